@@ -1,0 +1,31 @@
+# The four operators, built against the simulator's headers into one library.
+
+include(cmake/kernel_copies.cmake)
+
+# Reads one list of DT_* names from op_host/types.h, where the registrations take theirs from too.
+function(read_type_list result name)
+  set(header "${PROJECT_SOURCE_DIR}/op_host/types.h")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+  file(READ "${header}" text)
+  string(REGEX MATCH "${name}\\[\\] = {[^}]*}" list "${text}")
+  string(REGEX MATCHALL "DT_[A-Z0-9]+" types "${list}")
+  set(${result} ${types} PARENT_SCOPE)
+endfunction()
+
+read_type_list(element_types kElementTypes)
+read_type_list(index_types kIndexTypes)
+
+generate_kernel_copies(reduce_kernels ENTRIES reduce_max reduce_min X ${element_types})
+generate_kernel_copies(arg_kernels ENTRIES arg_min_max X ${element_types} INDICES ${index_types})
+generate_kernel_copies(top_k_kernels ENTRIES arg_top_k X ${element_types} INDICES ${index_types})
+
+# Host code is C++11, as under CANN. It is visible, since the binding calls the validator and the planners.
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_proto/*.cpp op_host/*.cpp)
+add_library(ascend_reduce_host OBJECT ${host_sources})
+set_target_properties(ascend_reduce_host PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET default)
+target_include_directories(ascend_reduce_host PRIVATE simulator/include)
+
+add_library(ascend_reduce_ops SHARED ${reduce_kernels} ${arg_kernels} ${top_k_kernels}
+                                     $<TARGET_OBJECTS:ascend_reduce_host>)
+target_include_directories(ascend_reduce_ops PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(ascend_reduce_ops PUBLIC ascend_sim)

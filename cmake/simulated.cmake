@@ -1,0 +1,40 @@
+# The build without CANN: the simulator, the operators on top of it, and the Python module on top of both.
+#
+#   ascend_reduce/_core.*.so
+#   ascend_reduce/lib/libascend_reduce_ops.so   registers the four operators when it is loaded
+#   ascend_reduce/lib/libascend_sim.so
+#   ascend_reduce/include/                      simulator/include
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The prefix map makes a fault report say op_kernel/x.h, wherever the project was built.
+add_compile_options(-Wall -Wextra "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+
+set(PACKAGE_DIR ascend_reduce)
+if(APPLE)
+  set(ORIGIN "@loader_path")
+else()
+  set(ORIGIN "$ORIGIN")
+endif()
+set(CMAKE_INSTALL_RPATH "${ORIGIN}")
+
+add_subdirectory(simulator)
+include(cmake/operators.cmake)
+
+install(TARGETS ascend_sim ascend_reduce_ops LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
+install(DIRECTORY simulator/include DESTINATION ${PACKAGE_DIR})
+
+if(SKBUILD)
+  include(cmake/binding.cmake)
+endif()
