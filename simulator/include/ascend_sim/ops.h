@@ -1,0 +1,137 @@
+// The instruction set: every operation that a core can issue, and the element types.
+#pragma once
+
+#include <cstdint>
+
+#include "ascend_sim/basics.h"
+
+namespace ascend_sim {
+
+enum class Type : uint8_t {
+  kInt8,
+  kUint8,
+  kInt16,
+  kUint16,
+  kInt32,
+  kUint32,
+  kInt64,
+  kUint64,
+  kHalf,
+  kBfloat16,
+  kFloat,
+  kDouble,
+};
+constexpr int kTypes = 12;
+
+constexpr uint32_t SizeOf(Type type) {
+  constexpr uint8_t kSizes[kTypes] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+  return kSizes[static_cast<int>(type)];
+}
+
+// Which source lanes feed each result lane. It also fixes what an instruction's regions mean; w is Instruction::writes
+// and r is Instruction::reads.
+enum class Flow : uint8_t {
+  kNone,           // touches no memory
+  kCopy,           // row i of w0 is row i of r0, with Instruction::padding around it
+  kLanewise,       // lane i of w0 comes from lane i of every r, and from the scalar
+  kCompare,        // bit i of a row of w0 comes from lane i of that row of every r
+  kSelect,         // lane i of w0 is lane i of r1 if bit i of r0 is set, else of r2, or the scalar if there is no r2
+  kReduceRepeat,   // row i of w0 comes from all the lanes in row i of r0
+  kReduceBlock,    // lane b in row i of w0 comes from the lanes in block b of row i of r0
+  kBroadcast,      // block b in row i of w0 is filled with lane b in row i of r0
+  kGather,         // lane i of w0 is the element at byte (scalar + lane i of r0) of the buffer; r1 spans all those
+  kCompress,       // w0 packs the lanes of r0 whose bit is set in r1, or in the fixed pattern `mode` if there is no r1
+  kTranspose,      // w0 is the 16 x 16 tile r0, transposed
+  kTransposeRows,  // the same between 16 w and 16 r, which hold one block a row
+  kSort,           // row i of w0 holds the 32 values in row i of r0 and indexes in row i of r1, ordered by value
+  kMerge,          // row i of w0 holds the records in row i of every r, ordered by value
+  kScalarRead,     // r0 goes to a scalar register
+  kScalarWrite,    // w0 takes the scalar
+};
+
+// One row an operation: its name, its pipe and its flow. Flags and barriers carry their own pipes.
+#define ASCEND_SIM_OPS(X)               \
+  X(SetFlag, kS, kNone)                 \
+  X(WaitFlag, kS, kNone)                \
+  X(PipeBarrier, kS, kNone)             \
+  X(PipeBarrierAll, kS, kNone)          \
+  X(SyncAll, kS, kNone)                 \
+  X(Queue, kS, kNone)                   \
+  X(SetMode, kS, kNone)                 \
+  X(ScalarOp, kS, kNone)                \
+  X(FlushCache, kS, kNone)              \
+  X(ReadResult, kS, kNone)              \
+  X(GetValue, kS, kScalarRead)          \
+  X(SetValue, kS, kScalarWrite)         \
+  X(CopyIn, kMte2, kCopy)               \
+  X(CopyOut, kMte3, kCopy)              \
+  X(CopyLocal, kV, kCopy)               \
+  X(Copy, kV, kLanewise)                \
+  X(Duplicate, kV, kLanewise)           \
+  X(Max, kV, kLanewise)                 \
+  X(Min, kV, kLanewise)                 \
+  X(Add, kV, kLanewise)                 \
+  X(Sub, kV, kLanewise)                 \
+  X(Mul, kV, kLanewise)                 \
+  X(And, kV, kLanewise)                 \
+  X(Or, kV, kLanewise)                  \
+  X(Maxs, kV, kLanewise)                \
+  X(Mins, kV, kLanewise)                \
+  X(Adds, kV, kLanewise)                \
+  X(Muls, kV, kLanewise)                \
+  X(ShiftLeft, kV, kLanewise)           \
+  X(ShiftRight, kV, kLanewise)          \
+  X(Not, kV, kLanewise)                 \
+  X(Abs, kV, kLanewise)                 \
+  X(Relu, kV, kLanewise)                \
+  X(Cast, kV, kLanewise)                \
+  X(Compare, kV, kCompare)              \
+  X(CompareScalar, kV, kCompare)        \
+  X(Select, kV, kSelect)                \
+  X(WholeReduceMax, kV, kReduceRepeat)  \
+  X(WholeReduceMin, kV, kReduceRepeat)  \
+  X(BlockReduceMax, kV, kReduceBlock)   \
+  X(BlockReduceMin, kV, kReduceBlock)   \
+  X(Brcb, kV, kBroadcast)               \
+  X(Gather, kV, kGather)                \
+  X(GatherMask, kV, kCompress)          \
+  X(Transpose, kV, kTranspose)          \
+  X(TransDataTo5HD, kV, kTransposeRows) \
+  X(Sort32, kV, kSort)                  \
+  X(MrgSort, kV, kMerge)
+
+enum class Op : uint8_t {
+#define ASCEND_SIM_ENUMERATOR(name, pipe, flow) k##name,
+  ASCEND_SIM_OPS(ASCEND_SIM_ENUMERATOR)
+#undef ASCEND_SIM_ENUMERATOR
+};
+
+struct OpInfo {
+  const char* name;
+  Pipe pipe;
+  Flow flow;
+};
+
+inline constexpr OpInfo kOpInfo[] = {
+#define ASCEND_SIM_INFO(name, pipe, flow) {#name, Pipe::pipe, Flow::flow},
+    ASCEND_SIM_OPS(ASCEND_SIM_INFO)
+#undef ASCEND_SIM_INFO
+};
+constexpr int kOps = sizeof(kOpInfo) / sizeof(kOpInfo[0]);
+
+constexpr const OpInfo& Info(Op op) { return kOpInfo[static_cast<int>(op)]; }
+
+// What outbound copies do with the value that global memory holds.
+enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
+
+}  // namespace ascend_sim
+
+// The modes that an instruction carries, under the names that kernels use.
+// NOLINTBEGIN(readability-identifier-naming)
+namespace AscendC {
+enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
+}  // namespace AscendC
+// NOLINTEND(readability-identifier-naming)

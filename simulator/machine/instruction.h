@@ -1,0 +1,98 @@
+// One instruction, as the checker, the clock and the executor all see it.
+#pragma once
+
+#include <cstdint>
+
+#include "ascend_sim/basics.h"
+#include "ascend_sim/ops.h"
+
+namespace ascend_sim {
+
+// The lanes of one repeat; lane 0 is bit 0.
+using Mask = unsigned __int128;
+
+constexpr Mask FirstLanes(uint32_t count) { return count >= 128 ? ~Mask{0} : (Mask{1} << count) - 1; }
+
+enum class Space : uint8_t { kLocal, kGlobal };
+
+// Exactly the bytes that one operand touches: `rows` rows, `pitch` bytes apart. A row is a repeat or a burst.
+// Byte i of a row lies (i / 32) * blockPitch + i % 32 bytes from the row's start.
+struct Region {
+  uint64_t address;  // an offset into the unified buffer, or a host address
+  uint64_t end;      // one past the highest byte touched
+  uint64_t pitch;
+  uint32_t rows;
+  uint32_t rowBytes;      // up to and including the highest enabled lane
+  uint32_t lastRowBytes;  // less than rowBytes if a count ends inside the last repeat
+  uint32_t blockPitch;    // 32 if a row is contiguous
+  Mask mask;              // if `masked`, the only lanes of each row that are touched
+  uint16_t allocation;    // in global memory, an index into Launch::memory
+  uint8_t laneBytes;      // 1 where the lanes are bits
+  Space space;
+  bool masked;  // false if the enabled lanes are simply the first ones, which rowBytes covers
+  bool dense;   // every byte of [address, end) is touched
+};
+
+// What an inbound copy puts before and after each burst, up to the end of its last block.
+enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
+
+template <class T>
+struct Slice {
+  const T* data = nullptr;
+  uint32_t size = 0;
+
+  const T* begin() const { return data; }       // NOLINT(readability-identifier-naming)
+  const T* end() const { return data + size; }  // NOLINT(readability-identifier-naming)
+  const T& operator[](uint32_t i) const { return data[i]; }
+};
+
+// Built, and found in bounds, aligned and legal, before anyone sees it. Its Flow says what the regions are.
+struct Instruction {
+  Op op;
+  Pipe pipe;  // for SetFlag the pipe that raises the flag, for WaitFlag the one that waits
+  Site site;
+  Slice<Region> writes;
+  Slice<Region> reads;
+
+  Type type = Type::kUint8;        // of the result
+  Type sourceType = Type::kUint8;  // differs for Cast and Compare
+  // The call's RoundMode, CMPMODE, SELMODE or ReduceOrder; GatherMask's fixed pattern; ShiftRight's rounding; the
+  // 8-bit halves of TransDataTo5HD (bit 0 for the source's, bit 1 for the result's); the Atomic mode of CopyOut.
+  uint8_t mode = 0;
+  uint64_t scalar = 0;  // raw bits. For ReadResult, the number of the instruction whose count is read.
+
+  // Vector instructions.
+  uint32_t repeats = 0;
+  Mask lanes = 0;        // enabled in each repeat but the last
+  Mask lastLanes = 0;    // and in the last
+  bool counted = false;  // issued in counter mode
+
+  // Copies.
+  Padding padding = Padding::kNone;
+  uint8_t leftPadBytes = 0;
+  bool bypassesCache = false;  // L2 for a copy, the scalar cache for GetValue and SetValue
+
+  // Flags.
+  Pipe otherPipe = Pipe::kS;  // the flag's other end
+  uint8_t flag = 0;
+
+  Instruction(Op operation, Site where) : op(operation), pipe(Info(operation).pipe), site(where) {}
+};
+
+// Calls visit(address, bytes) for each contiguous run of a region, row by row.
+template <class Visit>
+void ForEachRun(const Region& region, Visit&& visit) {
+  if (region.dense) return visit(region.address, region.end - region.address);
+  for (uint32_t row = 0; row < region.rows; ++row) {
+    const uint64_t start = region.address + (row * region.pitch);
+    const uint32_t bytes = row + 1 == region.rows ? region.lastRowBytes : region.rowBytes;
+    const uint32_t step = region.masked ? region.laneBytes : region.blockPitch == kBlockBytes ? bytes : kBlockBytes;
+    for (uint32_t i = 0; i < bytes; i += step) {
+      if (region.masked && (region.mask >> (i / step) & 1) == 0) continue;
+      visit(start + (uint64_t{i / kBlockBytes} * region.blockPitch) + (i % kBlockBytes),
+            uint64_t{step < bytes - i ? step : bytes - i});
+    }
+  }
+}
+
+}  // namespace ascend_sim
