@@ -135,3 +135,47 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
 }  // namespace AscendC
 // NOLINTEND(readability-identifier-naming)
+
+namespace ascend_sim {
+
+// The rounding modes that Cast has between two types, as a bit for each RoundMode; 0 if there is no such Cast.
+constexpr uint32_t CastModes(Type to, Type from) {
+  constexpr uint32_t kNone = 1;
+  constexpr uint32_t kRounded = 0b0111110;
+  constexpr uint32_t kOdd = 0b1000000;
+  struct Row {
+    Type from;
+    Type to;
+    uint32_t modes;
+  };
+  constexpr Row kRows[] = {
+      {Type::kInt8, Type::kHalf, kNone},
+      {Type::kUint8, Type::kHalf, kNone},
+      {Type::kInt16, Type::kHalf, kNone | kRounded},
+      {Type::kInt16, Type::kFloat, kNone},
+      {Type::kInt32, Type::kInt16, kNone},
+      {Type::kInt32, Type::kInt64, kNone},
+      {Type::kInt32, Type::kFloat, kNone | kRounded},
+      {Type::kInt64, Type::kInt32, kNone},
+      {Type::kInt64, Type::kFloat, kRounded},
+      {Type::kHalf, Type::kFloat, kNone},
+      {Type::kHalf, Type::kInt8, kNone | kRounded},
+      {Type::kHalf, Type::kUint8, kNone | kRounded},
+      {Type::kHalf, Type::kInt16, kRounded},
+      {Type::kHalf, Type::kInt32, kRounded},
+      {Type::kBfloat16, Type::kFloat, kNone},
+      {Type::kBfloat16, Type::kInt32, kRounded},
+      {Type::kFloat, Type::kHalf, kNone | kRounded | kOdd},
+      {Type::kFloat, Type::kBfloat16, kRounded},
+      {Type::kFloat, Type::kInt16, kRounded},
+      {Type::kFloat, Type::kInt32, kRounded},
+      {Type::kFloat, Type::kInt64, kRounded},
+      {Type::kFloat, Type::kFloat, kRounded},
+  };
+  for (const Row& row : kRows) {
+    if (row.from == from && row.to == to) return row.modes;
+  }
+  return 0;
+}
+
+}  // namespace ascend_sim

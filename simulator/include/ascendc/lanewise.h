@@ -1,0 +1,162 @@
+// Calls whose every result lane comes from the same lane of their sources.
+#pragma once
+
+#include "ascendc/operands.h"
+#include "ascendc/sync.h"
+
+namespace AscendC {
+
+#define ASCEND_SIM_BINARY(name, ...)                                                                                  \
+  template <class T, bool isSetMask = true>                                                                           \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, detail::LaneMask mask, \
+            int64_t repeats, const BinaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
+    Lanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));      \
+  }                                                                                                                   \
+  template <class T>                                                                                                  \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,         \
+            ASCEND_SIM_SITE) {                                                                                        \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
+    Lanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));                   \
+  }
+
+#define ASCEND_SIM_WITH_SCALAR(name, ...)                                                                            \
+  template <class T, bool isSetMask = true>                                                                          \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, detail::LaneMask mask,            \
+            int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
+    Lanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar), mask.Over(repeats, isSetMask), \
+                           params, site));                                                                           \
+  }                                                                                                                  \
+  template <class T, bool isSetMask = true>                                                                          \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int32_t count, ASCEND_SIM_SITE) { \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
+    Lanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                                \
+                           isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false), {}, site));        \
+  }
+
+#define ASCEND_SIM_UNARY(name, ...)                                                                         \
+  template <class T, bool isSetMask = true>                                                                 \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, int64_t repeats,   \
+            const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                             \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
+    Lanewise(detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site)); \
+  }                                                                                                         \
+  template <class T>                                                                                        \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEND_SIM_SITE) {         \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
+    Lanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site));              \
+  }
+
+ASCEND_SIM_BINARY(Max, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_BINARY(Min, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_BINARY(Add, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_BINARY(Sub, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_BINARY(Mul, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_BINARY(And, int16_t, uint16_t)
+ASCEND_SIM_BINARY(Or, int16_t, uint16_t)
+ASCEND_SIM_WITH_SCALAR(Maxs, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_WITH_SCALAR(Mins, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_WITH_SCALAR(Adds, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_WITH_SCALAR(Muls, ASCEND_SIM_NUMBERS)
+ASCEND_SIM_WITH_SCALAR(ShiftLeft, int16_t, uint16_t, int32_t, uint32_t)
+ASCEND_SIM_WITH_SCALAR(ShiftRight, int16_t, uint16_t, int32_t, uint32_t)
+ASCEND_SIM_UNARY(Not, int16_t, uint16_t)
+ASCEND_SIM_UNARY(Abs, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Relu, half, float, int32_t)
+
+#undef ASCEND_SIM_BINARY
+#undef ASCEND_SIM_WITH_SCALAR
+#undef ASCEND_SIM_UNARY
+
+template <class T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& bits, detail::LaneMask mask,
+                int64_t repeats, const UnaryRepeatParams& params, bool round, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPES(ShiftRight, T, int16_t, uint16_t, int32_t, uint32_t);
+  Lanewise(detail::Unary(detail::Op::kShiftRight, dst, src, ascend_sim::ToBits(bits), mask.Over(repeats, isSetMask),
+                         params, site, round));
+}
+
+namespace detail {
+
+template <class T>
+void Fill(const LocalTensor<T>& dst, const T& value, const Extent& extent, const UnaryRepeatParams& params, Site site) {
+  ASCEND_SIM_TYPE_SET(Duplicate, T, ASCEND_SIM_WORDS);
+  VectorCall call = Unary(Op::kDuplicate, dst, dst, ascend_sim::ToBits(value), extent, params, site);
+  call.sources = 0;
+  Lanewise(call);
+}
+
+template <class T, class U>
+void Convert(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, const Extent& extent,
+             const UnaryRepeatParams& params, Site site) {
+  static_assert(ascend_sim::CastModes(TypeOf<T>(), TypeOf<U>()) != 0,
+                "an Atlas A2 has no Cast between these two types");
+  Lanewise(Unary(Op::kCast, dst, src, 0, extent, params, site, mode));
+}
+
+}  // namespace detail
+
+template <class T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const T& value, detail::LaneMask mask, int64_t repeats, uint16_t blockStride,
+               uint8_t repeatStride, ASCEND_SIM_SITE) {
+  detail::Fill(dst, value, mask.Over(repeats, isSetMask), {blockStride, 1, repeatStride, 8}, site);
+}
+
+template <class T>
+void Duplicate(const LocalTensor<T>& dst, const T& value, int32_t count, ASCEND_SIM_SITE) {
+  detail::Fill(dst, value, detail::Count(count), {}, site);
+}
+
+template <class T, class U, bool isSetMask = true>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, detail::LaneMask mask, int64_t repeats,
+          const UnaryRepeatParams& params, ASCEND_SIM_SITE) {
+  detail::Convert(dst, src, mode, mask.Over(repeats, isSetMask), params, site);
+}
+
+template <class T, class U>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, ASCEND_SIM_SITE) {
+  detail::Convert(dst, src, mode, detail::Count(count), {}, site);
+}
+
+struct CopyRepeatParams {
+  CopyRepeatParams() = default;
+  CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+      : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+
+  uint16_t dstStride = 1;
+  uint16_t srcStride = 1;
+  uint16_t dstRepeatSize = 8;
+  uint16_t srcRepeatSize = 8;
+};
+
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, int64_t repeats,
+          const CopyRepeatParams& params, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPE_SET(Copy, T, ASCEND_SIM_WORDS);
+  detail::VectorCall call = detail::Unary(detail::Op::kCopy, dst, src, 0, mask.Over(repeats, isSetMask),
+                                          {params.dstStride, params.srcStride, 0, 0}, site);
+  call.dst.repeatStride = params.dstRepeatSize;
+  call.src[0].repeatStride = params.srcRepeatSize;
+  Lanewise(call);
+}
+
+// Not one instruction: the scalar pipe writes a block, and a chain of Adds extends it by blocks, then by repeats.
+template <class T>
+void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPE_SET(CreateVecIndex, T, ASCEND_SIM_NUMBERS);
+  constexpr uint32_t kBlock = ascend_sim::kBlockBytes / sizeof(T);
+  constexpr uint32_t kRepeat = ascend_sim::kRepeatBytes / sizeof(T);
+  for (uint32_t i = 0; i < kBlock; ++i) dst.SetValue(i, first + static_cast<int32_t>(i), site);
+  const int32_t id = ascend_sim::FreeEventId(detail::ToEvent(HardEvent::S_V), false, site);
+  SetFlag<HardEvent::S_V>(id, site);
+  WaitFlag<HardEvent::S_V>(id, site);
+  for (uint32_t done = kBlock; done < count;) {
+    const uint32_t step = done < kRepeat ? kBlock : kRepeat;
+    Adds(dst[done], dst[done - step], static_cast<T>(step), step < count - done ? step : count - done, 1, {}, site);
+    PipeBarrier<PIPE_V>(site);
+    done += step;
+  }
+}
+
+}  // namespace AscendC

@@ -1,0 +1,77 @@
+// Sorting and merging of 8-byte records, each a value and an index.
+#pragma once
+
+#include "ascendc/rearrange.h"
+
+namespace AscendC {
+
+constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4;
+
+template <class T>
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& values, const LocalTensor<uint32_t>& indexes,
+            int32_t repeats, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPE_SET(Sort32, T, ASCEND_SIM_FLOATS);
+  ascend_sim::Sort32(ascend_sim::TypeOf<T>(), dst.At(), values.At(), indexes.At(), repeats, site);
+}
+
+template <class T>
+struct MrgSortSrcList {
+  MrgSortSrcList() = default;
+  MrgSortSrcList(const LocalTensor<T>& first, const LocalTensor<T>& second, const LocalTensor<T>& third,
+                 const LocalTensor<T>& fourth)
+      : src1(first), src2(second), src3(third), src4(fourth) {}
+
+  LocalTensor<T> src1;
+  LocalTensor<T> src2;
+  LocalTensor<T> src3;
+  LocalTensor<T> src4;
+};
+
+struct MrgSort4Info {
+  MrgSort4Info() = default;
+  MrgSort4Info(const uint16_t lengths[MRG_SORT_ELEMENT_LEN], bool suspend, uint16_t valid, uint16_t repeats)
+      : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+        ifExhaustedSuspension(suspend),
+        validBit(valid),
+        repeatTimes(static_cast<uint8_t>(repeats)) {}
+
+  uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
+  bool ifExhaustedSuspension = false;
+  uint16_t validBit = 0;
+  uint8_t repeatTimes = 1;
+};
+
+template <class T>
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& info, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPE_SET(MrgSort, T, ASCEND_SIM_FLOATS);
+  const uint16_t* lengths = info.elementLengths;
+  ascend_sim::Merge({ascend_sim::TypeOf<T>(),
+                     info.ifExhaustedSuspension,
+                     info.validBit,
+                     info.repeatTimes,
+                     dst.At(),
+                     {src.src1.At(), src.src2.At(), src.src3.At(), src.src4.At()},
+                     {lengths[0], lengths[1], lengths[2], lengths[3]},
+                     site});
+}
+
+inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth, ASCEND_SIM_SITE) {
+  const uint64_t taken = ascend_sim::MergeResult(site);
+  first = static_cast<uint16_t>(taken);
+  second = static_cast<uint16_t>(taken >> 16);
+  third = static_cast<uint16_t>(taken >> 32);
+  fourth = static_cast<uint16_t>(taken >> 48);
+}
+
+// Splits 32 records a repeat into their values and their indexes.
+template <class T>
+void Extract(const LocalTensor<T>& values, const LocalTensor<uint32_t>& indexes, const LocalTensor<T>& records,
+             int32_t repeats, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPE_SET(Extract, T, ASCEND_SIM_FLOATS);
+  const GatherMaskParams params(1, static_cast<uint16_t>(repeats), 8, 0);
+  uint64_t kept = 0;
+  GatherMask(values, records, sizeof(T) == 2 ? 3 : 1, false, 0, params, kept, site);
+  GatherMask(indexes, records.template ReinterpretCast<uint32_t>(), 2, false, 0, params, kept, site);
+}
+
+}  // namespace AscendC

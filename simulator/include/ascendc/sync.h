@@ -1,0 +1,63 @@
+// Flags between pipes, and barriers.
+#pragma once
+
+#include "ascendc/language.h"
+
+enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum event_t : uint8_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+// Numbered 4 x the pipe that raises the flag + the pipe that waits.
+enum class HardEvent : uint8_t {
+  S_V = 1,
+  S_MTE2,
+  S_MTE3,
+  V_S,
+  V_V,
+  V_MTE2,
+  V_MTE3,
+  MTE2_S,
+  MTE2_V,
+  MTE2_MTE3 = 11,
+  MTE3_S,
+  MTE3_V,
+  MTE3_MTE2,
+};
+
+namespace detail {
+constexpr ascend_sim::Event ToEvent(HardEvent event) {
+  const int number = static_cast<int>(event);
+  return {static_cast<ascend_sim::Pipe>(number / ascend_sim::kPipes),
+          static_cast<ascend_sim::Pipe>(number % ascend_sim::kPipes)};
+}
+}  // namespace detail
+
+template <HardEvent event>
+void SetFlag(int32_t id, ASCEND_SIM_SITE) {
+  ascend_sim::SetFlag(detail::ToEvent(event), id, site);
+}
+
+template <HardEvent event>
+void WaitFlag(int32_t id, ASCEND_SIM_SITE) {
+  ascend_sim::WaitFlag(detail::ToEvent(event), id, site);
+}
+
+template <pipe_t pipe>
+void PipeBarrier(ASCEND_SIM_SITE) {
+  static_assert(pipe != PIPE_S, "PipeBarrier<PIPE_S> is illegal: the scalar pipe is already ordered with itself");
+  if constexpr (pipe == PIPE_ALL) {
+    ascend_sim::PipeBarrierAll(site);
+  } else {
+    ascend_sim::PipeBarrier(static_cast<ascend_sim::Pipe>(pipe), site);
+  }
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(ASCEND_SIM_SITE) {
+  ascend_sim::SyncAll(site);
+}
+
+}  // namespace AscendC

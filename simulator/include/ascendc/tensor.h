@@ -1,0 +1,93 @@
+// Typed views of global memory and of the unified buffer.
+#pragma once
+
+#include "ascendc/language.h"
+
+namespace AscendC {
+
+enum class TPosition : uint8_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC };
+using QuePosition = TPosition;
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+
+template <class T>
+class GlobalTensor {
+ public:
+  using PrimType = T;
+
+  void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = 0) {
+    at_.address = at_.origin = reinterpret_cast<uint64_t>(buffer);
+    size_ = size;
+  }
+  void SetL2CacheHint(CacheMode mode) { at_.bypassesCache = mode == CacheMode::CACHE_MODE_DISABLE; }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor rest = *this;
+    rest.at_.address += offset * sizeof(T);
+    rest.size_ = size_ > offset ? size_ - offset : 0;
+    return rest;
+  }
+
+  T GetValue(uint64_t offset, ASCEND_SIM_SITE) const {
+    return ascend_sim::FromBits<T>(ascend_sim::GetValue(ascend_sim::TypeOf<T>(), Element(offset), site));
+  }
+  void SetValue(uint64_t offset, T value, ASCEND_SIM_SITE) {
+    ascend_sim::SetValue(ascend_sim::TypeOf<T>(), Element(offset), ascend_sim::ToBits(value), site);
+  }
+
+  const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
+  __gm__ T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(at_.address) + offset; }
+  uint64_t GetSize() const { return size_; }
+
+  ascend_sim::Global At() const { return at_; }
+
+ private:
+  // The L2 hint does not get a scalar access past the scalar cache.
+  ascend_sim::Global Element(uint64_t offset) const { return {at_.address + (offset * sizeof(T)), at_.origin, false}; }
+
+  ascend_sim::Global at_;
+  uint64_t size_ = 0;
+};
+
+template <class T>
+class LocalTensor {
+ public:
+  using PrimType = T;
+
+  LocalTensor() = default;
+  LocalTensor(TPosition /*position*/, uint32_t address, uint32_t size, ASCEND_SIM_SITE)
+      : LocalTensor(ascend_sim::PlaceBuffer(address, uint64_t{size} * sizeof(T), site), size * sizeof(T)) {}
+  explicit LocalTensor(ascend_sim::Local at) : LocalTensor(at, at.end - at.address) {}
+  LocalTensor(ascend_sim::Local at, uint32_t bytes) : at_(at), bytes_(bytes) {}
+
+  LocalTensor operator[](uint32_t offset) const {
+    const uint32_t skipped = offset * sizeof(T);
+    return {{at_.address + skipped, at_.begin, at_.end}, bytes_ > skipped ? bytes_ - skipped : 0};
+  }
+
+  template <class U>
+  LocalTensor<U> ReinterpretCast() const {
+    return {at_, bytes_};
+  }
+
+  T GetValue(uint32_t index, ASCEND_SIM_SITE) const {
+    return ascend_sim::FromBits<T>(ascend_sim::GetValue(ascend_sim::TypeOf<T>(), (*this)[index].at_, site));
+  }
+  template <class U>
+  void SetValue(uint32_t index, U value, ASCEND_SIM_SITE) const {
+    ascend_sim::SetValue(ascend_sim::TypeOf<T>(), (*this)[index].at_, ascend_sim::ToBits(static_cast<T>(value)), site);
+  }
+
+  uint32_t GetSize() const { return bytes_ / sizeof(T); }
+  void SetSize(uint32_t size) { bytes_ = size * sizeof(T); }
+  // An offset into the unified buffer, as on the device.
+  uint64_t GetPhyAddr(uint32_t offset = 0) const { return (*this)[offset].at_.address; }
+
+  ascend_sim::Local At() const { return at_; }
+
+ private:
+  ascend_sim::Local at_;
+  uint32_t bytes_ = 0;
+};
+
+}  // namespace AscendC
