@@ -1,28 +1,67 @@
-// Logs what each core issues, to estimate the launch's time afterwards.
+// Logs what each core issues, to estimate the launch's time afterwards. It sees instructions and knows no operator.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
 #include "ascend_sim/launch.h"
+#include "clock/hazards.h"
+#include "clock/log.h"
 #include "machine/instruction.h"
 
 namespace ascend_sim {
 
-// One block's log.
-class CoreClock {
+// Writes one block's log. Different blocks may be on different threads at once.
+class alignas(64) CoreClock {
  public:
-  void See(const Instruction& /*instruction*/) {}
+  CoreClock(const Launch& launch, const timing::Model& model, bool autoSync)
+      : launch_(launch), model_(model), autoSync_(autoSync), vectorHazards_(autoSync) {}
+
+  void See(const Instruction& instruction);
+  timing::BlockLog TakeLog() { return std::move(log_); }
+
+ private:
+  static constexpr uint32_t kFlagIds = 8;
+
+  uint32_t LineOf(const Instruction& instruction);
+  uint32_t& SlotOf(Site site, Op op);
+  uint64_t OffsetOf(const Region& region) const;
+  timing::Event& Add(timing::Event::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
+  void AddScalar(double cycles);
+
+  void SeeVector(const Instruction& instruction);
+  void SeeCopy(const Instruction& instruction, const Region& global);
+  void SeeScalarAccess(const Instruction& instruction, const Region& region, bool write);
+  void SeeFlag(const Instruction& instruction, bool set);
+
+  const Launch& launch_;
+  const timing::Model& model_;
+  bool autoSync_;
+  timing::BlockLog log_;
+  uint32_t line_ = 0;                  // of the instruction being seen
+  std::vector<uint32_t> lineSlots_;    // a hash table of indices into log_.lines, plus 1
+  std::vector<uint64_t> scalarCache_;  // a tag for each line of the scalar pipe's cache of global memory
+  std::array<uint32_t, size_t{kPipes} * kPipes * kFlagIds> lastSet_{};
+  timing::VectorHazards vectorHazards_;
+  timing::ScalarHazards scalarHazards_;
 };
 
 // Exists only while a launch runs with Options::profiler set.
 class LaunchClock {
  public:
-  LaunchClock(const Launch& /*launch*/, const Options& /*options*/) {}
+  LaunchClock(const Launch& launch, const Options& options);
 
-  CoreClock& ForBlock(uint32_t /*block*/) { return core_; }
+  CoreClock& ForBlock(uint32_t block) { return cores_[block]; }
   // Every block has ended without a fault: replays the logs and gives the profiler the result.
-  void Finish() {}
+  void Finish();
 
  private:
-  CoreClock core_;
+  const Launch& launch_;
+  const Options& options_;
+  std::shared_ptr<timing::LaunchLog> log_;
+  std::vector<CoreClock> cores_;
 };
 
 }  // namespace ascend_sim

@@ -1,0 +1,120 @@
+// Every constant of the timing model, with its source; docs/performance.md spells the sources out.
+// Change one only for a published measurement, never to improve a kernel's figure.
+#pragma once
+
+#include <cstdint>
+
+#include "ascend_sim/launch.h"
+#include "ascend_sim/ops.h"
+#include "ascend_sim/profiler.h"
+
+namespace ascend_sim::timing {
+
+enum class Unit : uint8_t {
+  kCycles,
+  kNanoseconds,
+  kCoreRate,    // GB/s
+  kSharedRate,  // bytes a cycle for each vector core that the chip has, which is how CANN's chip files state rates
+  kFactor,
+  kEntries,
+};
+
+// A head is the time from the end of an instruction's work on its pipe until its result can be used.
+// clang-format off
+#define ASCEND_SIM_CONSTANTS(X)                                                                                      \
+  X(launch,           1200, kNanoseconds, kMedium, "EXPAND: an empty kernel on 1 to 4 cores")                        \
+  X(launch_per_core,    75, kNanoseconds, kMedium, "EXPAND: each core after the fourth")                             \
+  X(sync_all,         2000, kNanoseconds, kLow,    "assumed")                                                        \
+  X(hbm_rate,         16.5, kSharedRate,  kHigh,   "COPY: 1.47 TB/s on 48 cores at 1.85 GHz")                        \
+  X(l2_rate,            66, kSharedRate,  kMedium, "COPY: 5.9 TB/s on 48 cores at 1.85 GHz")                         \
+  X(hit_rate,          228, kCoreRate,    kMedium, "KPP, 910B3")                                                     \
+  X(hit_head,          112, kNanoseconds, kMedium, "KPP, 910B3")                                                     \
+  X(miss_rate,          85, kCoreRate,    kLow,    "KPP, 910B1; the cache's state is assumed")                       \
+  X(miss_head,         185, kNanoseconds, kLow,    "ADD: one core reads 16 KiB in 379 ns")                           \
+  X(write_rate,        120, kCoreRate,    kLow,    "KPP, 910B1")                                                     \
+  X(write_head,         75, kNanoseconds, kLow,    "KPP, 910B1")                                                     \
+  X(read_copy,          21, kCycles,      kMedium, "COPY: the least that an inbound copy holds its pipe")            \
+  X(write_copy,         64, kCycles,      kLow,    "EXPAND: the least that an outbound copy holds its pipe")         \
+  X(burst,             8.5, kCycles,      kLow,    "COPY: a burst of 128 B; assumed for shorter ones and writes")    \
+  X(unaligned,        1.28, kFactor,      kLow,    "COPY; assumed for one core's long bursts off a 512 B boundary")  \
+  X(uncached_sector,   1.5, kFactor,      kLow,    "COPY: a burst under 512 B that bypasses L2")                     \
+  X(copy_issue,         21, kCycles,      kLow,    "COPY, EXPAND; it depends on the code around the call")           \
+  X(vector_issue,       10, kCycles,      kLow,    "assumed, with loop and mask code; SINKHORN's average is 7")      \
+  X(queue_call,         22, kCycles,      kLow,    "EXPAND: 0.2 us for 16 calls")                                    \
+  X(control_issue,       1, kCycles,      kMedium, "RATE: a mask, a flag or a barrier")                              \
+  X(scalar_op,           4, kCycles,      kLow,    "assumed: RATE's 1, with the loop around it")                     \
+  X(scalar_read,        14, kCycles,      kLow,    "ADD: two reads, a sum and a write take 34; the split is assumed") \
+  X(scalar_write,        6, kCycles,      kLow,    "as scalar_read")                                                 \
+  X(scalar_wake,        20, kCycles,      kLow,    "assumed: from another pipe's end to the next scalar step")       \
+  X(flag,                4, kCycles,      kLow,    "ADD: a round trip adds next to nothing to its two heads")        \
+  X(barrier,             4, kCycles,      kMedium, "SINKHORN: 2.26 ns on top of the wait")                           \
+  X(queue_depth,        32, kEntries,     kLow,    "assumed: how far the scalar pipe can run ahead of another")      \
+  X(vector_least,        3, kCycles,      kHigh,   "KPP: the least that a vector instruction holds its pipe")        \
+  X(read_write_clash,  1.8, kCycles,      kMedium, "BANK: a repeat that writes a bank which the next one reads")     \
+  X(select_setup,       40, kCycles,      kLow,    "assumed: the Duplicate and two barriers in the library's Select") \
+  X(vector_heads,        1, kFactor,      kLow,    "scales every vector instruction's head")                         \
+  X(unsure_repeats,      1, kFactor,      kLow,    "scales the repeats of the low-confidence vector instructions")
+// clang-format on
+
+// One row for each operation in ASCEND_SIM_OPS, under its name: an operation without a row does not compile.
+namespace rows {
+
+constexpr Confidence kL = Confidence::kLow;
+constexpr Confidence kM = Confidence::kMedium;
+constexpr Confidence kH = Confidence::kHigh;
+
+// These are no vector instructions. CoreClock::See prices them from the constants above.
+constexpr VectorTiming kNotVector{0, 0, 0, 0, 0, kH, nullptr};
+constexpr VectorTiming kSetFlag = kNotVector, kWaitFlag = kNotVector, kPipeBarrier = kNotVector,
+                       kPipeBarrierAll = kNotVector, kSyncAll = kNotVector, kQueue = kNotVector, kSetMode = kNotVector,
+                       kScalarOp = kNotVector, kFlushCache = kNotVector, kReadResult = kNotVector,
+                       kGetValue = kNotVector, kSetValue = kNotVector, kCopyIn = kNotVector, kCopyOut = kNotVector;
+
+constexpr VectorTiming kMax{1, 1, 0, 16, 22, kH, "BANK, ADD; ragged: PTO"};
+constexpr VectorTiming kMin = kMax, kAdd = kMax, kSub = kMax, kMul = kMax;
+constexpr VectorTiming kAnd{1, 1, 0, 16, 20, kM, "RATE; ragged, head: PTO"};
+constexpr VectorTiming kOr = kAnd;
+constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; head: PTO"};
+constexpr VectorTiming kMins = kMaxs, kAdds = kMaxs, kMuls = kMaxs, kShiftLeft = kMaxs, kShiftRight = kMaxs,
+                       kNot = kMaxs, kAbs = kMaxs, kRelu = kMaxs, kDuplicate = kMaxs, kCopy = kMaxs, kCopyLocal = kMaxs;
+constexpr VectorTiming kBrcb{1, 1, 0, 0, 18, kH, "KPP; head: PTO"};
+constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; head: PTO"};
+constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; head: PTO"};
+constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; head: as Compare"};
+constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; head: PTO"};
+constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 46, kH, "KPP; head: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kWholeReduceMin = kWholeReduceMax;
+constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 38, kH, "KPP; head: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kBlockReduceMin = kBlockReduceMax;
+constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; head: PTO"};
+constexpr VectorTiming kGatherMask{14, 14, 0, 0, 34, kM, "KPP, PTO; RATE says 2"};
+constexpr VectorTiming kTranspose{21, 21, 0, 0, 0, kL, "KPP's one figure; RATE says 2"};
+constexpr VectorTiming kTransDataTo5HD{2, 2, 0, 0, 24, kL, "RATE; never measured"};
+constexpr VectorTiming kSort32{16, 16, 0, 0, 20, kH, "RATE, PTO"};
+constexpr VectorTiming kMrgSort{0.6, 0.6, 6, 0, 20, kM, "PTO, KPP; a repeat is one record written"};
+
+}  // namespace rows
+
+inline constexpr VectorTiming kVectorTimings[] = {
+#define ASCEND_SIM_TIMING(name, pipe, flow) rows::k##name,
+    ASCEND_SIM_OPS(ASCEND_SIM_TIMING)
+#undef ASCEND_SIM_TIMING
+};
+
+// The constants for one chip and one setting. Times are in cycles, and rates are turned into cycles a byte.
+struct Model {
+#define ASCEND_SIM_MEMBER(name, value, unit, confidence, source) double name;
+  ASCEND_SIM_CONSTANTS(ASCEND_SIM_MEMBER)
+#undef ASCEND_SIM_MEMBER
+
+  Model(const Chip& chip, const ProfileSettings& settings);
+
+  double Microseconds(double cycles) const { return cycles / cyclesPerUs; }
+
+  double cyclesPerUs;
+  uint32_t cores;
+  uint64_t l2Bytes;
+  bool warm;
+};
+
+}  // namespace ascend_sim::timing

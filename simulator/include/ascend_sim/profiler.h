@@ -1,0 +1,121 @@
+// Estimates how long launches would take on the chip. docs/performance.md has the method and its measured error.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ascend_sim/basics.h"
+
+namespace ascend_sim {
+
+enum class Confidence : uint8_t { kLow, kMedium, kHigh };
+
+struct TimingConstant {
+  const char* name;
+  double value;
+  const char* unit;
+  Confidence confidence;
+  const char* source;
+};
+
+// What one kind of vector instruction costs, in cycles.
+struct VectorTiming {
+  double repeat16;  // for each repeat of 8- or 16-bit lanes, without bank conflicts
+  double repeat32;  // and of wider lanes
+  double fixed;     // once for each instruction
+  double ragged;    // more, if a count ends inside a repeat, or a comparison's bits inside a block
+  double head;      // from the end of its repeats until its result can be used; other work overlaps this
+  Confidence confidence;
+  const char* source;
+};
+
+ASCEND_SIM_API std::vector<TimingConstant> TimingConstants();
+ASCEND_SIM_API std::vector<std::pair<const char*, VectorTiming>> VectorTimings();
+
+// The yardstick for a kernel that reads and writes this many bytes from a cold cache.
+ASCEND_SIM_API double FloorMicroseconds(uint64_t bytes);
+
+struct ProfileSettings {
+  bool warm = false;  // each launch finds its arguments in L2, as far as they fit
+  // Multiplies the cost that a low-confidence constant stands for: 2 doubles a time and halves a rate.
+  std::map<std::string, double> scale;
+};
+
+// All the instructions of one kind that one source line issued. Times are those of the block that spent most there.
+struct LineProfile {
+  std::string file;
+  uint32_t line = 0;
+  const char* op = "";
+  Pipe pipe = Pipe::kS;
+  uint64_t count = 0;   // on all blocks
+  uint32_t blocks = 0;  // that ran the line
+  double pipeUs = 0;    // on its own pipe
+  double bankUs = 0;    // the part of pipeUs that is due to bank conflicts
+  double issueUs = 0;   // on the scalar pipe
+};
+
+struct BlockProfile {
+  double startUs = 0;
+  double endUs = 0;
+  double barrierUs = 0;                   // in SyncAll
+  std::array<double, kPipes> activeUs{};  // for how long each pipe had work in flight
+};
+
+struct MemoryProfile {
+  uint64_t bytesRead = 0;  // as the kernel asked for them
+  uint64_t bytesWritten = 0;
+  uint64_t hbmBytes = 0;  // in whole requests, write-backs included
+  uint64_t l2Bytes = 0;   // read from the cache or written to it, in whole requests
+  double busyUs = 0;      // of the memory that all cores share
+};
+
+// One stretch of work on one pipe. Those of a pipe never overlap.
+struct TraceSlice {
+  double startUs;
+  double endUs;
+  uint32_t core;
+  uint32_t line;  // an index into LaunchProfile::lines, which gives the pipe unless the slice is an issue
+  Pipe pipe;
+};
+
+namespace timing {
+struct LaunchLog;
+}
+
+struct ASCEND_SIM_API LaunchProfile {
+  std::string name;
+  std::string chip;
+  double timeUs = 0;
+  double floorUs = 0;
+  MemoryProfile memory;
+  std::vector<BlockProfile> blocks;
+  std::vector<LineProfile> lines;
+  std::shared_ptr<const timing::LaunchLog> log;
+
+  // Replays the launch once more, this time keeping every slice.
+  std::vector<TraceSlice> Trace() const;
+};
+
+// Collects the launches whose Options point to it, from any number of threads.
+class ASCEND_SIM_API Profiler {
+ public:
+  // Throws std::invalid_argument for a scale that is out of range or names no low-confidence constant.
+  explicit Profiler(ProfileSettings settings = {});
+
+  const ProfileSettings& Settings() const { return settings_; }
+  void Add(std::shared_ptr<LaunchProfile> launch);
+  std::vector<std::shared_ptr<LaunchProfile>> Launches() const;
+
+ private:
+  ProfileSettings settings_;
+  mutable std::mutex mutex_;
+  std::vector<std::shared_ptr<LaunchProfile>> launches_;
+};
+
+}  // namespace ascend_sim
