@@ -47,6 +47,7 @@ void LaunchClock::Finish() {
   auto profile = std::make_shared<LaunchProfile>();
   profile->name = launch_.name;
   profile->chip = options_.chip.name;
+  profile->settings = options_.profiler->Settings();
   profile->floorUs = FloorMicroseconds(argumentBytes);
   MergeLines(*log_, profile->lines);
   timing::Replay(*log_, *profile, nullptr);

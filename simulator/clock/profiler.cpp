@@ -28,11 +28,12 @@ void CheckScale(const std::string& name, double factor) {
 
 }  // namespace
 
-Profiler::Profiler(ProfileSettings settings) : settings_(std::move(settings)) {
+Profiler::Profiler(ProfileSettings settings, Profiler* outer) : settings_(std::move(settings)), outer_(outer) {
   for (const auto& [name, factor] : settings_.scale) CheckScale(name, factor);
 }
 
 void Profiler::Add(std::shared_ptr<LaunchProfile> launch) {
+  if (outer_ != nullptr) outer_->Add(launch);
   const std::scoped_lock lock(mutex_);
   launches_.push_back(std::move(launch));
 }

@@ -91,6 +91,7 @@ struct LaunchLog;
 struct ASCEND_SIM_API LaunchProfile {
   std::string name;
   std::string chip;
+  ProfileSettings settings;
   double timeUs = 0;
   double floorUs = 0;
   MemoryProfile memory;
@@ -105,8 +106,9 @@ struct ASCEND_SIM_API LaunchProfile {
 // Collects the launches whose Options point to it, from any number of threads.
 class ASCEND_SIM_API Profiler {
  public:
+  // `outer`, if given, is handed every launch too, as this one estimated it.
   // Throws std::invalid_argument for a scale that is out of range or names no low-confidence constant.
-  explicit Profiler(ProfileSettings settings = {});
+  explicit Profiler(ProfileSettings settings = {}, Profiler* outer = nullptr);
 
   const ProfileSettings& Settings() const { return settings_; }
   void Add(std::shared_ptr<LaunchProfile> launch);
@@ -114,6 +116,7 @@ class ASCEND_SIM_API Profiler {
 
  private:
   ProfileSettings settings_;
+  Profiler* outer_;
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<LaunchProfile>> launches_;
 };
