@@ -28,6 +28,7 @@ class CoreChecker {
   void See(const Instruction& /*instruction*/) {}
   // The lanes of `region` are about to steer `instruction`, which has no regions yet: offsets, or a pattern.
   void RequireInitialized(const Instruction& /*instruction*/, const Region& /*region*/) {}
+  uint64_t Observe(const Instruction& /*instruction*/, uint64_t bits) { return bits; }
   void Finish() {}
 };
 

@@ -13,6 +13,13 @@ using Mask = unsigned __int128;
 
 constexpr Mask FirstLanes(uint32_t count) { return count >= 128 ? ~Mask{0} : (Mask{1} << count) - 1; }
 
+constexpr uint32_t LanesUpToHighest(Mask mask) {
+  const auto high = static_cast<uint64_t>(mask >> 64);
+  const auto low = static_cast<uint64_t>(mask);
+  if (high != 0) return 128 - __builtin_clzll(high);
+  return low != 0 ? 64 - __builtin_clzll(low) : 0;
+}
+
 enum class Space : uint8_t { kLocal, kGlobal };
 
 // Exactly the bytes that one operand touches: `rows` rows, `pitch` bytes apart. A row is a repeat or a burst.
@@ -32,6 +39,15 @@ struct Region {
   bool masked;  // false if the enabled lanes are simply the first ones, which rowBytes covers
   bool dense;   // every byte of [address, end) is touched
 };
+
+// How far a row of `bytes` bytes reaches when its blocks are `blockPitch` apart.
+inline uint64_t Reach(uint32_t bytes, uint32_t blockPitch) {
+  if (blockPitch == kBlockBytes || bytes <= kBlockBytes) return bytes;
+  if (blockPitch == 0) return kBlockBytes;
+  return (uint64_t{(bytes - 1) / kBlockBytes} * blockPitch) + ((bytes - 1) % kBlockBytes) + 1;
+}
+
+inline bool Overlap(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
 
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };

@@ -1,0 +1,168 @@
+// Finds an instruction's operands in the host's memory and hands them to its routine.
+#include "executor/execute.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "ascend_sim/small_floats.h"
+#include "executor/routines.h"
+#include "executor/sort_key.h"
+
+namespace ascend_sim {
+namespace {
+
+View Writable(const Region& region, LocalMemory& memory) {
+  uint8_t* data =
+      region.space == Space::kLocal ? memory.Bytes() + region.address : reinterpret_cast<uint8_t*>(region.address);
+  return {data, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, 0};
+}
+
+// Calls run(work) on stretches of rows whose operands can each be reached through one view. The first `stepped` sources
+// have a row for each row of the destination.
+template <class Run>
+void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped, Run&& run) {
+  const Region& dst = instruction.writes[0];
+  const uint32_t even = dst.rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
+  work.dst = Writable(dst, memory);
+  work.scalar = instruction.scalar;
+  work.mode = instruction.mode;
+  for (uint32_t row = 0; row < dst.rows; row += work.rows) {
+    work.mask = row < even ? instruction.lanes : instruction.lastLanes;
+    work.lanes = LanesUpToHighest(work.mask);
+    work.rows = row < even ? even - row : 1;
+    for (uint32_t i = 0; i < stepped; ++i) {
+      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[i], row, work.src[i]));
+    }
+    run(work);
+    work.dst.data += work.rows * work.dst.pitch;
+  }
+}
+
+// Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
+uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) {
+  constexpr auto kMode = AscendC::RoundMode::CAST_RINT;
+  const auto held = FromBits<double>(Convert(Type::kDouble, type, heldBits, kMode));
+  const auto incoming = FromBits<double>(Convert(Type::kDouble, type, newBits, kMode));
+  if (atomic == Atomic::kAdd) {
+    return type < Type::kHalf ? heldBits + newBits : Convert(type, Type::kDouble, ToBits(held + incoming), kMode);
+  }
+  if (std::isnan(held) || std::isnan(incoming)) return std::isnan(held) == (type == Type::kHalf) ? heldBits : newBits;
+  return (incoming > held) == (atomic == Atomic::kMax) ? newBits : heldBits;
+}
+
+void CopyRows(const Instruction& instruction, LocalMemory& memory) {
+  const uint32_t bytes = instruction.writes[0].rowBytes;
+  const uint32_t size = SizeOf(instruction.type);
+  const auto atomic = static_cast<Atomic>(instruction.mode);
+  Work work;
+  ForEachStretch(instruction, memory, work, 1, [&](const Work& stretch) {
+    for (uint32_t row = 0; row < stretch.rows; ++row) {
+      uint8_t* to = stretch.dst.data + (row * stretch.dst.pitch);
+      const uint8_t* from = stretch.src[0].data + (row * stretch.src[0].pitch);
+      if (atomic == Atomic::kNone) {
+        std::memmove(to, from, bytes);
+        continue;
+      }
+      for (uint32_t at = 0; at + size <= bytes; at += size) {
+        const uint64_t bits =
+            Combine(atomic, instruction.type, LoadElement(to + at, size), LoadElement(from + at, size));
+        std::memcpy(to + at, &bits, size);
+      }
+    }
+  });
+}
+
+void Compress(const Instruction& instruction, LocalMemory& memory, Routine routine) {
+  const Region& dst = instruction.writes[0];
+  const Region& src = instruction.reads[0];
+  Work work{Writable(dst, memory), {}, src.rows, src.rowBytes / src.laneBytes, 0, 0, instruction.mode};
+  for (uint32_t i = 0; i < instruction.reads.size; ++i) {
+    const Region& read = instruction.reads[i];
+    if (memory.Resolve(read, 0, work.src[i]) == read.rows) continue;
+    memory.Settled(read.address, read.end);
+    memory.Resolve(read, 0, work.src[i]);
+  }
+  routine(work);
+  const uint64_t kept = instruction.scalar * src.laneBytes;
+  FillWithGarbage(work.dst.data + kept, dst.rowBytes - kept);
+}
+
+void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
+  const bool listed = instruction.op == Op::kTransDataTo5HD;
+  const uint32_t rows = instruction.writes[0].rows;
+  TileWork work;
+  work.dstPitch = work.srcPitch = static_cast<ptrdiff_t>(instruction.writes[0].pitch);
+  for (uint32_t row = 0; row < rows; row += work.rows) {
+    work.rows = rows - row;
+    for (uint32_t i = 0; i < 16; ++i) {
+      const uint32_t entry = listed ? i : 0;
+      const uint32_t offset = listed ? 0 : i * kBlockBytes;
+      View view;
+      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[entry], row, view));
+      if (i > 0 && view.pitch != work.srcPitch) work.rows = 1;
+      work.srcPitch = view.pitch;
+      work.src[i] = view.data + offset;
+      work.dst[i] = memory.Bytes() + instruction.writes[entry].address + (row * work.dstPitch) + offset;
+    }
+    ActiveRoutines().transpose[SizeOf(instruction.type)](work);
+  }
+}
+
+void MergeLists(const Instruction& instruction, LocalMemory& memory) {
+  const Region& dst = instruction.writes[0];
+  MergeWork work{memory.Bytes(), 0, instruction.reads.size, {}, {}, SizeOf(instruction.type)};
+  for (const Region& list : instruction.reads) memory.Settled(list.address, list.end);
+  for (uint32_t row = 0; row < dst.rows; ++row) {
+    work.dst = static_cast<uint32_t>(dst.address + (row * dst.pitch));
+    for (uint32_t i = 0; i < work.lists; ++i) {
+      work.address[i] = static_cast<uint32_t>(instruction.reads[i].address + (row * dst.pitch));
+      work.length[i] = instruction.reads[i].rowBytes / kRecordBytes;
+    }
+    ActiveRoutines().merge(work);
+  }
+}
+
+void CastRows(const Instruction& instruction, LocalMemory& memory) {
+  const Routine routine =
+      ActiveRoutines().casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)];
+  Work work;
+  ForEachStretch(instruction, memory, work, 1, [&](const Work& stretch) {
+    routine != nullptr ? routine(stretch) : CastEach(stretch, instruction.type, instruction.sourceType);
+  });
+}
+
+}  // namespace
+
+void Execute(const Instruction& instruction, LocalMemory& memory) {
+  if (instruction.op == Op::kCopyIn) return memory.CopyIn(instruction);
+  for (const Region& region : instruction.writes) {
+    if (region.space == Space::kLocal) memory.Claim(region, instruction.reads);
+  }
+  const Routine routine =
+      ActiveRoutines().ops[static_cast<int>(instruction.op)][static_cast<int>(instruction.sourceType)];
+  Work work;
+  switch (Info(instruction.op).flow) {
+    case Flow::kCopy:
+      return CopyRows(instruction, memory);
+    case Flow::kScalarWrite:
+      std::memcpy(Writable(instruction.writes[0], memory).data, &instruction.scalar, SizeOf(instruction.type));
+      return;
+    case Flow::kCompress:
+      return Compress(instruction, memory, routine);
+    case Flow::kTranspose:
+    case Flow::kTransposeRows:
+      return TransposeTiles(instruction, memory);
+    case Flow::kMerge:
+      return MergeLists(instruction, memory);
+    case Flow::kGather:  // src[1] becomes the place that offset 0 would be at
+      memory.Resolve(instruction.reads[1], 0, work.src[1]);
+      work.src[1].data -= instruction.reads[1].address - instruction.scalar;
+      return ForEachStretch(instruction, memory, work, 1, routine);
+    default:
+      if (instruction.op == Op::kCast) return CastRows(instruction, memory);
+      return ForEachStretch(instruction, memory, work, instruction.reads.size, routine);
+  }
+}
+
+}  // namespace ascend_sim

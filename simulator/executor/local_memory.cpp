@@ -1,0 +1,209 @@
+#include "executor/local_memory.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace ascend_sim {
+namespace {
+
+constexpr uint64_t kGarbage = 0xFFB77F9EFEC9FFA5;  // a NaN or a huge value of either sign, in most types
+constexpr uint32_t kPrefetchBytes = 4096;
+// Below these sizes, keeping track of a copy or stepping through its bursts costs more than making it.
+constexpr uint32_t kLeastDeferredBytes = 512;
+constexpr uint32_t kLeastSteppedBytes = 512;
+
+// The start of the burst, or for a single burst the block, that holds `address`.
+uint32_t Floor(const Inbound& copy, uint64_t address) {
+  const auto offset = static_cast<uint32_t>(address - copy.begin);
+  return copy.begin + (copy.pitch == 0 ? offset / kBlockBytes * kBlockBytes : offset / copy.pitch * copy.pitch);
+}
+
+// Both cut at a Floor, and give false if nothing is left.
+bool CutTail(Inbound& copy, uint32_t at) {
+  copy.end = at;
+  if (copy.pitch == 0) {
+    copy.paddedBytes = at - copy.begin;
+    copy.dataBytes = std::min(copy.dataBytes, copy.paddedBytes);
+  } else if (at > copy.begin) {
+    copy.end -= copy.pitch - copy.paddedBytes;
+  }
+  return at > copy.begin;
+}
+
+bool CutHead(Inbound& copy, uint32_t at) {
+  if (at >= copy.end) return false;
+  const uint32_t cut = at - copy.begin;
+  if (copy.pitch == 0) {
+    const uint32_t data = std::min(cut, copy.dataBytes);
+    copy.source += data;
+    copy.dataBytes -= data;
+    copy.paddedBytes -= cut;
+  } else {
+    copy.source += cut / copy.pitch * copy.sourcePitch;
+  }
+  copy.begin = at;
+  return true;
+}
+
+uint64_t PadWord(const Inbound& copy, const uint8_t* firstElement) {
+  if (copy.padding == Padding::kGarbage) return kGarbage;
+  const auto* value = reinterpret_cast<const uint8_t*>(&copy.padValue);
+  uint64_t word = LoadElement(copy.padding == Padding::kScalar ? value : firstElement, copy.laneBytes);
+  for (uint32_t bits = 8 * copy.laneBytes; bits < 64; bits *= 2) word |= word << bits;
+  return word;
+}
+
+// Fills whole words around bytes [from, to) of a burst, so the data must be copied afterwards.
+void PadBurst(uint8_t* burst, uint32_t from, uint32_t to, uint64_t word) {
+  for (uint32_t at = from / 8 * 8; at < to; at += 8) std::memcpy(burst + at, &word, 8);
+}
+
+ptrdiff_t BurstsAhead(const Inbound& copy) {
+  return static_cast<ptrdiff_t>(copy.sourcePitch * (((kPrefetchBytes - 1) / std::max(copy.dataBytes, 128U)) + 1));
+}
+
+// How many rows of `region` from `row` on can be read from the copy's source through one view.
+uint32_t Serve(const Inbound& copy, const Region& region, uint32_t row, View& view) {
+  const auto offset = static_cast<uint32_t>(region.address + (row * region.pitch) - copy.begin);
+  const uint32_t burst = copy.pitch == 0 ? 0 : offset / copy.pitch;
+  const uint32_t within = offset - (burst * copy.pitch);
+  const uint32_t left = region.rows - row;
+  const uint64_t reach = Reach(left == 1 ? region.lastRowBytes : region.rowBytes, region.blockPitch);
+  if (within + reach > copy.dataBytes) return 0;
+  const auto pitch = static_cast<uint32_t>(region.pitch);
+  uint32_t rows = left;
+  View served = view;
+  served.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + within;
+  served.ahead = copy.pitch == 0 ? kPrefetchBytes : BurstsAhead(copy);
+  if (region.end > copy.begin + offset - within + copy.dataBytes) {
+    if (copy.pitch != 0 && pitch % copy.pitch == 0) {  // a row a burst
+      rows = std::min(left, ((copy.end - copy.begin - offset - 1) / pitch) + 1);
+      served.pitch = static_cast<ptrdiff_t>(pitch / copy.pitch * copy.sourcePitch);
+      served.ahead = served.pitch * (kPrefetchBytes / kRepeatBytes);
+    } else {
+      if (copy.pitch != 0 && copy.dataBytes < kLeastSteppedBytes) return 0;
+      rows = std::min(left, static_cast<uint32_t>((copy.dataBytes - within - reach) / pitch) + 1);
+    }
+  }
+  view = served;
+  return rows;
+}
+
+}  // namespace
+
+void FillWithGarbage(uint8_t* bytes, size_t count) {
+  static const auto kPage = [] {
+    std::array<uint64_t, 512> page{};
+    for (size_t i = 0; i < page.size(); ++i) page[i] = kGarbage ^ (i * 0x8001000380050007 & 0x800F800F800F800F);
+    return page;
+  }();
+  for (size_t done = 0; done < count; done += sizeof(kPage)) {
+    std::memcpy(bytes + done, kPage.data(), std::min(sizeof(kPage), count - done));
+  }
+}
+
+void LocalMemory::Perform(const Inbound& copy, uint32_t begin, uint32_t end) {
+  Inbound part = copy;
+  if (!CutHead(part, begin) || (end < part.end && !CutTail(part, end))) return;
+  const ptrdiff_t ahead = BurstsAhead(part);
+  const uint8_t* source = part.source;
+  for (uint32_t at = part.begin; at < part.end;
+       at += part.pitch == 0 ? kUbBytes : part.pitch, source += part.sourcePitch) {
+    uint8_t* burst = bytes_ + at;
+    if (part.dataBytes != part.paddedBytes) {
+      const uint64_t word = PadWord(part, part.pitch == 0 ? part.firstElement : source);
+      PadBurst(burst, 0, part.leftPadBytes, word);
+      PadBurst(burst, part.leftPadBytes + part.dataBytes, part.paddedBytes, word);
+    }
+    if (part.pitch != 0) {
+      for (uint32_t line = 0; line < std::min(part.dataBytes, kPrefetchBytes); line += 64)
+        __builtin_prefetch(source + ahead + line);
+    }
+    std::memcpy(burst + part.leftPadBytes, source, part.dataBytes);
+  }
+}
+
+void LocalMemory::Settle(uint64_t begin, uint64_t end) {
+  for (uint32_t i = deferred_; i-- > 0;) {
+    Inbound& copy = copies_[i];
+    if (begin >= copy.end || copy.begin >= end) continue;
+    // Whichever of the head and the tail is longer stays put off.
+    const uint32_t from = Floor(copy, std::max<uint64_t>(begin, copy.begin));
+    const uint32_t to = end >= copy.end ? copy.end : Floor(copy, end - 1) + std::max(copy.pitch, kBlockBytes);
+    const bool keepHead = to >= copy.end || from - copy.begin > copy.end - to;
+    Perform(copy, keepHead ? from : copy.begin, keepHead ? copy.end : to);
+    if (!(keepHead ? CutTail(copy, from) : CutHead(copy, to))) Forget(i);
+  }
+}
+
+void LocalMemory::Displace(const Region& region, Slice<Region> reads) {
+  const bool read = std::any_of(reads.begin(), reads.end(), [&](const Region& one) { return Overlap(one, region); });
+  for (uint32_t i = deferred_; i-- > 0 && !read;) {
+    Inbound& copy = copies_[i];
+    if (region.address > copy.begin || region.end <= copy.begin) continue;
+    const bool sameBursts = region.address == copy.begin && region.pitch == copy.pitch && !region.masked &&
+                            region.blockPitch == kBlockBytes && region.lastRowBytes >= copy.paddedBytes;
+    if (!region.dense && !sameBursts) continue;
+    if (region.end >= copy.end) {
+      Forget(i);
+    } else if (!CutHead(copy, Floor(copy, region.end + (sameBursts ? copy.pitch - copy.paddedBytes : 0)))) {
+      Forget(i);
+    }
+  }
+  Settle(region.address, region.end);
+}
+
+uint32_t LocalMemory::Redirect(const Region& region, uint32_t row, View& view) {
+  const uint64_t start = region.address + (row * region.pitch);
+  for (uint32_t i = 0; i < deferred_; ++i) {
+    if (start < copies_[i].begin || start >= copies_[i].end) continue;
+    if (const uint32_t rows = Serve(copies_[i], region, row, view); rows != 0) return rows;
+  }
+  Settle(start, region.end);
+  return region.rows - row;
+}
+
+uint64_t LocalMemory::Element(const Region& region) {
+  View view{reinterpret_cast<uint8_t*>(region.address), 0, 0, 0};
+  if (region.space == Space::kLocal) Resolve(region, 0, view);
+  return LoadElement(view.data, region.laneBytes);
+}
+
+void LocalMemory::CopyIn(const Instruction& instruction) {
+  const Region& to = instruction.writes[0];
+  const Region& from = instruction.reads[0];
+  const auto* source = reinterpret_cast<const uint8_t*>(from.address);
+  Inbound copy{source,
+               source,
+               from.pitch,
+               instruction.scalar,
+               static_cast<uint32_t>(to.address),
+               static_cast<uint32_t>(to.end),
+               static_cast<uint32_t>(to.pitch),
+               from.rowBytes,
+               to.rowBytes,
+               instruction.leftPadBytes,
+               from.laneBytes,
+               instruction.padding};
+  if (to.rows == 1 || (to.dense && from.dense && from.rowBytes == to.rowBytes)) {
+    copy.pitch = 0;
+    copy.dataBytes *= to.rows;
+    copy.paddedBytes *= to.rows;
+  }
+  Claim(to, {});
+  const Allocation& input = allocations_[from.allocation];
+  if (eager_ || input.role != Role::kInput || copy.leftPadBytes != 0 || copy.end - copy.begin < kLeastDeferredBytes ||
+      deferred_ == kMostDeferred) {
+    return Perform(copy, copy.begin, copy.end);
+  }
+  copies_[deferred_++] = copy;
+  // Routines read a little too far, which at the input's end is only safe from here.
+  if (from.end + kOverreadBytes > reinterpret_cast<uint64_t>(input.data) + input.bytes) {
+    const uint32_t lastBursts = copy.pitch * static_cast<uint32_t>(kOverreadBytes / std::max<uint64_t>(from.pitch, 1));
+    const uint32_t tail = (copy.pitch == 0 ? 4 * kBlockBytes : lastBursts + copy.paddedBytes);
+    Settle(copy.end - std::min(tail, copy.end - copy.begin), copy.end);
+  }
+}
+
+}  // namespace ascend_sim

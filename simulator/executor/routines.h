@@ -1,0 +1,83 @@
+// The routines that do an instruction's arithmetic, one set for each instruction set of the host.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "machine/instruction.h"
+
+namespace ascend_sim {
+
+// A routine may read, but not use, this many bytes beyond an operand.
+constexpr uint32_t kOverreadBytes = 64;
+
+// Where the rows of an operand are in the host's memory.
+struct View {
+  uint8_t* data;
+  ptrdiff_t pitch;
+  ptrdiff_t blockPitch;
+  ptrdiff_t ahead;  // how far ahead of a load to prefetch; 0 for what is in the cache anyway
+};
+
+// Some repeats of one instruction, all under one mask.
+struct Work {
+  View dst;
+  View src[3];  // as Instruction::reads
+  uint32_t rows;
+  uint32_t lanes;  // up to and including the highest enabled one
+  Mask mask;
+  uint64_t scalar;
+  uint8_t mode;
+};
+
+using Routine = void (*)(const Work&);
+
+struct OffsetRange {
+  uint32_t lowest;
+  uint32_t highest;
+  uint32_t anyBits;  // all of them, or-ed
+};
+
+// 16 blocks in, 16 blocks out, `rows` times.
+struct TileWork {
+  uint8_t* dst[16];
+  const uint8_t* src[16];
+  ptrdiff_t dstPitch;
+  ptrdiff_t srcPitch;
+  uint32_t rows;
+};
+
+// The lists that one repeat of MrgSort merges, as offsets from `memory`.
+struct MergeWork {
+  uint8_t* memory;
+  uint32_t dst;
+  uint32_t lists;
+  uint32_t address[4];
+  uint32_t length[4];
+  uint32_t valueBytes;
+};
+
+struct Routines {
+  Routine ops[kOps][kTypes];              // by the sources' type
+  Routine casts[kTypes][kTypes];          // [to][from]; null where only the scalar conversion exists
+  void (*transpose[5])(const TileWork&);  // by the bytes in an element
+  void (*merge)(const MergeWork&);
+  OffsetRange (*offsetRange)(const uint8_t* memory, const Region& offsets);
+
+  void Add(Op op, Type type, Routine routine);
+  // For an operation that only moves bits.
+  void AddBySize(Op op, Routine twoBytes, Routine fourBytes);
+};
+
+const Routines& ActiveRoutines();
+
+// Cast, one element at a time, for any types and rounding mode.
+void CastEach(const Work& work, Type to, Type from);
+
+// The lanes that GatherMask's patterns 1 to 7 keep.
+constexpr uint64_t FixedPattern(uint8_t pattern) {
+  if (pattern == 7) return ~uint64_t{0};
+  return pattern <= 2 ? 0x5555555555555555U << (pattern - 1) : 0x1111111111111111U << (pattern - 3);
+}
+
+}  // namespace ascend_sim

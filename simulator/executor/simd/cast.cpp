@@ -1,0 +1,152 @@
+// Cast on host vectors, for the common rounding modes; CastEach does the rest.
+#include <algorithm>
+#include <limits>
+
+#include "executor/simd/repeats.h"
+
+namespace ascend_sim::ASCEND_SIM_SET {
+namespace {
+
+using AscendC::RoundMode;
+
+template <class T>
+using Stored = Narrow<std::conditional_t<std::is_integral_v<T>, T, Int<sizeof(T)>>>;
+
+template <class From>
+ASCEND_SIM_INLINE Floats ToFloats(Stored<From> value) {
+  if constexpr (std::is_same_v<From, Half>) {
+    return FromHalves(value);
+  } else if constexpr (std::is_same_v<From, Bfloat16>) {
+    return As<Floats>(As<Vec<uint32_t>>(Widen(value)) << 16);
+  } else if constexpr (std::is_same_v<From, float>) {
+    return As<Floats>(value);
+  } else {
+    return __builtin_convertvector(Widen(value), Floats);
+  }
+}
+
+// Saturates, and turns NaN into 0.
+template <class To>
+ASCEND_SIM_INLINE Ints ToIntegers(Floats value, RoundMode mode) {
+  constexpr float kLowest = std::numeric_limits<To>::min();
+  constexpr float kHighest = sizeof(To) == 4 ? 0x1.fffffep30F : std::numeric_limits<To>::max();
+  const Floats number = value == value ? value : Floats{};  // NOLINT(misc-redundant-expression)
+  Floats held = Lesser(Greater(number, Floats{} + kLowest), Floats{} + kHighest);
+  if (mode != RoundMode::CAST_TRUNC) {  // adding 2^23 leaves no room for a fraction
+    const Floats big = As<Floats>((As<Ints>(held) & INT32_MIN) | As<int32_t>(0x1p23F));
+    Floats near = (As<Ints>(held) & INT32_MAX) < As<int32_t>(0x1p23F) ? held + big - big : held;
+    if (mode == RoundMode::CAST_FLOOR) near = near > held ? near - 1 : near;
+    if (mode == RoundMode::CAST_CEIL) near = near < held ? near + 1 : near;
+    held = near;
+  }
+  const Ints whole = __builtin_convertvector(held, Ints);
+  return sizeof(To) == 4 ? (number > kHighest ? Splat<Ints>(INT32_MAX) : whole) : whole;
+}
+
+template <class To, class From>
+ASCEND_SIM_INLINE Stored<To> Convert(Stored<From> value, RoundMode mode) {
+  if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
+    return Truncate<To>(Lesser(Greater(value, Splat<Ints>(INT16_MIN)), Splat<Ints>(INT16_MAX)));
+  } else if constexpr (std::is_integral_v<To>) {
+    return Truncate<To>(ToIntegers<To>(ToFloats<From>(value), mode));
+  } else {
+    const Floats exact = std::is_integral_v<From> ? ToFloats<From>(value) : OneNan(ToFloats<From>(value));
+    if constexpr (std::is_same_v<To, Half>) {
+      return ToHalves(exact);
+    } else if constexpr (std::is_same_v<To, Bfloat16>) {
+      const Ints bits = As<Ints>(exact);
+      const Ints rounded = WrappingAdd(bits, (bits >> 16 & 1) + 0x7FFF);
+      return Truncate<int16_t>((bits == INT32_MAX ? bits : rounded) >> 16);
+    } else {
+      return As<Ints>(exact);
+    }
+  }
+}
+
+// Goes through the rows with vectors of `From` and `To` that have equally many lanes.
+template <class To, class From, int kCount, class Function>
+ASCEND_SIM_INLINE void MapAcrossWidths(const Work& work, Function function) {
+  WithPieces<To, kCount>(work, Contiguous(work.dst, work.src[0]), [&](const auto pieces) {
+    CursorFor<decltype(pieces)> dst(work.dst);
+    CursorFor<decltype(pieces)> src(work.src[0]);
+    for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), src.Next()) {
+      pieces.ForEach(
+          [&](int index, uint64_t lanes) { dst.Write(index, lanes, function(src.template Read<From>(index, lanes))); });
+    }
+  });
+}
+
+template <class To, class From>
+void Cast(const Work& work) {
+  const auto mode = static_cast<RoundMode>(work.mode);
+  if (std::is_integral_v<To> ? mode == RoundMode::CAST_ROUND : mode > RoundMode::CAST_RINT)
+    return CastEach(work, TypeOf<To>(), TypeOf<From>());
+  constexpr int kCount = kRepeatBytes / std::max(sizeof(To), sizeof(From)) / kFloatLanes;
+  MapAcrossWidths<Stored<To>, Stored<From>, kCount>(work, [=](auto value) { return Convert<To, From>(value, mode); });
+}
+
+using Longs = Vec<int64_t>;
+
+// Rounds to nearest, and steps to the next float where that went the wrong way.
+template <class From>
+void ToFloat(const Work& work) {
+  using Wide = Vec<From>;
+  using Result = Vec<int32_t, kLanesOf<Wide>>;
+  using Real = Vec<float, kLanesOf<Wide>>;
+  const auto mode = static_cast<RoundMode>(work.mode);
+  if (mode == RoundMode::CAST_ROUND) return CastEach(work, Type::kFloat, TypeOf<From>());
+  MapAcrossWidths<Result, Wide, kVectors>(work, [=](Wide value) {
+    constexpr float kBeyond = -static_cast<float>(std::numeric_limits<From>::min());
+    const Real near = __builtin_convertvector(value, Real);
+    const auto bits = As<Result>(near);
+    if (mode <= RoundMode::CAST_RINT) return bits;
+    const Result overflows = near >= kBeyond;
+    const Wide back = __builtin_convertvector(overflows != 0 ? Real{} : near, Wide);
+    const Result above = __builtin_convertvector(back > value, Result) | overflows;
+    const Result below = __builtin_convertvector(back < value, Result) & ~overflows;
+    const Result negative = bits >> 31;
+    const Result lower = mode == RoundMode::CAST_FLOOR  ? ~Result{}
+                         : mode == RoundMode::CAST_CEIL ? Result{}
+                                                        : ~negative;
+    return bits + ((((below & ~lower & 1) | (above & lower)) ^ negative) - negative);
+  });
+}
+
+void ToInt64(const Work& work) {
+  MapAcrossWidths<Longs, HalfOf<Ints>, kVectors>(work,
+                                                 [](auto value) { return __builtin_convertvector(value, Longs); });
+}
+
+void FromInt64(const Work& work) {
+  MapAcrossWidths<HalfOf<Ints>, Longs, kVectors>(work, [](auto value) {
+    return __builtin_convertvector(Lesser(Greater(value, Splat<Longs>(INT32_MIN)), Splat<Longs>(INT32_MAX)),
+                                   HalfOf<Ints>);
+  });
+}
+
+Routine& Entry(Routines& routines, Type to, Type from) {
+  return routines.casts[static_cast<int>(to)][static_cast<int>(from)];
+}
+
+template <class From, class... To>
+void AddFrom(Routines& routines) {
+  ((Entry(routines, TypeOf<To>(), TypeOf<From>()) = Cast<To, From>), ...);
+}
+
+}  // namespace
+
+void AddCasts(Routines& routines) {
+  AddFrom<int8_t, Half>(routines);
+  AddFrom<uint8_t, Half>(routines);
+  AddFrom<int16_t, Half, float>(routines);
+  AddFrom<int32_t, int16_t>(routines);
+  AddFrom<Half, float, int8_t, uint8_t, int16_t, int32_t>(routines);
+  AddFrom<Bfloat16, float>(routines);
+  AddFrom<float, Half, Bfloat16, int16_t, int32_t>(routines);
+  Entry(routines, Type::kFloat, Type::kInt32) = ToFloat<int32_t>;
+  Entry(routines, Type::kFloat, Type::kInt64) = ToFloat<int64_t>;
+  Entry(routines, Type::kInt64, Type::kInt32) = ToInt64;
+  Entry(routines, Type::kInt32, Type::kInt64) = FromInt64;
+}
+
+}  // namespace ascend_sim::ASCEND_SIM_SET

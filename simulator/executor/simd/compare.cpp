@@ -1,0 +1,108 @@
+// Compare and Select.
+#include "executor/simd/repeats.h"
+
+namespace ascend_sim::ASCEND_SIM_SET {
+namespace {
+
+using AscendC::CMPMODE;
+
+// NaN fails every test, NE too, and the two zeros are equal.
+template <class T, CMPMODE kMode>
+ASCEND_SIM_INLINE uint64_t Passes(Bits<T> a, Bits<T> b) {
+  using V = Bits<T>;
+  if constexpr (kMode == CMPMODE::LT) {
+    return Passes<T, CMPMODE::GT>(b, a);
+  } else if constexpr (kMode == CMPMODE::LE) {
+    return Passes<T, CMPMODE::GE>(b, a);
+  } else if constexpr (kMode == CMPMODE::NE) {
+    return Passes<T, CMPMODE::GT>(a, b) | Passes<T, CMPMODE::GT>(b, a);
+  } else {
+    constexpr Test kTest = kMode == CMPMODE::EQ   ? Test::kEqual
+                           : kMode == CMPMODE::GT ? Test::kGreater
+                                                  : Test::kGreaterOrEqual;
+    if constexpr (std::is_same_v<T, Half>) {
+      const V x = a & kMagnitude<T>;
+      const V y = b & kMagnitude<T>;
+      return Holds<kTest>(a < 0 ? -x : x, b < 0 ? -y : y) &
+             Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), Greater(x, y));
+    } else {
+      return Holds<kTest>(As<Vec<T>>(a), As<Vec<T>>(b));
+    }
+  }
+}
+
+template <class T, bool kScalar, CMPMODE kMode>
+void CompareBy(const Work& work) {
+  using V = Bits<T>;
+  constexpr int kPerWord = 64 / kLanesOf<V>;
+  const View& second = work.src[kScalar ? 0 : 1];
+  const auto run = [&](auto a, auto b) {
+    const V scalar = Splat<V>(work.scalar);
+    uint8_t* dst = work.dst.data;
+    for (uint32_t rows = work.rows; rows != 0; --rows, a.Next(), b.Next()) {
+#pragma GCC unroll 2
+      for (int first = 0; first < kVectors; first += kPerWord, dst += sizeof(uint64_t)) {
+        uint64_t word = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < kPerWord; ++i) {
+          word |= Passes<T, kMode>(a.template Read<V>(first + i, kAllLanes<V>),
+                                   kScalar ? scalar : b.template Read<V>(first + i, kAllLanes<V>))
+                  << (i * kLanesOf<V>);
+        }
+        Store(dst, word);
+      }
+    }
+  };
+  if (Contiguous(work.src[0], second)) return run(Cursor<true>(work.src[0]), Cursor<true>(second));
+  run(Cursor<false>(work.src[0]), Cursor<false>(second));
+}
+
+template <class T, bool kScalar>
+void Compare(const Work& work) {
+  constexpr Routine kByMode[] = {CompareBy<T, kScalar, CMPMODE::LT>, CompareBy<T, kScalar, CMPMODE::GT>,
+                                 CompareBy<T, kScalar, CMPMODE::EQ>, CompareBy<T, kScalar, CMPMODE::LE>,
+                                 CompareBy<T, kScalar, CMPMODE::GE>, CompareBy<T, kScalar, CMPMODE::NE>};
+  kByMode[work.mode](work);
+}
+
+template <class T, bool kScalar>
+void SelectFrom(const Work& work) {
+  using V = Bits<T>;
+  const View& second = work.src[kScalar ? 1 : 2];
+  WithPieces<V>(work, Contiguous(work.dst, work.src[1], second), [&](const auto pieces) {
+    const V scalar = Splat<V>(work.scalar);
+    Cursor<true> bits(work.src[0]);
+    CursorFor<decltype(pieces)> dst(work.dst);
+    CursorFor<decltype(pieces)> a(work.src[1]);
+    CursorFor<decltype(pieces)> b(second);
+    for (uint32_t rows = work.rows; rows != 0; --rows, bits.Next(), dst.Next(), a.Next(), b.Next()) {
+      pieces.ForEach([&](int index, uint64_t lanes) {
+        const int first = index * kLanesOf<V>;
+        const uint64_t chosen =
+            Load<std::make_unsigned_t<Int<(kLanesOf<V> + 7) / 8>>>(bits.Row() + (first / 8)) >> (first % 8);
+        dst.Write(index, lanes,
+                  Blend(chosen, a.template Read<V>(index, lanes), kScalar ? scalar : b.template Read<V>(index, lanes)));
+      });
+    }
+  });
+}
+
+template <class T>
+void Select(const Work& work) {
+  const bool scalar = static_cast<AscendC::SELMODE>(work.mode) == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
+  scalar ? SelectFrom<T, true>(work) : SelectFrom<T, false>(work);
+}
+
+}  // namespace
+
+void AddComparisons(Routines& routines) {
+  routines.Add(Op::kCompare, Type::kHalf, Compare<Half, false>);
+  routines.Add(Op::kCompare, Type::kFloat, Compare<float, false>);
+  routines.Add(Op::kCompare, Type::kInt32, CompareBy<int32_t, false, CMPMODE::EQ>);
+  routines.Add(Op::kCompareScalar, Type::kHalf, Compare<Half, true>);
+  routines.Add(Op::kCompareScalar, Type::kFloat, Compare<float, true>);
+  routines.Add(Op::kCompareScalar, Type::kInt32, CompareBy<int32_t, true, CMPMODE::EQ>);
+  routines.AddBySize(Op::kSelect, Select<int16_t>, Select<int32_t>);
+}
+
+}  // namespace ascend_sim::ASCEND_SIM_SET

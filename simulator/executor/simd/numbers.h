@@ -1,0 +1,135 @@
+// The chip's numbers on host vectors: their order, and conversion between widths.
+#pragma once
+
+#include "ascend_sim/small_floats.h"
+#include "executor/simd/vector.h"
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+namespace ascend_sim::ASCEND_SIM_SET {
+
+// Vectors hold every type as signed integers of its size.
+template <class T>
+using Bits = Vec<Int<sizeof(T)>>;
+
+template <class T>
+constexpr bool kIsFloat = kIsAny<T, Half, float>;
+
+// Also the bits of the one NaN that instructions give: that a sign or a payload survives is not documented.
+template <class T>
+constexpr Int<sizeof(T)> kMagnitude = static_cast<Int<sizeof(T)>>((uint64_t{1} << ((8 * sizeof(T)) - 1)) - 1);
+
+template <class T>
+constexpr Int<sizeof(T)> kInfinity = static_cast<Int<sizeof(T)>>(sizeof(T) == 2 ? 0x7C00 : 0x7F800000);
+
+template <class V>
+ASCEND_SIM_INLINE V WrappingAdd(V a, V b) {
+  return As<V>(As<UnsignedOf<V>>(a) + As<UnsignedOf<V>>(b));
+}
+
+// Max or Min on T, as the same on signed integer keys. Float keys follow the values, with -0 below +0, and are shifted
+// so that the NaNs of both signs wrap round to the winning end.
+template <class T, bool kMax>
+struct Order {
+  using V = Bits<T>;
+  static constexpr auto kNans = kMagnitude<T> - kInfinity<T>;
+  static constexpr auto kWorst = static_cast<LaneOf<V>>(kMax ? ~kMagnitude<T> : kMagnitude<T>);
+
+  ASCEND_SIM_INLINE static V Best(V a, V b) { return kMax ? Greater(a, b) : Lesser(a, b); }
+
+  ASCEND_SIM_INLINE static V Key(V bits) {
+    if constexpr (!kIsFloat<T>) return bits;
+    return WrappingAdd(Mirror(bits), Splat<V>(kMax ? -kNans : kNans));
+  }
+
+  ASCEND_SIM_INLINE static V Value(V key) {
+    if constexpr (!kIsFloat<T>) return key;
+    const V bits = Mirror(WrappingAdd(key, Splat<V>(kMax ? kNans : -kNans)));
+    return (bits & kMagnitude<T>) > kInfinity<T> ? Splat<V>(kMagnitude<T>) : bits;
+  }
+
+  ASCEND_SIM_INLINE static V Mirror(V bits) { return bits ^ ((bits >> ((8 * sizeof(T)) - 1)) & kMagnitude<T>); }
+};
+
+// Conversions work on as many lanes as a vector has floats.
+constexpr int kFloatLanes = kWidth / 4;
+using Floats = Vec<float>;
+using Ints = Vec<int32_t>;
+template <class T>
+using Narrow = Vec<T, kFloatLanes>;
+
+ASCEND_SIM_INLINE Floats OneNan(Floats value) {
+  return value == value ? value : Splat<Floats>(kMagnitude<float>);  // NOLINT(misc-redundant-expression)
+}
+
+template <class V>
+ASCEND_SIM_INLINE Ints Widen(V narrow) {
+  using T = LaneOf<V>;
+#ifdef __AVX512BW__
+  if constexpr (std::is_same_v<T, int8_t>) return As<Ints>(_mm512_cvtepi8_epi32(As<__m128i>(narrow)));
+  if constexpr (std::is_same_v<T, uint8_t>) return As<Ints>(_mm512_cvtepu8_epi32(As<__m128i>(narrow)));
+  if constexpr (std::is_same_v<T, int16_t>) return As<Ints>(_mm512_cvtepi16_epi32(As<__m256i>(narrow)));
+#elif defined(__AVX2__)
+  if constexpr (std::is_same_v<T, int8_t>)
+    return As<Ints>(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(As<int64_t>(narrow))));
+  if constexpr (std::is_same_v<T, uint8_t>)
+    return As<Ints>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(As<int64_t>(narrow))));
+  if constexpr (std::is_same_v<T, int16_t>) return As<Ints>(_mm256_cvtepi16_epi32(As<__m128i>(narrow)));
+#endif
+  if constexpr (sizeof(T) == 1) return __builtin_convertvector(__builtin_convertvector(narrow, Narrow<int16_t>), Ints);
+  return __builtin_convertvector(narrow, Ints);
+}
+
+// Keeps the low bits of each lane.
+template <class T>
+ASCEND_SIM_INLINE Narrow<T> Truncate(Ints wide) {
+  if constexpr (sizeof(T) == 1) return __builtin_convertvector(Truncate<int16_t>(wide), Narrow<T>);
+  return __builtin_convertvector(wide, Narrow<T>);
+}
+
+ASCEND_SIM_INLINE Floats FromHalves(Narrow<int16_t> halves) {
+#ifdef __AVX512BW__
+  return As<Floats>(_mm512_cvtph_ps(As<__m256i>(halves)));
+#elif defined(__AVX2__)
+  return As<Floats>(_mm256_cvtph_ps(As<__m128i>(halves)));
+#elif defined(__aarch64__)
+  return As<Floats>(vcvt_f32_f16(As<float16x4_t>(halves)));
+#else
+  const Ints bits = Widen(halves);
+  const Ints rest = (bits & 0x7FFF) << 13;
+  const Ints magnitude = rest >= (0x7C00 << 13) ? rest | 0x7F800000 : As<Ints>(As<Floats>(rest) * 0x1p112F);
+  return As<Floats>(magnitude | (bits & INT32_MIN));
+#endif
+}
+
+// Rounds to nearest, ties to even.
+ASCEND_SIM_INLINE Narrow<int16_t> ToHalves(Floats floats) {
+#ifdef __AVX512BW__
+  return As<Narrow<int16_t>>(_mm512_cvtps_ph(As<__m512>(floats), 0));
+#elif defined(__AVX2__)
+  return As<Narrow<int16_t>>(_mm256_cvtps_ph(As<__m256>(floats), 0));
+#elif defined(__aarch64__)
+  return As<Narrow<int16_t>>(vcvt_f16_f32(As<float32x4_t>(floats)));
+#else
+  const Ints rest = As<Ints>(floats) & INT32_MAX;
+  const Ints capped = Lesser(rest, Splat<Ints>(143 << 23));
+  const Ints subnormal = As<Ints>(As<Floats>(capped) + 0.5F) - As<int32_t>(0.5F);
+  const Ints normal = (capped - (112 << 23) + 0xFFF + (capped >> 13 & 1)) >> 13;
+  const Ints magnitude = rest > 0x7F800000 ? Splat<Ints>(0x7FFF) : rest < (113 << 23) ? subnormal : normal;
+  return Truncate<int16_t>(magnitude | (As<Ints>(floats) >> 16 & 0x8000));
+#endif
+}
+
+// Applies a function of floats to two vectors of T, which is half or float, and rounds once. That is exact for the
+// basic operations on halves, since a float has more than twice their precision.
+template <class T, class Function>
+ASCEND_SIM_INLINE Bits<T> AsFloats(Bits<T> a, Bits<T> b, Function function) {
+  if constexpr (sizeof(T) == 4) {
+    return As<Bits<T>>(OneNan(function(As<Floats>(a), As<Floats>(b))));
+  } else {
+    const auto half = [&](auto x, auto y) { return ToHalves(OneNan(function(FromHalves(x), FromHalves(y)))); };
+    return Join<Bits<T>>(half(Part<0>(a), Part<0>(b)), half(Part<1>(a), Part<1>(b)));
+  }
+}
+
+}  // namespace ascend_sim::ASCEND_SIM_SET
+// NOLINTEND(portability-simd-intrinsics)

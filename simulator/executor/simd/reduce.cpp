@@ -1,0 +1,141 @@
+// Max and Min over each repeat or each block. Many vectors are reduced together: the winners of neighbouring lanes of
+// two vectors make one vector, so no lane is wasted and the results come out in order.
+#include <algorithm>
+
+#include "executor/simd/repeats.h"
+
+namespace ascend_sim::ASCEND_SIM_SET {
+namespace {
+
+using AscendC::ReduceOrder;
+
+constexpr uint32_t kBatch = 64;  // vectors
+
+template <class By>
+ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
+  return By::Best(Shuffle<EveryOther<0>>(a, b), Shuffle<EveryOther<1>>(a, b));
+}
+
+// Reduces each run of `kRun` keys in `count` vectors, and leaves the winners' values packed at the front.
+template <class By, int kRun>
+ASCEND_SIM_INLINE void Collapse(typename By::V* keys, uint32_t count) {
+  for (int run = kRun; run > 1; run /= 2, count = (count + 1) / 2) {
+    keys[count] = keys[count - 1];
+    for (size_t i = 0; 2 * i < count; ++i) keys[i] = Pair<By>(keys[2 * i], keys[(2 * i) + 1]);
+  }
+  for (uint32_t i = 0; i < count; ++i) keys[i] = By::Value(keys[i]);
+}
+
+template <class By, class AnyCursor>
+ASCEND_SIM_INLINE typename By::V KeysAt(const AnyCursor& src, int index, uint64_t lanes) {
+  using V = typename By::V;
+  const V keys = By::Key(src.template Read<V>(index, lanes));
+  return std::is_same_v<AnyCursor, Cursor<true>> ? keys : Blend(lanes, keys, Splat<V>(By::kWorst));
+}
+
+// The first enabled lane that holds `value`. The index of a NaN is not documented, so here it is garbage; nor is that
+// of a zero among both zeros, so here the two do not tie.
+template <class T, class AnyPieces, class AnyCursor>
+ASCEND_SIM_INLINE uint32_t Find(const AnyPieces& pieces, const AnyCursor& src, Int<sizeof(T)> value) {
+  using V = Bits<T>;
+  if (value == kMagnitude<T>) return kMagnitude<T>;
+  uint64_t hits[2] = {};
+  pieces.ForEach([&](int index, uint64_t lanes) {
+    const int first = index * kLanesOf<V>;
+    hits[first / 64] |= (Holds<Test::kEqual>(src.template Read<V>(index, lanes), Splat<V>(value)) & lanes)
+                        << (first % 64);
+  });
+  return hits[0] != 0 ? __builtin_ctzll(hits[0]) : 64 + __builtin_ctzll(hits[1]);
+}
+
+template <class T, bool kMax>
+void ReduceRepeats(const Work& work) {
+  using V = Bits<T>;
+  using Lane = LaneOf<V>;
+  using By = Order<T, kMax>;
+  const auto order = static_cast<ReduceOrder>(work.mode);
+  WithPieces<V>(work, Contiguous(work.src[0]), [&](const auto pieces) {
+    CursorFor<decltype(pieces)> src(work.src[0]);
+    Cursor<true> dst(work.dst);
+    V keys[kBatch + 1];
+    for (uint32_t done = 0; done < work.rows; done += kBatch) {
+      const uint32_t rows = std::min(kBatch, work.rows - done);
+      auto again = src;
+      for (uint32_t row = 0; row < rows; ++row, src.Next()) {
+        V best = Splat<V>(By::kWorst);
+        pieces.ForEach([&](int index, uint64_t lanes) { best = By::Best(best, KeysAt<By>(src, index, lanes)); });
+        keys[row] = best;
+      }
+      Collapse<By, kLanesOf<V>>(keys, rows);
+      const auto* values = reinterpret_cast<const uint8_t*>(keys);
+      for (uint32_t row = 0; row < rows; ++row, dst.Next(), again.Next(), values += sizeof(Lane)) {
+        const auto value = Load<Lane>(values);
+        if (order == ReduceOrder::ORDER_ONLY_VALUE) {
+          Store(dst.Row(), value);
+        } else if (const uint32_t lane = Find<T>(pieces, again, value); order == ReduceOrder::ORDER_ONLY_INDEX) {
+          Store(dst.Row(), lane);
+        } else {
+          const bool valueFirst = order == ReduceOrder::ORDER_VALUE_INDEX;
+          Store(dst.Row() + (valueFirst ? 0 : sizeof(Lane)), value);
+          Store(dst.Row() + (valueFirst ? sizeof(Lane) : 0), static_cast<Lane>(lane));
+        }
+      }
+    }
+  });
+}
+
+// A block with no enabled lane leaves its result unwritten.
+template <class T, bool kMax>
+void ReduceBlocks(const Work& work) {
+  using V = Bits<T>;
+  using By = Order<T, kMax>;
+  constexpr int kPerBlock = kBlock / sizeof(T);
+  constexpr uint32_t kRows = 2 * kBatch / kVectors;
+  constexpr ptrdiff_t kResultBytes = 8 * sizeof(T);
+  uint32_t written = 0;
+  for (int block = 0; block < 8; ++block)
+    written |= ((work.mask >> (block * kPerBlock) & FirstLanes(kPerBlock)) != 0 ? 1 : 0) << block;
+  WithPieces<V>(work, Contiguous(work.src[0]), [&](const auto pieces) {
+    CursorFor<decltype(pieces)> src(work.src[0]);
+    Cursor<true> dst(work.dst);
+    V keys[kBatch + 1];
+    for (uint32_t done = 0; done < work.rows; done += kRows) {
+      const uint32_t rows = std::min(kRows, work.rows - done);
+      for (uint32_t row = 0; row < rows; ++row, src.Next()) {
+        V read[kVectors] = {};
+        pieces.ForEach([&](int index, uint64_t lanes) { read[index] = KeysAt<By>(src, index, lanes); });
+#pragma GCC unroll 8
+        for (int i = 0; i < kVectors; i += 2) keys[(row * kVectors + i) / 2] = Pair<By>(read[i], read[i + 1]);
+      }
+      Collapse<By, kPerBlock / 2>(keys, rows * kVectors / 2);
+      const auto* values = reinterpret_cast<const uint8_t*>(keys);
+      for (uint32_t row = 0; row < rows; ++row, dst.Next(), values += kResultBytes) {
+        if (written == UINT8_MAX) {
+          std::memcpy(dst.Row(), values, kResultBytes);
+          continue;
+        }
+        for (uint32_t left = written; left != 0; left &= left - 1) {
+          std::memcpy(dst.Row() + (__builtin_ctz(left) * sizeof(T)), values + (__builtin_ctz(left) * sizeof(T)),
+                      sizeof(T));
+        }
+      }
+    }
+  });
+}
+
+template <class T>
+void AddFor(Routines& routines) {
+  routines.Add(Op::kWholeReduceMax, TypeOf<T>(), ReduceRepeats<T, true>);
+  routines.Add(Op::kWholeReduceMin, TypeOf<T>(), ReduceRepeats<T, false>);
+  routines.Add(Op::kBlockReduceMax, TypeOf<T>(), ReduceBlocks<T, true>);
+  routines.Add(Op::kBlockReduceMin, TypeOf<T>(), ReduceBlocks<T, false>);
+}
+
+}  // namespace
+
+void AddReductions(Routines& routines) {
+  AddFor<Half>(routines);
+  AddFor<float>(routines);
+}
+
+}  // namespace ascend_sim::ASCEND_SIM_SET

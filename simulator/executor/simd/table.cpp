@@ -1,0 +1,20 @@
+// Gathers this instruction set's routines.
+#include "executor/simd/repeats.h"
+
+namespace ascend_sim::ASCEND_SIM_SET {
+
+const Routines& All() {  // NOLINT(misc-use-internal-linkage): declared where the sets are chosen
+  static const Routines kRoutines = [] {
+    Routines routines{};
+    AddLanewise(routines);
+    AddCasts(routines);
+    AddComparisons(routines);
+    AddReductions(routines);
+    AddRearrangements(routines);
+    AddSorts(routines);
+    return routines;
+  }();
+  return kRoutines;
+}
+
+}  // namespace ascend_sim::ASCEND_SIM_SET

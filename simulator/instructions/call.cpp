@@ -1,0 +1,117 @@
+#include "instructions/call.h"
+
+#include <algorithm>
+
+namespace ascend_sim {
+namespace {
+
+Lanes Counted(uint64_t elements, uint32_t perRepeat) {
+  const auto total = static_cast<uint32_t>(elements);
+  const uint32_t repeats = (total + perRepeat - 1) >> __builtin_ctz(perRepeat);
+  const uint32_t count = std::min(total, perRepeat);
+  return {repeats, count, total - ((repeats - 1) * perRepeat), FirstLanes(count), false, true};
+}
+
+// The allocation whose bounds apply to `region`: one that holds its origin, and failing that, its first byte.
+const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, const Region& region) {
+  const Allocation* owner = nullptr;
+  for (const uint64_t probe : {origin, region.address}) {
+    for (const Allocation& allocation : memory) {
+      const auto begin = reinterpret_cast<uint64_t>(allocation.data);
+      if (probe - begin >= allocation.bytes) continue;
+      if (region.address >= begin && region.end <= begin + allocation.bytes) return &allocation;
+      owner = &allocation;
+    }
+    if (owner != nullptr) return owner;
+  }
+  for (const Allocation& allocation : memory) {
+    if (origin == reinterpret_cast<uint64_t>(allocation.data) + allocation.bytes) return &allocation;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Lanes Call::Enable(const Extent& extent, uint32_t perRepeat) {
+  Registers& registers = core.registers;
+  if (extent.form == Extent::kCount) {
+    RequireRange("the count", static_cast<int64_t>(extent.low), 0, INT32_MAX);
+    registers.counterMode = false;
+    registers.mask = ~Mask{0};
+    return Counted(extent.low, perRepeat);
+  }
+  if (extent.form == Extent::kBits) {
+    registers.mask = Mask{extent.high} << 64 | extent.low;
+    if (!registers.counterMode && (registers.mask & ~FirstLanes(perRepeat)) != 0) {
+      Fail(FaultKind::kBadParameter, Text("the mask has bits beyond the ", perRepeat, " lanes of a repeat"),
+           "for 32-bit elements, mask[1] must be 0.");
+    }
+  } else if (extent.form == Extent::kLanes) {
+    RequireRange("the mask", static_cast<int64_t>(extent.low), 0, registers.counterMode ? INT32_MAX : perRepeat);
+    registers.mask = registers.counterMode ? extent.low : FirstLanes(static_cast<uint32_t>(extent.low));
+  }
+  if (registers.counterMode) {
+    RequireRange("the count in the mask register", static_cast<int64_t>(registers.mask), 0, INT32_MAX);
+    return Counted(static_cast<uint64_t>(registers.mask), perRepeat);
+  }
+  RequireRange("the repeat count", extent.repeats, 0, kMaxRepeats);
+  const Mask mask = registers.mask & FirstLanes(perRepeat);
+  const uint32_t count = LanesUpToHighest(mask);
+  return {static_cast<uint32_t>(extent.repeats), count, count, mask, (mask & (mask + 1)) != 0, false};
+}
+
+Region Call::GlobalRows(Global at, uint64_t rows, uint64_t bytes, uint64_t pitch, uint32_t alignment,
+                        bool write) const {
+  Region region = Rows(Space::kGlobal, at.address, rows, bytes, pitch, SizeOf(instruction.type));
+  const std::vector<Allocation>& memory = core.GetLaunch().memory;
+  const Allocation* owner = Owner(memory, at.origin, region);
+  const char* verb = write ? "writes" : "reads";
+  if (owner == nullptr) {
+    Fail(FaultKind::kOutOfBounds, Text("the call ", verb, " global memory that belongs to no argument"),
+         "check that SetGlobalBuffer was called, and the offset that it was given.");
+  }
+  const auto place = [&] { return DescribeGlobal(*owner, region.address, region.end); };
+  const uint64_t offset = region.address - reinterpret_cast<uint64_t>(owner->data);
+  if (offset > owner->bytes || region.end - region.address > owner->bytes - offset) {
+    Fail(FaultKind::kOutOfBounds, Text("the call ", verb, " outside an argument in global memory"),
+         "check the offset and the length; DataCopyPad moves a tail that is not whole blocks.", place());
+  }
+  if ((offset & (alignment - 1)) != 0) {
+    Fail(FaultKind::kMisaligned, Text("the global address is not a multiple of the element's ", alignment, " bytes"),
+         "offset the tensor by whole elements, or use DataCopyPad.", place());
+  }
+  if (write && owner->role == Role::kInput) {
+    Fail(FaultKind::kBadParameter, "the call writes to an input", "write to an output or to the workspace.", place());
+  }
+  region.allocation = static_cast<uint16_t>(owner - memory.data());
+  return region;
+}
+
+void Call::FailBounds(const char* name, const Region& region, Local buffer) const {
+  if (buffer.end == 0) {
+    Fail(FaultKind::kOutOfBounds, Text(name, " is a tensor with no buffer"),
+         "give its queue or TBuf to InitBuffer first.");
+  }
+  Fail(FaultKind::kOutOfBounds, Text(name, " reaches outside its buffer"),
+       "check the offset, the count and the strides, or make the buffer larger.",
+       core.DescribeLocal(region.address, region.end, buffer.begin));
+}
+
+void Call::FailAlignment(const char* name, const Region& region, uint32_t alignment) const {
+  Fail(FaultKind::kMisaligned, Text(name, " does not start on a multiple of ", alignment, " bytes"),
+       Text("round its offset, or the pitch of its rows, up to ", alignment, " bytes."),
+       core.DescribeLocal(region.address, region.end));
+}
+
+void Call::FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const {
+  Fail(FaultKind::kBadParameter, Text(name, " is ", value, ", but must be from ", lowest, " to ", highest),
+       "a device does not check this and uses the low bits; split the work into several calls.");
+}
+
+void Call::FailMaskedLanes(const char* name, const Region& region) const {
+  Fail(FaultKind::kOutOfBounds, Text("masked-off lanes of ", name, " lie beyond the unified buffer"),
+       "a device may trap on them; keep all eight blocks of each repeat inside it.",
+       core.DescribeLocal(region.address, region.end));
+}
+
+}  // namespace ascend_sim

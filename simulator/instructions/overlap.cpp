@@ -1,0 +1,90 @@
+// The hardware's rules for a destination that shares memory with a source, decided block by block.
+#include <algorithm>
+#include <bitset>
+
+#include "instructions/call.h"
+
+namespace ascend_sim {
+namespace {
+
+using Blocks = std::bitset<kUbBytes / kBlockBytes>;
+
+constexpr const char* kHelp =
+    "write to another buffer. Only Max(acc, x, acc) and its kin may accumulate across repeats, "
+    "with repeat stride 0, on half, float or int32.";
+
+// Calls visit(block) for each block that a row touches.
+template <class Visit>
+void ForEachBlock(const Region& region, uint32_t row, Visit&& visit) {
+  const uint64_t start = region.address + (row * region.pitch);
+  const uint32_t bytes = row + 1 == region.rows ? region.lastRowBytes : region.rowBytes;
+  const uint32_t perBlock = kBlockBytes / region.laneBytes;
+  for (uint32_t block = 0; block * kBlockBytes < bytes; ++block) {
+    if (region.masked && (region.mask >> (block * perBlock) & FirstLanes(perBlock)) == 0) continue;
+    visit((start + (uint64_t{block} * region.blockPitch)) / kBlockBytes);
+  }
+}
+
+// Rows of the same pitch that take turns in memory, as two column strips of one tile do.
+bool Interleaved(const Region& a, const Region& b) {
+  if (a.pitch != b.pitch || a.pitch == 0) return false;
+  const uint64_t distance = (b.address + (a.pitch * kUbBytes) - a.address) % a.pitch;
+  return distance >= Reach(a.rowBytes, a.blockPitch) && distance + Reach(b.rowBytes, b.blockPitch) <= a.pitch;
+}
+
+// The common legal cases, without a look at single blocks.
+bool PlainlyLegal(const Region& dst, const Region& src) {
+  const uint64_t reach = Reach(dst.rowBytes, dst.blockPitch);
+  const bool sameStart = dst.address == src.address && dst.blockPitch == src.blockPitch && dst.rowBytes <= src.rowBytes;
+  const bool trails = dst.address + reach <= src.address;
+  const bool staysBehind = dst.rows == 1 || (dst.pitch <= src.pitch && (trails || reach <= src.pitch));
+  return ((sameStart || trails) && staysBehind) || Interleaved(dst, src);
+}
+
+}  // namespace
+
+void Call::RequireNoSharedBlock(const Region& dst, const Region& src) const {
+  if (Interleaved(dst, src)) return;
+  Blocks written;
+  for (uint32_t row = 0; row < dst.rows; ++row) ForEachBlock(dst, row, [&](size_t block) { written.set(block); });
+  for (uint32_t row = 0; row < src.rows; ++row) {
+    ForEachBlock(src, row, [&](size_t block) {
+      if (!written[block]) return;
+      Fail(FaultKind::kBadParameter, "the destination overlaps a source", "this call cannot work in place.",
+           core.DescribeLocal(block * kBlockBytes, (block + 1) * kBlockBytes));
+    });
+  }
+}
+
+void Call::RequireSameOrApart(const Region& dst, const Region& src) const {
+  if (PlainlyLegal(dst, src)) return;
+  for (uint32_t row = 0; row < dst.rows; ++row) {
+    const bool sameStart = dst.address + (row * dst.pitch) == src.address + (row * src.pitch);
+    if (sameStart && dst.rowBytes <= src.rowBytes && (dst.blockPitch == src.blockPitch || dst.rowBytes <= kBlockBytes))
+      continue;
+    ForEachBlock(dst, row, [&](size_t written) {
+      ForEachBlock(src, row, [&](size_t read) {
+        if (read != written) return;
+        Fail(FaultKind::kBadParameter, Text("in repeat ", row, " the destination overlaps a source in part"), kHelp,
+             core.DescribeLocal(read * kBlockBytes, (read + 1) * kBlockBytes));
+      });
+    });
+  }
+  RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
+}
+
+void Call::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {
+  Blocks written;
+  for (uint32_t row = 0; row < writes[0].rows; ++row) {
+    for (const Region& src : reads) {
+      ForEachBlock(src, row, [&](size_t block) {
+        if (!written[block]) return;
+        Fail(FaultKind::kBadParameter, Text("repeat ", row, " reads what an earlier repeat wrote"), kHelp,
+             core.DescribeLocal(block * kBlockBytes, (block + 1) * kBlockBytes));
+      });
+    }
+    for (const Region& dst : writes) ForEachBlock(dst, row, [&](size_t block) { written.set(block); });
+  }
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,123 @@
+// What runs on the scalar pipe: single elements, modes, and the launch's parameters.
+#include <cstring>
+
+#include "instructions/call.h"
+
+namespace ascend_sim {
+namespace {
+
+Region Element(Call& on, Type type, Local at, bool /*write*/) {
+  on.instruction.type = on.instruction.sourceType = type;
+  const Region region = Rows(Space::kLocal, at.address, 1, SizeOf(type), 0, SizeOf(type));
+  on.Require("the element", region, at, SizeOf(type));
+  return region;
+}
+
+Region Element(Call& on, Type type, Global at, bool write) {
+  on.instruction.type = on.instruction.sourceType = type;
+  on.instruction.bypassesCache = at.bypassesCache;
+  return on.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
+}
+
+template <class Place>
+uint64_t Get(Type type, Place at, Site site) {
+  return OnCore([&](Core& core) {
+    Call on(core, Op::kGetValue, site);
+    const Region read = Element(on, type, at, false);
+    on.Issue({}, {&read, 1});
+    uint64_t bits = core.Memory().Element(read);
+    if (CoreChecker* checker = core.Checker()) bits = checker->Observe(on.instruction, bits);
+    if (read.space == Space::kGlobal) core.NoteGlobalRead(on.instruction);
+    return bits;
+  });
+}
+
+template <class Place>
+void Set(Type type, Place at, uint64_t bits, Site site) {
+  OnCore([&](Core& core) {
+    Call on(core, Op::kSetValue, site);
+    const Region write = Element(on, type, at, true);
+    on.instruction.scalar = bits;
+    on.Issue({&write, 1}, {});
+    if (write.space == Space::kGlobal) core.NoteGlobalWrite();
+  });
+}
+
+Mark ChangeMode(Core& core, Site site) {
+  core.Issue(Instruction(Op::kSetMode, site));
+  return {site, core.Issued()};
+}
+
+}  // namespace
+
+uint64_t GetValue(Type type, Local at, Site site) { return Get(type, at, site); }
+uint64_t GetValue(Type type, Global at, Site site) { return Get(type, at, site); }
+void SetValue(Type type, Local at, uint64_t bits, Site site) { Set(type, at, bits, site); }
+void SetValue(Type type, Global at, uint64_t bits, Site site) { Set(type, at, bits, site); }
+
+void FlushCache(Global at, bool wholeCache, Site site) {
+  OnCore([&](Core& core) {
+    Instruction instruction(Op::kFlushCache, site);
+    instruction.mode = wholeCache ? 1 : 0;
+    instruction.scalar = at.address;
+    core.Issue(instruction);
+  });
+}
+
+void ScalarOp(Site site) {
+  OnCore([&](Core& core) { core.Issue(Instruction(Op::kScalarOp, site)); });
+}
+
+void SetCounterMode(bool on, Site site) {
+  OnCore([&](Core& core) {
+    core.registers.counterMode = on;
+    core.registers.counterModeSet = ChangeMode(core, site);
+  });
+}
+
+void SetMask(uint64_t high, uint64_t low, Site site) {
+  OnCore([&](Core& core) {
+    core.registers.mask = Mask{high} << 64 | low;
+    ChangeMode(core, site);
+  });
+}
+
+void SetAtomic(Atomic atomic, Type type, Site site) {
+  OnCore([&](Core& core) {
+    core.registers.atomic = atomic;
+    core.registers.atomicType = type;
+    core.registers.atomicSet = ChangeMode(core, site);
+  });
+}
+
+uint32_t BlockIndex() {
+  return OnCore([](Core& core) { return core.Block(); });
+}
+
+uint32_t BlockCount() {
+  return OnCore([](Core& core) { return core.GetLaunch().blockDim; });
+}
+
+uint64_t TilingKey() {
+  return OnCore([](Core& core) { return core.GetLaunch().tilingKey; });
+}
+
+uint8_t* Workspace() {
+  return OnCore([](Core& core) { return static_cast<uint8_t*>(core.GetLaunch().workspace); });
+}
+
+void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site) {
+  OnCore([&](Core& core) {
+    Call on(core, Op::kGetValue, site);
+    const auto address = reinterpret_cast<uint64_t>(tiling);
+    const Region read = on.GlobalRows({address, address, false}, 1, bytes, 0, 1, false);
+    on.Issue({}, {&read, 1});
+    std::memcpy(into, tiling, bytes);
+  });
+}
+
+void DeclareKernelType(bool mixed) {
+  OnCore([&](Core& core) { core.registers.maySyncAll = mixed; });
+}
+
+}  // namespace ascend_sim

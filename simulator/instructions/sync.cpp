@@ -1,0 +1,125 @@
+// Instructions run in the order of the source, so a flag is raised and cleared at once. The checker and the clock work
+// out what the pipes may overlap.
+#include "instructions/sync.h"
+
+#include "instructions/call.h"
+
+namespace ascend_sim {
+namespace {
+
+std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_', Name(event.to), ' ', id); }
+
+Instruction FlagInstruction(Core& core, Op op, Pipe pipe, Pipe other, int32_t id, Site site) {
+  Call on(core, op, site);
+  on.RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
+  on.instruction.pipe = pipe;
+  on.instruction.otherPipe = other;
+  on.instruction.flag = static_cast<uint8_t>(id);
+  return on.instruction;
+}
+
+[[noreturn, gnu::cold]] void FailSetTwice(const Core& core, Event event, int32_t id, Site site) {
+  const Mark& first = core.flagSet[Number(event)][id];
+  core.Fail({FaultKind::kDeadlock,
+             Text("flag ", FlagName(event, id), " is set twice with no wait between"),
+             {},
+             {{"set", event.from, Op::kSetFlag, first.site, core.Block(), first.instruction},
+              {"set", event.from, Op::kSetFlag, site, core.Block(), core.Issued() + 1}},
+             "A flag is one bit, so the second wait for it would never end.",
+             "wait for the flag before setting it again, or take another id from AllocEventID.",
+             {}});
+}
+
+[[noreturn, gnu::cold]] void FailNeverSet(const Core& core, Event event, int32_t id, Site site) {
+  core.Fail({FaultKind::kDeadlock,
+             Text("a wait for flag ", FlagName(event, id), ", which is not set"),
+             {},
+             {{"wait", event.to, Op::kWaitFlag, site, core.Block(), core.Issued() + 1}},
+             "No SetFlag with this event and id comes before the wait, so the pipe would stop for good.",
+             "set the flag first; a loop that waits at its top needs one SetFlag before it starts.",
+             {}});
+}
+
+}  // namespace
+
+void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
+  const Instruction instruction = FlagInstruction(core, Op::kSetFlag, event.from, event.to, id, site);
+  uint8_t& raised = core.flags.raised[Number(event)];
+  if ((raised >> id & 1) != 0) FailSetTwice(core, event, id, site);
+  raised |= 1 << id;
+  core.flagSet[Number(event)][id] = {site, core.Issued() + 1};
+  core.Issue(instruction);
+}
+
+void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
+  const Instruction instruction = FlagInstruction(core, Op::kWaitFlag, event.to, event.from, id, site);
+  uint8_t& raised = core.flags.raised[Number(event)];
+  if ((raised >> id & 1) == 0) FailNeverSet(core, event, id, site);
+  raised &= ~(1 << id);
+  core.Issue(instruction);
+}
+
+int32_t UnreservedFlag(Core& core, Event event, Site site) {
+  const int32_t id = __builtin_ctz(~uint32_t{core.flags.reserved[Number(event)]});
+  if (id == kFlagsPerEvent) {
+    core.Fail(FaultKind::kBadParameter, Op::kSetFlag, site,
+              Text("all 8 ids of ", Name(event.from), '_', Name(event.to), " are in use"),
+              "release ids, or use fewer queue buffers: each holds one.");
+  }
+  return id;
+}
+
+void SetFlag(Event event, int32_t id, Site site) {
+  OnCore([&](Core& core) { RaiseFlag(core, event, id, site); });
+}
+
+void WaitFlag(Event event, int32_t id, Site site) {
+  OnCore([&](Core& core) { AwaitFlag(core, event, id, site); });
+}
+
+int32_t FreeEventId(Event event, bool reserve, Site site) {
+  return OnCore([&](Core& core) {
+    const int32_t id = UnreservedFlag(core, event, site);
+    if (reserve) core.flags.reserved[Number(event)] |= 1 << id;
+    return id;
+  });
+}
+
+void ReleaseEventId(Event event, int32_t id, Site site) {
+  OnCore([&](Core& core) {
+    Call(core, Op::kQueue, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
+    core.flags.reserved[Number(event)] &= ~(1 << id);
+  });
+}
+
+void PipeBarrier(Pipe pipe, Site site) {
+  OnCore([&](Core& core) {
+    Instruction instruction(Op::kPipeBarrier, site);
+    instruction.pipe = pipe;
+    core.Issue(instruction);
+  });
+}
+
+void PipeBarrierAll(Site site) {
+  OnCore([&](Core& core) { core.Issue(Instruction(Op::kPipeBarrierAll, site)); });
+}
+
+void SyncAll(Site site) {
+  OnCore([&](Core& core) {
+    Call on(core, Op::kSyncAll, site);
+    const uint32_t cores = core.GetOptions().chip.cores;
+    if (core.GetLaunch().blockDim > cores) {
+      on.Fail(FaultKind::kDeadlock,
+              Text("SyncAll waits for more blocks than the chip's ", cores, " cores can run at once"),
+              "start no more blocks than there are vector cores.");
+    }
+    if (!core.registers.maySyncAll) {
+      on.Fail(FaultKind::kDeadlock, "SyncAll in a kernel of type KERNEL_TYPE_AIV_ONLY",
+              "declare KERNEL_TYPE_MIX_AIV_1_0, which sets up the barrier's hardware.");
+    }
+    core.Issue(on.instruction);
+    core.Pause(Stop::kAtBarrier, on.instruction);
+  });
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,153 @@
+// One vector core running one block of a launch. Cores are pooled, and each has a fiber of its own.
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "ascend_sim/launch.h"
+#include "checker/checker.h"
+#include "clock/clock.h"
+#include "executor/execute.h"
+#include "executor/local_memory.h"
+#include "machine/core_state.h"
+#include "machine/fiber.h"
+#include "machine/instruction.h"
+#include "machine/report.h"
+
+namespace ascend_sim {
+
+// What the cores of one launch have in common.
+struct LaunchContext {
+  const Launch& launch;
+  const Options& options;
+  std::optional<LaunchChecker> checker;
+  std::optional<LaunchClock> clock;
+};
+
+// Why a core gave its thread back.
+enum class Stop : uint8_t {
+  kEnded,
+  kFailed,
+  kAtBarrier,
+  kPolling,       // keeps reading global memory that only another core can change
+  kAwaitingTurn,  // wants every earlier block to stop first
+  kBreathing,     // only lets the scheduler look for a reason to cancel
+};
+
+class Core {
+ public:
+  // The core that is running on this thread, or null.
+  static Core* Running() { return running_; }
+
+  // ---- For the scheduler
+
+  void Start(LaunchContext& context, uint32_t block);
+  Stop Resume();
+  std::exception_ptr TakeError() { return std::exchange(error_, nullptr); }
+  // Whether the core wrote global memory or read a new part of it since it was last resumed.
+  bool Progressed() const { return progressed_; }
+  // The instruction at which it is paused.
+  const Party& Paused() const { return paused_; }
+
+  // ---- For the calls
+
+  // The one point that every instruction passes.
+  void Issue(const Instruction& instruction) {
+    lastSite_ = instruction.site;
+    if (++issued_ % kBreathPeriod == 0) Pause(Stop::kBreathing, instruction);
+    if (observed_ && !Observe(instruction)) return;
+    if (instruction.writes.size != 0) Execute(instruction, memory_);
+  }
+
+  void Pause(Stop reason, const Instruction& at);
+  // These two let a core that polls make way for the core that it waits for.
+  void NoteGlobalRead(const Instruction& instruction);
+  void NoteGlobalWrite() {
+    progressed_ = true;
+    polled_ = {};
+  }
+
+  // Reports a fault in the instruction that is being built.
+  [[noreturn, gnu::cold]] void Fail(FaultKind kind, Op op, Site site, const std::string& headline,
+                                    const std::string& help, const std::string& place = {}) const;
+  [[noreturn, gnu::cold]] void Fail(const Report& report) const;
+  // Ends the kernel with `error`. No exception may be in flight.
+  [[noreturn]] void Abort(std::exception_ptr& error);
+
+  uint32_t Block() const { return block_; }
+  uint64_t Issued() const { return issued_; }
+  Site LastSite() const { return lastSite_; }
+  const Launch& GetLaunch() const { return context_->launch; }
+  const Options& GetOptions() const { return context_->options; }
+  CoreChecker* Checker() { return context_->checker ? &checker_ : nullptr; }
+  LocalMemory& Memory() { return memory_; }
+  // The unified buffer's first byte, with the bytes of `region` in place.
+  const uint8_t* Read(const Region& region) { return memory_.Settled(region.address, region.end); }
+  // Names bytes [begin, end) of the unified buffer by the buffer that holds `inside`, by default the first of them.
+  std::string DescribeLocal(uint64_t begin, uint64_t end, std::optional<uint64_t> inside = {}) const;
+
+  Registers registers;
+  Flags flags;
+  Mark flagSet[kEvents][kFlagsPerEvent];  // valid while the flag is raised
+  Buffers buffers;
+  Buffer buffer[kMaxBuffers];  // valid below buffers.count
+
+  static constexpr uint32_t kPollsPerPause = 256;
+
+ private:
+  static constexpr uint64_t kBreathPeriod = 1024;
+
+  // The span of global memory read in small pieces since the last write, and how often it was read again.
+  struct Polled {
+    uint64_t lowest = ~uint64_t{0};
+    uint64_t highest = 0;
+    uint32_t repeats = 0;
+  };
+
+  static void RunKernel(void* self);
+  void RequireNoLeaks() const;
+  bool Observe(const Instruction& instruction) {
+    if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
+    if (context_->checker) checker_.See(instruction);
+    if (clock_ != nullptr) clock_->See(instruction);
+    return true;
+  }
+
+  static inline thread_local Core* running_ = nullptr;
+
+  LaunchContext* context_ = nullptr;
+  CoreClock* clock_ = nullptr;
+  Mutator* mutator_ = nullptr;
+  bool observed_ = false;
+  bool progressed_ = false;
+  Stop stop_ = Stop::kEnded;
+  uint32_t block_ = 0;
+  uint64_t issued_ = 0;
+  Site lastSite_;
+  Polled polled_;
+  Party paused_{};
+  std::exception_ptr error_;
+  LocalMemory memory_;
+  CoreChecker checker_;
+  Fiber fiber_{RunKernel, this};
+};
+
+[[noreturn, gnu::cold]] void ThrowOutsideKernel();
+
+// The body of every call from a kernel. An exception stops here, because the kernel may be in a destructor.
+template <class Call>
+[[gnu::always_inline]] inline auto OnCore(Call&& call) {
+  Core* const core = Core::Running();
+  if (core == nullptr) ThrowOutsideKernel();
+  std::exception_ptr error;
+  try {
+    return call(*core);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  core->Abort(error);
+}
+
+}  // namespace ascend_sim

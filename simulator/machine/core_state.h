@@ -1,0 +1,65 @@
+// What a core remembers between instructions, apart from its memory.
+#pragma once
+
+#include <cstdint>
+
+#include "ascend_sim/calls.h"
+#include "machine/instruction.h"
+
+namespace ascend_sim {
+
+// An instruction that may have to be named later.
+struct Mark {
+  Site site;
+  uint64_t instruction;
+};
+
+struct Registers {
+  Mask mask = ~Mask{0};
+  bool counterMode = false;
+  Atomic atomic = Atomic::kNone;
+  Type atomicType = Type::kFloat;
+  bool maySyncAll = true;
+  bool ownsGlobalMemory = false;  // no earlier block is still running in this round
+  uint64_t mergeResult = 0;
+  uint64_t mergeInstruction = 0;
+  Mark counterModeSet{};
+  Mark atomicSet{};
+};
+
+constexpr int kEvents = kPipes * kPipes;
+constexpr int kFlagsPerEvent = 8;
+
+constexpr int Number(Event event) { return (static_cast<int>(event.from) * kPipes) + static_cast<int>(event.to); }
+
+// A bit for each flag id.
+struct Flags {
+  uint8_t raised[kEvents] = {};
+  uint8_t reserved[kEvents] = {};
+};
+
+constexpr uint32_t kMaxBuffers = 64;
+
+struct Buffer {
+  enum class State : uint8_t { kFree, kHeld, kQueued };
+
+  uint32_t begin;
+  uint32_t end;
+  Site made;
+  int8_t slot;  // within its queue; -1 for a TBuf
+  State state;
+  int8_t flag;  // raised for whoever takes the buffer next; -1 if there is none
+  Event event;  // that flag's
+  Mark taken;
+};
+
+// The TPipe's share-out of the unified buffer.
+struct Buffers {
+  void* pipe = nullptr;
+  Site opened;
+  uint32_t count = 0;
+  uint32_t next = 0;     // the first byte not shared out
+  uint32_t highest = 0;  // the end of the highest buffer, placed ones included
+};
+
+}  // namespace ascend_sim
