@@ -1,10 +1,56 @@
-#include "ascend_sim/kernel_registry.h"
+// Collects operators, kernels and prototypes as their libraries load.
+#include <utility>
+
+#include "ascend_sim/operator.h"
+#include "register/op_def_registry.h"
 
 namespace ascend_sim {
+namespace {
 
-void RegisterKernel(KernelCopy copy) {
-  static std::vector<KernelCopy> copies;
-  copies.push_back(std::move(copy));
+thread_local Registry* scoped = nullptr;
+
+Registry& Current() { return scoped != nullptr ? *scoped : Registry::Global(); }
+
+}  // namespace
+
+Registry::Scope::Scope(Registry& registry) : outer_(std::exchange(scoped, &registry)) {}
+
+Registry::Scope::~Scope() { scoped = outer_; }
+
+Registry& Registry::Global() {
+  static auto* const registry = new Registry;  // never destroyed: other threads may still launch during exit
+  return *registry;
+}
+
+void Registry::Add(const ops::OpDef& definition) {
+  Operator& added = operators_.emplace_back(definition);
+  for (const KernelCopy& copy : kernels_) added.Offer(copy);
+}
+
+void Registry::Add(KernelCopy copy) {
+  const KernelCopy& added = kernels_.emplace_back(std::move(copy));
+  for (Operator& op : operators_) op.Offer(added);
+}
+
+const Operator& Registry::Find(std::string_view type) const {
+  std::string known;
+  for (const Operator& op : operators_) {
+    if (op.Definition().type == type) return op;
+    known += (known.empty() ? "" : ", ") + op.Definition().type;
+  }
+  throw std::invalid_argument("no operator named '" + std::string(type) + "' is registered; there are: " + known);
+}
+
+bool RegisterOperator(const ops::OpDef& definition) {
+  Current().Add(definition);
+  return true;
+}
+
+void RegisterKernel(KernelCopy copy) { Current().Add(std::move(copy)); }
+
+bool Prototype::Register() const {
+  Current().Add(*this);
+  return true;
 }
 
 }  // namespace ascend_sim

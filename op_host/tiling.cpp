@@ -1,0 +1,109 @@
+#include "tiling.h"
+
+#include <string>
+
+#if __has_include("planner/arg_planner.h")
+#include "planner/arg_planner.h"
+#define HAS_ARG
+#endif
+#if __has_include("planner/reduce_planner.h")
+#include "planner/reduce_planner.h"
+#define HAS_REDUCE
+#endif
+#if __has_include("planner/top_k_planner.h")
+#include "planner/top_k_planner.h"
+#define HAS_TOP_K
+#endif
+#include "tiling/platform/platform_ascendc.h"
+#include "validate.h"
+
+namespace ascend_reduce {
+namespace {
+
+// Every block of a kernel that calls SyncAll must start at once, or two streams can deadlock.
+constexpr uint32_t kScheduleAllAtOnce = 1;
+
+Chip ReadChip(const gert::TilingContext& context) {
+  const platform_ascendc::PlatformAscendC platform(context.GetPlatformInfo());
+  uint64_t ubBytes = 0;
+  platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+  return {platform.GetCoreNumAiv(), static_cast<uint32_t>(ubBytes)};
+}
+
+void ValidateChip(const Chip& chip, Verdict* verdict) {
+  if (chip.cores > 0 && chip.ubBytes >= kMinUbBytes) return;
+  verdict->error = ErrorKind::kValue;
+  verdict->message = "the chip has " + std::to_string(chip.cores) + " vector cores and a buffer of " +
+                     std::to_string(chip.ubBytes) + " bytes, but needs at least 1 and " + std::to_string(kMinUbBytes);
+}
+
+ge::DataType IndexType(const ReduceProblem& /*problem*/) { return ge::DT_UNDEFINED; }
+
+template <class Problem>
+ge::DataType IndexType(const Problem& problem) {
+  return problem.axis.indexType;
+}
+
+ge::graphStatus SetLaunch(gert::TilingContext* context, const LaunchPlan& launch) {
+  size_t* workspace = context->GetWorkspaceSizes(1);
+  if (workspace == nullptr) return ge::GRAPH_FAILED;
+  const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+  const bool needsWorkspace = launch.workspaceBytes > 0 || launch.syncsCores;
+  *workspace = needsWorkspace ? platform.GetLibApiWorkSpaceSize() + launch.workspaceBytes : 0;
+  const bool set = context->SetBlockDim(launch.blockDim) == ge::GRAPH_SUCCESS &&
+                   context->SetTilingKey(launch.tilingKey) == ge::GRAPH_SUCCESS &&
+                   (!launch.syncsCores || context->SetScheduleMode(kScheduleAllAtOnce) == ge::GRAPH_SUCCESS);
+  return set ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
+
+template <class Problem, class Tiling>
+ge::graphStatus Tile(gert::TilingContext* context, Validated<Problem> (*validate)(const Operands&),
+                     Plan<Tiling> (*planner)(const Problem&, const Chip&)) {
+  if (context == nullptr || context->GetPlatformInfo() == nullptr) return ge::GRAPH_FAILED;
+  const Chip chip = ReadChip(*context);
+  Validated<Problem> verdict = validate(ReadOperands(*context));
+  ValidateOutputs(*context, IndexType(verdict.problem), &verdict);
+  ValidateChip(chip, &verdict);
+  if (verdict.error != ErrorKind::kNone) return Report(*context, verdict);
+
+  const Plan<Tiling> plan = planner(verdict.problem, chip);
+  Tiling* data = context->GetTilingData<Tiling>();
+  if (data == nullptr) return ge::GRAPH_FAILED;
+  *data = plan.tiling;
+  return SetLaunch(context, plan.launch);
+}
+
+template <class Problem, class Tiling>
+Explanation Explain(const gert::TilingContext& context, Validated<Problem> (*validate)(const Operands&),
+                    Plan<Tiling> (*planner)(const Problem&, const Chip&)) {
+  const Plan<Tiling> plan = planner(validate(ReadOperands(context)).problem, ReadChip(context));
+  return {plan.launch, Describe(plan)};
+}
+
+}  // namespace
+
+#ifdef HAS_REDUCE
+ge::graphStatus TileReduce(gert::TilingContext* context) { return Tile(context, ValidateReduce, PlanReduce); }
+Explanation ExplainReduce(const gert::TilingContext& context) { return Explain(context, ValidateReduce, PlanReduce); }
+#else
+ge::graphStatus TileReduce(gert::TilingContext*) { return ge::GRAPH_FAILED; }
+Explanation ExplainReduce(const gert::TilingContext&) { return {}; }
+#endif
+
+#ifdef HAS_ARG
+ge::graphStatus TileArg(gert::TilingContext* context) { return Tile(context, ValidateArg, PlanArg); }
+Explanation ExplainArg(const gert::TilingContext& context) { return Explain(context, ValidateArg, PlanArg); }
+#else
+ge::graphStatus TileArg(gert::TilingContext*) { return ge::GRAPH_FAILED; }
+Explanation ExplainArg(const gert::TilingContext&) { return {}; }
+#endif
+
+#ifdef HAS_TOP_K
+ge::graphStatus TileTopK(gert::TilingContext* context) { return Tile(context, ValidateTopK, PlanTopK); }
+Explanation ExplainTopK(const gert::TilingContext& context) { return Explain(context, ValidateTopK, PlanTopK); }
+#else
+ge::graphStatus TileTopK(gert::TilingContext*) { return ge::GRAPH_FAILED; }
+Explanation ExplainTopK(const gert::TilingContext&) { return {}; }
+#endif
+
+}  // namespace ascend_reduce

@@ -1,0 +1,159 @@
+// Matches an operator's combinations of types to kernels, and calls its host callbacks.
+#include "ascend_sim/operator.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+namespace ascend_sim {
+namespace {
+
+// The platform query keeps back this much of a whole unified buffer.
+constexpr uint32_t kUnreportedUbBytes = 256;
+
+// CANN's name for the kernel of an operator that does not name one: TopKCustom gives top_k_custom.
+std::string SnakeCase(const std::string& type) {
+  const auto upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(type[i])) != 0; };
+  std::string name;
+  for (size_t i = 0; i < type.size(); ++i) {
+    if (i > 0 && upper(i) && (!upper(i - 1) || (i + 1 < type.size() && !upper(i + 1)))) name += '_';
+    name += static_cast<char>(std::tolower(static_cast<unsigned char>(type[i])));
+  }
+  return name;
+}
+
+std::string EntryName(const ops::OpDef::Fields& definition) {
+  for (const auto& [soc, config] : definition.core.Spec().configs) {
+    const auto named = config.Spec().find("opInterface.value");
+    if (named != config.Spec().end()) return named->second;
+  }
+  return SnakeCase(definition.type);
+}
+
+template <class Context>
+void Invoke(ge::graphStatus (*callback)(Context*), Context context, const char* step) {
+  if (callback == nullptr) throw CallbackFailed(std::string(context.GetNodeType()) + " registers no " + step);
+  if (callback(&context) != ge::GRAPH_SUCCESS) {
+    throw CallbackFailed(std::string("the ") + step + " of " + context.GetNodeType() + " refused the call");
+  }
+}
+
+const gert::Tensor& TensorAt(const Call& call, size_t parameter) {
+  return parameter < call.inputs.size ? call.inputs[parameter] : call.outputs[parameter - call.inputs.size];
+}
+
+}  // namespace
+
+std::string Name(ge::DataType type) {
+  static const std::map<ge::DataType, const char*> kNames = {
+      {ge::DT_FLOAT16, "float16"},     {ge::DT_BF16, "bfloat16"},
+      {ge::DT_FLOAT, "float32"},       {ge::DT_DOUBLE, "float64"},
+      {ge::DT_INT8, "int8"},           {ge::DT_UINT8, "uint8"},
+      {ge::DT_INT16, "int16"},         {ge::DT_UINT16, "uint16"},
+      {ge::DT_INT32, "int32"},         {ge::DT_UINT32, "uint32"},
+      {ge::DT_INT64, "int64"},         {ge::DT_UINT64, "uint64"},
+      {ge::DT_BOOL, "bool"},           {ge::DT_COMPLEX32, "complex32"},
+      {ge::DT_COMPLEX64, "complex64"}, {ge::DT_COMPLEX128, "complex128"},
+      {ge::DT_QINT8, "qint8"},         {ge::DT_QUINT8, "quint8"},
+      {ge::DT_QINT32, "qint32"},
+  };
+  const auto found = kNames.find(type);
+  return found != kNames.end() ? found->second : "type " + std::to_string(type);
+}
+
+fe::PlatFormInfos PlatformOf(const Chip& chip) {
+  return {chip.cores, std::min(chip.ubBytes, kUbBytes - kUnreportedUbBytes), chip.l2Bytes};
+}
+
+bool HasNothingToDo(const Call& call) {
+  return std::all_of(call.outputs.begin(), call.outputs.end(),
+                     [](const gert::Tensor& output) { return output.GetShapeSize() == 0; });
+}
+
+// Runs while a library loads, where nothing can be thrown: lists of unequal length leave no combination to match.
+Operator::Operator(const ops::OpDef& definition) : definition_(definition.Spec()), entry_(EntryName(definition_)) {
+  for (const auto& input : definition_.inputs) parameters_.push_back(input.Spec());
+  for (const auto& output : definition_.outputs) parameters_.push_back(output.Spec());
+  const size_t count = parameters_.empty() ? 0 : parameters_.front().types.size();
+  for (const auto& parameter : parameters_) {
+    if (parameter.types.size() != count || parameter.formats.size() != count) return;
+  }
+  combinations_.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    for (const auto& parameter : parameters_) combinations_[i].types.push_back(parameter.types[i]);
+  }
+}
+
+void Operator::Offer(const KernelCopy& copy) {
+  if (copy.entry != entry_) return;
+  for (Combination& combination : combinations_) {
+    const auto fits = [&](const KernelType& compiled) {
+      for (size_t i = 0; i < parameters_.size(); ++i) {
+        if (parameters_[i].name == compiled.parameter) return combination.types[i] == compiled.type;
+      }
+      return false;
+    };
+    if (combination.kernel != nullptr || !std::all_of(copy.types.begin(), copy.types.end(), fits)) continue;
+    std::string types;
+    for (const KernelType& compiled : copy.types) types += (types.empty() ? "" : ", ") + Name(compiled.type);
+    combination.name = types.empty() ? entry_ : entry_ + "<" + types + ">";
+    combination.kernel = &copy;
+  }
+}
+
+void Operator::CheckCounts(const Call& call) const {
+  const auto check = [&](size_t given, size_t declared, const char* what) {
+    if (given == declared) return;
+    throw std::invalid_argument(definition_.type + " has " + std::to_string(declared) + " " + what + ", but " +
+                                std::to_string(given) + " were given");
+  };
+  check(call.inputs.size, definition_.inputs.size(), "inputs");
+  check(call.outputs.size, definition_.outputs.size(), "outputs");
+  check(call.attributes.GetAttrNum(), definition_.attributes.size(), "attributes");
+}
+
+const Operator::Combination& Operator::Match(const Call& call) const {
+  CheckCounts(call);
+  for (const Combination& combination : combinations_) {
+    size_t i = 0;
+    while (i < parameters_.size() && combination.types[i] == TensorAt(call, i).GetDataType()) ++i;
+    if (i == parameters_.size()) return combination;
+  }
+  if (combinations_.empty()) {
+    throw UnsupportedTypes(definition_.type + " needs DataType and Format lists of one length on all its tensors");
+  }
+  std::string given;
+  for (size_t i = 0; i < parameters_.size(); ++i) {
+    given += (i == 0 ? "" : ", ") + parameters_[i].name + " of " + Name(TensorAt(call, i).GetDataType());
+  }
+  throw UnsupportedTypes(definition_.type + " is not registered for " + given);
+}
+
+void Operator::Infer(const Call& call) const {
+  CheckCounts(call);
+  const char* type = definition_.type.c_str();
+  Invoke(definition_.inferDataType, gert::InferDataTypeContext(type, call), "type inference");
+  Invoke(definition_.inferShape, gert::InferShapeContext(type, call), "shape inference");
+}
+
+void Operator::InferRanges(const Call& min, const Call& max) const {
+  CheckCounts(min);
+  CheckCounts(max);
+  Invoke(definition_.inferShapeRange, gert::InferShapeRangeContext(definition_.type.c_str(), min, max),
+         "range inference");
+}
+
+Tiling Operator::Tile(const Call& call, const Chip& chip) const {
+  Match(call);
+  Tiling tiling;
+  fe::PlatFormInfos platform = PlatformOf(chip);
+  Invoke(definition_.core.Spec().tiling, gert::TilingContext(definition_.type.c_str(), call, &platform, &tiling),
+         "tiling function");
+  if (tiling.blockDim == 0) throw CallbackFailed("the tiling function of " + definition_.type + " set no block dim");
+  if (tiling.data.GetDataSize() > tiling.data.GetCapacity()) {
+    throw CallbackFailed("the tiling data of " + definition_.type + " exceeds its capacity");
+  }
+  return tiling;
+}
+
+}  // namespace ascend_sim

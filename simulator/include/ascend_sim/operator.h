@@ -1,0 +1,120 @@
+// Stands in for CANN's operator runtime: it finds a registered operator, and runs its inference, its tiling and its
+// kernel. A graph takes all three steps. An aclnn call brings its own outputs, and skips the first.
+#pragma once
+
+#include <list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ascend_sim/kernel_registry.h"
+#include "ascend_sim/launch.h"
+#include "register/op_def.h"
+
+namespace ascend_sim {
+
+// A registered callback returned a failure, or left its work undone.
+class ASCEND_SIM_API CallbackFailed : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+// The operator is not registered for the types of the call.
+class ASCEND_SIM_API UnsupportedTypes : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+// As NumPy spells it: "float16".
+ASCEND_SIM_API std::string Name(ge::DataType type);
+
+// What a tiling function is told about a chip.
+ASCEND_SIM_API fe::PlatFormInfos PlatformOf(const Chip& chip);
+
+// CANN neither tiles nor launches a call whose outputs are all empty.
+ASCEND_SIM_API bool HasNothingToDo(const Call& call);
+
+struct Execution {
+  // Tiling::workspaceBytes of memory. If null, the kernel's part is allocated for the launch. Nothing touches the
+  // system's part.
+  void* workspace = nullptr;
+  bool repeatableGarbage = true;  // see Launch
+};
+
+// Any number of threads may use one at once. Each step throws std::invalid_argument for a call that does not have the
+// declared number of inputs, outputs and attributes.
+class ASCEND_SIM_API Operator {
+ public:
+  explicit Operator(const ops::OpDef& definition);
+
+  const ops::OpDef::Fields& Definition() const { return definition_; }
+
+  // Sets the outputs' types and shapes. Throws CallbackFailed.
+  void Infer(const Call& call) const;
+  // Sets the outputs' shapes in both calls; see gert::InferShapeRangeContext. Throws CallbackFailed.
+  void InferRanges(const Call& min, const Call& max) const;
+  // Throws UnsupportedTypes or CallbackFailed.
+  Tiling Tile(const Call& call, const Chip& chip) const;
+  // Needs the tensors' addresses. Throws what Run throws, or std::bad_alloc for a workspace that cannot be had.
+  void Execute(const Call& call, const Tiling& tiling, const Options& options, const Execution& execution = {}) const;
+
+ private:
+  friend class Registry;
+
+  struct Combination {
+    std::vector<ge::DataType> types;  // inputs, then outputs
+    std::string name;                 // for reports: "reduce_max<float16>"
+    const KernelCopy* kernel = nullptr;
+  };
+
+  void CheckCounts(const Call& call) const;
+  const Combination& Match(const Call& call) const;
+  // Takes the copy for each combination that it was compiled for.
+  void Offer(const KernelCopy& copy);
+
+  ops::OpDef::Fields definition_;
+  std::vector<ops::OpParamDef::Fields> parameters_;  // inputs, then outputs
+  std::string entry_;
+  std::vector<Combination> combinations_;
+};
+
+// What OP_ADD, REG_OP and RegisterKernel have registered, in any order. It changes only while a library loads.
+class ASCEND_SIM_API Registry {
+ public:
+  // While one lives, what this thread registers goes to `registry`. Hold one around dlopen to keep a library's
+  // operators apart from others of the same name.
+  class ASCEND_SIM_API Scope {
+   public:
+    explicit Scope(Registry& registry);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    Registry* outer_;
+  };
+
+  Registry() = default;
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
+
+  // Takes whatever is registered outside a Scope.
+  static Registry& Global();
+
+  void Add(const ops::OpDef& definition);
+  void Add(KernelCopy copy);
+  void Add(const Prototype& prototype) { prototypes_.push_back(prototype); }
+
+  const std::list<Operator>& Operators() const { return operators_; }
+  const std::list<Prototype>& Prototypes() const { return prototypes_; }
+  // Throws std::invalid_argument, naming the known operators, if there is none of that type.
+  const Operator& Find(std::string_view type) const;
+
+ private:
+  std::list<Operator> operators_;
+  std::list<KernelCopy> kernels_;
+  std::list<Prototype> prototypes_;
+};
+
+}  // namespace ascend_sim
