@@ -103,11 +103,11 @@ void DefineTopK(ops::OpDef& op, const char* entry) {
 }  // namespace ascend_reduce
 
 // CANN wants a class of the operator's own name.
-#define ASCEND_REDUCE_OPERATOR(Base, Define, entry)                                                      \
-  class ASCEND_REDUCE_TYPE(Base) : public OpDef {                                                        \
-   public:                                                                                               \
+#define ASCEND_REDUCE_OPERATOR(Base, Define, entry)                                                            \
+  class ASCEND_REDUCE_TYPE(Base) : public OpDef {                                                              \
+   public:                                                                                                     \
     explicit ASCEND_REDUCE_TYPE(Base)(const char* name) : OpDef(name) { ascend_reduce::Define(*this, entry); } \
-  };                                                                                                     \
+  };                                                                                                           \
   ASCEND_REDUCE_APPLY(OP_ADD, ASCEND_REDUCE_TYPE(Base))
 
 namespace ops {

@@ -93,9 +93,9 @@ bool ReadIntegers(const Operands& operands, const char* name, Integers* integers
   // aclnn may hand over a device's address, which must not be read.
   if (integers->count > 0 && tensor != nullptr && gert::TensorPlacementUtils::IsOnHost(tensor->GetPlacement())) {
     if (!IsOneOf(tensor->GetDataType(), kIndexTypes)) {
-      return Refuse(verdict, ErrorKind::kType,
-                    std::string(name) + " has data type " + to_string(tensor->GetDataType()) +
-                        ", but must be int32 or int64");
+      return Refuse(
+          verdict, ErrorKind::kType,
+          std::string(name) + " has data type " + to_string(tensor->GetDataType()) + ", but must be int32 or int64");
     }
     if (tensor->GetDataType() == ge::DT_INT32) integers->narrow = tensor->GetData<int32_t>();
     if (tensor->GetDataType() == ge::DT_INT64) integers->wide = tensor->GetData<int64_t>();
@@ -108,7 +108,8 @@ bool ReadIntegers(const Operands& operands, const char* name, Integers* integers
 bool AddAxis(const char* subject, int64_t axis, const gert::Shape& shape, Verdict* verdict) {
   const int64_t rank = static_cast<int64_t>(shape.GetDimNum());
   if (axis < -rank || axis >= rank) {
-    const std::string allowed = rank == 0 ? "which has no axes" : "so it must be in [" + to_string(-rank) + ", " + to_string(rank - 1) + "]";
+    const std::string allowed =
+        rank == 0 ? "which has no axes" : "so it must be in [" + to_string(-rank) + ", " + to_string(rank - 1) + "]";
     return Refuse(verdict, ErrorKind::kAxis,
                   subject + to_string(axis) + " is out of bounds: x has rank " + to_string(rank) + ", " + allowed);
   }

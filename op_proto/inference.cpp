@@ -116,8 +116,8 @@ ge::graphStatus InferRanges(gert::InferShapeRangeContext* context, Validator<Pro
 
   const Validated<Problem> verdict = validate(operands);
   if (verdict.error != ErrorKind::kNone) return Report(*context, verdict);
-  const Bounds y =
-      RankIsUnknown(verdict.output) ? Bounds{verdict.output, verdict.output} : bound({*x.GetMin(), *x.GetMax()}, verdict);
+  const Bounds y = RankIsUnknown(verdict.output) ? Bounds{verdict.output, verdict.output}
+                                                 : bound({*x.GetMin(), *x.GetMax()}, verdict);
   for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index) {
     gert::Range<gert::Shape>* output = context->GetOutputShapeRange(index);
     if (output == nullptr || output->GetMin() == nullptr || output->GetMax() == nullptr) return ge::GRAPH_FAILED;

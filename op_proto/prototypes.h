@@ -17,8 +17,8 @@ REG_OP(ReduceMax)
     .ATTR(noop_with_empty_axes, Bool, true)
     .OP_END_FACTORY_REG(ReduceMax)
 
-// As ReduceMax, for the smallest elements.
-REG_OP(ReduceMin)
+    // As ReduceMax, for the smallest elements.
+    REG_OP(ReduceMin)
     .INPUT(x, TensorType::NumberType())
     .INPUT(axes, TensorType::IndexNumberType())
     .OUTPUT(y, TensorType::NumberType())
@@ -26,10 +26,10 @@ REG_OP(ReduceMin)
     .ATTR(noop_with_empty_axes, Bool, true)
     .OP_END_FACTORY_REG(ReduceMin)
 
-// The largest or smallest element along one axis of x, and its position there.
-//   select_last_index: of equal elements the last wins, not the first.
-//   index_dtype: DT_INT32 or DT_INT64.
-REG_OP(ArgMinMax)
+    // The largest or smallest element along one axis of x, and its position there.
+    //   select_last_index: of equal elements the last wins, not the first.
+    //   index_dtype: DT_INT32 or DT_INT64.
+    REG_OP(ArgMinMax)
     .INPUT(x, TensorType::RealNumberType())
     .OUTPUT(values, TensorType::RealNumberType())
     .OUTPUT(indices, TensorType::IndexNumberType())
@@ -40,9 +40,9 @@ REG_OP(ArgMinMax)
     .ATTR(index_dtype, Int, DT_INT64)
     .OP_END_FACTORY_REG(ArgMinMax)
 
-// The k largest or smallest elements along one axis of x, best first and equal ones in their order, and their
-// positions. k is a scalar or a list of one, from 0 to the axis's length.
-REG_OP(ArgTopK)
+    // The k largest or smallest elements along one axis of x, best first and equal ones in their order, and their
+    // positions. k is a scalar or a list of one, from 0 to the axis's length.
+    REG_OP(ArgTopK)
     .INPUT(x, TensorType::RealNumberType())
     .INPUT(k, TensorType::IndexNumberType())
     .OUTPUT(values, TensorType::RealNumberType())

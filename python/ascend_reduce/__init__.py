@@ -1,1 +1,22 @@
 """Max, min, arg and top-k operators for Ascend NPUs, and a simulator that runs their kernels on any CPU."""
+
+from .errors import KernelFault
+from .functions import ValuesAndIndices, arg_min_max, argmax, argmin, reduce_max, reduce_min, topk
+from .planning import Plan, infer_shape, op_def, plan
+from .settings import config
+
+__all__ = [
+    "KernelFault",
+    "Plan",
+    "ValuesAndIndices",
+    "arg_min_max",
+    "argmax",
+    "argmin",
+    "config",
+    "infer_shape",
+    "op_def",
+    "plan",
+    "reduce_max",
+    "reduce_min",
+    "topk",
+]

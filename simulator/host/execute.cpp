@@ -52,11 +52,12 @@ class Workspace {
 void Operator::Execute(const Call& call, const Tiling& tiling, const Options& options,
                        const Execution& execution) const {
   const Combination& combination = Match(call);
-  if (combination.kernel == nullptr) {
+  const KernelCopy* kernel = execution.kernel != nullptr ? execution.kernel : combination.kernel;
+  if (kernel == nullptr) {
     throw std::invalid_argument("no kernel named " + entry_ + " was built for these types of " + definition_.type);
   }
   const size_t count = parameters_.size() + 2;
-  if (combination.kernel->argumentCount != count || count > kMaxArguments) {
+  if (kernel->argumentCount != count || count > kMaxArguments) {
     throw std::invalid_argument(entry_ + " must take " + std::to_string(count) + " arguments, of at most " +
                                 std::to_string(kMaxArguments) + ": inputs, outputs, workspace and tiling");
   }
@@ -77,8 +78,8 @@ void Operator::Execute(const Call& call, const Tiling& tiling, const Options& op
 
   uint8_t* arguments[kMaxArguments];
   for (size_t i = 0; i < count; ++i) arguments[i] = static_cast<uint8_t*>(launch.memory[i].data);
-  launch.kernel = [entry = combination.kernel->call, &arguments] { entry(arguments); };
-  launch.name = combination.name.c_str();
+  launch.kernel = [entry = kernel->call, &arguments] { entry(arguments); };
+  launch.name = (kernel == combination.kernel ? combination.name : entry_).c_str();
   launch.blockDim = tiling.blockDim;
   launch.tilingKey = tiling.key;
   launch.workspace = workspace.Memory().data;

@@ -39,7 +39,8 @@ struct Execution {
   // Tiling::workspaceBytes of memory. If null, the kernel's part is allocated for the launch. Nothing touches the
   // system's part.
   void* workspace = nullptr;
-  bool repeatableGarbage = true;  // see Launch
+  bool repeatableGarbage = true;       // see Launch
+  const KernelCopy* kernel = nullptr;  // to run instead of the registered one
 };
 
 // Any number of threads may use one at once. Each step throws std::invalid_argument for a call that does not have the
@@ -49,6 +50,8 @@ class ASCEND_SIM_API Operator {
   explicit Operator(const ops::OpDef& definition);
 
   const ops::OpDef::Fields& Definition() const { return definition_; }
+  // The name of the kernel's function.
+  const std::string& Entry() const { return entry_; }
 
   // Sets the outputs' types and shapes. Throws CallbackFailed.
   void Infer(const Call& call) const;

@@ -1,0 +1,96 @@
+"""What can be known of a call without its data: the output's shape, the plan, and the operator's registration."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from . import _core
+from .dtypes import to_dtype
+from .functions import FUNCTIONS
+from .settings import current
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """How a call would run. The defaults are those of an empty output, for which nothing is launched.
+
+    Attributes:
+        operator: The registered operator.
+        output_shape: The shape of each output.
+        strategy: The kernel's method.
+        block_dim: The vector cores that are started.
+        ub_bytes: What the kernel allocates in each core's unified buffer.
+        workspace_bytes: The kernel's own workspace. On a device, CANN adds 16 MiB to any that is needed.
+        tiling_key: Which variant of the kernel runs.
+        tiling: The members of the tiling struct.
+        tiling_data: The same as the kernel receives it.
+        steps: What the kernel does, in sentences.
+        meanings: What each member of the tiling struct is.
+    """
+
+    operator: str
+    output_shape: tuple[int, ...]
+    strategy: str = "none"
+    block_dim: int = 0
+    ub_bytes: int = 0
+    workspace_bytes: int = 0
+    tiling_key: int = 0
+    tiling: dict[str, int | list[int]] = dataclasses.field(default_factory=dict)
+    tiling_data: bytes = dataclasses.field(default=b"", repr=False)
+    steps: tuple[str, ...] = dataclasses.field(default=("The output is empty, so nothing is launched.",), repr=False)
+    meanings: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.operator}, strategy {self.strategy} (tiling key {self.tiling_key})",
+            f"  cores           {self.block_dim}",
+            f"  unified buffer  {self.ub_bytes:,} bytes a core",
+            f"  workspace       {self.workspace_bytes:,} bytes",
+            "",
+            *(f"  {number}. {step}" for number, step in enumerate(self.steps, 1)),
+        ]
+        return "\n".join(lines)
+
+
+@functools.cache
+def signature(op: str) -> inspect.Signature:
+    """That of one of the six functions, without ``x``."""
+    if op not in FUNCTIONS:
+        raise ValueError(f"op is {op!r}, but must be one of {', '.join(FUNCTIONS)}")
+    return inspect.Signature(list(inspect.signature(FUNCTIONS[op]).parameters.values())[1:])
+
+
+def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a function's arguments after ``x``, in order."""
+    expected = signature(op)
+    try:
+        bound = expected.bind(**arguments)
+    except TypeError as error:
+        raise TypeError(f"{op}: {error}; it takes {', '.join(expected.parameters)}") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def infer_shape(op: str, shape: Sequence[int], **arguments: Any) -> tuple[int, ...]:
+    """The shape that function ``op`` returns. A size of -1 is unknown, and so is the rank of ``(-2,)``."""
+    return _core.infer_shape(op, shape, tuple(with_defaults(op, arguments).values()))
+
+
+def plan(op: str, shape: Sequence[int], dtype: DTypeLike, **arguments: Any) -> Plan:
+    """How function ``op`` would run on a C-contiguous input, on the configured chip."""
+    values = tuple(with_defaults(op, arguments).values())
+    return Plan(**_core.plan(current().core, op, shape, to_dtype(dtype), values))
+
+
+def op_def(name: str) -> dict[str, Any]:
+    """The registration of ReduceMax, ReduceMin, ArgMinMax or ArgTopK, as plain data.
+
+    ``inputs`` and ``outputs`` list each tensor's ``name`` and ``types``; position i of all ``types`` is one supported
+    combination. ``attributes`` lists each ``name``, ``type``, ``required`` and ``default``. ``configs`` has the flags
+    for each family of chips.
+    """
+    return _core.find_operator(name).definition()

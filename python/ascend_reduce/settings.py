@@ -1,0 +1,74 @@
+"""Settings that hold for one thread or task, and the block that changes them."""
+
+import contextlib
+import contextvars
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from . import _core
+
+DEVICES = ("sim",)
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """``core`` is the same in the form that every launch takes."""
+
+    soc: str = "Ascend910B2"
+    check: bool = True
+    threads: int | None = None
+    device: str = "sim"
+    cores: int | None = None
+    ub_bytes: int | None = None
+    eager_copies: bool = False  # copy each tile at once instead of reading it in place: the reference in tests
+    core: _core.Settings = dataclasses.field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.device not in DEVICES:
+            raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
+        core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.eager_copies)
+        object.__setattr__(self, "core", core)
+
+
+_current = contextvars.ContextVar("ascend_reduce.settings", default=Settings())  # noqa: B039 - it is frozen
+current = _current.get
+
+
+@contextlib.contextmanager
+def override(**changes: Any) -> Iterator[None]:
+    """Changes any fields of the current settings for the length of a block."""
+    token = _current.set(dataclasses.replace(current(), **changes))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+_INHERITED: Any = ...
+
+
+def config(
+    *,
+    soc: str = _INHERITED,
+    check: bool = _INHERITED,
+    threads: int | None = _INHERITED,
+    device: str = _INHERITED,
+    cores: int | None = _INHERITED,
+    ub_bytes: int | None = _INHERITED,
+) -> contextlib.AbstractContextManager[None]:
+    """Changes settings inside a ``with`` block, for this thread or task only. What is not named is inherited.
+
+    Args:
+        soc: The chip; "Ascend910B2" at first.
+        check: Whether to look for races and uses of garbage; True at first. Bounds, alignment and parameters are
+            always checked.
+        threads: The most host threads that a launch uses; None, as at first, for all.
+        device: Where operators run; "sim" at first.
+        cores: Fewer vector cores than the chip has, or None.
+        ub_bytes: A smaller unified buffer than the chip has, down to 32 KiB, or None.
+    """
+    given = {"soc": soc, "check": check, "threads": threads, "device": device, "cores": cores, "ub_bytes": ub_bytes}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not _INHERITED}
+    dataclasses.replace(current(), **changes)  # a bad value raises here, not only when the block is entered
+    return override(**changes)

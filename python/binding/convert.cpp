@@ -1,0 +1,144 @@
+#include "convert.h"
+
+#include <array>
+
+#include "ascend_sim/operator.h"
+#include "op_host/types.h"
+
+namespace ascend_reduce::binding {
+namespace {
+
+// Looked up once, when the module loads, and never released.
+struct NumPy {
+  py::handle boolType;
+  std::array<py::handle, ge::DT_UNDEFINED> dtypes;
+  int bfloat16Number = 0;
+} numpy;
+
+std::string Repr(py::handle value) { return py::module_::import("reprlib").attr("repr")(value).cast<std::string>(); }
+
+bool IsBool(py::handle value) { return PyBool_Check(value.ptr()) || py::type::handle_of(value).is(numpy.boolType); }
+
+// Null if the value is no integer.
+py::object Index(py::handle value) {
+  auto index = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));
+  if (!index && PyErr_ExceptionMatches(PyExc_TypeError) == 0) throw py::error_already_set();
+  PyErr_Clear();
+  return index;
+}
+
+void CheckRank(size_t rank) {
+  if (rank <= gert::Shape::kMaxDimNum) return;
+  throw py::value_error("the shape has rank " + std::to_string(rank) + ", but the limit is " +
+                        std::to_string(gert::Shape::kMaxDimNum));
+}
+
+void LookUpNumPy(py::module_& /*module*/) {
+  py::module_::import("ml_dtypes");  // teaches NumPy the name bfloat16
+  numpy.boolType = py::object(py::module_::import("numpy").attr("bool_")).release();
+  for (const ge::DataType type : kElementTypes) numpy.dtypes[type] = py::dtype(ascend_sim::Name(type)).release();
+  numpy.bfloat16Number = ToDtype(ge::DT_BF16).num();
+}
+
+const bool kBound = AddToModule(LookUpNumPy);
+
+}  // namespace
+
+void RaiseAxisError(const std::string& message) {
+  py::set_error(py::module_::import("numpy.exceptions").attr("AxisError"), message.c_str());
+  throw py::error_already_set();
+}
+
+bool ToFlag(const char* name, py::handle value) {
+  if (IsBool(value)) return PyObject_IsTrue(value.ptr()) != 0;
+  const py::object index = Index(value);
+  if (index && (index.equal(py::int_(0)) || index.equal(py::int_(1)))) return PyObject_IsTrue(index.ptr()) != 0;
+  throw py::type_error(std::string(name) + " is " + Repr(value) + ", but must be True or False");
+}
+
+int64_t ToInteger(const char* name, py::handle value, bool isAxis) {
+  const py::object index = IsBool(value) ? py::object() : Index(value);
+  if (!index) throw py::type_error(std::string(name) + " is " + Repr(value) + ", but must be an integer");
+  int overflow = 0;
+  const int64_t number = PyLong_AsLongLongAndOverflow(index.ptr(), &overflow);
+  if (overflow == 0) return number;
+  const std::string subject = std::string(name) + " is " + Repr(index);
+  if (isAxis) RaiseAxisError(subject + ", which is out of bounds: it must be in [-rank, rank - 1]");
+  throw py::value_error(subject + ", which overflows: it must fit 64 bits");
+}
+
+bool IsSequence(py::handle value) {
+  PyObject* object = value.ptr();
+  if (PySequence_Check(object) == 0 || PyUnicode_Check(object) || PyBytes_Check(object)) return false;
+  if (PySequence_Size(object) >= 0) return true;
+  PyErr_Clear();  // an array of rank 0 has no length
+  return false;
+}
+
+gert::Shape ToShape(py::handle value) {
+  if (!IsSequence(value)) return {ToInteger("shape", value)};
+  CheckRank(py::len(value));
+  gert::Shape shape;
+  for (const py::handle size : value) shape.AppendDim(ToInteger("a size in shape", size));
+  return shape;
+}
+
+py::tuple ToTuple(const gert::Shape& shape) {
+  py::tuple sizes(shape.GetDimNum());
+  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) sizes[axis] = shape[axis];
+  return sizes;
+}
+
+py::array ToArray(py::handle value) {
+  if (Py_TYPE(value.ptr()) == py::detail::npy_api::get().PyArray_Type_) return py::reinterpret_borrow<py::array>(value);
+  if (py::isinstance<py::array>(value) && py::isinstance(value, py::module_::import("numpy.ma").attr("MaskedArray"))) {
+    throw py::type_error("x is a masked array, whose mask would be lost; pass x.filled(value) or x.data");
+  }
+  return py::module_::import("numpy").attr("asarray")(value);
+}
+
+gert::Shape ShapeOf(const py::array& array) {
+  CheckRank(array.ndim());
+  gert::Shape shape;
+  for (py::ssize_t axis = 0; axis < array.ndim(); ++axis) shape.AppendDim(array.shape()[axis]);
+  return shape;
+}
+
+ge::DataType ToDataType(const char* name, const py::dtype& dtype) {
+  for (const ge::DataType type : kElementTypes) {
+    if (dtype.is(numpy.dtypes[type])) return type;
+  }
+  // Another spelling of one of them: the other byte order, or long long for long. Added types claim NumPy's kinds too.
+  constexpr int kFirstAddedType = 256;
+  if (dtype.num() == numpy.bfloat16Number) return ge::DT_BF16;
+  for (const ge::DataType type : kElementTypes) {
+    const py::dtype known = ToDtype(type);
+    const bool builtIn = dtype.num() < kFirstAddedType && type != ge::DT_BF16;
+    if (builtIn && dtype.kind() == known.kind() && dtype.itemsize() == known.itemsize()) return type;
+  }
+  std::string allowed;
+  for (const ge::DataType type : kElementTypes) allowed += (allowed.empty() ? "" : ", ") + ascend_sim::Name(type);
+  throw py::type_error(std::string(name) + " is " + py::str(dtype).cast<std::string>() +
+                       (dtype.kind() == 'c' ? ", and complex numbers have no order; it" : ", but") +
+                       " must be one of " + allowed);
+}
+
+py::dtype ToDtype(ge::DataType type) {
+  if (static_cast<size_t>(type) >= numpy.dtypes.size() || !numpy.dtypes[type]) {
+    throw py::type_error("there is no array of " + ascend_sim::Name(type));
+  }
+  return py::reinterpret_borrow<py::dtype>(numpy.dtypes[type]);
+}
+
+// py::array's constructors would allocate two vectors on the way.
+py::array NewArray(ge::DataType type, const gert::Shape& shape) {
+  Py_intptr_t sizes[gert::Shape::kMaxDimNum];
+  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) sizes[axis] = shape[axis];
+  const auto& api = py::detail::npy_api::get();
+  PyObject* array = api.PyArray_NewFromDescr_(api.PyArray_Type_, ToDtype(type).release().ptr(),
+                                              static_cast<int>(shape.GetDimNum()), sizes, nullptr, nullptr, 0, nullptr);
+  if (array == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::array>(array);
+}
+
+}  // namespace ascend_reduce::binding

@@ -1,0 +1,110 @@
+#include "generic_call.h"
+
+#include <string>
+
+#include "view.h"
+
+namespace ascend_reduce::binding {
+namespace {
+
+using ascend_sim::Attribute;
+
+Attribute ToAttribute(const ops::OpAttrDef::Fields& declared, py::handle value) {
+  const char* name = declared.name.c_str();
+  const auto refuse = [&](const char* kind) {
+    return py::type_error(declared.name + " is " + py::repr(value).cast<std::string>() + ", but must be " + kind);
+  };
+  switch (declared.value.kind) {
+    case Attribute::kBool:
+      return Attribute(ToFlag(name, value));
+    case Attribute::kInt:
+      return Attribute(ToInteger(name, value));
+    case Attribute::kFloat:
+      if (PyNumber_Check(value.ptr()) == 0) throw refuse("a number");
+      return Attribute(py::float_(py::reinterpret_borrow<py::object>(value)).cast<float>());
+    case Attribute::kString:
+      if (!py::isinstance<py::str>(value)) throw refuse("a string");
+      return Attribute(value.cast<std::string>().c_str());
+    default:
+      if (!IsSequence(value)) throw refuse("a list of integers");
+      std::vector<int64_t> list;
+      for (const py::handle entry : value) list.push_back(ToInteger(name, entry));
+      return Attribute(std::move(list));
+  }
+}
+
+std::vector<Attribute> ToAttributes(const ops::OpDef::Fields& definition, const py::dict& given) {
+  py::dict left = given.attr("copy")();
+  std::vector<Attribute> attributes;
+  std::string names;
+  for (const ops::OpAttrDef& attribute : definition.attributes) {
+    const ops::OpAttrDef::Fields& declared = attribute.Spec();
+    names += (names.empty() ? "" : ", ") + declared.name;
+    if (left.contains(declared.name)) {
+      attributes.push_back(ToAttribute(declared, left.attr("pop")(declared.name)));
+    } else if (declared.required) {
+      throw py::type_error(definition.type + " needs the attribute " + declared.name);
+    } else {
+      attributes.push_back(declared.value);
+    }
+  }
+  if (left.empty()) return attributes;
+  throw py::type_error(definition.type + " has no attribute " + py::repr(left.begin()->first).cast<std::string>() +
+                       "; it has " + (names.empty() ? "none" : names));
+}
+
+}  // namespace
+
+py::object ToObject(const Attribute& attribute) {
+  switch (attribute.kind) {
+    case Attribute::kBool:
+      return py::bool_(attribute.flag);
+    case Attribute::kInt:
+      return py::int_(attribute.integer);
+    case Attribute::kFloat:
+      return py::float_(attribute.real);
+    case Attribute::kString:
+      return py::str(attribute.text);
+    default:
+      py::list list;
+      for (size_t i = 0; i < attribute.list.GetSize(); ++i) list.append(attribute.list.GetData()[i]);
+      return std::move(list);
+  }
+}
+
+GenericCall::GenericCall(const ascend_sim::Operator& op, const py::sequence& inputs, const py::dict& attributes)
+    : outputs_(op.Definition().outputs.size()), attributes_(ToAttributes(op.Definition(), attributes)) {
+  const auto& declared = op.Definition().inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const py::object input = inputs[i];
+    inputs_.push_back(ToTensor(input, i < declared.size() && declared[i].Spec().valueDepend != ops::IGNORE));
+  }
+}
+
+void GenericCall::SetOutputs(const py::sequence& outputs) {
+  outputs_.clear();
+  for (const py::object output : outputs) outputs_.push_back(ToTensor(output, false));
+}
+
+ascend_sim::Call GenericCall::Get() {
+  return {
+      {inputs_.data(), inputs_.size()}, {outputs_.data(), outputs_.size()}, {attributes_.data(), attributes_.size()}};
+}
+
+gert::Tensor GenericCall::ToTensor(py::handle value, bool onHost) {
+  gert::Tensor tensor;
+  if (py::isinstance<py::tuple>(value)) {
+    tensor.MutableStorageShape() = ToShape(py::object(value[py::int_(0)]));
+    tensor.SetDataType(ToDataType("a tensor's type", py::dtype::from_args(value[py::int_(1)])));
+    return tensor;
+  }
+  const py::array array = ToArray(value);
+  const View dense = View(array, ToDataType("a tensor's type", array.dtype()), ShapeOf(array)).Dense();
+  arrays_.push_back(dense.owner);
+  tensor.MutableStorageShape() = dense.sizes;
+  tensor.SetDataType(dense.type);
+  tensor.Place(dense.data, onHost ? gert::kOnHost : gert::kOnDeviceHbm);
+  return tensor;
+}
+
+}  // namespace ascend_reduce::binding

@@ -1,0 +1,99 @@
+#include "job.h"
+
+#include <iterator>
+#include <string>
+
+#include "convert.h"
+
+namespace ascend_reduce::binding {
+namespace {
+
+void ParseAxes(py::handle axes, Job& job) {
+  if (axes.is_none()) {
+    job.noopWithEmptyAxes = false;
+  } else if (!IsSequence(axes)) {
+    job.integers[job.integerCount++] = ToInteger("axes", axes, true);
+  } else {
+    for (const py::handle axis : axes) {
+      job.integers[job.integerCount++] = ToInteger("an entry of axes", axis, true);
+      if (job.integerCount == std::size(job.integers)) break;
+    }
+  }
+}
+
+Job AlongAxis(Family family, py::handle axis, const py::object& indexDtype) {
+  Job job;
+  job.family = family;
+  job.flatten = axis.is_none();
+  if (!job.flatten) job.axis = ToInteger("axis", axis, true);
+
+  const py::dtype wide = ToDtype(ge::DT_INT64);
+  if (indexDtype.is(reinterpret_cast<PyObject*>(py::detail::array_descriptor_proxy(wide.ptr())->typeobj))) return job;
+  const auto is = [&](ge::DataType type) { return !indexDtype.is_none() && ToDtype(type).equal(indexDtype); };
+  if (is(ge::DT_INT32)) {
+    job.indexType = ge::DT_INT32;
+  } else if (!is(ge::DT_INT64)) {
+    throw py::type_error("index_dtype is " + py::repr(indexDtype).cast<std::string>() + ", but must be int32 or int64");
+  }
+  return job;
+}
+
+Job ParseReduce(bool getMax, const py::tuple& arguments) {
+  Job job;
+  job.getMax = getMax;
+  job.keepDims = ToFlag("keep_dims", arguments[1]);
+  job.noopWithEmptyAxes = ToFlag("noop_with_empty_axes", arguments[2]);
+  ParseAxes(arguments[0], job);
+  return job;
+}
+
+Job ParseArg(bool getMax, const py::tuple& arguments) {
+  Job job = AlongAxis(Family::kArg, arguments[0], arguments[3]);
+  job.getMax = getMax;
+  job.keepDims = ToFlag("keep_dims", arguments[1]);
+  job.selectLastIndex = ToFlag("select_last_index", arguments[2]);
+  job.indicesOnly = true;
+  return job;
+}
+
+Job ParseTopK(const py::tuple& arguments) {
+  Job job = AlongAxis(Family::kTopK, arguments[1], arguments[3]);
+  job.integers[job.integerCount++] = ToInteger("k", arguments[0]);
+  job.getMax = ToFlag("largest", arguments[2]);
+  return job;
+}
+
+Job ParseArgMinMax(const py::tuple& arguments) {
+  const int64_t k = ToInteger("topk", arguments[2]);
+  Job job = AlongAxis(k == 1 ? Family::kArg : Family::kTopK, arguments[0], arguments[4]);
+  job.integers[job.integerCount++] = k;
+  job.getMax = ToFlag("get_max", arguments[1]);
+  job.keepDims = ToFlag("keep_dims", arguments[3]);
+  return job;
+}
+
+}  // namespace
+
+Job Job::On(uint32_t axes) const {
+  Job job = *this;
+  job.keepDims = true;
+  job.flatten = false;
+  if (family != Family::kReduce) {
+    job.axis = __builtin_ctz(axes);
+    return job;
+  }
+  job.noopWithEmptyAxes = true;
+  job.integerCount = 0;
+  for (; axes != 0; axes &= axes - 1) job.integers[job.integerCount++] = __builtin_ctz(axes);
+  return job;
+}
+
+Job ParseJob(std::string_view function, const py::tuple& arguments) {
+  if (function == "reduce_max" || function == "reduce_min") return ParseReduce(function == "reduce_max", arguments);
+  if (function == "argmax" || function == "argmin") return ParseArg(function == "argmax", arguments);
+  if (function == "topk") return ParseTopK(arguments);
+  if (function == "arg_min_max") return ParseArgMinMax(arguments);
+  throw py::value_error("there is no function " + std::string(function));
+}
+
+}  // namespace ascend_reduce::binding

@@ -1,0 +1,35 @@
+// What one of the six Python functions asks of an operator.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "module.h"
+#include "op_host/planner/problem.h"
+
+namespace ascend_reduce::binding {
+
+enum class Family { kReduce, kArg, kTopK };
+
+struct Job {
+  Family family = Family::kReduce;
+  bool getMax = true;
+  bool keepDims = false;
+  bool noopWithEmptyAxes = false;
+  bool selectLastIndex = false;
+  bool flatten = false;      // axis=None
+  bool indicesOnly = false;  // the function does not return the values
+  ge::DataType indexType = ge::DT_INT64;
+  int64_t axis = 0;
+  // The operator's second input: axes, or k. Of more axes than any rank, these are enough to show an error.
+  int64_t integers[kMaxRank + 1] = {};
+  size_t integerCount = 0;
+
+  // The same job on other axes, given as a mask, which stay in the output.
+  Job On(uint32_t axes) const;
+};
+
+// `arguments` are the function's after x, all of them, in order. Only their types are checked here.
+Job ParseJob(std::string_view function, const py::tuple& arguments);
+
+}  // namespace ascend_reduce::binding

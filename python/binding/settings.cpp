@@ -1,0 +1,76 @@
+#include "settings.h"
+
+#include <pybind11/stl.h>
+
+#include <string>
+
+#include "convert.h"
+#include "op_host/tiling.h"
+
+namespace ascend_reduce::binding {
+namespace {
+
+constexpr int64_t kMaxThreads = 1024;
+
+uint32_t Bounded(const char* name, const py::handle& value, int64_t min, int64_t max, uint32_t absent) {
+  if (value.is_none()) return absent;
+  const int64_t number = ToInteger(name, value);
+  if (number < min || number > max) {
+    throw py::value_error(std::string(name) + " is " + std::to_string(number) + ", but must be in [" +
+                          std::to_string(min) + ", " + std::to_string(max) + "], or None");
+  }
+  return static_cast<uint32_t>(number);
+}
+
+bool SignalHandlerRaised() {
+  const py::gil_scoped_acquire held;
+  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+}
+
+Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::handle& threads,
+                      const py::handle& cores, const py::handle& ubBytes, bool eagerCopies) {
+  Settings settings;
+  ascend_sim::Options& options = settings.options;
+  ascend_sim::Chip& chip = options.chip;
+  chip = ascend_sim::FindChip(py::str(soc).cast<std::string>());
+  chip.cores = Bounded("cores", cores, 1, chip.cores, chip.cores);
+  chip.ubBytes = Bounded("ub_bytes", ubBytes, kMinUbBytes, chip.ubBytes, chip.ubBytes);
+  chip.ubBytes -= chip.ubBytes % ascend_sim::kBlockBytes;
+  options.check = ToFlag("check", check);
+  options.threads = Bounded("threads", threads, 1, kMaxThreads, 0);
+  options.eagerCopies = eagerCopies;
+  options.interrupted = SignalHandlerRaised;
+  return settings;
+}
+
+void TranslateFault(std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const ascend_sim::Fault& fault) {
+    const auto text = [](const char* bytes) {
+      return py::reinterpret_steal<py::str>(PyUnicode_DecodeFSDefault(bytes));
+    };
+    const py::object type = py::module_::import("ascend_reduce.errors").attr("KernelFault");
+    py::set_error(type, type(text(fault.what()), Name(fault.kind), text(fault.file.c_str()), fault.line));
+  }
+}
+
+void BindSettings(py::module_& module) {
+  py::class_<Settings>(module, "Settings")
+      .def(py::init(&MakeSettings), py::arg("soc"), py::arg("check"), py::arg("threads"), py::arg("cores"),
+           py::arg("ub_bytes"), py::arg("eager_copies"))
+      .def_readwrite("device", &Settings::device);
+  module.def("chips", [] {
+    std::vector<std::string> names;
+    for (const ascend_sim::Chip& chip : ascend_sim::Chips()) names.emplace_back(chip.name);
+    return names;
+  });
+  module.def("instruction_sets", &ascend_sim::InstructionSets);
+  module.def("use_instruction_set", &ascend_sim::UseInstructionSet, py::arg("name"));
+  py::register_local_exception_translator(TranslateFault);
+}
+
+const bool kBound = AddToModule(BindSettings);
+
+}  // namespace
+}  // namespace ascend_reduce::binding

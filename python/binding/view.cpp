@@ -1,0 +1,79 @@
+#include "view.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+namespace ascend_reduce::binding {
+namespace {
+
+py::array ToNumPy(const View& view) {
+  using Sizes = std::vector<py::ssize_t>;
+  return {view.owner.dtype(), Sizes(&view.sizes[0], &view.sizes[0] + view.Rank()),
+          Sizes(&view.strides[0], &view.strides[0] + view.Rank()), view.data, view.owner};
+}
+
+}  // namespace
+
+View::View(const py::array& array, ge::DataType elementType, const gert::Shape& shape)
+    : owner(array), type(elementType), data(static_cast<char*>(const_cast<void*>(array.data()))), sizes(shape) {
+  const bool contiguous = (array.flags() & py::array::c_style) != 0;
+  int64_t stride = ge::GetSizeByDataType(type);
+  for (size_t axis = Rank(); axis-- > 0;) {
+    strides.SetDim(axis, contiguous ? stride : array.strides()[axis]);
+    stride *= sizes[axis];
+  }
+}
+
+bool View::IsDense() const {
+  int64_t stride = ge::GetSizeByDataType(type);
+  if (reinterpret_cast<uintptr_t>(data) % stride != 0 || owner.dtype().byteorder() == '>') return false;
+  for (size_t axis = Rank(); axis-- > 0;) {
+    if (sizes[axis] != 1 && strides[axis] != stride) return false;
+    stride *= sizes[axis];
+  }
+  return true;
+}
+
+gert::Shape View::MemoryOrder() const {
+  gert::Shape order;
+  for (size_t axis = 0; axis < Rank(); ++axis) order.AppendDim(static_cast<int64_t>(axis));
+  // An axis that is broadcast goes first, so that a copy moves whole rows.
+  const auto step = [&](int64_t axis) { return static_cast<uint64_t>(std::abs(strides[axis])) - 1; };
+  std::sort(&order[0], &order[0] + Rank(),
+            [&](int64_t a, int64_t b) { return step(a) != step(b) ? step(a) > step(b) : a < b; });
+  return order;
+}
+
+View View::Transposed(const gert::Shape& order) const {
+  View view = *this;
+  for (size_t axis = 0; axis < Rank(); ++axis) {
+    view.sizes[axis] = sizes[order[axis]];
+    view.strides[axis] = strides[order[axis]];
+  }
+  return view;
+}
+
+View View::Slice(size_t axis, int64_t begin, int64_t end) const {
+  View view = *this;
+  view.data += begin * strides[axis];
+  view.sizes[axis] = end - begin;
+  return view;
+}
+
+View View::Dense() const {
+  if (IsDense()) return *this;
+  View copy = NewView(type, sizes);
+  copy.CopyFrom(*this);
+  return copy;
+}
+
+void View::CopyFrom(const View& source) const {
+  if (py::detail::npy_api::get().PyArray_CopyInto_(ToNumPy(*this).ptr(), ToNumPy(source).ptr()) != 0) {
+    throw py::error_already_set();
+  }
+}
+
+View NewView(ge::DataType type, const gert::Shape& shape) { return {NewArray(type, shape), type, shape}; }
+
+}  // namespace ascend_reduce::binding

@@ -1,0 +1,37 @@
+// Part of an array, with any strides. Cheaper to make than an ndarray.
+#pragma once
+
+#include <cstdint>
+
+#include "convert.h"
+
+namespace ascend_reduce::binding {
+
+struct View {
+  // `shape` has as many elements as the array. If it is not the array's own, the array must be C-contiguous.
+  View(const py::array& array, ge::DataType elementType, const gert::Shape& shape);
+
+  size_t Rank() const { return sizes.GetDimNum(); }
+  int64_t Bytes() const { return sizes.GetShapeSize() * ge::GetSizeByDataType(type); }
+  // Row-major without gaps, aligned and in the host's byte order: as a kernel takes it.
+  bool IsDense() const;
+
+  // The axes from the largest stride to the smallest.
+  gert::Shape MemoryOrder() const;
+  View Transposed(const gert::Shape& order) const;
+  View Slice(size_t axis, int64_t begin, int64_t end) const;
+
+  // Itself if it is dense, and otherwise a dense copy.
+  View Dense() const;
+  void CopyFrom(const View& source) const;
+
+  py::array owner;
+  ge::DataType type;
+  char* data;
+  gert::Shape sizes;
+  gert::Shape strides;  // in bytes
+};
+
+View NewView(ge::DataType type, const gert::Shape& shape);
+
+}  // namespace ascend_reduce::binding

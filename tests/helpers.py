@@ -1,0 +1,66 @@
+"""What the operators' tests share. The oracle and the inputs themselves are in ascend_reduce.reference."""
+
+import contextlib
+
+import numpy as np
+import pytest
+
+from ascend_reduce import _core, reference
+from ascend_reduce.dtypes import DTYPES, FLOATS, INTEGERS
+from ascend_reduce.functions import FUNCTIONS
+from ascend_reduce.reference import hostile_array, random_array, special_values
+from ascend_reduce.settings import override
+
+__all__ = [
+    "DTYPES",
+    "FLOATS",
+    "INTEGERS",
+    "SMALLEST_UB",
+    "check",
+    "eager_copies",
+    "every_dtype",
+    "every_float",
+    "hostile_array",
+    "instruction_set",
+    "random_array",
+    "random_chip",
+    "special_values",
+]
+
+SMALLEST_UB = 32 * 1024
+
+every_dtype = pytest.mark.parametrize("dtype", DTYPES, ids=str)
+every_float = pytest.mark.parametrize("dtype", FLOATS, ids=str)
+
+
+def check(op, x, **arguments):
+    """Calls one of the six functions by name, compares the result with the oracle's, and returns it."""
+    __tracebackhide__ = True
+    actual = FUNCTIONS[op](x, **arguments)
+    problem = reference.difference(actual, reference.expected(op, x, **arguments))
+    assert problem is None, f"{op} of {np.asarray(x).dtype}{list(np.shape(x))} with {arguments}: {problem}"
+    return actual
+
+
+def random_chip(rng):
+    """Keywords for ar.config: often a chip so small that a small input has many tiles and uneven shares."""
+    return {
+        "soc": str(rng.choice(_core.chips())),
+        "cores": [1, 2, 3, 7, None][rng.integers(5)],
+        "ub_bytes": [SMALLEST_UB, SMALLEST_UB + 32 * int(rng.integers(2048)), None][rng.integers(3)],
+    }
+
+
+def eager_copies():
+    """A block in which the simulator copies every tile, instead of reading inputs in place."""
+    return override(eager_copies=True)
+
+
+@contextlib.contextmanager
+def instruction_set(name):
+    """A block in which the whole process runs on one of _core.instruction_sets()."""
+    _core.use_instruction_set(name)
+    try:
+        yield
+    finally:
+        _core.use_instruction_set(_core.instruction_sets()[0])
