@@ -4,6 +4,7 @@
 #include <string>
 
 #include "convert.h"
+#include "op_host/types.h"
 
 namespace ascend_reduce::binding {
 namespace {
@@ -21,20 +22,24 @@ void ParseAxes(py::handle axes, Job& job) {
   }
 }
 
+ge::DataType ParseIndexType(const py::object& value) {
+  try {
+    const py::dtype dtype = py::dtype::from_args(value);
+    for (const ge::DataType type : kIndexTypes) {
+      if (dtype.kind() == 'i' && dtype.itemsize() == ge::GetSizeByDataType(type)) return type;
+    }
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+  }
+  throw py::type_error("index_dtype is " + py::repr(value).cast<std::string>() + ", but must be int32 or int64");
+}
+
 Job AlongAxis(Family family, py::handle axis, const py::object& indexDtype) {
   Job job;
   job.family = family;
   job.flatten = axis.is_none();
   if (!job.flatten) job.axis = ToInteger("axis", axis, true);
-
-  const py::dtype wide = ToDtype(ge::DT_INT64);
-  if (indexDtype.is(reinterpret_cast<PyObject*>(py::detail::array_descriptor_proxy(wide.ptr())->typeobj))) return job;
-  const auto is = [&](ge::DataType type) { return !indexDtype.is_none() && ToDtype(type).equal(indexDtype); };
-  if (is(ge::DT_INT32)) {
-    job.indexType = ge::DT_INT32;
-  } else if (!is(ge::DT_INT64)) {
-    throw py::type_error("index_dtype is " + py::repr(indexDtype).cast<std::string>() + ", but must be int32 or int64");
-  }
+  job.indexType = ParseIndexType(indexDtype);
   return job;
 }
 
