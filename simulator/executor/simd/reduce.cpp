@@ -102,7 +102,9 @@ void ReduceBlocks(const Work& work) {
     for (uint32_t done = 0; done < work.rows; done += kRows) {
       const uint32_t rows = std::min(kRows, work.rows - done);
       for (uint32_t row = 0; row < rows; ++row, src.Next()) {
-        V read[kVectors] = {};
+        V read[kVectors];
+#pragma GCC unroll 16
+        for (V& keysRead : read) keysRead = Splat<V>(By::kWorst);
         pieces.ForEach([&](int index, uint64_t lanes) { read[index] = KeysAt<By>(src, index, lanes); });
 #pragma GCC unroll 8
         for (int i = 0; i < kVectors; i += 2) keys[(row * kVectors + i) / 2] = Pair<By>(read[i], read[i + 1]);

@@ -1,0 +1,133 @@
+// Copies and their padding, and that putting a copy off changes nothing.
+#include <algorithm>
+#include <stdexcept>
+
+#include "ascend_sim/launch.h"
+#include "bench.h"
+
+namespace bench {
+namespace {
+
+using ascend_sim::Role;
+
+// Runs `calls` with a read-only input and a writable array.
+void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output,
+            const std::function<void(uint8_t*, uint8_t*)>& calls) {
+  ascend_sim::Launch launch;
+  launch.memory = {{"input", input.data(), input.size(), Role::kInput},
+                   {"output", output.data(), output.size(), Role::kGeneral}};
+  launch.kernel = [&] { calls(input.data(), output.data()); };
+  ascend_sim::Options options;
+  options.check = false;
+  options.eagerCopies = Between(0, 3) == 0;
+  ascend_sim::Run(launch, options);
+}
+
+template <class T>
+GlobalTensor<T> Global(uint8_t* bytes) {
+  GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<T*>(bytes));
+  return tensor;
+}
+
+// A random inbound copy into the first area: does it on the model, and gives the call.
+template <class T>
+std::function<void(uint8_t*)> CopyIn(const Image& input, Image& model) {
+  const uint32_t bursts = Coin() ? 1 : Between(1, 8);
+  const uint32_t bytes = Coin() ? 32 * Between(1, 4) * Between(1, 8) : sizeof(T) * Between(1, 1000 / sizeof(T));
+  const DataCopyExtParams params(bursts, bytes, Coin() ? 0 : Between(0, 99), Coin() ? 0 : Between(0, 2), 0);
+  const auto pad = [] { return Between(0, 3) == 0 ? Between(0, 32 / sizeof(T)) : 0; };
+  const DataCopyPadExtParams<T> pads(true, pad(), pad(), sizeof(T) == 8 ? 0 : static_cast<T>(Bits()));
+  const uint32_t span = (bursts * (bytes + params.srcStride)) - params.srcStride;
+  const uint32_t from = Coin() ? kImageBytes - span : Between(0, kImageBytes - span);
+  const uint32_t to = Coin() ? 0 : 32 * Between(0, 100);
+  const uint32_t left = pads.leftPadding * sizeof(T);
+  const uint32_t padded = (left + bytes + (pads.rightPadding * sizeof(T)) + 31) / 32 * 32;
+  for (uint32_t burst = 0; burst < bursts; ++burst) {
+    const uint32_t source = from + (burst * (bytes + params.srcStride));
+    const T filler = pads.leftPadding + pads.rightPadding == 0 ? input.Get<T>(source) : pads.paddingValue;
+    for (uint32_t at = 0; at < padded; at += sizeof(T)) {
+      model.Set(to + (burst * (padded + (32 * params.dstStride))) + at,
+                at >= left && at < left + bytes ? input.Get<T>(source + at - left) : filler);
+    }
+  }
+  return [=](uint8_t* memory) { DataCopyPad(Tensor<T>(to), Global<T>(memory + from), params, pads); };
+}
+
+// A strided, masked Copy out of the first area, or a Duplicate into it.
+std::function<void(uint8_t*)> Disturb(Image& model) {
+  Form form(64, false);
+  form.repeats = Between(1, 8);
+  const Strides at = form.Destination(4);
+  const Strides strided = {at.base + (32 * Between(0, 60)), at.block, at.repeat};
+  const bool read = Coin();
+  const uint32_t to = kSrc0 + (2048 * Between(0, 20));
+  form.ForEachLane([&](uint32_t repeat, uint32_t lane) {
+    const uint32_t address = strided.At(repeat, 4 * lane);
+    read ? model.Set(to + (256 * repeat) + (4 * lane), model.Get<int32_t>(address)) : model.Set(address, 7);
+  });
+  return [=](uint8_t* /*memory*/) {
+    const auto tile = Tensor<int32_t>(strided.base);
+    form.Call([](int) {},
+              [&](auto mask) {
+                read ? Copy(Tensor<int32_t>(to), tile, mask, form.repeats, {1, strided.block, 8, strided.repeat})
+                     : Duplicate(tile, 7, mask, form.repeats, strided.block, strided.repeat);
+              });
+  };
+}
+
+template <class T>
+void Inbound() {
+  const Image input;
+  Image model = input;
+  std::vector<std::function<void(uint8_t*)>> steps(14);
+  for (auto& step : steps) step = Coin() ? CopyIn<T>(input, model) : Disturb(model);
+  std::vector<uint8_t> got(kImageBytes);
+  Launch(input.bytes, got, [&](uint8_t* memory, uint8_t* output) {
+    DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes + 31);
+    for (const auto& step : steps) step(memory);
+    DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
+  });
+  if (got != model.bytes) throw std::runtime_error("the buffer differs from the model");
+}
+
+template <class T>
+void Outbound() {
+  const uint32_t atomic = Between(0, 3);
+  Image input;
+  Image output;
+  input.Fill<T>(0, true);
+  output.Fill<T>(0, true);
+  const DataCopyExtParams params(Between(1, 8), sizeof(T) * Between(1, 300), Between(0, 2), sizeof(T) * Between(0, 9),
+                                 0);
+  Image model = output;
+  for (uint32_t burst = 0; burst < params.blockCount; ++burst) {
+    for (uint32_t at = 0; at < params.blockLen; at += sizeof(T)) {
+      const uint32_t to = (burst * (params.blockLen + params.dstStride)) + at;
+      const Real a = Value(input.Get<T>((32 * burst * (((params.blockLen + 31) / 32) + params.srcStride)) + at));
+      const Real b = Value(output.Get<T>(to));
+      const Real results[] = {a, std::max(a, b), std::min(a, b), a + b};
+      model.Set(to,
+                kIsFloat<T> ? Element<T>(results[atomic]) : ascend_sim::FromBits<T>(Element<int64_t>(results[atomic])));
+    }
+  }
+  Launch(input.bytes, output.bytes, [&](uint8_t* memory, uint8_t* out) {
+    DataCopy(Tensor<T>(kSrc0), Global<T>(memory), kArea / sizeof(T));
+    DataCopy(Tensor<T>(0), Tensor<T>(kSrc0), DataCopyParams(2, kArea / 64, 0, 0));
+    if (atomic == 1) SetAtomicMax<T>();
+    if (atomic == 2) SetAtomicMin<T>();
+    if (atomic == 3) SetAtomicAdd<T>();
+    DataCopyPad(Global<T>(out), Tensor<T>(0), params);
+    SetAtomicNone();
+  });
+  if (output.bytes != model.bytes) throw std::runtime_error("global memory differs from the model");
+}
+
+const Test kTests[] = {
+    {"inbound 8-bit", Inbound<uint8_t>},   {"inbound 16-bit", Inbound<uint16_t>}, {"inbound 32-bit", Inbound<uint32_t>},
+    {"inbound 64-bit", Inbound<uint64_t>}, {"outbound int8", Outbound<int8_t>},   {"outbound int32", Outbound<int32_t>},
+    {"outbound half", Outbound<half>},     {"outbound float", Outbound<float>},
+};
+
+}  // namespace
+}  // namespace bench
