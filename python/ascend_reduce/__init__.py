@@ -3,11 +3,13 @@
 from .errors import KernelFault
 from .functions import ValuesAndIndices, arg_min_max, argmax, argmin, reduce_max, reduce_min, topk
 from .planning import Plan, infer_shape, op_def, plan
+from .profiling import Profile, profile
 from .settings import config
 
 __all__ = [
     "KernelFault",
     "Plan",
+    "Profile",
     "ValuesAndIndices",
     "arg_min_max",
     "argmax",
@@ -16,6 +18,7 @@ __all__ = [
     "infer_shape",
     "op_def",
     "plan",
+    "profile",
     "reduce_max",
     "reduce_min",
     "topk",

@@ -22,12 +22,15 @@ class Settings:
     cores: int | None = None
     ub_bytes: int | None = None
     eager_copies: bool = False  # copy each tile at once instead of reading it in place: the reference in tests
+    profiler: _core.Profiler | None = None
     core: _core.Settings = dataclasses.field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:
             raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
         core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.eager_copies)
+        if self.profiler is not None:
+            self.profiler.attach(core)
         object.__setattr__(self, "core", core)
 
 

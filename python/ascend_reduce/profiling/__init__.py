@@ -1,0 +1,99 @@
+"""Estimates how long launches would take on the chip. docs/performance.md has the method and its measured error."""
+
+import contextlib
+import numbers
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from .. import _core, settings
+from .launch import Launch, unkind
+from .report import format_launch
+from .trace import trace_text
+
+Scale = Mapping[str, float] | Literal["unkind"] | None
+
+
+class Profile:
+    """The launches of one ``with ar.profile()`` block. Every time is an estimate, in microseconds."""
+
+    def __init__(self, native: _core.Profiler) -> None:
+        self._native = native
+        self._launches: list[Launch] = []
+
+    @property
+    def launches(self) -> list[Launch]:
+        """Those that have ended without a fault, in order."""
+        natives = self._native.launches()
+        self._launches += [Launch(native) for native in natives[len(self._launches) :]]
+        return list(self._launches)
+
+    @property
+    def time_us(self) -> float:
+        """The sum of the launches' estimates, with the time to start their cores."""
+        return sum((launch.time_us for launch in self.launches), 0.0)
+
+    @property
+    def floor_us(self) -> float:
+        """For each launch, 4 us plus its arguments' bytes at 1.4 TB/s. A yardstick, which small launches beat."""
+        return sum((launch.floor_us for launch in self.launches), 0.0)
+
+    def report(self, lines: int = 12) -> str:
+        """Each launch's figures, with its costliest ``lines`` source lines. ``print(prof)`` shows this."""
+        parts = [format_launch(launch, lines) for launch in self.launches]
+        if len(parts) > 1:
+            parts.append(f"{len(parts)} launches: an estimated {self.time_us:,.2f} us, floor {self.floor_us:,.2f} us")
+        return "\n\n".join(parts) or "No kernel was launched."
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything in the report and more, ready for ``json.dumps``."""
+        launches = [launch.to_dict() for launch in self.launches]
+        return {"estimated": True, "time_us": self.time_us, "floor_us": self.floor_us, "launches": launches}
+
+    def save_trace(self, path: str | os.PathLike[str]) -> None:
+        """Writes a Chrome trace, with a track for each core and pipe, for https://ui.perfetto.dev."""
+        with Path(path).open("wb") as file:
+            file.writelines(piece.encode() for piece in trace_text(self.launches))
+
+    def save_plot(self, path: str | os.PathLike[str]) -> None:
+        """Draws the timeline, in the format that the name's suffix gives: .png, .svg or .pdf. Needs matplotlib."""
+        from .plot import draw
+
+        draw(self.launches).savefig(path)
+
+
+def _factors(scale: Scale) -> dict[str, float]:
+    if scale is None:
+        return {}
+    if scale == "unkind":
+        return unkind()
+    wanted = f"scale is {scale!r}; it must be 'unkind' or a dict of constants' names and numbers"
+    if isinstance(scale, str):
+        raise ValueError(wanted)
+    if not isinstance(scale, Mapping) or not all(
+        isinstance(name, str) and isinstance(factor, numbers.Real) for name, factor in scale.items()
+    ):
+        raise TypeError(wanted)
+    return {name: float(factor) for name, factor in scale.items()}
+
+
+@contextlib.contextmanager
+def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None) -> Iterator[Profile]:
+    """Estimates the device time of every launch that this thread or task makes inside the block.
+
+    A block around this one counts the same launches, as this one estimates them.
+
+    Args:
+        l2: Whether each launch starts with an empty L2 cache, or finds its arguments there as far as they fit.
+        scale: Multiplies the cost behind some of the model's low-confidence constants, as in ``{"sync_all": 2}``.
+            ``"unkind"`` doubles them all.
+    """
+    if l2 not in ("cold", "warm"):
+        raise ValueError(f"l2 is {l2!r}; it must be 'cold' or 'warm'")
+    native = _core.Profiler(l2 == "warm", _factors(scale), settings.current().profiler)
+    with settings.override(profiler=native):
+        yield Profile(native)

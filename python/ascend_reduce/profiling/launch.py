@@ -1,0 +1,174 @@
+"""What the timing model says about one launch. Every time here is an estimate, in microseconds."""
+
+import dataclasses
+import functools
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from .. import _core
+from .limit import describe_limit
+
+PIPES = ("S", "V", "MTE2", "MTE3")
+
+
+def unkind() -> dict[str, float]:
+    """The scale that doubles the cost behind each of the model's low-confidence constants."""
+    return {row["name"]: 2.0 for row in _core.timing_constants() if row["confidence"] == "low"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Memory:
+    """A launch's traffic. HBM and L2 count whole requests, so they can exceed what the kernel asked for."""
+
+    bytes_read: int
+    bytes_written: int
+    hbm_bytes: int
+    l2_bytes: int
+    busy_us: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Block:
+    """One block's run. A pipe is active while it has work in flight; ``barrier_us`` is spent in SyncAll."""
+
+    start_us: float
+    end_us: float
+    barrier_us: float
+    active_us: dict[str, float]
+
+    @property
+    def work_us(self) -> float:
+        return self.end_us - self.start_us - self.barrier_us
+
+
+@dataclasses.dataclass(frozen=True)
+class Line:
+    """The instructions of one kind from one source line.
+
+    ``count`` is over all the ``blocks`` that ran the line. Each time is that of the block that spent most there:
+    ``pipe_us`` on the instruction's own pipe, of which ``bank_us`` in bank conflicts, and ``issue_us`` on the scalar
+    pipe.
+    """
+
+    file: str
+    line: int
+    op: str
+    pipe: str
+    count: int
+    blocks: int
+    pipe_us: float
+    bank_us: float
+    issue_us: float
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @functools.cached_property
+    def label(self) -> str:
+        return f"{self.op} {PurePath(self.file).name}:{self.line}"
+
+    @property
+    def cost_us(self) -> float:
+        """Issue overlaps the work on another pipe, so the longer of the two counts."""
+        return max(self.pipe_us, self.issue_us)
+
+
+class Slice(NamedTuple):
+    """One stretch of work. A run of scalar instructions is one slice, under the line of its first."""
+
+    core: int
+    pipe: str
+    line: Line
+    start_us: float
+    end_us: float
+
+
+class Launch:
+    """One launch of an operator or of your own kernel."""
+
+    def __init__(self, native: _core.LaunchProfile) -> None:
+        self._native = native
+        self.name = native.name
+        self.chip = native.chip
+        self.time_us = native.time_us
+        self.floor_us = native.floor_us
+
+    def __repr__(self) -> str:
+        return f"<Launch of {self.name}: an estimated {self.time_us:.2f} us>"
+
+    @property
+    def conditions(self) -> str:
+        """The cache's state, and any constants that were scaled."""
+        scale = self._native.scale
+        scaled = ["unkind constants"] if scale == unkind() else [f"{name} x{by:g}" for name, by in scale.items()]
+        return ", ".join(["warm L2" if self._native.warm else "cold L2", *scaled])
+
+    @functools.cached_property
+    def memory(self) -> Memory:
+        return Memory(**self._native.memory())
+
+    @functools.cached_property
+    def blocks(self) -> list[Block]:
+        return [Block(**block) for block in self._native.blocks()]
+
+    @functools.cached_property
+    def _lines(self) -> list[Line]:
+        return [Line(**line) for line in self._native.lines()]
+
+    @property
+    def lines(self) -> list[Line]:
+        """The kernel's source lines, costliest first."""
+        return sorted(self._lines, key=lambda line: -line.cost_us)
+
+    @property
+    def instructions(self) -> dict[str, int]:
+        """How many of each instruction all the blocks issued, commonest first."""
+        counts: Counter[str] = Counter()
+        for line in self._lines:
+            counts[line.op] += line.count
+        return dict(counts.most_common())
+
+    @property
+    def busiest_block(self) -> Block:
+        return max(self.blocks, key=lambda block: block.work_us)
+
+    @property
+    def pipe_shares(self) -> dict[str, float]:
+        """The part of the estimate for which each pipe is active, averaged over the blocks."""
+        whole = self.time_us * len(self.blocks)
+        return {pipe: sum(block.active_us[pipe] for block in self.blocks) / whole for pipe in PIPES}
+
+    @property
+    def balance(self) -> float:
+        """The mean block's work over the busiest one's: 1 if all are equal."""
+        work = [block.work_us for block in self.blocks]
+        return sum(work) / (len(work) * max(work)) if max(work) > 0 else 1.0
+
+    @property
+    def limit(self) -> str:
+        """One sentence on what limits the kernel."""
+        return describe_limit(self)
+
+    def slices(self) -> Iterator[Slice]:
+        """The whole timeline, which is worked out anew for each call. A pipe's slices never overlap."""
+        for core, pipe, line, start, end in self._native.trace():
+            yield Slice(core, PIPES[pipe], self._lines[line], start, end)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "chip": self.chip,
+            "conditions": self.conditions,
+            "time_us": self.time_us,
+            "floor_us": self.floor_us,
+            "limit": self.limit,
+            "pipe_shares": self.pipe_shares,
+            "balance": self.balance,
+            "memory": dataclasses.asdict(self.memory),
+            "instructions": self.instructions,
+            "lines": [dataclasses.asdict(line) for line in self.lines],
+            "blocks": [dataclasses.asdict(block) for block in self.blocks],
+        }

@@ -1,0 +1,84 @@
+"""A launch's profile as text."""
+
+import statistics
+import textwrap
+
+from .launch import PIPES, Launch
+
+WIDTH = 118
+
+
+def format_launch(launch: Launch, lines: int) -> str:
+    cores = f"{len(launch.blocks)} block{'s' if len(launch.blocks) > 1 else ''}"
+    counts = ", ".join(f"{op}\N{NO-BREAK SPACE}{count:,}" for op, count in launch.instructions.items())
+    ratio = launch.time_us / launch.floor_us
+    fields = {
+        "estimate": f"{launch.time_us:,.2f} us, {ratio:.2f} times the floor of {launch.floor_us:,.2f} us",
+        "limit": launch.limit,
+        "pipes": _pipes(launch),
+        "memory": _memory(launch),
+        "balance": _balance(launch),
+        "instructions": f"{sum(launch.instructions.values()):,}" + (f": {counts}" if counts else ""),
+    }
+    rows = [f"{launch.name} on {launch.chip}, {cores}, {launch.conditions} (estimated, not measured)"]
+    rows += [_field(name, text) for name, text in fields.items()]
+    if launch.lines and lines:
+        rows += ["", *_lines(launch, lines)]
+    return "\n".join(rows)
+
+
+def _field(name: str, text: str) -> str:
+    label = f"  {name:<14}"
+    wrapped = textwrap.fill(
+        text,
+        WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return wrapped.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _size(nbytes: int) -> str:
+    for unit, shift in (("GiB", 30), ("MiB", 20), ("KiB", 10)):
+        if nbytes >> shift:
+            return f"{nbytes / (1 << shift):.1f} {unit}"
+    return f"{nbytes} B"
+
+
+def _pipes(launch: Launch) -> str:
+    mean = ", ".join(f"{pipe} {share:.0%}" for pipe, share in launch.pipe_shares.items())
+    busiest = ", ".join(f"{pipe} {launch.busiest_block.active_us[pipe]:,.2f}" for pipe in PIPES)
+    return f"active on average {mean}; on the busiest block {busiest} us"
+
+
+def _memory(launch: Launch) -> str:
+    memory = launch.memory
+    return (
+        f"{_size(memory.bytes_read)} read, {_size(memory.bytes_written)} written; "
+        f"HBM moves {_size(memory.hbm_bytes)} and L2 {_size(memory.l2_bytes)}, busy for {memory.busy_us:,.2f} us"
+    )
+
+
+def _balance(launch: Launch) -> str:
+    work = [block.work_us for block in launch.blocks]
+    barrier = statistics.fmean(block.barrier_us for block in launch.blocks)
+    return (
+        f"{launch.balance:.0%}: blocks work for {min(work):,.2f} to {max(work):,.2f} us; "
+        f"the last starts at {max(block.start_us for block in launch.blocks):,.2f} us"
+        + (f"; SyncAll holds each for {barrier:,.2f} us on average" if barrier else "")
+    )
+
+
+def _lines(launch: Launch, count: int) -> list[str]:
+    rows = [
+        "  costliest lines, in us on the block that spends most there",
+        f"  {'on pipe':>10} {'in banks':>9} {'to issue':>9} {'calls':>10} {'blocks':>6}  {'pipe':<5}{'call':<16}line",
+    ]
+    for line in launch.lines[:count]:
+        rows.append(
+            f"  {line.pipe_us:>10,.2f} {line.bank_us:>9,.2f} {line.issue_us:>9,.2f} {line.count:>10,} "
+            f"{line.blocks:>6}  {line.pipe:<5}{line.op:<16}{line.place}"
+        )
+    return rows
