@@ -44,6 +44,10 @@ class Plan:
     steps: tuple[str, ...] = dataclasses.field(default=("The output is empty, so nothing is launched.",), repr=False)
     meanings: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
 
+    def to_json(self) -> dict[str, Any]:
+        """The fields as ``json.dumps`` takes them, with the tiling data in hexadecimal."""
+        return dataclasses.asdict(self) | {"tiling_data": self.tiling_data.hex()}
+
     def __str__(self) -> str:
         lines = [
             f"{self.operator}, strategy {self.strategy} (tiling key {self.tiling_key})",

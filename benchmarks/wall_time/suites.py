@@ -1,0 +1,47 @@
+"""Which cases are timed, and the targets that they are held to."""
+
+import dataclasses
+
+from ..cases import FAMILIES, Case
+
+# The geometric mean of how many times faster than the fastest peer: without checks, and with them.
+SPEEDUP_TARGETS = {"reduce": (1.3, None), "arg": (3.0, 2.0), "top_k": (2.0, 1.3)}
+# Small calls, with checks, may take twice PyTorch's time.
+SMALL_SPEEDUP_TARGET = 0.5
+EXTRA_MEMORY_TARGET = 64 * 2**20
+
+_EMULATED = ("int8", "uint8", "bool", "int64", "uint64", "float64")
+
+
+def slowdown_limit(case: Case) -> int:
+    """How many times slower than the fastest peer one case may be. The device emulates the 8-bit and 64-bit types."""
+    return 10 if case.dtype in _EMULATED else 4
+
+
+def variants(family: str) -> list[Case]:
+    """Every sixth case in other layouts, and on data that defeats a shortcut."""
+    changes = [("layout", "transposed"), ("layout", "strided")]
+    changes += [("data", data) for data in ("sorted", "reversed", "constant")]
+    return [
+        Case(**{**dataclasses.asdict(case), "name": f"{case.name}/{value}", field: value})
+        for case in FAMILIES[family][::6]
+        for field, value in changes
+    ]
+
+
+def small(family: str) -> list[Case]:
+    """Calls on 64 to 10,000 elements, where the cost of the call itself counts."""
+    shapes = [((64,), 0), ((8, 16), 1), ((1, 1000), 1), ((32, 32), 0), ((64, 64), 1), ((4, 21, 64), 1), ((100, 100), 1)]
+    cases = []
+    for shape, axis in shapes:
+        op, arguments = {
+            "reduce": ("reduce_max", {"axes": axis}),
+            "arg": ("argmax", {"axis": axis}),
+            "top_k": ("topk", {"k": 5, "axis": axis}),
+        }[family]
+        name = f"{'x'.join(map(str, shape))}-axis{axis}"
+        cases += [Case(f"{name}-{dtype}", op, shape, dtype, arguments) for dtype in ("float32", "float16", "int32")]
+    return cases
+
+
+SUITES = {"models": FAMILIES.__getitem__, "variants": variants, "small": small}

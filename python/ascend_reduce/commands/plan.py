@@ -1,0 +1,34 @@
+"""Explain how a call is split into cores and tiles. It needs no data."""
+
+import argparse
+import json
+
+from .. import planning
+from ..dtypes import to_dtype
+from . import _call
+
+EXAMPLE = """
+ascend-reduce plan reduce_max --shape 64x64 --axes 1
+ascend-reduce plan topk --shape 32x128256 --dtype bf16 -k 50 --soc Ascend910B4 --json
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _call.add_call(parser, with_data=False)
+    parser.add_argument("--json", action="store_true", help="print the plan as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    shape, dtype, keywords = _call.shape(args), to_dtype(args.dtype or _call.DEFAULT_DTYPE), _call.arguments(args)
+    with _call.configured(args):
+        plan = planning.plan(args.op, shape, dtype, **keywords)
+    if args.json:
+        print(json.dumps(plan.to_json(), indent=1))
+        return 0
+    print(f"{_call.describe(args.op, shape, dtype, keywords)} -> {list(plan.output_shape)}\n\n{plan}")
+    if plan.tiling:
+        print(f"\ntiling data, {len(plan.tiling_data)} bytes")
+        width = max(map(len, plan.tiling))
+        for name, value in plan.tiling.items():
+            print(f"  {name:{width}}  {value!s:>10}  {plan.meanings[name]}")
+    return 0
