@@ -4,39 +4,50 @@
 #include <memory>
 
 #include "ascend_sim/launch.h"
+#include "ascend_sim/mutator.h"
 #include "machine/instruction.h"
 
 namespace ascend_sim {
 
 class Core;
 
-// What all the cores of one launch share.
+namespace checker {
+class CoreRaces;
+class CoreWatch;
+}  // namespace checker
+
+// What all the cores of one launch share. Its memory is kept for the thread's next launch.
 class LaunchChecker {
  public:
-  LaunchChecker(const Launch& /*launch*/, const Options& /*options*/) {}
+  LaunchChecker(const Launch& launch, const Options& options);
+  ~LaunchChecker();
 
   // No core is running during these two.
-  void AtBarrier() {}  // every core has reached SyncAll
-  void AtEnd() {}      // every core has ended
+  void AtBarrier();  // every core has reached SyncAll
+  void AtEnd();      // every core has ended
+
+ private:
+  friend class CoreChecker;
+  std::unique_ptr<checker::CoreRaces> races_;
 };
 
-// One core's state. It is pooled with its core, so Start must be cheap.
+// One core's state. It is pooled with its core, so Start is cheap.
 class CoreChecker {
  public:
-  void Start(Core& /*core*/, LaunchChecker& /*launch*/) {}
-  // Called before the instruction runs.
-  void See(const Instruction& /*instruction*/) {}
-  // The lanes of `region` are about to steer `instruction`, which has no regions yet: offsets, or a pattern.
-  void RequireInitialized(const Instruction& /*instruction*/, const Region& /*region*/) {}
-  uint64_t Observe(const Instruction& /*instruction*/, uint64_t bits) { return bits; }
-  void Finish() {}
-};
+  CoreChecker();
+  ~CoreChecker();
 
-// Hides chosen instructions from the checker, the clock and the executor. Flags and barriers still keep their books,
-// so a hidden wait loses its ordering and nothing else.
-class Mutator {
- public:
-  bool Suppresses(const Instruction& /*instruction*/) { return false; }
+  void Start(Core& core, LaunchChecker& launch);
+  // Called before the instruction runs.
+  void See(const Instruction& instruction);
+  // Called after a GetValue from global memory. Gives the value that the kernel gets, which may be an older one.
+  uint64_t Observe(const Instruction& instruction, uint64_t bits);
+  // The lanes of `region` are about to steer `instruction`, which has no regions yet.
+  void RequireInitialized(const Instruction& instruction, const Region& region);
+  void Finish();
+
+ private:
+  std::unique_ptr<checker::CoreWatch> watch_;
 };
 
 }  // namespace ascend_sim

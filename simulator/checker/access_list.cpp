@@ -1,0 +1,118 @@
+#include "checker/access_list.h"
+
+#include <algorithm>
+
+namespace ascend_sim::checker {
+namespace {
+
+constexpr int kGlance = 12;         // a tail this short is searched without keeping accounts
+constexpr uint64_t kPieceCost = 6;  // of adding or looking up one piece of a region, in comparisons of hulls
+
+uint32_t Hash(const Region& region) {
+  const uint64_t key = (region.address * 0x9E3779B1) + region.end + (region.masked ? uint64_t(region.mask) % 8191 : 0);
+  return static_cast<uint32_t>(key * 0x9E3779B97F4A7C15 >> 32);
+}
+
+bool SameKind(const Access& a, const Access& b) { return a.atomic == b.atomic && a.cached == b.cached; }
+
+bool CanJoin(const Access& early, const Access& late) {
+  return early.site.line == late.site.line && early.site.file == late.site.file && early.op == late.op &&
+         SameKind(early, late) && early.region.dense && late.region.dense && early.region.address <= late.region.end &&
+         late.region.address <= early.region.end;
+}
+
+}  // namespace
+
+void AccessList::Clear() {
+  if (last_ == 0) return;
+  last_ = 0;
+  modes_ = 0;
+  hull_ = {UINT64_MAX, 0};
+  accesses_.clear();
+  limit_ = kShortest;
+  if (!memos_) return;
+  for (Memo& memo : *memos_) memo.known = UINT64_MAX;
+}
+
+const Access* AccessList::Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch) {
+  auto access = accesses_.rbegin();
+  for (int i = 0; i < kGlance; ++i, ++access) {
+    if (access == accesses_.rend() || access->number <= known) return nullptr;
+    if (HullsMeet(access->region, region)) break;
+  }
+  if (!memos_) memos_ = std::make_unique<std::array<Memo, kPipes>>();
+  return SearchLong(region, known, (*memos_)[static_cast<int>(asker)], scratch);
+}
+
+const Access* AccessList::SearchLong(const Region& region, uint64_t known, Memo& memo, ByteSet& scratch) {
+  if (memo.known != known) {
+    memo.known = memo.gathered = known;
+    memo.wasted = 0;
+    memo.gathering = false;
+    memo.bytes.Clear();
+  }
+  if (memo.gathering) {
+    for (auto access = accesses_.rbegin(); access != accesses_.rend() && access->number > memo.gathered; ++access) {
+      memo.bytes.Add(access->region);
+    }
+    memo.gathered = last_;
+    if (memo.bytes.Common(region).Empty()) return nullptr;
+  }
+  uint64_t spent = 0;
+  uint64_t pieces = 0;
+  for (auto access = accesses_.rbegin(); access != accesses_.rend() && access->number > known; ++access) {
+    ++spent;
+    pieces += Pieces(access->region);
+    if (!HullsMeet(access->region, region)) continue;
+    spent += kPieceCost;
+    if (Interleaved(access->region, region)) continue;
+    if (!Overlap(access->region, region, scratch).Empty()) return &*access;
+    spent += kPieceCost * (Pieces(access->region) + Pieces(region));
+  }
+  memo.wasted += spent - std::min(spent, 2 * kPieceCost * Pieces(region));
+  memo.gathering = memo.wasted > kPieceCost * pieces;
+  return nullptr;
+}
+
+// Works from the latest access back, moving the survivors to the end. An access goes if a later one has the same bytes:
+// whatever races with it races with that one too. It joins the next one from its line if they touch and no cut falls
+// between them.
+void AccessList::Compact(const Cuts& cuts) {
+  constexpr uint32_t kNone = UINT32_MAX;
+  size_t slots = 2 * kShortest;
+  while (slots < 2 * accesses_.size()) slots *= 2;
+  table_.assign(slots, kNone);
+  std::array<uint32_t, 64> nextOfLine;
+  nextOfLine.fill(kNone);
+
+  auto cut = cuts.numbers.rbegin();
+  uint64_t ceiling = UINT64_MAX;  // the lowest cut at or after the access in hand
+  auto kept = static_cast<uint32_t>(accesses_.size());
+  for (uint32_t i = kept; i-- > 0 && accesses_[i].number > cuts.finished;) {
+    const Access& access = accesses_[i];
+    for (; cut != cuts.numbers.rend() && *cut >= access.number; ++cut) ceiling = *cut;
+    if (access.number > cuts.acquired) {
+      uint32_t& twin = table_[Hash(access.region) & (slots - 1)];
+      const auto covers = [&](const Region& late) {
+        return late.dense ? late.address <= access.region.address && access.region.end <= late.end
+                          : SameBytes(late, access.region);
+      };
+      if (twin != kNone && covers(accesses_[twin].region) && SameKind(accesses_[twin], access)) continue;
+      uint32_t& next = nextOfLine[access.site.line % nextOfLine.size()];
+      if (next != kNone && access.number > cuts.released && accesses_[next].number <= ceiling &&
+          CanJoin(access, accesses_[next])) {
+        Region& late = accesses_[next].region;
+        late =
+            DenseRegion(late, {std::min(late.address, access.region.address), std::max(late.end, access.region.end)});
+        twin = next;
+        continue;
+      }
+      twin = next = kept - 1;
+    }
+    accesses_[--kept] = access;
+  }
+  accesses_.erase(accesses_.begin(), accesses_.begin() + kept);
+  limit_ = std::max(kShortest, 3 * accesses_.size());
+}
+
+}  // namespace ascend_sim::checker

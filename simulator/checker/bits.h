@@ -1,0 +1,73 @@
+// Ranges of bits in arrays of words, and masks of bytes and lanes.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace ascend_sim::checker {
+
+constexpr uint32_t LowBits(uint64_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
+
+inline bool TestBit(const uint64_t* words, uint64_t bit) { return (words[bit / 64] >> (bit % 64) & 1) != 0; }
+inline void SetBit(uint64_t* words, uint64_t bit) { words[bit / 64] |= uint64_t{1} << (bit % 64); }
+inline void ClearBit(uint64_t* words, uint64_t bit) { words[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }
+
+// Gives bits [begin, end) one value. The range is not empty.
+template <bool kValue>
+void FillBits(uint64_t* words, uint64_t begin, uint64_t end) {
+  const auto apply = [](uint64_t& word, uint64_t bits) { word = kValue ? word | bits : word & ~bits; };
+  const uint64_t first = begin / 64;
+  const uint64_t last = (end - 1) / 64;
+  const uint64_t head = ~uint64_t{0} << (begin % 64);
+  const uint64_t tail = ~uint64_t{0} >> (63 - ((end - 1) % 64));
+  if (first == last) return apply(words[first], head & tail);
+  apply(words[first], head);
+  std::fill(words + first + 1, words + last, kValue ? ~uint64_t{0} : 0);
+  apply(words[last], tail);
+}
+
+// The first bit of [begin, end) that has the value, or `end`. The range is not empty.
+template <bool kValue>
+uint64_t FindBit(const uint64_t* words, uint64_t begin, uint64_t end) {
+  const uint64_t last = (end - 1) / 64;
+  uint64_t i = begin / 64;
+  uint64_t found = (kValue ? words[i] : ~words[i]) & (~uint64_t{0} << (begin % 64));
+  while (found == 0) {
+    if (++i > last) return end;
+    found = kValue ? words[i] : ~words[i];
+  }
+  return std::min(end, (i * 64) + __builtin_ctzll(found));
+}
+
+// Calls visit(position) for each set bit, lowest first.
+template <class Visit>
+void ForEachBit(uint32_t bits, Visit&& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(__builtin_ctz(bits)));
+}
+
+// From one bit a byte to one bit a lane, which is set if that of any of its bytes is.
+constexpr uint32_t LanesOf(uint32_t bits, uint32_t laneBytes) {
+  for (; laneBytes > 1; laneBytes /= 2) {
+    bits = (bits | bits >> 1) & 0x55555555;
+    bits = (bits | bits >> 1) & 0x33333333;
+    bits = (bits | bits >> 2) & 0x0F0F0F0F;
+    bits = (bits | bits >> 4) & 0x00FF00FF;
+    bits = (bits | bits >> 8) & 0x0000FFFF;
+  }
+  return bits;
+}
+
+// From one bit a lane to one bit a byte. Lanes beyond the first block are dropped.
+constexpr uint32_t BytesOf(uint32_t bits, uint32_t laneBytes) {
+  for (; laneBytes > 1; laneBytes /= 2) {
+    bits &= 0x0000FFFF;
+    bits = (bits | bits << 8) & 0x00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F;
+    bits = (bits | bits << 2) & 0x33333333;
+    bits = (bits | bits << 1) & 0x55555555;
+    bits *= 3;
+  }
+  return bits;
+}
+
+}  // namespace ascend_sim::checker

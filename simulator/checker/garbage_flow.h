@@ -1,0 +1,125 @@
+// Follows garbage from an instruction's sources to its results, by its Flow.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "checker/garbage_map.h"
+#include "machine/report.h"
+
+namespace ascend_sim {
+class Core;
+}
+
+namespace ascend_sim::checker {
+
+// Why an instruction's result holds garbage that was not in its sources.
+enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes };
+
+// An instruction's garbage is first collected, from its sources as they were. Then all that it writes is made clean,
+// and the collected garbage is put back. So the work grows with the garbage, and an instruction may work in place.
+class GarbageFlow {
+ public:
+  void Start(Core& core) {
+    core_ = &core;
+    map_.Reset();
+    origins_.clear();
+    stains_.clear();
+    bitStains_.clear();
+  }
+
+  // `writes` and `reads` cover the same bytes as the instruction's own regions. Throws if garbage reaches a scalar or
+  // global memory.
+  void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+    bool suspect = MakesGarbage(instruction);
+    for (const Region& read : reads) suspect = suspect || (read.space == Space::kLocal && map_.Near(read));
+    if (suspect) Collect(instruction);
+    for (const Region& write : writes) {
+      if (write.space == Space::kLocal) map_.Clean(write);
+    }
+    if (!stains_.empty() || !bitStains_.empty()) Apply();
+  }
+
+  // Before Follow, for an inbound copy: these bytes of one burst come from global memory that nothing has written.
+  void AddUnwritten(const Instruction& copy, uint32_t row, Range bytes);
+  // Before Follow: the copy's padding counts as garbage.
+  void AddPadding(const Instruction& copy);
+
+  // `outcome` completes "garbage ...".
+  void RequireClean(const Instruction& instruction, const Region& region, const char* outcome);
+
+ private:
+  struct Source {
+    Cause cause;
+    Party party;
+  };
+  struct Stain {
+    uint32_t address;
+    uint32_t mask;  // of the 32 bytes from there, or of the bits of one byte
+    GarbageMap::Origin origin;
+  };
+
+  static bool MakesGarbage(const Instruction& instruction) {
+    const Flow flow = Info(instruction.op).flow;
+    return instruction.padding == Padding::kGarbage || flow == Flow::kCompress ||
+           ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
+  }
+
+  void Collect(const Instruction& instruction);
+  void Apply();
+
+  // One for each Flow.
+  void Copy(const Instruction& instruction);
+  void Lanewise(const Instruction& instruction);
+  void Logic(const Instruction& instruction);
+  void Shift(const Instruction& instruction);
+  void Compare(const Instruction& instruction);
+  void Select(const Instruction& instruction);
+  void Reduce(const Instruction& instruction);
+  void Broadcast(const Instruction& instruction);
+  void Gather(const Instruction& instruction);
+  void Compress(const Instruction& instruction);
+  void Transpose(const Instruction& instruction, const uint64_t* to, const uint64_t* from);
+  void TransposeTile(const Instruction& instruction);
+  void TransposeRows(const Instruction& instruction);
+  void Sort(const Instruction& instruction);
+  void Merge(const Instruction& instruction);
+  void AddSpareBytes(const Instruction& instruction);
+
+  // Calls visit(chunk, garbage) for the garbage in a source, which is then the origin of what is added.
+  template <class Visit>
+  void ForEachIn(const Instruction& instruction, const Region& source, Visit&& visit) {
+    map_.ForEach(source, [&](const Chunk& chunk, Garbage garbage) {
+      Inherit(instruction, chunk.address + __builtin_ctz(garbage.bytes));
+      visit(chunk, garbage);
+    });
+  }
+  void Inherit(const Instruction& instruction, uint64_t address) {
+    origin_ = map_.OriginAt(address);
+    if (origin_ == GarbageMap::kNeverWritten) Originate(instruction, Cause::kUnwrittenLocal);
+  }
+  void Originate(const Instruction& instruction, Cause cause);
+
+  void AddBytes(uint64_t address, uint32_t bytes) {
+    if (bytes != 0) stains_.push_back({static_cast<uint32_t>(address), bytes, origin_});
+  }
+  void AddBits(uint64_t address, uint8_t bits) {
+    if (bits == 0xFF) return AddBytes(address, 1);
+    if (bits != 0) bitStains_.push_back({static_cast<uint32_t>(address), bits, origin_});
+  }
+  void AddRange(uint64_t address, uint64_t bytes);
+  void AddLanes(const Region& result, uint32_t row, uint32_t firstLane, uint32_t lanes);
+  // The garbage at `from` goes to `to` bit for bit.
+  void AddMoved(uint64_t to, uint64_t from, Garbage garbage);
+
+  [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
+
+  Core* core_ = nullptr;
+  GarbageMap::Origin origin_ = GarbageMap::kNeverWritten;
+  std::vector<Source> origins_;  // Origin n is element n - 1; there is one for each line and cause
+  std::vector<Stain> stains_;
+  std::vector<Stain> bitStains_;
+  GarbageMap map_;
+};
+
+}  // namespace ascend_sim::checker

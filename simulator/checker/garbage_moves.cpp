@@ -1,0 +1,220 @@
+// The flows of GarbageFlow that move lanes about.
+#include <array>
+
+#include "checker/garbage_flow.h"
+#include "executor/routines.h"
+#include "executor/sort_key.h"
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+constexpr uint32_t kTileRows = 16;
+constexpr uint32_t kIndexOffset = 4;  // in a sort record
+
+// The garbage of `bytes` bytes, `offset` bytes into a chunk.
+Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
+  return Garbage{garbage.bytes >> offset, garbage.partly >> offset} & LowBits(bytes);
+}
+
+uint32_t KeyAt(const uint8_t* memory, uint64_t address, Type type) {
+  uint32_t value = 0;
+  std::memcpy(&value, memory + address, SizeOf(type));
+  return SortKey<uint32_t, int32_t>(type == Type::kHalf ? WidenHalfKey<uint32_t, int32_t>(value) : value);
+}
+
+// How many records of a sorted list a merge puts before one with `key`.
+uint32_t CountAhead(const uint8_t* memory, uint64_t list, uint32_t records, Type type, uint32_t key, bool winsTies) {
+  uint32_t low = 0;
+  while (low < records) {
+    const uint32_t middle = (low + records) / 2;
+    const uint32_t other = KeyAt(memory, list + (uint64_t{middle} * kRecordBytes), type);
+    if (other > key || (other == key && winsTies)) {
+      low = middle + 1;
+    } else {
+      records = middle;
+    }
+  }
+  return low;
+}
+
+}  // namespace
+
+void GarbageFlow::Broadcast(const Instruction& instruction) {
+  const uint32_t size = SizeOf(instruction.type);
+  ForEachIn(instruction, instruction.reads[0], [&](const Chunk& chunk, Garbage garbage) {
+    ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t lane) {
+      const uint64_t to = AddressOf(instruction.writes[0], chunk.row, lane * kBlockBytes);
+      const Garbage element = Part(garbage, lane * size, size);
+      if (element.partly == 0) return AddBytes(to, element.bytes * (~0U / LowBits(size)));
+      for (uint32_t i = 0; i < kBlockBytes; i += size) AddMoved(to + i, chunk.address + (lane * size), element);
+    });
+  });
+}
+
+void GarbageFlow::Gather(const Instruction& instruction) {
+  if (!map_.Near(instruction.reads[1])) return;
+  const Region& offsets = instruction.reads[0];
+  const uint8_t* memory = core_->Read(offsets);
+  const uint32_t size = SizeOf(instruction.type);
+  const uint32_t firstBytes = ~0U / LowBits(size);
+  const int widen = size == 2 ? 1 : 0;
+  ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
+    const uint8_t* table = memory + AddressOf(offsets, chunk.row, chunk.offset << widen);
+    ForEachBit(chunk.bytes & firstBytes, [&](uint32_t byte) {
+      uint32_t offset = 0;
+      std::memcpy(&offset, table + (byte << widen), sizeof(offset));
+      const uint64_t from = instruction.scalar + offset;
+      const Garbage element = Part(map_.At(from / kBlockBytes * kBlockBytes), from % kBlockBytes, size);
+      if (element.bytes == 0) return;
+      Inherit(instruction, from);
+      AddMoved(chunk.address + byte, from, element);
+    });
+  });
+}
+
+void GarbageFlow::Compress(const Instruction& instruction) {
+  const Region& result = instruction.writes[0];
+  const Region& source = instruction.reads[0];
+  const uint32_t size = source.laneBytes;
+  const Region* pattern = instruction.reads.size > 1 ? &instruction.reads[1] : nullptr;
+  if (pattern != nullptr) {
+    map_.ForEach(*pattern, [&](const Chunk& chunk, Garbage garbage) {
+      ForEachBit(garbage.bytes, [&](uint32_t byte) {
+        const uint32_t used = LowBits((source.rowBytes / size) - (8 * (chunk.offset + byte)));
+        if ((map_.BitsAt(chunk.address + byte) & used) != 0)
+          Fail(instruction, chunk.address + byte, "steers GatherMask");
+      });
+    });
+  }
+  if (map_.Near(source)) {
+    const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
+    const int shift = __builtin_ctz(size) + 3;
+    uint64_t to = result.address;
+    ForEachChunk(source, [&](const Chunk& chunk) {
+      auto chosen = static_cast<uint32_t>(pattern != nullptr ? 0 : FixedPattern(instruction.mode));
+      if (pattern != nullptr) std::memcpy(&chosen, memory + AddressOf(*pattern, chunk.row, chunk.offset >> shift), 2);
+      const uint32_t bytes = BytesOf(chosen, size) & chunk.bytes;
+      const Garbage garbage = map_.At(chunk.address) & bytes;
+      ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t lane) {
+        const uint64_t from = chunk.address + (lane * size);
+        Inherit(instruction, from);
+        AddMoved(to + __builtin_popcount(bytes & LowBits(lane * size)), from, Part(garbage, lane * size, size));
+      });
+      to += __builtin_popcount(bytes);
+    });
+  }
+  const uint64_t keptEnd = result.address + (instruction.scalar * size);
+  if (keptEnd >= result.end) return;
+  Originate(instruction, Cause::kBeyondKept);
+  AddRange(keptEnd, result.end - keptEnd);
+}
+
+// Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
+void GarbageFlow::Transpose(const Instruction& instruction, const uint64_t* to, const uint64_t* from) {
+  const uint32_t size = SizeOf(instruction.type);
+  const uint32_t halves = size == 4 ? 2 : 1;
+  const uint32_t all = LowBits(size == 1 ? kTileRows : kBlockBytes);
+  std::array<uint32_t, kTileRows> stained = {};
+  std::array<uint32_t, 2> everywhere = {};
+  for (uint32_t i = 0; i < kTileRows; ++i) {
+    const Garbage garbage = map_.At(from[i]) & all;
+    if (garbage.bytes == 0) continue;
+    Inherit(instruction, from[i]);
+    const uint32_t half = i * size / kBlockBytes;
+    const uint32_t offset = i * size % kBlockBytes;
+    if (garbage.bytes == all && garbage.partly == 0) {
+      everywhere[half] |= LowBits(size) << offset;
+      continue;
+    }
+    ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t j) {
+      const Garbage element = Part(garbage, j * size, size);
+      stained[(j * halves) + half] |= (element.bytes & ~element.partly) << offset;
+      AddMoved(to[(j * halves) + half] + offset, from[i] + (j * size), element & element.partly);
+    });
+  }
+  for (uint32_t j = 0; j < kTileRows; ++j) AddBytes(to[j], stained[j] | everywhere[j & (halves - 1)]);
+}
+
+void GarbageFlow::TransposeTile(const Instruction& instruction) {
+  uint64_t to[kTileRows];
+  uint64_t from[kTileRows];
+  for (uint32_t i = 0; i < kTileRows; ++i) {
+    to[i] = AddressOf(instruction.writes[0], 0, i * kBlockBytes);
+    from[i] = AddressOf(instruction.reads[0], 0, i * kBlockBytes);
+  }
+  Transpose(instruction, to, from);
+}
+
+void GarbageFlow::TransposeRows(const Instruction& instruction) {
+  for (uint32_t row = 0; row < instruction.reads[0].rows; ++row) {
+    uint64_t to[kTileRows];
+    uint64_t from[kTileRows];
+    for (uint32_t i = 0; i < kTileRows; ++i) {
+      to[i] = AddressOf(instruction.writes[i], row, 0);
+      from[i] = AddressOf(instruction.reads[i], row, 0);
+    }
+    Transpose(instruction, to, from);
+  }
+}
+
+// One garbage key can displace every record. A garbage index only travels with its own.
+void GarbageFlow::Sort(const Instruction& instruction) {
+  AddSpareBytes(instruction);
+  const Region& result = instruction.writes[0];
+  const Region& values = instruction.reads[0];
+  ForEachIn(instruction, instruction.reads[1], [&](const Chunk& chunk, Garbage garbage) {
+    const uint8_t* memory = core_->Read(values);
+    std::array<uint32_t, kSortGroup> keys;
+    for (uint32_t i = 0; i < kSortGroup; ++i) {
+      keys[i] = KeyAt(memory, AddressOf(values, chunk.row, i * values.laneBytes), instruction.type);
+    }
+    ForEachBit(LanesOf(garbage.bytes, 4), [&](uint32_t lane) {
+      const uint32_t own = (chunk.offset / 4) + lane;
+      uint32_t rank = 0;
+      for (uint32_t i = 0; i < kSortGroup; ++i)
+        rank += keys[i] > keys[own] || (keys[i] == keys[own] && i < own) ? 1 : 0;
+      AddMoved(AddressOf(result, chunk.row, (rank * kRecordBytes) + kIndexOffset), chunk.address + (lane * 4),
+               Part(garbage, lane * 4, 4));
+    });
+  });
+  ForEachIn(instruction, values, [&](const Chunk& chunk, Garbage /*garbage*/) {
+    AddRange(AddressOf(result, chunk.row, 0), result.rowBytes);
+  });
+}
+
+void GarbageFlow::Merge(const Instruction& instruction) {
+  AddSpareBytes(instruction);
+  const Region& result = instruction.writes[0];
+  const uint32_t keyBytes = 0x01010101 * LowBits(SizeOf(instruction.type));
+  for (const Region& list : instruction.reads) {
+    uint32_t spoiledRow = UINT32_MAX;
+    ForEachIn(instruction, list, [&](const Chunk& chunk, Garbage garbage) {
+      if (chunk.row == spoiledRow) return;
+      if ((garbage.bytes & keyBytes) != 0) {
+        spoiledRow = chunk.row;
+        return AddRange(AddressOf(result, chunk.row, 0), result.rowBytes);
+      }
+      ForEachBit(LanesOf(garbage.bytes & 0xF0F0F0F0, kRecordBytes), [&](uint32_t record) {
+        const uint32_t offset = record * kRecordBytes;
+        const uint32_t key = KeyAt(core_->Read(list), chunk.address + offset, instruction.type);
+        uint32_t rank = (chunk.offset / kRecordBytes) + record;
+        for (const Region& other : instruction.reads) {
+          if (&other == &list) continue;
+          rank += CountAhead(core_->Read(other), AddressOf(other, chunk.row, 0), other.rowBytes / kRecordBytes,
+                             instruction.type, key, &other < &list);
+        }
+        AddMoved(AddressOf(result, chunk.row, (rank * kRecordBytes) + kIndexOffset),
+                 chunk.address + offset + kIndexOffset, Part(garbage, offset + kIndexOffset, 4));
+      });
+    });
+  }
+}
+
+void GarbageFlow::AddSpareBytes(const Instruction& instruction) {
+  if (instruction.type != Type::kHalf) return;
+  Originate(instruction, Cause::kSpareBytes);
+  ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) { AddBytes(chunk.address, chunk.bytes & 0x0C0C0C0C); });
+}
+
+}  // namespace ascend_sim::checker

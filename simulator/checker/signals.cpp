@@ -1,0 +1,96 @@
+#include "checker/signals.h"
+
+#include <algorithm>
+
+namespace ascend_sim::checker {
+
+void Signals::Reset() {
+  if (posted_ == 0) return;
+  posted_ = 0;
+  lowest_ = UINT64_MAX;
+  highest_ = 0;
+  table_.clear();
+  members_.clear();
+  polled_.Clear();
+}
+
+void Signals::Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known) {
+  const Range bytes = Hull(write.region);
+  const std::lock_guard lock(mutex_);
+  lowest_ = std::min(lowest_.load(), bytes.begin);
+  highest_ = std::max(highest_.load(), bytes.end);
+  Member& member = members_[core];
+  Signal signal = {core, write.number, ++posted_, known, member.Now(), {host, host + (bytes.end - bytes.begin)}};
+  signal.own[Pipe::kS] = write.number;
+  member.posts.push_back(table_.emplace(bytes.begin, std::move(signal)));
+  if (member.posts.size() <= kMostPosts) return;
+  table_.erase(member.posts.front());
+  member.posts.pop_front();
+}
+
+// The signals in `bytes` that the core has not heard of, latest first.
+std::vector<Signals::Table::const_iterator> Signals::News(uint32_t core, Range bytes) {
+  const Knowledge known = members_[core].Now();
+  std::vector<Table::const_iterator> news;
+  for (auto at = table_.lower_bound(bytes.begin - std::min(bytes.begin, kLargestFlag));
+       at != table_.end() && at->first < bytes.end; ++at) {
+    const Signal& signal = at->second;
+    if (signal.core == core || at->first + signal.before.size() <= bytes.begin) continue;
+    if (known && known->count(signal.core) != 0) {
+      const Learnt& learnt = known->at(signal.core);
+      if (learnt.lastSignal >= signal.number) continue;
+    }
+    news.emplace_back(at);
+  }
+  std::sort(news.begin(), news.end(), [](auto a, auto b) { return a->second.order > b->second.order; });
+  return news;
+}
+
+bool Signals::Load(uint32_t core, uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
+  const std::lock_guard lock(mutex_);
+  const auto news = News(core, bytes);
+  Member& member = members_[core];
+  if (const auto misled = member.misled.find(bytes.begin); misled != member.misled.end() && misled->second != pass) {
+    member.misled.erase(misled);
+    polled_.Add(bytes);
+    Acquire(member, number, news);
+    return true;
+  }
+  if (!news.empty()) member.misled[bytes.begin] = pass;
+  for (const auto at : news) {
+    const std::vector<uint8_t>& before = at->second.before;
+    const Range part = bytes & Range{at->first, at->first + before.size()};
+    std::copy_n(before.data() + (part.begin - at->first), part.end - part.begin, data + (part.begin - bytes.begin));
+  }
+  return false;
+}
+
+void Signals::Acquire(Member& member, uint64_t number, const std::vector<Table::const_iterator>& news) {
+  auto known = member.Now() ? *member.Now() : std::map<uint32_t, Learnt>();
+  const auto learn = [&](uint32_t core, const Learnt& learnt) {
+    Learnt& own = known[core];
+    own.lastSignal = std::max(own.lastSignal, learnt.lastSignal);
+    own.progress.Join(learnt.progress);
+  };
+  for (const auto at : news) {
+    const Signal& signal = at->second;
+    learn(signal.core, {signal.number, signal.own});
+    if (!signal.others) continue;
+    for (const auto& [core, learnt] : *signal.others) learn(core, learnt);
+  }
+  member.history.emplace_back(number, std::make_shared<const std::map<uint32_t, Learnt>>(std::move(known)));
+}
+
+bool Signals::Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const {
+  const auto member = members_.find(lateCore);
+  if (member == members_.end()) return false;
+  const auto& history = member->second.history;
+  const auto after = std::partition_point(history.begin(), history.end(),
+                                          [&](const auto& entry) { return entry.first < late.number; });
+  if (after == history.begin()) return false;
+  const auto& known = *std::prev(after)->second;
+  const auto learnt = known.find(earlyCore);
+  return learnt != known.end() && learnt->second.progress[early.OnPipe()] >= early.number;
+}
+
+}  // namespace ascend_sim::checker

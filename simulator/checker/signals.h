@@ -1,0 +1,81 @@
+// Order between cores that comes from a flag in global memory: one core writes it, and another polls it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "checker/pipe_order.h"
+
+namespace ascend_sim::checker {
+
+// A poll that finds its flag already set looks just like a read that races. To tell them apart however the cores were
+// scheduled, a core's first load after another core's write is given the old value, as it may be on a device. A core
+// that then loads the same bytes again is polling, and learns all that the writer knew. A core that does not has raced.
+//
+// Only a small write of integers can be a flag. Everything here lasts until the next SyncAll.
+class Signals {
+ public:
+  static constexpr uint64_t kLargestFlag = 256;
+
+  void Reset();
+
+  // Before `write` lands at `host`. `known` is what is over on its core by then.
+  void Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known);
+
+  // False if no flag can have been written there.
+  bool Near(Range bytes) const { return bytes.begin < highest_ && lowest_ < bytes.end; }
+
+  // `data` has just been loaded from `bytes`, in instruction `number`. Loads with the same `pass` count as one. Either
+  // turns `data` back to its old value, or returns true because the core has learnt something.
+  bool Load(uint32_t core, uint64_t number, uint64_t pass, Range bytes, uint8_t* data);
+
+  // The rest are for when no core is running.
+  bool AnyPolled() const { return !polled_.Empty(); }
+  bool Polled(Range bytes) const { return polled_.FirstNotIn(bytes) == bytes.end; }
+  bool Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const;
+
+ private:
+  static constexpr size_t kMostPosts = 4096;  // remembered for each core
+
+  struct Learnt {
+    uint64_t lastSignal = 0;
+    Progress progress;
+  };
+  using Knowledge = std::shared_ptr<const std::map<uint32_t, Learnt>>;  // by core
+
+  struct Signal {
+    uint32_t core;
+    uint64_t number;
+    uint64_t order;  // among all signals
+    Progress own;
+    Knowledge others;
+    std::vector<uint8_t> before;
+  };
+  using Table = std::multimap<uint64_t, Signal>;  // by address
+
+  struct Member {
+    std::vector<std::pair<uint64_t, Knowledge>> history;  // from which instruction on it knew what
+    std::map<uint64_t, uint64_t> misled;                  // address to the pass that got an old value
+    std::deque<Table::iterator> posts;
+
+    Knowledge Now() const { return history.empty() ? nullptr : history.back().second; }
+  };
+
+  std::vector<Table::const_iterator> News(uint32_t core, Range bytes);
+  void Acquire(Member& member, uint64_t number, const std::vector<Table::const_iterator>& news);
+
+  std::mutex mutex_;
+  std::atomic<uint64_t> lowest_{UINT64_MAX};
+  std::atomic<uint64_t> highest_{0};
+  uint64_t posted_ = 0;
+  Table table_;
+  std::map<uint32_t, Member> members_;
+  ByteSet polled_;
+};
+
+}  // namespace ascend_sim::checker
