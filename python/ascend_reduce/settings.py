@@ -23,6 +23,7 @@ class Settings:
     ub_bytes: int | None = None
     eager_copies: bool = False  # copy each tile at once instead of reading it in place: the reference in tests
     profiler: _core.Profiler | None = None
+    mutator: _core.Mutator | None = None  # hides one synchronisation or fill, for the mutation run
     core: _core.Settings = dataclasses.field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -31,6 +32,8 @@ class Settings:
         core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.eager_copies)
         if self.profiler is not None:
             self.profiler.attach(core)
+        if self.mutator is not None:
+            self.mutator.attach(core)
         object.__setattr__(self, "core", core)
 
 

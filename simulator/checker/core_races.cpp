@@ -26,17 +26,20 @@ void CoreRaces::Start(const Launch& launch) {
 void CoreRaces::AtBarrier() {
   if (!logs_[0].atBarrier) return;  // the mutator hid it
   CompareCores();
-  CompareCaches();
+  CompareCaches(&CoreLog::unflushed);
+  CompareCaches(&CoreLog::cache);
   KeepWrites();
   signals_.Reset();
   for (uint32_t core = 0; core < cores_; ++core) {
     logs_[core].accesses.clear();
+    logs_[core].unflushed = logs_[core].cache.Changed();
     logs_[core].atBarrier = false;
   }
 }
 
 void CoreRaces::AtEnd() {
   CompareCores();
+  CompareCaches(&CoreLog::unflushed);
   KeepWrites();
   for (uint16_t i = 0; i < addresses_.Count(); ++i) {
     if (addresses_.Get(i).role == Role::kOutput) RequireWritten(i);
@@ -92,13 +95,14 @@ void CoreRaces::RequireNoRace(uint32_t core, const Access& access) {
 }
 
 // A barrier neither empties a scalar cache nor writes it back, so its lines meet the other cores' accesses.
-void CoreRaces::CompareCaches() {
+// Where cores have polled, a line may have been loaded or flushed at the right moment, so it is given the benefit.
+void CoreRaces::CompareCaches(ScalarCache CoreLog::* lines) {
+  if (signals_.AnyPolled()) return;
   for (uint32_t owner = 0; owner < cores_; ++owner) {
-    ScalarCache& cache = logs_[owner].cache;
+    ScalarCache& cache = logs_[owner].*lines;
     for (uint32_t core = 0; core < cores_ && !cache.Empty(); ++core) {
       if (core == owner) continue;
       for (const Access& access : logs_[core].accesses) {
-        if (signals_.Polled(Hull(access.region))) continue;
         if (const auto clash = cache.Past(access, core)) Fail(*clash);
       }
     }

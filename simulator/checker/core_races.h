@@ -13,6 +13,7 @@ namespace ascend_sim::checker {
 struct alignas(64) CoreLog {
   std::vector<Access> accesses;  // since the last barrier
   ScalarCache cache;
+  ScalarCache unflushed;  // its changed lines at the last barrier
   bool atBarrier = false;
   Party last{};  // stands for the core where no access of its is to blame
 };
@@ -36,7 +37,7 @@ class CoreRaces {
   void CompareCores();
   void CompareWithEarlier(uint32_t core, bool backwards);
   void RequireNoRace(uint32_t core, const Access& access);
-  void CompareCaches();
+  void CompareCaches(ScalarCache CoreLog::* lines);
   void KeepWrites();
   void RequireWritten(uint16_t output) const;
   [[noreturn, gnu::cold]] void Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other,

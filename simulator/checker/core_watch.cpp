@@ -18,6 +18,7 @@ void CoreWatch::Start(Core& core, CoreRaces& launch) {
   log_ = &launch.Log(core.Block());
   log_->accesses.clear();
   log_->cache.Clear();
+  log_->unflushed.Clear();
   log_->atBarrier = false;
   fetch_.reset();
   polled_ = false;

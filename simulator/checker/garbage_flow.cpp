@@ -26,13 +26,9 @@ constexpr Explanation kExplanations[] = {
      "use only as many elements as it reports, or fill the rest afterwards."},
     {"write", "What the two spare bytes in a sort record of halves hold is not documented.",
      "take the values and the indexes out with Extract or GatherMask."},
+    {"write", "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
+     "reduce the tail in normal mode, with a mask."},
 };
-
-uint32_t LoadBits(const uint8_t* memory, uint64_t address, uint32_t bytes) {
-  uint32_t bits = 0;
-  std::memcpy(&bits, memory + address, bytes);
-  return bits;
-}
 
 }  // namespace
 
@@ -262,8 +258,8 @@ void GarbageFlow::Select(const Instruction& instruction) {
   const int shift = __builtin_ctz(result.laneBytes) + 3;
   for (uint32_t side = 1; side < instruction.reads.size; ++side) {
     ForEachIn(instruction, instruction.reads[side], [&](const Chunk& chunk, Garbage garbage) {
-      const uint32_t bits =
-          LoadBits(memory, AddressOf(choices, chunk.row, chunk.offset >> shift), kBlockBytes >> shift);
+      const auto bits = static_cast<uint32_t>(
+          LoadElement(memory + AddressOf(choices, chunk.row, chunk.offset >> shift), kBlockBytes >> shift));
       AddMoved(AddressOf(result, chunk.row, chunk.offset), chunk.address,
                garbage & BytesOf(side == 1 ? bits : ~bits, result.laneBytes));
     });
@@ -277,6 +273,9 @@ void GarbageFlow::Reduce(const Instruction& instruction) {
     const uint32_t offset = byBlock ? chunk.offset / kBlockBytes * result.laneBytes : 0;
     AddBytes(AddressOf(result, chunk.row, offset), LowBits(byBlock ? result.laneBytes : result.rowBytes));
   });
+  if (!EndsInPartialRepeat(instruction)) return;
+  Originate(instruction, Cause::kPartialRepeat);
+  AddRange(AddressOf(result, result.rows - 1, 0), result.rowBytes);
 }
 
 }  // namespace ascend_sim::checker

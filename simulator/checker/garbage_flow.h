@@ -14,7 +14,7 @@ class Core;
 namespace ascend_sim::checker {
 
 // Why an instruction's result holds garbage that was not in its sources.
-enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes };
+enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes, kPartialRepeat };
 
 // An instruction's garbage is first collected, from its sources as they were. Then all that it writes is made clean,
 // and the collected garbage is put back. So the work grows with the garbage, and an instruction may work in place.
@@ -59,9 +59,13 @@ class GarbageFlow {
     GarbageMap::Origin origin;
   };
 
+  static bool EndsInPartialRepeat(const Instruction& instruction) {
+    return instruction.counted && (instruction.op == Op::kWholeReduceMax || instruction.op == Op::kWholeReduceMin) &&
+           instruction.reads[0].lastRowBytes < kRepeatBytes;
+  }
   static bool MakesGarbage(const Instruction& instruction) {
     const Flow flow = Info(instruction.op).flow;
-    return instruction.padding == Padding::kGarbage || flow == Flow::kCompress ||
+    return instruction.padding == Padding::kGarbage || flow == Flow::kCompress || EndsInPartialRepeat(instruction) ||
            ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
   }
 

@@ -17,18 +17,16 @@ Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
   return Garbage{garbage.bytes >> offset, garbage.partly >> offset} & LowBits(bytes);
 }
 
-uint32_t KeyAt(const uint8_t* memory, uint64_t address, Type type) {
-  uint32_t value = 0;
-  std::memcpy(&value, memory + address, SizeOf(type));
-  return SortKey<uint32_t, int32_t>(type == Type::kHalf ? WidenHalfKey<uint32_t, int32_t>(value) : value);
+uint64_t KeyAt(const uint8_t* memory, uint64_t address, Type type) {
+  return SortKey<int64_t>(LoadElement(memory + address, SizeOf(type)), SizeOf(type));
 }
 
 // How many records of a sorted list a merge puts before one with `key`.
-uint32_t CountAhead(const uint8_t* memory, uint64_t list, uint32_t records, Type type, uint32_t key, bool winsTies) {
+uint32_t CountAhead(const uint8_t* memory, uint64_t list, uint32_t records, Type type, uint64_t key, bool winsTies) {
   uint32_t low = 0;
   while (low < records) {
     const uint32_t middle = (low + records) / 2;
-    const uint32_t other = KeyAt(memory, list + (uint64_t{middle} * kRecordBytes), type);
+    const uint64_t other = KeyAt(memory, list + (uint64_t{middle} * kRecordBytes), type);
     if (other > key || (other == key && winsTies)) {
       low = middle + 1;
     } else {
@@ -165,7 +163,7 @@ void GarbageFlow::Sort(const Instruction& instruction) {
   const Region& values = instruction.reads[0];
   ForEachIn(instruction, instruction.reads[1], [&](const Chunk& chunk, Garbage garbage) {
     const uint8_t* memory = core_->Read(values);
-    std::array<uint32_t, kSortGroup> keys;
+    std::array<uint64_t, kSortGroup> keys;
     for (uint32_t i = 0; i < kSortGroup; ++i) {
       keys[i] = KeyAt(memory, AddressOf(values, chunk.row, i * values.laneBytes), instruction.type);
     }
@@ -197,7 +195,7 @@ void GarbageFlow::Merge(const Instruction& instruction) {
       }
       ForEachBit(LanesOf(garbage.bytes & 0xF0F0F0F0, kRecordBytes), [&](uint32_t record) {
         const uint32_t offset = record * kRecordBytes;
-        const uint32_t key = KeyAt(core_->Read(list), chunk.address + offset, instruction.type);
+        const uint64_t key = KeyAt(core_->Read(list), chunk.address + offset, instruction.type);
         uint32_t rank = (chunk.offset / kRecordBytes) + record;
         for (const Region& other : instruction.reads) {
           if (&other == &list) continue;

@@ -18,6 +18,14 @@ Range Span(uint64_t line, uint64_t mask) {
 
 }  // namespace
 
+ScalarCache ScalarCache::Changed() const {
+  ScalarCache changed;
+  for (const auto& entry : lines_) {
+    if (entry.second.changed != 0) changed.lines_.insert(changed.lines_.end(), entry);
+  }
+  return changed;
+}
+
 std::optional<CacheClash> ScalarCache::Through(const Access& access, uint32_t core) {
   const Range bytes = Hull(access.region);
   for (uint64_t index = bytes.begin / kLineBytes; index * kLineBytes < bytes.end; ++index) {

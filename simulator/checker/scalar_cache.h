@@ -31,6 +31,7 @@ class ScalarCache {
   bool Empty() const { return lines_.empty(); }
   void Clear() { lines_.clear(); }
   void Flush(uint64_t address) { lines_.erase(address / kLineBytes); }
+  ScalarCache Changed() const;
   // The instruction that brought in the line that holds `address`.
   uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kLineBytes).loadedAt; }
 
