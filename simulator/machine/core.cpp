@@ -20,8 +20,7 @@ void Core::Start(LaunchContext& context, uint32_t block) {
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
   mutator_ = context.options.mutator;
   observed_ = context.checker || clock_ != nullptr || mutator_ != nullptr;
-  // The checker keeps garbage from reaching any result, so only an unchecked launch can tell one garbage from another.
-  memory_.Reset(context.launch.repeatableGarbage && !context.checker, context.launch.memory.data(),
+  memory_.Reset(RefillsGarbage(context.launch, context.options), context.launch.memory.data(),
                 context.options.eagerCopies);
   if (context.checker) checker_.Start(*this, *context.checker);
 }

@@ -26,6 +26,11 @@ struct LaunchContext {
   std::optional<LaunchClock> clock;
 };
 
+// The checker keeps garbage from reaching any result, so only an unchecked launch can tell one garbage from another.
+inline bool RefillsGarbage(const Launch& launch, const Options& options) {
+  return launch.repeatableGarbage && !options.check;
+}
+
 // Why a core gave its thread back.
 enum class Stop : uint8_t {
   kEnded,

@@ -208,6 +208,11 @@ void Run(const Launch& launch, const Options& options) {
     throw std::invalid_argument(Text("block_dim is ", launch.blockDim, ", but must be from 1 to ", kMaxBlocks));
   }
   if (Core::Running() != nullptr) throw std::logic_error("a kernel cannot launch a kernel");
+  for (const Allocation& allocation : launch.memory) {
+    if (!RefillsGarbage(launch, options) || (allocation.role != Role::kOutput && allocation.role != Role::kWorkspace))
+      continue;
+    FillWithGarbage(static_cast<uint8_t*>(allocation.data), allocation.bytes);
+  }
   Scheduler(launch, options).Run();
 }
 

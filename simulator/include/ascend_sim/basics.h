@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#define ASCEND_SIM_API __attribute__((visibility("default")))
+#include "ascend_sim/api.h"
 
 namespace ascend_sim {
 
