@@ -32,7 +32,7 @@ void Extreme(const Work& work) {
     if (work.dst.pitch == 0 && work.src[1].pitch == 0 && work.dst.data == work.src[1].data)
       return Accumulate<T, kMax>(work);
   }
-  Map<T, kSources>(work, [](auto a, auto b) { return By::Value(By::Best(By::Key(a), By::Key(b))); });
+  Map<T, kSources>(work, [](auto a, auto b) { return By::Winner(a, b); });
 }
 
 // Integers wrap.

@@ -26,6 +26,26 @@ ASCEND_SIM_INLINE V WrappingAdd(V a, V b) {
   return As<V>(As<UnsignedOf<V>>(a) + As<UnsignedOf<V>>(b));
 }
 
+// Max or Min, with +0 above -0 and NaN winning.
+template <bool kMax>
+ASCEND_SIM_INLINE Vec<float> FloatWinner(Vec<float> a, Vec<float> b) {
+  const auto nan = Splat<Vec<float>>(kMagnitude<float>);
+#ifdef __AVX512BW__
+  return _mm512_mask_range_ps(nan, _mm512_cmp_ps_mask(a, b, _CMP_ORD_Q), a, b, kMax ? 5 : 4);
+#elif defined(__AVX2__)  // on a tie these give their second operand
+  const __m256 number = kMax ? _mm256_and_ps(_mm256_max_ps(a, b), _mm256_max_ps(b, a))
+                             : _mm256_or_ps(_mm256_min_ps(a, b), _mm256_min_ps(b, a));
+  return _mm256_blendv_ps(number, nan, _mm256_cmp_ps(a, b, _CMP_UNORD_Q));
+#elif defined(__x86_64__)
+  const __m128 number =
+      kMax ? _mm_and_ps(_mm_max_ps(a, b), _mm_max_ps(b, a)) : _mm_or_ps(_mm_min_ps(a, b), _mm_min_ps(b, a));
+  return As<Vec<int32_t>>(_mm_cmpunord_ps(a, b)) != 0 ? nan : number;
+#else
+  const float32x4_t number = kMax ? vmaxq_f32(a, b) : vminq_f32(a, b);
+  return vbslq_f32(vceqq_f32(number, number), number, nan);
+#endif
+}
+
 // Max or Min on T, as the same on signed integer keys. Float keys follow the values, with -0 below +0, and are shifted
 // so that the NaNs of both signs wrap round to the winning end.
 template <class T, bool kMax>
@@ -45,6 +65,22 @@ struct Order {
     if constexpr (!kIsFloat<T>) return key;
     const V bits = Mirror(WrappingAdd(key, Splat<V>(kMax ? kNans : -kNans)));
     return (bits & kMagnitude<T>) > kInfinity<T> ? Splat<V>(kMagnitude<T>) : bits;
+  }
+
+  // Value(Best(Key(a), Key(b))), in fewer steps.
+  ASCEND_SIM_INLINE static V Winner(V a, V b) {
+    if constexpr (std::is_same_v<T, float>) {
+      return As<V>(FloatWinner<kMax>(As<Vec<float>>(a), As<Vec<float>>(b)));
+    } else if constexpr (std::is_same_v<T, Half>) {
+      using U = UnsignedOf<V>;
+      const V highest = Greater(a, b);                // the most positive, if either is positive
+      const U deepest = Greater(As<U>(a), As<U>(b));  // the most negative, if either is negative
+      const V number = kMax ? (highest < 0 ? As<V>(Lesser(As<U>(a), As<U>(b))) : highest)
+                            : (As<V>(deepest) < 0 ? As<V>(deepest) : Lesser(a, b));
+      return Greater(highest, As<V>(deepest) & kMagnitude<T>) > kInfinity<T> ? Splat<V>(kMagnitude<T>) : number;
+    } else {
+      return Best(a, b);
+    }
   }
 
   ASCEND_SIM_INLINE static V Mirror(V bits) { return bits ^ ((bits >> ((8 * sizeof(T)) - 1)) & kMagnitude<T>); }
