@@ -1,0 +1,64 @@
+// Scalar arithmetic, buffers and one-off synchronisation, for all kernels.
+#pragma once
+
+#include "kernel_operator.h"
+#include "units.h"
+
+namespace ascend_reduce::kernel {
+
+using AscendC::HardEvent;
+using AscendC::LocalTensor;
+using Bytes = LocalTensor<uint8_t>;
+
+template <class T>
+constexpr uint32_t kBlockLanes = kBlockBytes / sizeof(T);
+template <class T>
+constexpr uint32_t kRepeatLanes = kRepeatBytes / sizeof(T);
+
+// Keeps a parameter out of template deduction, so that the first argument alone sets the type.
+template <class T>
+struct Same {
+  using Type = T;
+};
+
+template <class T>
+__aicore__ inline T Smaller(T a, typename Same<T>::Type b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+__aicore__ inline T Larger(T a, typename Same<T>::Type b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+__aicore__ inline T CeilDiv(T value, typename Same<T>::Type divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+__aicore__ inline T RoundUp(T value, typename Same<T>::Type unit) {
+  return CeilDiv(value, unit) * unit;
+}
+
+template <class To, class From>
+__aicore__ inline LocalTensor<To> As(const LocalTensor<From>& tensor) {
+  return tensor.template ReinterpretCast<To>();
+}
+
+// A new buffer, which lives until the pipe is reset. It holds garbage and is not synchronised.
+__aicore__ inline Bytes Allocate(AscendC::TPipe& pipe, uint32_t bytes) {
+  AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
+  pipe.InitBuffer(buffer, bytes);
+  return buffer.Get<uint8_t>();
+}
+
+// For the event A_B: later work on pipe B starts after all earlier work on pipe A has finished.
+template <HardEvent kEvent>
+__aicore__ inline void Await() {
+  const auto id = static_cast<int32_t>(GetTPipePtr()->FetchEventID(kEvent));
+  AscendC::SetFlag<kEvent>(id);
+  AscendC::WaitFlag<kEvent>(id);
+}
+
+}  // namespace ascend_reduce::kernel

@@ -1,0 +1,164 @@
+// Element-wise reductions of a tile. These own the mask, stride and repeat arithmetic: any count and any pitch work.
+// Sizes count lanes. Pitches and periods are whole blocks; widths and lengths need not be.
+// Sync: finished on return.
+#pragma once
+
+#include "picker.h"
+
+namespace ascend_reduce::kernel {
+
+// Rows that start `pitch` lanes apart. A source with pitch 0 is one row, repeated.
+template <class Lane>
+struct Rows {
+  LocalTensor<Lane> data;
+  uint32_t pitch;
+
+  // The same rows, from lane `lane` on.
+  __aicore__ Rows From(uint32_t lane) const { return {data[lane], pitch}; }
+  __aicore__ LocalTensor<Lane> Row(uint32_t row) const { return data[row * pitch]; }
+  __aicore__ uint32_t PitchBlocks() const { return pitch / kBlockLanes<Lane>; }
+};
+
+template <class Picker>
+using RowsOf = Rows<typename Picker::Lane>;
+
+// One repeat for each row, so a call covers a 256-byte column of all rows.
+template <class Picker>
+__aicore__ inline void PickByColumns(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
+                                     const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
+  constexpr uint32_t kLanes = kRepeatLanes<typename Picker::Lane>;
+  const AscendC::BinaryRepeatParams strides(1, 1, 1, dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks());
+  for (uint32_t row = 0; row < rows; row += picker.MaxRepeats()) {
+    if (row > 0 && dst.pitch == 0) AscendC::PipeBarrier<PIPE_V>();
+    for (uint32_t lane = 0; lane < width; lane += kLanes) {
+      picker.Repeats(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], Smaller(width - lane, kLanes),
+                     Smaller(rows - row, picker.MaxRepeats()), strides);
+    }
+  }
+}
+
+// One block for each row, so that rows of a few blocks still fill their repeats. `rows` is a multiple of 8.
+template <class Picker>
+__aicore__ inline void PickByBlocks(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
+                                    const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
+  using Lane = typename Picker::Lane;
+  const AscendC::BinaryRepeatParams strides(dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks(),
+                                            kRepeatBlocks * dst.PitchBlocks(), kRepeatBlocks * a.PitchBlocks(),
+                                            kRepeatBlocks * b.PitchBlocks());
+  for (uint32_t row = 0; row < rows; row += kRepeatBlocks * picker.MaxRepeats()) {
+    for (uint32_t lane = 0; lane < width; lane += kBlockLanes<Lane>) {
+      picker.Repeats(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], kRepeatLanes<Lane>,
+                     Smaller((rows - row) / kRepeatBlocks, picker.MaxRepeats()), strides);
+    }
+  }
+}
+
+// dst = the better of a and b, over [rows, width], in whichever way takes the fewest instructions.
+template <class Picker>
+__aicore__ inline void PickRows(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
+                                const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
+  using Lane = typename Picker::Lane;
+  constexpr uint32_t kManyRows = 64;  // fewer do not repay the extra calls of going by blocks
+  const uint32_t stride = Larger(dst.PitchBlocks(), Larger(a.PitchBlocks(), b.PitchBlocks()));
+  if (rows == 1 || (dst.pitch == width && a.pitch == width && b.pitch == width)) {
+    picker.Flat(dst.data, a.data, b.data, rows * width);
+  } else if (stride > kMaxStrideBlocks || width > rows * kRepeatLanes<Lane>) {
+    for (uint32_t row = 0; row < rows; ++row) picker.Flat(dst.Row(row), a.Row(row), b.Row(row), width);
+  } else {
+    const bool narrow = width % kBlockLanes<Lane> == 0 && 2 * width < kRepeatLanes<Lane>;
+    const bool byBlocks = narrow && rows >= kManyRows && stride * kRepeatBlocks <= kMaxStrideBlocks;
+    const uint32_t done = byBlocks ? rows - rows % kRepeatBlocks : 0;
+    if (byBlocks) PickByBlocks(picker, dst, a, b, done, width);
+    if (done < rows) {
+      PickByColumns(picker, dst.From(done * dst.pitch), a.From(done * a.pitch), b.From(done * b.pitch), rows - done,
+                    width);
+    }
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
+// `groups` runs of `length` lanes, each to be wrapped onto `period` lanes: lane i meets lane i % period.
+struct Wrap {
+  uint32_t groups;
+  uint32_t length;
+  uint32_t period;
+};
+
+// Whether to run down each group with one instruction per 256-byte column, not across the groups once per period.
+template <class Picker>
+__aicore__ inline bool RunsDown(const Wrap& wrap) {
+  using Lane = typename Picker::Lane;
+  return Picker::kAccumulates && wrap.period <= kMaxStrideBlocks * kBlockLanes<Lane> &&
+         wrap.period % kRepeatLanes<Lane> == 0 &&
+         wrap.groups * (wrap.period / kRepeatLanes<Lane>) <= 2 * (wrap.length / wrap.period);
+}
+
+// Wraps each group of `src` onto its row of `best`, which already holds values. `src` is only read.
+template <class Picker>
+__aicore__ inline void Accumulate(const Picker& picker, const RowsOf<Picker>& best, const RowsOf<Picker>& src,
+                                  const Wrap& wrap) {
+  uint32_t done = 0;
+  if (wrap.length >= 2 * wrap.period && RunsDown<Picker>(wrap)) {
+    const uint32_t periods = wrap.length / wrap.period;
+    for (uint32_t group = 0; group < wrap.groups; ++group) {
+      const RowsOf<Picker> row{best.Row(group), 0};
+      PickByColumns(picker, row, {src.Row(group), wrap.period}, row, periods, wrap.period);
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    done = periods * wrap.period;
+  }
+  for (; done < wrap.length; done += wrap.period) {
+    PickRows(picker, best, src.From(done), best, wrap.groups, Smaller(wrap.length - done, wrap.period));
+  }
+}
+
+// Wraps each group of `src` onto its row of `dst` by halving `src`, which is lost. A group is whole periods.
+template <class Picker>
+__aicore__ inline void FoldInPlace(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& src,
+                                   const Wrap& wrap) {
+  uint32_t length = wrap.length;
+  while (length > 2 * wrap.period) {
+    const uint32_t kept = CeilDiv(length / wrap.period, 2) * wrap.period;
+    PickRows(picker, src, src.From(kept), src, wrap.groups, length - kept);
+    length = kept;
+  }
+  PickRows(picker, dst, src, src.From(length - wrap.period), wrap.groups, wrap.period);
+}
+
+// Wraps each group of `src`, at least one period long, onto its row of `dst`. `src` is only read.
+// Groups of more than kFewPeriods periods may be halved into `spare`, which holds half of each, rounded up to a period.
+template <class Picker>
+__aicore__ inline void Fold(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& src,
+                            const Wrap& wrap, const typename Picker::Tile& spare) {
+  const uint32_t periods = wrap.length / wrap.period;
+  const bool halves = periods > kFewPeriods && !RunsDown<Picker>(wrap);
+  // With an odd number of periods the two halves share the middle one, which does no harm.
+  const uint32_t done = (halves ? periods : Smaller(periods, 2)) * wrap.period;
+  const uint32_t half = CeilDiv(done / wrap.period, 2) * wrap.period;
+  const RowsOf<Picker> first = halves ? RowsOf<Picker>{spare, half} : dst;
+  PickRows(picker, first, src, src.From(done - half), wrap.groups, half);
+  if (halves) FoldInPlace(picker, dst, first, {wrap.groups, half, wrap.period});
+  if (done < wrap.length) Accumulate(picker, dst, src.From(done), {wrap.groups, wrap.length - done, wrap.period});
+}
+
+// dst[row] = the best of the first `length` lanes of each row, at most one repeat. For half and float; 7 cycles a row.
+template <class Direction, class Lane>
+__aicore__ inline void BestOfRows(const LocalTensor<Lane>& dst, const Rows<Lane>& src, uint32_t rows, uint32_t length) {
+  for (uint32_t row = 0; row < rows; row += kMaxRepeats) {
+    Direction::BestOfRepeats(dst[row], src.Row(row), length, Smaller(rows - row, kMaxRepeats), src.PitchBlocks());
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
+// dst[block] = the best of each block. For half (7 cycles a repeat) and float (1). `blocks` is rounded up to 8.
+template <class Direction, class Lane>
+__aicore__ inline void BestOfBlocks(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t blocks) {
+  const uint32_t repeats = CeilDiv(blocks, kRepeatBlocks);
+  for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
+    Direction::BestOfBlocks(dst[done * kRepeatBlocks], src[done * kRepeatLanes<Lane>],
+                            Smaller(repeats - done, kMaxRepeats));
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
+}  // namespace ascend_reduce::kernel

@@ -1,0 +1,107 @@
+// Transpositions in the unified buffer. They move bits, of 16- or 32-bit lanes, at about a cycle per repeat.
+// Sync: finished on return. No destination may overlap its source.
+#pragma once
+
+#include "basics.h"
+
+namespace ascend_reduce::kernel {
+
+template <uint32_t kBytes>
+struct WordOf {
+  using Type = int32_t;
+};
+template <>
+struct WordOf<2> {
+  using Type = int16_t;
+};
+
+// Where the 16 blocks of a transposition lie: block i is i / split x outer + i % split x inner blocks from the start,
+// and all of them move on by `step` blocks for each repeat.
+struct BlockPattern {
+  uint32_t split;
+  uint32_t outer;
+  uint32_t inner;
+  uint32_t step;
+};
+
+__aicore__ inline BlockPattern EvenlySpaced(uint32_t pitch, uint32_t step) { return {1, pitch, 0, step}; }
+
+// With 16-bit lanes, destination block j gets lane j of the 16 source blocks. With 32-bit lanes, blocks 2j and 2j + 1
+// share them.
+template <class Word>
+__aicore__ inline void TransposeBlocks(const LocalTensor<Word>& dst, const BlockPattern& to,
+                                       const LocalTensor<Word>& src, const BlockPattern& from, uint32_t repeats) {
+  for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
+    LocalTensor<Word> dstList[kStrips];
+    LocalTensor<Word> srcList[kStrips];
+    for (uint32_t i = 0; i < kStrips; ++i) {
+      dstList[i] = dst[(done * to.step + i / to.split * to.outer + i % to.split * to.inner) * kBlockLanes<Word>];
+      srcList[i] =
+          src[(done * from.step + i / from.split * from.outer + i % from.split * from.inner) * kBlockLanes<Word>];
+    }
+    const auto count = static_cast<uint8_t>(Smaller(repeats - done, kMaxRepeats));
+    // A lone repeat would add its strides before it starts.
+    const auto dstStep = static_cast<uint16_t>(count > 1 ? to.step : 0);
+    const auto srcStep = static_cast<uint16_t>(count > 1 ? from.step : 0);
+    AscendC::TransDataTo5HD<Word>(dstList, srcList,
+                                  AscendC::TransDataTo5HDParams{false, false, count, dstStep, srcStep});
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
+// [16, pitch] to [length, 16]: each position of the 16 strips becomes one aligned vector. `length` is rounded up to a
+// block. A pitch of an odd number of blocks avoids bank conflicts.
+template <class Lane>
+__aicore__ inline void StripsToVectors(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t pitch,
+                                       uint32_t length) {
+  using Word = typename WordOf<sizeof(Lane)>::Type;
+  TransposeBlocks(As<Word>(dst), EvenlySpaced(1, kStrips), As<Word>(src), EvenlySpaced(pitch / kBlockLanes<Lane>, 1),
+                  CeilDiv(length, kBlockLanes<Lane>));
+}
+
+// [length, 16] to [16, pitch]: the inverse of StripsToVectors.
+template <class Lane>
+__aicore__ inline void VectorsToStrips(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t pitch,
+                                       uint32_t length) {
+  using Word = typename WordOf<sizeof(Lane)>::Type;
+  const uint32_t blocks = pitch / kBlockLanes<Lane>;
+  const uint32_t repeats = CeilDiv(length, kBlockLanes<Lane>);
+  if constexpr (sizeof(Lane) == 2) {
+    TransposeBlocks(As<Word>(dst), EvenlySpaced(blocks, 1), As<Word>(src), EvenlySpaced(1, kStrips), repeats);
+  } else {
+    // A vector is two blocks: the first halves of 8 vectors make strips 0 to 7, the second halves strips 8 to 15.
+    TransposeBlocks(As<Word>(dst), {2, blocks, 8 * blocks, 1}, As<Word>(src), {8, 1, 2, kStrips}, repeats);
+  }
+}
+
+// [rows, one block] to [lanes of a block, pitch]. `rows` is rounded up to 16.
+template <class Lane>
+__aicore__ inline void BlocksToRows(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t pitch,
+                                    uint32_t rows) {
+  using Word = typename WordOf<sizeof(Lane)>::Type;
+  constexpr uint32_t kVectorBlocks = kStrips / kBlockLanes<Lane>;
+  TransposeBlocks(As<Word>(dst), {kVectorBlocks, pitch / kBlockLanes<Lane>, 1, kVectorBlocks}, As<Word>(src),
+                  EvenlySpaced(1, kStrips), CeilDiv(rows, kStrips));
+}
+
+// Splits 64-bit elements into a plane of low words at `planes` and one of high words `planeGap` lanes later, both in
+// element order. Two transpositions do it in a seventh of the time of GatherMask.
+// `count` is rounded up to kSplitGranule, and `spare` holds as many elements.
+__aicore__ inline void SplitWords(const LocalTensor<int32_t>& planes, uint32_t planeGap, const Bytes& src,
+                                  uint32_t count, const LocalTensor<int32_t>& spare) {
+  const uint32_t repeats = CeilDiv(count, kSplitGranule);
+  // Block 8h + w of `spare` gets word w of every second source block, starting from block h.
+  TransposeBlocks(spare, {2, 1, 8, kStrips}, As<int32_t>(src), {8, 1, 2, kStrips}, repeats);
+  TransposeBlocks(planes, {2, 1, planeGap / kBlockLanes<int32_t>, kRepeatBlocks}, spare, {8, 1, 2, kStrips}, repeats);
+}
+
+// The inverse of SplitWords.
+__aicore__ inline void JoinWords(const Bytes& dst, const LocalTensor<int32_t>& planes, uint32_t planeGap,
+                                 uint32_t count, const LocalTensor<int32_t>& spare) {
+  const uint32_t repeats = CeilDiv(count, kSplitGranule);
+  TransposeBlocks(spare, EvenlySpaced(1, kStrips), planes, {8, planeGap / kBlockLanes<int32_t>, 1, kRepeatBlocks},
+                  repeats);
+  TransposeBlocks(As<int32_t>(dst), EvenlySpaced(1, kStrips), spare, EvenlySpaced(1, kStrips), repeats);
+}
+
+}  // namespace ascend_reduce::kernel

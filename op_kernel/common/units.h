@@ -1,0 +1,22 @@
+// The vector core's units and instruction limits. Plain C++11, because the planners include it too.
+#pragma once
+
+#include <cstdint>
+
+namespace ascend_reduce {
+
+constexpr uint32_t kBlockBytes = 32;  // every operand in the unified buffer starts on a block
+constexpr uint32_t kRepeatBlocks = 8;
+constexpr uint32_t kRepeatBytes = kRepeatBlocks * kBlockBytes;
+constexpr uint32_t kLineBytes = 512;  // global memory is fetched by lines, and cores that share one take turns
+
+constexpr uint32_t kMaxRepeats = 255;
+constexpr uint32_t kMaxStrideBlocks = 255;  // of a two-source instruction
+constexpr uint32_t kMaxBursts = 4095;
+constexpr uint64_t kMaxGapBytes = 0xFFFFFFFF;
+
+constexpr uint32_t kFewPeriods = 4;     // up to this many are folded one by one, with no spare room
+constexpr uint32_t kStrips = 16;        // the rows that one transposition takes
+constexpr uint32_t kSplitGranule = 64;  // 64-bit elements are split into words this many at a time
+
+}  // namespace ascend_reduce
