@@ -53,12 +53,13 @@ __aicore__ inline Bytes Allocate(AscendC::TPipe& pipe, uint32_t bytes) {
   return buffer.Get<uint8_t>();
 }
 
-// For the event A_B: later work on pipe B starts after all earlier work on pipe A has finished.
-template <HardEvent kEvent>
-__aicore__ inline void Await() {
-  const auto id = static_cast<int32_t>(GetTPipePtr()->FetchEventID(kEvent));
-  AscendC::SetFlag<kEvent>(id);
-  AscendC::WaitFlag<kEvent>(id);
-}
-
 }  // namespace ascend_reduce::kernel
+
+// For the event A_B: later work on pipe B starts after all earlier work on pipe A has finished. It is a macro so that
+// reports and profiles name the line that asked.
+#define AWAIT(event)                                                                                   \
+  do {                                                                                                 \
+    const auto awaited = static_cast<int32_t>(GetTPipePtr()->FetchEventID(AscendC::HardEvent::event)); \
+    AscendC::SetFlag<AscendC::HardEvent::event>(awaited);                                              \
+    AscendC::WaitFlag<AscendC::HardEvent::event>(awaited);                                             \
+  } while (false)
