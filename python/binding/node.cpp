@@ -81,7 +81,8 @@ void Node::SetAttributes(const Job& job) {
 }
 
 void Node::Validate() {
-  const Operands operands = ReadOperands(gert::InferShapeContext(Type().c_str(), call_));
+  const gert::InferShapeContext context(Type().c_str(), call_);
+  const Operands operands = ReadOperands(context);
   if (family_ == Family::kReduce) {
     axes_ = Accept(ValidateReduce(operands));
   } else {
