@@ -54,14 +54,14 @@ void GarbageFlow::Gather(const Instruction& instruction) {
   if (!map_.Near(instruction.reads[1])) return;
   const Region& offsets = instruction.reads[0];
   const uint8_t* memory = core_->Read(offsets);
-  const uint32_t size = SizeOf(instruction.type);
+  const uint32_t size = instruction.writes[0].laneBytes;
   const uint32_t firstBytes = ~0U / LowBits(size);
-  const int widen = size == 2 ? 1 : 0;
+  const int shift = __builtin_ctz(size);
   ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
-    const uint8_t* table = memory + AddressOf(offsets, chunk.row, chunk.offset << widen);
+    const uint8_t* table = memory + AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
     ForEachBit(chunk.bytes & firstBytes, [&](uint32_t byte) {
       uint32_t offset = 0;
-      std::memcpy(&offset, table + (byte << widen), sizeof(offset));
+      std::memcpy(&offset, table + ((byte >> shift) * sizeof(offset)), sizeof(offset));
       const uint64_t from = instruction.scalar + offset;
       const Garbage element = Part(map_.At(from / kBlockBytes * kBlockBytes), from % kBlockBytes, size);
       if (element.bytes == 0) return;

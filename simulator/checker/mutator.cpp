@@ -1,18 +1,25 @@
 #include "ascend_sim/mutator.h"
 
-#include "machine/instruction.h"
+#include "machine/core.h"
 
 namespace ascend_sim {
 
 bool Mutator::Suppresses(const Instruction& instruction) {
+  const char* name = Info(instruction.op).name;
   switch (instruction.op) {
     case Op::kSetFlag:
-    case Op::kWaitFlag:
+      return Hides(instruction.site, name, Number({instruction.pipe, instruction.otherPipe}));
+    case Op::kWaitFlag: {
+      const int event = Number({instruction.otherPipe, instruction.pipe});
+      if (!Hides(instruction.site, name, event)) return false;
+      Core::Running()->flags.raised[event] |= 1 << instruction.flag;
+      return true;
+    }
     case Op::kPipeBarrier:
     case Op::kPipeBarrierAll:
     case Op::kSyncAll:
     case Op::kDuplicate:
-      return Hides(instruction.site, Info(instruction.op).name);
+      return Hides(instruction.site, name);
     default:
       return false;
   }
@@ -20,17 +27,24 @@ bool Mutator::Suppresses(const Instruction& instruction) {
 
 bool Mutator::SuppressesPadding(const Instruction& copy) { return Hides(copy.site, "Padding"); }
 
-bool Mutator::Hides(Site site, const char* what) {
-  if (hidden_) return site.line == hidden_->line && hidden_->what == what && hidden_->file == site.file;
+std::string Mutator::Describe(const char* what, int event) {
+  if (event == kNoEvent) return what;
+  return std::string(what) + ' ' + Name(static_cast<Pipe>(event / kPipes)) + '_' +
+         Name(static_cast<Pipe>(event % kPipes));
+}
+
+bool Mutator::Hides(Site site, const char* what, int event) {
+  if (hidden_)
+    return site.line == hidden_->line && hidden_->file == site.file && hidden_->what == Describe(what, event);
   const std::lock_guard lock(mutex_);
-  reached_.emplace(site.file, site.line, what);
+  reached_.emplace(site.file, site.line, what, event);
   return false;
 }
 
 std::vector<Mutant> Mutator::Reached() const {
   const std::lock_guard lock(mutex_);
   std::set<Mutant> mutants;
-  for (const auto& [file, line, what] : reached_) mutants.insert({file, line, what});
+  for (const auto& [file, line, what, event] : reached_) mutants.insert({file, line, Describe(what, event)});
   return {mutants.begin(), mutants.end()};
 }
 

@@ -19,15 +19,16 @@ struct Instruction;
 struct Mutant {
   std::string file;
   uint32_t line;
-  std::string what;  // SetFlag, WaitFlag, PipeBarrier, PipeBarrierAll, SyncAll, Duplicate or Padding
+  std::string what;  // the instruction, with a flag's event: "SetFlag V_S", "SyncAll", "Duplicate"; or "Padding"
 
   bool operator<(const Mutant& other) const {
     return std::tie(file, line, what) < std::tie(other.file, other.line, other.what);
   }
 };
 
-// A hidden instruction reaches neither the checker, the clock nor the executor. Flags and barriers still keep their
-// books, so a hidden wait loses its ordering and nothing else. Hidden padding counts as garbage.
+// A hidden instruction reaches neither the checker, the clock nor the executor. Hidden padding counts as garbage.
+// A hidden set or SyncAll keeps its books and loses only its ordering, so it is missed unless that ordering is needed.
+// A hidden wait leaves its flag raised.
 class ASCEND_SIM_API Mutator {
  public:
   // With no mutant it hides nothing, and lists those that the launches reach.
@@ -39,11 +40,13 @@ class ASCEND_SIM_API Mutator {
   bool SuppressesPadding(const Instruction& copy);
 
  private:
-  bool Hides(Site site, const char* what);
+  static constexpr int kNoEvent = -1;
+  static std::string Describe(const char* what, int event);
+  bool Hides(Site site, const char* what, int event = kNoEvent);
 
   std::optional<Mutant> hidden_;
   mutable std::mutex mutex_;
-  std::set<std::tuple<const char*, uint32_t, const char*>> reached_;
+  std::set<std::tuple<const char*, uint32_t, const char*, int>> reached_;
 };
 
 }  // namespace ascend_sim
