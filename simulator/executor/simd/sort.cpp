@@ -40,10 +40,21 @@ struct Partner {
   static constexpr int At(int lane, int /*lanes*/) { return lane ^ kDistance; }
 };
 
+// The earlier ticket in the lower lane of each pair, and the later one in the higher.
 template <int kDistance>
-struct LowerOfPair {
-  static constexpr int At(int lane, int lanes) { return lane < (lane ^ kDistance) ? lane : lanes + lane; }
-};
+ASCEND_SIM_INLINE Tickets OrderPairs(Tickets tickets, Tickets partner) {
+#ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics): g++ would blend with a slow shuffle
+  return _mm512_mask_min_pd(Earlier(tickets, partner),
+                            kDistance >= 4   ? 0xF0
+                            : kDistance >= 2 ? 0xCC
+                                             : 0xAA,
+                            tickets, partner);
+#elif defined(__AVX2__)
+  return _mm256_blend_pd(Earlier(tickets, partner), Later(tickets, partner), kDistance >= 2 ? 0xC : 0xA);
+#else  // NOLINTEND(portability-simd-intrinsics)
+  return Tickets{Earlier(tickets, partner)[0], Later(tickets, partner)[1]};
+#endif
+}
 
 // Orders each ticket i with ticket i ^ kDistance, which is a power of two or one less.
 template <int kDistance, int kCount>
@@ -54,13 +65,12 @@ ASCEND_SIM_INLINE void Exchange(Tickets (&tickets)[kCount]) {
     const int other = i ^ (kDistance / kPerVector);
     if (other < i) continue;
     const Tickets partner = Shuffle<Within>(tickets[other], tickets[other]);
-    const Tickets earlier = Earlier(tickets[i], partner);
-    const Tickets later = Later(tickets[i], partner);
     if constexpr (kDistance < kPerVector) {
-      tickets[i] = Shuffle<LowerOfPair<kDistance % kPerVector>>(earlier, later);
+      tickets[i] = OrderPairs<kDistance>(tickets[i], partner);
     } else {
-      tickets[i] = earlier;
-      tickets[other] = Shuffle<Within>(later, later);
+      // A reversed vector is not turned back: it stays bitonic, which is all that the next steps need.
+      tickets[other] = Later(tickets[i], partner);
+      tickets[i] = Earlier(tickets[i], partner);
     }
   }
 }
@@ -114,32 +124,62 @@ ASCEND_SIM_INLINE Ints RecordValues(const uint8_t* values) {
   return sizeof(T) == 2 ? (value & 0xFFFF) | 0x7EA50000 : value;
 }
 
+// Puts a group's records in the order of its tickets.
+ASCEND_SIM_INLINE void RedeemGroup(const Tickets* tickets, const Words* records, uint8_t* dst) {
+#ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i) {
+    const Words position = ~As<Words>(tickets[i]);
+    const auto among = [&](int first) {
+      return As<Words>(_mm512_permutex2var_epi64(As<__m512i>(records[first]), As<__m512i>(position),
+                                                 As<__m512i>(records[first + 1])));
+    };
+    Store(dst + (i * sizeof(Words)), (position & 16) == 0 ? among(0) : among(2));
+  }
+#else  // NOLINTEND(portability-simd-intrinsics)
+  double sorted[kSortGroup];
+  std::memcpy(sorted, tickets, sizeof(sorted));
+  Redeem(sorted, kSortGroup, reinterpret_cast<const uint8_t*>(records), dst);
+#endif
+}
+
+// Each step of a network waits for the one before, so several groups go through it side by side.
+template <class T, int kGroups>
+ASCEND_SIM_INLINE void SortSideBySide(Cursor<true>& dst, Cursor<true>& values, Cursor<true>& indexes) {
+  constexpr int kPerGroup = kSortGroup / kPerVector;
+  Words records[kGroups * kPerGroup];
+  Tickets tickets[kGroups * kPerGroup];
+#pragma GCC unroll 16
+  for (int i = 0; i < kGroups * kPerGroup; i += 2) {
+    const int within = i % kPerGroup;
+    const Ints value = RecordValues<T>(values.Row() + (within * kPerVector * sizeof(T)));
+    const Ints index = indexes.Read<Ints>(within / 2, kAllLanes<Ints>);
+    records[i] = As<Words>(Shuffle<Interleave<0>>(value, index));
+    records[i + 1] = As<Words>(Shuffle<Interleave<1>>(value, index));
+    tickets[i] = TicketsFor(records[i], sizeof(T), within * kPerVector);
+    tickets[i + 1] = TicketsFor(records[i + 1], sizeof(T), (within + 1) * kPerVector);
+    if (within + 2 < kPerGroup) continue;
+    values.Next();
+    indexes.Next();
+  }
+  MergeRuns<2>(tickets);
+  MergeRuns<4>(tickets);
+  MergeRuns<8>(tickets);
+  MergeRuns<16>(tickets);
+  MergeRuns<32>(tickets);
+#pragma GCC unroll 4
+  for (int i = 0; i < kGroups * kPerGroup; i += kPerGroup, dst.Next()) RedeemGroup(tickets + i, records + i, dst.Row());
+}
+
 template <class T>
 void SortGroups(const Work& work) {
-  constexpr int kCount = kSortGroup / kPerVector;
+  constexpr int kTogether = kWidth == 64 ? 3 : 1;
   Cursor<true> dst(work.dst);
   Cursor<true> values(work.src[0]);
   Cursor<true> indexes(work.src[1]);
-  for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), values.Next(), indexes.Next()) {
-    Words records[kCount];
-    Tickets tickets[kCount];
-#pragma GCC unroll 8
-    for (int i = 0; i < kCount; i += 2) {
-      const Ints value = RecordValues<T>(values.Row() + (i * kPerVector * sizeof(T)));
-      const Ints index = indexes.Read<Ints>(i / 2, kAllLanes<Ints>);
-      records[i] = As<Words>(Shuffle<Interleave<0>>(value, index));
-      records[i + 1] = As<Words>(Shuffle<Interleave<1>>(value, index));
-      for (int j = i; j < i + 2; ++j) tickets[j] = TicketsFor(records[j], sizeof(T), j * kPerVector);
-    }
-    MergeRuns<2>(tickets);
-    MergeRuns<4>(tickets);
-    MergeRuns<8>(tickets);
-    MergeRuns<16>(tickets);
-    MergeRuns<32>(tickets);
-    alignas(kWidth) double sorted[kSortGroup];
-    std::memcpy(sorted, tickets, sizeof(sorted));
-    Redeem(sorted, kSortGroup, reinterpret_cast<const uint8_t*>(records), dst.Row());
-  }
+  uint32_t rows = work.rows;
+  for (; kTogether > 1 && rows >= kTogether; rows -= kTogether) SortSideBySide<T, kTogether>(dst, values, indexes);
+  for (; rows != 0; --rows) SortSideBySide<T, 1>(dst, values, indexes);
 }
 
 // Sorted tickets. Zeros, which come last, follow them to the end of a step and for one step more.
