@@ -10,10 +10,7 @@
 #include "planner/reduce_planner.h"
 #define HAS_REDUCE
 #endif
-#if __has_include("planner/top_k_planner.h")
 #include "planner/top_k_planner.h"
-#define HAS_TOP_K
-#endif
 #include "tiling/platform/platform_ascendc.h"
 #include "validate.h"
 
@@ -98,12 +95,7 @@ ge::graphStatus TileArg(gert::TilingContext*) { return ge::GRAPH_FAILED; }
 Explanation ExplainArg(const gert::TilingContext&) { return {}; }
 #endif
 
-#ifdef HAS_TOP_K
 ge::graphStatus TileTopK(gert::TilingContext* context) { return Tile(context, ValidateTopK, PlanTopK); }
 Explanation ExplainTopK(const gert::TilingContext& context) { return Explain(context, ValidateTopK, PlanTopK); }
-#else
-ge::graphStatus TileTopK(gert::TilingContext*) { return ge::GRAPH_FAILED; }
-Explanation ExplainTopK(const gert::TilingContext&) { return {}; }
-#endif
 
 }  // namespace ascend_reduce

@@ -21,6 +21,16 @@ constexpr double kExchangeCycles = 4700;    // SyncAll (2 us, assumed), and the 
 // ArgMinMax.
 
 // ArgTopK.
+constexpr double kSortCycles = 0.5;        // Sort32, for each key
+constexpr double kMergeCycles = 0.6;       // MrgSort, for each record
+constexpr double kMergeCallCycles = 8;     // and for each call
+constexpr double kGatherCycles = 0.19;     // for each lane
+constexpr double kStepCycles = 35;         // from one instruction to the next that depends on it
+constexpr double kHitCycles = 4;           // for an element that passes a scan's threshold, with its group
+constexpr double kSplitPenalty = 1.1;      // the cost of SyncAll is a guess, so a further pass must gain this much
+constexpr uint64_t kSmallestPool = 1024;   // a smaller one is cut back too often on ascending input
+constexpr uint64_t kScanBatch = 1024;      // the most candidates that a scan examines at a time
+constexpr uint64_t kWorkspaceBuffers = 4;  // a round's workspace, in units of all cores' buffers: it stays in the cache
 
 }  // namespace tuning
 }  // namespace ascend_reduce

@@ -1,0 +1,203 @@
+#include "top_k_planner.h"
+
+#include "top_k_passes.h"
+
+namespace ascend_reduce {
+namespace {
+
+using top_k::Costed;
+using top_k::Task;
+
+// How to find the best of each row.
+struct RowPlan {
+  uint64_t segment;
+  TopKSelectPass select;
+  TopKMergePass merge;
+  uint32_t cores;
+};
+
+void ConsiderSegments(Costed<RowPlan>& best, const Task& task, uint64_t segment) {
+  // Indices are made from 32-bit positions, so no segment may cross a multiple of 2^32.
+  if (task.length > kMaxNarrowLength) {
+    while ((segment & (segment - 1)) != 0) segment &= segment - 1;
+    segment = std::min(segment, kMaxNarrowLength);
+  }
+  segment = std::min(segment, task.length);
+  Costed<TopKSelectPass> first = top_k::PlanTiles(task, segment);
+  const Costed<TopKSelectPass> scan = top_k::PlanScan(task, segment);
+  first.Consider(scan.pass, scan.cycles);
+  if (segment == task.length) {
+    best.Consider({segment, first.pass, {}, first.pass.cores}, first.cycles);
+  } else if (first.cycles + tuning::kExchangeCycles < best.cycles) {
+    const Costed<TopKMergePass> merge = top_k::PlanMerge(task, segment, first.pass.cores);
+    best.Consider({segment, first.pass, merge.pass, first.pass.cores},
+                  (first.cycles + merge.cycles) * tuning::kSplitPenalty);
+  }
+}
+
+uint64_t SegmentFor(const Task& task, uint64_t segments) {
+  return RoundUp(CeilDiv(task.length, segments), kScanGranule);
+}
+
+Costed<RowPlan> PlanRows(const Task& task) {
+  Costed<RowPlan> best;
+  ConsiderSegments(best, task, task.length);
+  const bool possible = best.cycles < top_k::kImpossible;
+  if (best.cycles < tuning::kExchangeCycles || (possible && task.length < tuning::kSmallestPool)) return best;
+  // Rows too long for a tile are cut to fit it, and few rows are cut to give more cores work.
+  const uint64_t longest = top_k::LongestSegment(task);
+  if (task.length > longest) ConsiderSegments(best, task, SegmentFor(task, CeilDiv(task.length, longest)));
+  if (task.outer >= 2 * task.chip.cores) return best;
+  for (uint64_t segments = std::max<uint64_t>(task.chip.cores / task.outer, 2); segments >= 2;
+       segments = segments * 2 / 3) {
+    ConsiderSegments(best, task, SegmentFor(task, segments));
+  }
+  return best;
+}
+
+// The workspace, part by part. Each starts on a line of its own.
+class Workspace {
+ public:
+  uint64_t Take(uint64_t bytes) {
+    const uint64_t start = bytes_;
+    bytes_ += RoundUp(bytes, kLineBytes);
+    return start;
+  }
+  uint64_t Bytes() const { return bytes_; }
+
+ private:
+  uint64_t bytes_ = 0;
+};
+
+// Lays out the workspace for rounds of `rows.outer` lines, and returns its size.
+uint64_t PlaceWorkspace(TopKTiling& tiling, const Task& rows) {
+  Workspace workspace;
+  if (tiling.turns != 0) {
+    workspace.Take(rows.outer * rows.length * rows.keys.bytes);
+    tiling.turnedValues = workspace.Take(rows.outer * rows.k * rows.keys.bytes);
+    tiling.turnedIndices = workspace.Take(rows.outer * rows.k * rows.indexBytes);
+  }
+  uint64_t segment = tiling.segment;
+  for (uint32_t half = 0; half < 2 && segment < rows.length; ++half) {
+    const uint64_t elements = rows.outer * top_k::RunElements(rows, segment);
+    tiling.runValues[half] = workspace.Take(elements * rows.keys.bytes);
+    tiling.runIndices[half] = workspace.Take(elements * top_k::RunIndexBytes(rows));
+    segment = tiling.merge.reach == 0 ? rows.length : segment * kMergeWays;
+  }
+  return workspace.Bytes();
+}
+
+struct Choice {
+  TopKTiling tiling;
+  uint32_t cores;
+  uint64_t workspaceBytes;
+};
+
+// Works on roundOuter x roundInner lines at a time, as rows.
+Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundInner) {
+  Task rows = task;
+  rows.outer = roundOuter * roundInner;
+  rows.inner = 1;
+  const Costed<RowPlan> plan = PlanRows(rows);
+  Costed<Choice> choice;
+  TopKTiling& tiling = choice.pass.tiling;
+  tiling.roundOuter = roundOuter;
+  tiling.roundInner = roundInner;
+  tiling.segment = plan.pass.segment;
+  tiling.select = plan.pass.select;
+  tiling.merge = plan.pass.merge;
+  choice.pass.cores = plan.pass.cores;
+  choice.cycles = plan.cycles;
+  if (task.inner > 1) {
+    const uint64_t bytes = task.keys.bytes;
+    const double work = WorkCycles(static_cast<double>(rows.outer * task.length * bytes), 0);
+    const Chip chip{std::max(plan.pass.cores, CoresFor(task.chip, work)), task.chip.ubBytes};
+    const auto input = top_k::PlanTurn(chip, bytes, roundOuter, task.length, roundInner, roundInner == task.inner);
+    const auto values = top_k::PlanTurn(chip, bytes, roundOuter, roundInner, task.k, true);
+    const auto indices = top_k::PlanTurn(chip, task.indexBytes, roundOuter, roundInner, task.k, true);
+    tiling.turns = 1;
+    tiling.turnInput = input.pass;
+    tiling.turnValues = values.pass;
+    tiling.turnIndices = indices.pass;
+    choice.pass.cores = chip.cores;
+    choice.cycles += input.cycles + values.cycles + indices.cycles + 2 * tuning::kExchangeCycles;
+  }
+  choice.pass.workspaceBytes = PlaceWorkspace(tiling, rows);
+  choice.cycles *= static_cast<double>(CeilDiv(task.outer, roundOuter) * CeilDiv(task.inner, roundInner));
+  return choice;
+}
+
+// One round if its workspace is modest, and otherwise as many as keep it so.
+Costed<Choice> PlanAsRows(const Task& task) {
+  const Costed<Choice> whole = PlanRounds(task, task.outer, task.inner);
+  const uint64_t limit = uint64_t{task.chip.cores} * task.chip.ubBytes * tuning::kWorkspaceBuffers;
+  if (whole.pass.workspaceBytes <= limit) return whole;
+  const uint64_t lines = std::max<uint64_t>(limit / CeilDiv(whole.pass.workspaceBytes, task.outer * task.inner), 1);
+  const uint64_t unit = lines >= task.chip.cores ? task.chip.cores : 1;
+  if (lines >= task.inner)
+    return PlanRounds(task, EvenPiece(task.outer, lines / task.inner, task.inner == 1 ? unit : 1), task.inner);
+  const uint64_t sector = tuning::kSectorBytes / task.keys.bytes;
+  return PlanRounds(task, 1, std::min(task.inner, EvenPiece(task.inner, std::max(lines, sector), unit)));
+}
+
+Choice Choose(const Task& task) {
+  Costed<Choice> best;
+  if (task.inner > 1) {
+    const Costed<TopKSelectPass> tiles = top_k::PlanTiles(task, task.length);
+    best.pass.tiling.segment = task.length;
+    best.pass.tiling.roundOuter = task.outer;
+    best.pass.tiling.roundInner = task.inner;
+    best.pass.tiling.select = tiles.pass;
+    best.pass.cores = tiles.pass.cores;
+    best.cycles = tiles.cycles;
+    if (best.cycles < 2 * tuning::kExchangeCycles || tiles.pass.tile.width == task.inner) return best.pass;
+  }
+  const Costed<Choice> rows = PlanAsRows(task);
+  best.Consider(rows.pass, rows.cycles * tuning::kSplitPenalty);
+  return best.pass;
+}
+
+const char* StrategyOf(const TopKTiling& tiling) {
+  static const char* const kNames[2][3][3] = {{{"sort", "sort+select", "sort+merge"},
+                                               {"groups", "groups+select", "groups+merge"},
+                                               {"scan", "scan+select", "scan+merge"}},
+                                              {{"turn+sort", "turn+sort+select", "turn+sort+merge"},
+                                               {"turn+groups", "turn+groups+select", "turn+groups+merge"},
+                                               {"turn+scan", "turn+scan+select", "turn+scan+merge"}}};
+  const int first = tiling.select.scans != 0 ? 2 : tiling.select.levels > 0 ? 1 : 0;
+  const int second = tiling.segment == tiling.length ? 0 : tiling.merge.reach == 0 ? 1 : 2;
+  return kNames[tiling.turns][first][second];
+}
+
+uint32_t UbBytesOf(const TopKTiling& tiling) {
+  uint64_t bytes = std::max(top_k::TotalBytes(tiling.select.buffers, 2), top_k::TotalBytes(tiling.merge.buffers, 1));
+  for (const TopKTurnPass* turn : {&tiling.turnInput, &tiling.turnValues, &tiling.turnIndices}) {
+    bytes = std::max(bytes, top_k::TotalBytes(turn->buffers, 2, 2));
+  }
+  return static_cast<uint32_t>(bytes);
+}
+
+}  // namespace
+
+Plan<TopKTiling> PlanTopK(const TopKProblem& problem, const Chip& chip) {
+  const AxisProblem& axis = problem.axis;
+  const Task task{top_k::KeysOf(axis.type),
+                  LayoutOf(axis.indexType).bytes,
+                  static_cast<uint64_t>(axis.outer),
+                  static_cast<uint64_t>(axis.length),
+                  static_cast<uint64_t>(axis.inner),
+                  static_cast<uint64_t>(problem.k),
+                  chip};
+  Choice choice = Choose(task);
+  TopKTiling& tiling = choice.tiling;
+  tiling.outer = task.outer;
+  tiling.length = task.length;
+  tiling.inner = task.inner;
+  tiling.k = task.k;
+  tiling.getMax = axis.getMax ? 1 : 0;
+  const bool together = choice.workspaceBytes > 0;
+  return {{StrategyOf(tiling), choice.cores, UbBytesOf(tiling), choice.workspaceBytes, together ? 1U : 0U, together},
+          tiling};
+}
+
+}  // namespace ascend_reduce

@@ -1,0 +1,116 @@
+// Tile operations that move and fill lanes without looking at them.
+// Sync: finished on return, unless stated.
+#pragma once
+
+#include "../common/indices.h"
+#include "../common/order.h"
+#include "../common/transpose.h"
+#include "tiling.h"
+
+namespace ascend_reduce::kernel::top_k {
+
+using namespace AscendC;
+
+using Floats = LocalTensor<float>;
+using Ints = LocalTensor<int32_t>;
+using Words = LocalTensor<uint32_t>;
+
+constexpr uint32_t kLanes = kRepeatLanes<float>;
+constexpr uint32_t kKeyBytes = sizeof(float);
+constexpr int32_t kOffsetShift = 2;  // from a position to its offset
+
+__aicore__ inline float FloatOf(int32_t bits) {
+  union {
+    int32_t bits;
+    float value;
+  } both{bits};
+  return both.value;
+}
+
+__aicore__ inline Bytes AllocateIfAny(TPipe& pipe, uint32_t bytes) {
+  return bytes > 0 ? Allocate(pipe, bytes) : Bytes();
+}
+
+// Fills lanes [begin, end) of `rows` rows, at most kMaxRepeats. Sync: none.
+__aicore__ inline void FillLanes(const Ints& dst, uint32_t rows, uint32_t pitch, uint32_t begin, uint32_t end,
+                                 int32_t bits) {
+  if (begin == end) return;
+  const uint32_t start = begin - begin % kBlockLanes<int32_t>;
+  const uint32_t blocks = pitch / kBlockLanes<int32_t>;
+  const bool byColumns = blocks <= kMaxStrideBlocks && end - start <= 2 * rows * kLanes;
+  const uint32_t repeats = byColumns ? rows : 1;
+  const uint32_t maskedEnd = byColumns ? end : Smaller(end, start + kLanes);
+  for (uint32_t row = 0; row < rows; row += repeats) {
+    for (uint32_t lane = start; lane < maskedEnd; lane += kLanes) {
+      const uint64_t below = ~uint64_t{0} >> (kLanes - Smaller(end - lane, kLanes));
+      uint64_t mask[2] = {below & (~uint64_t{0} << (Larger(begin, lane) - lane)), 0};
+      Duplicate(dst[row * pitch + lane], bits, mask, static_cast<uint8_t>(repeats), 1,
+                static_cast<uint8_t>(byColumns ? blocks : 0));
+    }
+    if (maskedEnd < end) Duplicate(dst[row * pitch + maskedEnd], bits, static_cast<int32_t>(end - maskedEnd));
+  }
+}
+
+// Sets the high words of `count` 64-bit elements, rounded up to a repeat.
+__aicore__ inline void FillHighWords(const Ints& dst, int32_t bits, uint32_t count) {
+  uint64_t oddLanes[2] = {0xAAAAAAAAAAAAAAAA, 0};
+  const uint32_t repeats = CeilDiv(2 * count, kLanes);
+  for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
+    Duplicate(dst[done * kLanes], bits, oddLanes, static_cast<uint8_t>(Smaller(repeats - done, kMaxRepeats)), 1,
+              kRepeatBlocks);
+  }
+  PipeBarrier<PIPE_V>();
+}
+
+// Divides numbers below 2^20, and leaves the remainders in their place.
+__aicore__ inline void Divide(const Ints& quotients, const Ints& numbers, uint32_t divisor, uint32_t count,
+                              const Ints& spare) {
+  Quotients(quotients, numbers, divisor, count, As<float>(spare));
+  Muls(spare, quotients, static_cast<int32_t>(divisor), static_cast<int32_t>(count));
+  PipeBarrier<PIPE_V>();
+  Sub(numbers, numbers, spare, static_cast<int32_t>(count));
+  PipeBarrier<PIPE_V>();
+}
+
+// What Gather needs to fetch the elements of `bytes` bytes (2, 4 or 8) at `offsets`: one address for each 2- or 4-byte
+// word. They start at `room`, which holds 4 bytes for each element, or 16 for 64-bit ones, rounded up to a repeat.
+__aicore__ inline Ints Addresses(const Ints& room, const Ints& offsets, uint32_t count, uint32_t bytes) {
+  const auto lanes = static_cast<int32_t>(count);
+  if (bytes == kKeyBytes) return offsets;
+  if (bytes == 2) {
+    ShiftRight(room, offsets, 1, lanes);
+    PipeBarrier<PIPE_V>();
+    return room;
+  }
+  const uint32_t gap = RoundUp(count, kSplitGranule);
+  Muls(room, offsets, 2, lanes);
+  PipeBarrier<PIPE_V>();
+  Adds(room[gap], room, static_cast<int32_t>(kKeyBytes), lanes);
+  PipeBarrier<PIPE_V>();
+  JoinWords(As<uint8_t>(room), room, gap, count, room[2 * gap]);
+  return room;
+}
+
+__aicore__ inline void Fetch(const Bytes& dst, const Bytes& src, const Ints& addresses, uint32_t count,
+                             uint32_t bytes) {
+  if (bytes == 2) {
+    Gather(As<uint16_t>(dst), As<uint16_t>(src), As<uint32_t>(addresses), 0, count);
+  } else {
+    Gather(As<uint32_t>(dst), As<uint32_t>(src), As<uint32_t>(addresses), 0, count * (bytes / kKeyBytes));
+  }
+  PipeBarrier<PIPE_V>();
+}
+
+// dst = the elements of `src` at `offsets`, bit for bit. `room` is as for Addresses.
+__aicore__ inline void Pick(const Bytes& dst, const Bytes& src, const Ints& offsets, uint32_t count, uint32_t bytes,
+                            const Ints& room) {
+  Fetch(dst, src, Addresses(room, offsets, count, bytes), count, bytes);
+}
+
+// Copies `bytes`, rounded up to a block.
+__aicore__ inline void CopyBlocks(const Bytes& dst, const Bytes& src, uint32_t bytes) {
+  DataCopy(dst, src, RoundUp(bytes, kBlockBytes));
+  PipeBarrier<PIPE_V>();
+}
+
+}  // namespace ascend_reduce::kernel::top_k

@@ -1,0 +1,133 @@
+// Reads a core's share of an array tile by tile, and hands out each tile as lines, whatever axis they lie along.
+#pragma once
+
+#include "../common/cores.h"
+#include "../common/stream.h"
+#include "results.h"
+
+namespace ascend_reduce::kernel::top_k {
+
+// A tile's corner in the source, and its size. At the source's edges it is smaller than planned.
+struct Place {
+  uint64_t outer;
+  uint64_t segment;
+  uint64_t column;
+  uint32_t depth;
+  uint32_t length;
+  uint32_t width;
+
+  __aicore__ uint32_t Lines() const { return depth * width; }
+};
+
+// For each tile of Share(), in order: Begin, work on the lines, End. The next tile is always on its way.
+class LineReader {
+ public:
+  __aicore__ LineReader(TPipe& pipe, Format format, const Source& source, const TopKTile& tile,
+                        const TopKBuffers& sizes, uint32_t cores)
+      : format_(format),
+        source_(source),
+        tile_(tile),
+        segments_(CeilDiv(source.length, tile.length)),
+        strips_(CeilDiv(source.width, tile.width)),
+        share_(CoreShare(CeilDiv(source.outer, tile.depth) * segments_ * strips_, cores)),
+        stream_(pipe, sizes.input),
+        table_(As<int32_t>(AllocateIfAny(pipe, sizes.table))) {
+    if (share_.begin < share_.end) Load(share_.begin);
+  }
+
+  __aicore__ Range Share() const { return share_; }
+
+  __aicore__ Place PlaceOf(uint64_t index) const {
+    const uint64_t outer = index / (strips_ * segments_) * tile_.depth;
+    const uint64_t segment = index / strips_ % segments_;
+    const uint64_t column = index % strips_ * tile_.width;
+    return {outer,
+            segment,
+            column,
+            static_cast<uint32_t>(Smaller(source_.outer - outer, tile_.depth)),
+            static_cast<uint32_t>(Smaller(source_.length - segment * tile_.length, tile_.length)),
+            static_cast<uint32_t>(Smaller(source_.width - column, tile_.width))};
+  }
+
+  // The lines of tile `index` as they are held, `pitch` apart: in `lines`, unless they arrive that way. Past its length
+  // a line holds garbage. For columns, `room` holds the 8-bit elements as halves, and a line's offsets and Addresses.
+  __aicore__ Bytes Begin(uint64_t index, const Bytes& lines, const Ints& room) {
+    if (index + 1 < share_.end) Load(index + 1);
+    if (HasColumns() && index == share_.begin) MakeTable(room);
+    const Place place = PlaceOf(index);
+    const uint32_t count = place.Lines() * tile_.pitch;
+    const Bytes raw = stream_.BeginUse();
+    if (!HasColumns()) return Hold(format_, lines, raw, count);
+    const Bytes held = Hold(format_, As<uint8_t>(room), raw, place.depth * place.length * tile_.stride);
+    Fetch(lines, held, table_, count, format_.HeldBytes());
+    return lines;
+  }
+
+  __aicore__ void End() { stream_.EndUse(); }
+  __aicore__ void Close() { stream_.Close(); }
+
+ private:
+  __aicore__ bool HasColumns() const { return tile_.stride > 0; }
+
+  __aicore__ void Load(uint64_t index) {
+    const Place place = PlaceOf(index);
+    const uint32_t bytes = format_.bytes;
+    const uint64_t row = place.outer * source_.length + place.segment * tile_.length;
+    Runs runs{place.depth, place.length * bytes, source_.length * bytes, tile_.pitch * bytes};
+    if (HasColumns()) {
+      runs = {place.depth * place.length, place.width * bytes, source_.pitch * bytes, tile_.stride * bytes};
+    }
+    CopyIn(stream_.BeginFill(), source_.data + (row * source_.pitch + place.column) * bytes, runs);
+    stream_.EndFill();
+  }
+
+  // The addresses of the first line, whose padding repeats its last element; then those of its neighbours.
+  __aicore__ void MakeTable(const Ints& room) const {
+    const uint32_t bytes = format_.HeldBytes();
+    const uint32_t words = tile_.pitch * CeilDiv(bytes, kKeyBytes);
+    const auto step = static_cast<int32_t>(tile_.stride * kKeyBytes);
+    Iota(table_, tile_.pitch, step);
+    Mins(room, table_, step * static_cast<int32_t>(tile_.length - 1), static_cast<int32_t>(tile_.pitch));
+    PipeBarrier<PIPE_V>();
+    const Ints line = Addresses(room[tile_.pitch], room, tile_.pitch, bytes);
+    CopyBlocks(As<uint8_t>(table_), As<uint8_t>(line), words * kKeyBytes);
+    const uint32_t strip = words * tile_.width;
+    ExtendTable(table_, words, strip, static_cast<int32_t>(bytes));
+    ExtendTable(table_, strip, strip * tile_.depth, static_cast<int32_t>(tile_.length * tile_.stride * bytes));
+  }
+
+  Format format_;
+  Source source_;
+  TopKTile tile_;
+  uint64_t segments_;
+  uint64_t strips_;
+  Range share_;
+  InputStream stream_;
+  Ints table_;
+};
+
+// Copies [outer, length, width] to `dst` as [outer, width, length], with rows `pitch` elements apart.
+__aicore__ inline void Turn(TPipe& pipe, uint32_t bytes, const Source& source, GM_ADDR dst, uint64_t pitch,
+                            const TopKTurnPass& pass) {
+  const Format format{Family::kUnsigned, bytes};
+  LineReader reader(pipe, format, source, pass.tile, pass.buffers, static_cast<uint32_t>(GetBlockNum()));
+  const Ints work = As<int32_t>(Allocate(pipe, pass.buffers.work));
+  const Bytes held = AllocateIfAny(pipe, pass.buffers.elements);
+  OutputStream out(pipe, pass.buffers.values);
+  for (uint64_t index = reader.Share().begin; index < reader.Share().end; ++index) {
+    const Place place = reader.PlaceOf(index);
+    const Bytes slot = out.BeginFill();
+    const Bytes lines = reader.Begin(index, bytes == 1 ? held : slot, work);
+    reader.End();
+    if (bytes == 1) Release(format, slot, lines, place.width * pass.tile.pitch);
+    out.EndFill();
+    const uint64_t at = (place.outer * source.width + place.column) * pitch + place.segment * pass.tile.length;
+    CopyOut(dst + at * bytes, out.BeginUse(),
+            {place.width, place.length * bytes, pitch * bytes, pass.tile.pitch * bytes});
+    out.EndUse();
+  }
+  out.Close();
+  reader.Close();
+}
+
+}  // namespace ascend_reduce::kernel::top_k

@@ -1,0 +1,110 @@
+// The first pass for lines, or segments of them, that fit a tile: many at a time, along any axis.
+#pragma once
+
+#include "ranker.h"
+#include "reader.h"
+
+namespace ascend_reduce::kernel::top_k {
+
+class TilePass {
+ public:
+  __aicore__ TilePass(TPipe& pipe, const Job& job, const Source& source, const Sink& sink, const TopKSelectPass& pass)
+      : job_(job),
+        pass_(pass),
+        inner_(source.pitch),
+        stride_(Larger(pass.tile.stride, 1)),
+        reader_(pipe, job.format, source, pass.tile, pass.buffers, pass.cores),
+        elements_(AllocateIfAny(pipe, pass.buffers.elements)),
+        ranker_(pipe, job.format, job.getMax, pass.buffers),
+        results_(pipe, job, sink, pass.buffers),
+        sources_(As<int32_t>(AllocateIfAny(pipe, pass.buffers.extra[0]))),
+        lineStarts_(As<int32_t>(AllocateIfAny(pipe, pass.buffers.extra[1]))) {}
+
+  __aicore__ void Run() {
+    const Range share = reader_.Share();
+    if (share.begin < share.end && pass_.buffers.extra[1] > 0) MakeTables();
+    for (uint64_t index = share.begin; index < share.end; ++index) {
+      const Place place = reader_.PlaceOf(index);
+      const auto k = static_cast<uint32_t>(job_.RunLength(place.segment));
+      const Bytes elements = reader_.Begin(index, elements_, ranker_.Work());
+      const Layout layout{place.Lines(), LinePitch(place.length, k, pass_.levels), place.length, {}};
+      Emit(elements, ranker_.Rank(elements, layout, k, pass_.levels), place, k);
+    }
+    results_.Close();
+    reader_.Close();
+  }
+
+ private:
+  // Results leave as [depth, k, width], with rows stride_ apart. For each of them, sources_ tells where the ranker
+  // puts it, and lineStarts_ the offset of its line. Lanes past the width repeat the last line.
+  __aicore__ void MakeTables() const {
+    const TopKTile& tile = pass_.tile;
+    const auto k = static_cast<uint32_t>(job_.k);
+    const uint32_t count = tile.depth * k * stride_;
+    const auto lanes = static_cast<int32_t>(count);
+    const uint32_t gap = RoundUp(count, kLanes);
+    const bool hasColumns = stride_ > 1;
+    const Ints columns = lineStarts_;
+    const Ints lines = ranker_.Work();
+    const Ints spare = lines[gap];
+    const Ints ranks = hasColumns ? lines[2 * gap] : lineStarts_;
+    Iota(lineStarts_, count);
+    if (hasColumns) Divide(ranks, columns, stride_, count, spare);
+    Divide(lines, ranks, k, count, spare);
+    if (hasColumns) {
+      Mins(columns, columns, static_cast<int32_t>(tile.width - 1), lanes);
+      Muls(lines, lines, static_cast<int32_t>(tile.width), lanes);
+      PipeBarrier<PIPE_V>();
+      Add(lines, lines, columns, lanes);
+      PipeBarrier<PIPE_V>();
+    }
+    if (Rearranges()) {
+      Muls(sources_, lines, static_cast<int32_t>(OrderPitch(k)), lanes);
+      PipeBarrier<PIPE_V>();
+      Add(sources_, sources_, ranks, lanes);
+      PipeBarrier<PIPE_V>();
+      ShiftLeft(sources_, sources_, kOffsetShift, lanes);
+    }
+    Muls(lineStarts_, lines, static_cast<int32_t>(tile.pitch * kKeyBytes), lanes);
+    PipeBarrier<PIPE_V>();
+  }
+
+  __aicore__ bool Rearranges() const { return pass_.buffers.extra[0] > 0; }
+
+  __aicore__ void Emit(const Bytes& elements, Ints offsets, const Place& place, uint32_t k) {
+    const uint32_t count = place.depth * k * stride_;
+    Ints room = ranker_.Work();
+    if (Rearranges()) {
+      if (place.width < pass_.tile.width) {  // the table still names the missing lines
+        FillBits(offsets[place.width * OrderPitch(k)], 0, (pass_.tile.width - place.width) * OrderPitch(k));
+      }
+      Fetch(As<uint8_t>(room), As<uint8_t>(offsets), sources_, count, kKeyBytes);
+      offsets = room;
+      room = room[RoundUp(count, kLanes)];
+    }
+    results_.PutValues(elements, offsets, count, room);
+    reader_.End();
+    if (place.Lines() > 1 || Rearranges()) {
+      Sub(offsets, offsets, lineStarts_, static_cast<int32_t>(count));
+      PipeBarrier<PIPE_V>();
+    }
+    ShiftRight(offsets, offsets, kOffsetShift, static_cast<int32_t>(count));
+    PipeBarrier<PIPE_V>();
+    results_.PutIndices(offsets, count, place.segment * job_.segment);
+    const uint64_t at = job_.RunStart(place.outer, place.segment) * inner_ + place.column;
+    results_.Store(at, place.width, place.depth * k, inner_, stride_);
+  }
+
+  Job job_;
+  const TopKSelectPass& pass_;
+  uint64_t inner_;
+  uint32_t stride_;
+  LineReader reader_;
+  Bytes elements_;
+  Ranker ranker_;
+  Results results_;
+  Ints sources_;
+  Ints lineStarts_;
+};
+
+}  // namespace ascend_reduce::kernel::top_k
