@@ -1,10 +1,11 @@
 """Reads and writes the arrays that commands take and give: .npy, .npz and raw bytes."""
 
+import contextlib
 import math
 import os
 import secrets
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -65,21 +66,29 @@ def check_destination(path: Path, count: int) -> None:
         raise ValueError(f"cannot write {path}: it is not a regular file")
 
 
-def save(path: Path, arrays: Mapping[str, Array]) -> None:
-    """Writes .npz, raw .bin or else .npy, by the name's ending. The file appears whole, or stays as it was."""
-    check_destination(path, len(arrays))
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of ``path`` only if the block ends well."""
+    check_destination(path, 1)
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
-            if path.suffix.lower() == ".npz":
-                np.savez(file, **arrays)  # type: ignore[arg-type]
-            elif path.suffix.lower() == ".bin":
-                file.write(next(iter(arrays.values())).tobytes())
-            else:
-                np.save(file, *arrays.values())  # type: ignore[arg-type]
+            yield file
         partial.replace(target)
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def save(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Writes .npz, raw .bin or else .npy, by the name's ending."""
+    check_destination(path, len(arrays))
+    with replacing(path) as file:
+        if path.suffix.lower() == ".npz":
+            np.savez(file, **arrays)  # type: ignore[arg-type]
+        elif path.suffix.lower() == ".bin":
+            file.write(next(iter(arrays.values())).tobytes())
+        else:
+            np.save(file, *arrays.values())  # type: ignore[arg-type]
