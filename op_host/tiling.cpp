@@ -2,10 +2,7 @@
 
 #include <string>
 
-#if __has_include("planner/arg_planner.h")
 #include "planner/arg_planner.h"
-#define HAS_ARG
-#endif
 #if __has_include("planner/reduce_planner.h")
 #include "planner/reduce_planner.h"
 #define HAS_REDUCE
@@ -87,13 +84,8 @@ ge::graphStatus TileReduce(gert::TilingContext*) { return ge::GRAPH_FAILED; }
 Explanation ExplainReduce(const gert::TilingContext&) { return {}; }
 #endif
 
-#ifdef HAS_ARG
 ge::graphStatus TileArg(gert::TilingContext* context) { return Tile(context, ValidateArg, PlanArg); }
 Explanation ExplainArg(const gert::TilingContext& context) { return Explain(context, ValidateArg, PlanArg); }
-#else
-ge::graphStatus TileArg(gert::TilingContext*) { return ge::GRAPH_FAILED; }
-Explanation ExplainArg(const gert::TilingContext&) { return {}; }
-#endif
 
 ge::graphStatus TileTopK(gert::TilingContext* context) { return Tile(context, ValidateTopK, PlanTopK); }
 Explanation ExplainTopK(const gert::TilingContext& context) { return Explain(context, ValidateTopK, PlanTopK); }

@@ -19,6 +19,23 @@ constexpr double kExchangeCycles = 4700;    // SyncAll (2 us, assumed), and the 
 // ReduceMax and ReduceMin.
 
 // ArgMinMax.
+constexpr double kCallCycles = 35;              // an instruction that waits for the one before: its head and a barrier
+constexpr double kCopyHeadCycles = 350;         // from issuing a copy to its first byte, from a cold cache
+constexpr double kCoreWriteBytesPerCycle = 67;  // one core writes 120 GB/s
+constexpr double kGatherRepeatCycles = 12;      // for 64 lanes of either width
+constexpr double kWholeReduceCycles = 7;        // for each repeat
+constexpr double kLookUpCycles = 130;           // fetching one winning part's position, on the scalar pipe
+constexpr double kPartsMergeCycles = 1200;      // searching the parts' winners
+constexpr double kMemoryRampCycles = 1400;      // lost until enough cores have started to keep memory busy
+constexpr uint32_t kDirectRepeats = 4;          // a row up to this long is searched without groups
+constexpr uint32_t kQuickWidenedRepeats = 8;    // beyond this, reducing by blocks is cheaper for widened 16-bit rows
+constexpr uint32_t kLongIntegerRow = 2048;      // a shorter row of 32-bit integers may be cheaper by columns
+constexpr uint32_t kMinChunkRepeats = 16;       // a smaller chunk is mostly the head of its instruction
+constexpr uint32_t kChunkTableShare = 8;        // the best of each chunk takes an eighth of the buffer
+constexpr uint32_t kLongTileBytes = 49152;      // larger tiles only lengthen the wait for the first
+constexpr uint32_t kSplitRowBytes = 4096;       // the widest tile row when the axis is split
+constexpr uint32_t kMergeOutputs = 64;          // at a time, since each takes a block
+constexpr uint32_t kSlabBurstBytes[] = {256, 1024};  // to try for slabs that a tile does not hold whole
 
 // ArgTopK.
 constexpr double kSortCycles = 0.5;        // Sort32, for each key

@@ -1,0 +1,175 @@
+#include "arg_model.h"
+
+namespace ascend_reduce {
+namespace {
+
+constexpr uint32_t kWordBytes = 4;
+constexpr uint32_t kGranule = 128;  // lanes: whole repeats of any key, and whole groups for SplitWords
+
+uint32_t Lanes(uint64_t count) { return static_cast<uint32_t>(RoundUp(count, kGranule)); }
+
+void Reserve(ArgPass& pass, ArgBuffer buffer, uint64_t bytes) {
+  pass.bufferBytes[buffer] = std::max(pass.bufferBytes[buffer], static_cast<uint32_t>(RoundUp(bytes, kBlockBytes)));
+}
+
+void ReserveMasks(ArgPass& pass, uint64_t lanes) {
+  Reserve(pass, kArgMasks, kArgMaskCount * RoundUp(CeilDiv(lanes, 8), kBlockBytes));
+}
+
+void ReserveTile(ArgPass& pass, const ArgType& type) {
+  const uint32_t lanes = pass.tileLanes;
+  pass.slotBytes = lanes * type.bytes;
+  if (type.encoded) Reserve(pass, kArgKeys, lanes * type.keyBytes);
+  if (type.valuesApart && type.bytes != 2) Reserve(pass, kArgValues, lanes * type.valueBytes);
+  const bool flipsFirst = type.bytes == 2 && type.encodeCalls > 1;
+  if (type.planes == 2 || flipsFirst) Reserve(pass, kArgSpare, lanes * type.bytes);
+}
+
+// For `count` winners at a time. A race that needs no fold holds its winners and their positions itself.
+void ReserveResults(ArgPass& pass, const ArgType& type, uint32_t count, bool merges) {
+  const bool decodes = type.encoded && !(type.valuesApart && type.bytes == 2);
+  if (decodes) Reserve(pass, kArgElements, count * type.bytes);
+  Reserve(pass, kArgIndices, count * sizeof(int64_t));
+  if (merges) Reserve(pass, kArgFetched, pass.slabs * pass.columns * kBlockBytes);
+  if (pass.method == kArgColumns && pass.rows == 1) return;
+  Reserve(pass, kArgWinners, count * type.valueBytes);
+  Reserve(pass, kArgPositions, count * kWordBytes);
+}
+
+void ReserveRace(ArgPass& pass, const ArgType& type) {
+  const uint32_t lanes = pass.tileLanes;
+  Reserve(pass, kArgBestKeys, lanes * type.keyBytes);
+  if (type.valuesApart) Reserve(pass, kArgBestValues, lanes * type.valueBytes);
+  Reserve(pass, kArgSteps, lanes * kWordBytes);
+  if (!type.floatKeys) Reserve(pass, kArgSpare, lanes * type.keyBytes);
+}
+
+void ReserveFold(ArgPass& pass, uint32_t rows, uint32_t width) {
+  pass.foldedLanes = std::max(pass.foldedLanes, Lanes(width));
+  Reserve(pass, kArgWork, Lanes(rows * width) * kWordBytes);
+  Reserve(pass, kArgSpare, (rows > kFewPeriods ? CeilDiv(rows, 2) : 1) * width * kWordBytes);
+  ReserveMasks(pass, Lanes(rows * width));
+}
+
+void ReserveColumns(ArgPass& pass, const ArgType& type, bool merges) {
+  const bool races = pass.rows == 1 || pass.partSteps > 1;
+  pass.tileLanes = Lanes(pass.slabs * pass.slabPitch);
+  ReserveMasks(pass, pass.tileLanes);
+  if (races) ReserveRace(pass, type);
+  if (pass.wrapRows > 1) {
+    Reserve(pass, kArgWrapTable, pass.tileLanes * kWordBytes);
+    ReserveFold(pass, pass.wrapRows, pass.gatherRows * pass.rowPitch);
+  }
+  if (pass.gatherRows > 1) {
+    const auto width = static_cast<uint32_t>(RoundUp(pass.slabs * pass.columns, type.BlockLanes()));
+    const uint32_t lanes = Lanes(pass.gatherRows * width);
+    Reserve(pass, kArgGatherTable, lanes * kWordBytes);
+    Reserve(pass, kArgGathered, lanes * type.keyBytes);
+    if (races || pass.wrapRows > 1) Reserve(pass, kArgOffsets, lanes * kWordBytes);
+    ReserveFold(pass, pass.gatherRows, width);
+  }
+  Reserve(pass, kArgFoldedKeys, pass.foldedLanes * type.keyBytes);
+  Reserve(pass, kArgFoldedMarks, pass.foldedLanes * kWordBytes);
+  ReserveResults(pass, type, pass.rows == 1 ? pass.tileLanes : pass.foldedLanes, merges);
+}
+
+// Integers have no reduction along a row. They are folded to blocks, which are transposed.
+void ReserveReduction(ArgPass& pass, const ArgType& type, uint32_t rows) {
+  if (!type.floatKeys) Reserve(pass, kArgSpare, RoundUp(rows, kStrips) * (kBlockBytes + kRepeatBytes / 2));
+}
+
+// A direct search of rows of `length` keys, `pitch` apart. Returns `length`, for the table of lane numbers.
+uint32_t ReserveSearch(ArgPass& pass, const ArgType& type, uint32_t length, uint32_t pitch) {
+  const uint32_t lanes = type.RepeatLanes();
+  ReserveMasks(pass, CeilDiv(length, lanes) * RoundUp(pass.slabs * lanes, 8 * kBlockBytes));
+  Reserve(pass, kArgWork, pass.slabs * pitch * type.keyBytes);
+  if (length > lanes) Reserve(pass, kArgRowRepeats, pass.slabs * kRepeatBytes);
+  ReserveReduction(pass, type, pass.slabs);
+  return length;
+}
+
+// A list of `count` best keys for each row, and a search of it. Compare reads to the end of the last repeat.
+uint32_t ReserveList(ArgPass& pass, const ArgType& type, ArgBuffer list, uint32_t count) {
+  const auto pitch = static_cast<uint32_t>(RoundUp(count, type.BlockLanes()));
+  Reserve(pass, list, pass.slabs * pitch * type.keyBytes + kRepeatBytes);
+  return ReserveSearch(pass, type, count, pitch);
+}
+
+uint32_t ReserveGroups(ArgPass& pass, const ArgType& type, uint32_t groups) {
+  const uint32_t lanes = type.RepeatLanes();
+  const uint64_t rows = RoundUp(pass.slabs, kRepeatBlocks);
+  if (type.keyBytes == kWordBytes) Reserve(pass, kArgWork, pass.slabs * RoundUp(groups, kRepeatBlocks) * kBlockBytes);
+  Reserve(pass, kArgWork, rows * kBlockBytes + lanes * kWordBytes);
+  Reserve(pass, kArgGroupStarts, rows * kWordBytes);
+  Reserve(pass, kArgOffsets, pass.slabs * lanes * kWordBytes);
+  Reserve(pass, kArgGathered, pass.slabs * kRepeatBytes);
+  return std::max(ReserveList(pass, type, kArgGroupBest, groups), ReserveSearch(pass, type, lanes, lanes));
+}
+
+uint32_t ReserveChunks(ArgPass& pass, const ArgType& type) {
+  const auto entries =
+      static_cast<uint32_t>((pass.slabs - 1) * RoundUp(pass.partSteps, type.BlockLanes()) + pass.partSteps);
+  pass.tileLanes = std::max(pass.tileLanes, Lanes(pass.tileChunks * pass.rows));
+  Reserve(pass, kArgChunkRepeats, entries * kRepeatBytes);
+  Reserve(pass, kArgChunkStarts, pass.slabs * kWordBytes);
+  ReserveReduction(pass, type, entries);
+  return ReserveList(pass, type, kArgChunkBest, pass.partSteps);
+}
+
+void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
+  const uint32_t lanes = type.RepeatLanes();
+  const auto rows = static_cast<uint32_t>(RoundUp(pass.slabs, kStrips));
+  const auto groups = static_cast<uint32_t>(CeilDiv(pass.rows, lanes));
+  pass.tileLanes = Lanes((pass.slabs - 1) * pass.slabPitch + groups * lanes);
+  uint32_t numbers = pass.rows <= pass.directLanes ? ReserveSearch(pass, type, pass.rows, pass.slabPitch)
+                                                   : ReserveGroups(pass, type, groups);
+  numbers = std::max(numbers, pass.slabs);
+  if (pass.method == kArgLongRows) numbers = std::max(numbers, ReserveChunks(pass, type));
+  if (groups > 1 && pass.rows <= pass.quickLanes) {
+    Reserve(pass, kArgGroupBest, pass.slabs * RoundUp(2 * groups * type.keyBytes, kBlockBytes));
+    Reserve(pass, kArgPairStarts, rows * kWordBytes);
+  }
+  Reserve(pass, kArgWork, rows * kWordBytes);
+  numbers = static_cast<uint32_t>(RoundUp(numbers, type.BlockLanes()));
+  Reserve(pass, kArgLaneNumbers, numbers * type.keyBytes);
+  Reserve(pass, kArgCounting, numbers * kWordBytes);
+  Reserve(pass, kArgWork, numbers * type.keyBytes);
+  Reserve(pass, kArgRowStarts, rows * kWordBytes);
+  Reserve(pass, kArgRowBest, rows * kWordBytes);
+  Reserve(pass, kArgRowBlocks, rows * kBlockBytes);
+  ReserveResults(pass, type, rows, merges);
+}
+
+}  // namespace
+
+ArgType ArgTypeOf(ge::DataType type) {
+  const ElementLayout layout = LayoutOf(type);
+  const bool shortInteger = type == ge::DT_INT16 || type == ge::DT_UINT16;
+  ArgType result{};
+  result.bytes = layout.bytes;
+  result.planes = layout.planes;
+  result.keyBytes = shortInteger ? kWordBytes : layout.laneBytes * layout.planes;
+  result.valueBytes = type == ge::DT_BF16 ? layout.bytes : result.keyBytes;
+  result.floatKeys = layout.floatLanes || shortInteger;
+  result.hasNan = layout.floatLanes && layout.bytes > 1;
+  result.encoded = !layout.native || shortInteger;
+  result.valuesApart = type == ge::DT_BF16 || type == ge::DT_BOOL || type == ge::DT_DOUBLE;
+  const bool twice = type == ge::DT_UINT16 || type == ge::DT_BOOL;
+  result.encodeCalls = type == ge::DT_DOUBLE ? 11 : layout.planes == 2 ? 3 : twice ? 2 : result.encoded ? 1 : 0;
+  result.encodeRepeats = type == ge::DT_DOUBLE ? 26 : result.encodeCalls * result.keyBytes / kWordBytes;
+  return result;
+}
+
+uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
+  if (pass.method == kArgColumns) {
+    ReserveColumns(pass, type, merges);
+  } else {
+    ReserveRows(pass, type, merges);
+  }
+  ReserveTile(pass, type);
+  uint32_t total = 2 * pass.slotBytes;
+  for (const uint32_t bytes : pass.bufferBytes) total += bytes;
+  return total;
+}
+
+}  // namespace ascend_reduce

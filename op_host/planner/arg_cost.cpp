@@ -1,0 +1,164 @@
+#include "arg_model.h"
+
+namespace ascend_reduce {
+namespace {
+
+using tuning::kCallCycles;
+
+// One task of a pass, in cycles.
+struct TaskCost {
+  double tiles;
+  double fetchedBytes;  // for each tile
+  double copy;          // for each tile
+  double vector;        // for each tile
+  double finish;        // after the last tile
+  double tables;        // once a core
+};
+
+double Halvings(uint64_t count) {
+  double steps = 0;
+  for (; count > 1; count = CeilDiv(count, 2)) ++steps;
+  return steps;
+}
+
+// A burst fetches whole sectors or lines, and on average one more if bursts start anywhere.
+void PriceCopy(TaskCost& cost, double bursts, uint64_t burstBytes, uint64_t pitchBytes) {
+  const uint64_t unit = burstBytes < kLineBytes ? tuning::kSectorBytes : kLineBytes;
+  const uint64_t either = pitchBytes | unit;
+  const uint64_t alignment = either & (~either + 1);
+  cost.fetchedBytes = bursts * static_cast<double>(RoundUp(burstBytes, alignment) + unit - alignment);
+  cost.copy = std::max(bursts * tuning::kBurstCycles, cost.fetchedBytes / tuning::kCoreBytesPerCycle);
+}
+
+double EncodeCycles(const ArgType& type, double lanes) {
+  return type.encodeRepeats * lanes / 64 + type.encodeCalls * kCallCycles;
+}
+
+double RaceCycles(const ArgType& type, double lanes) {
+  const double keyRepeats = lanes * type.keyBytes / kRepeatBytes;
+  const double otherRepeats = lanes * (4 + (type.valuesApart ? type.valueBytes : 0)) / kRepeatBytes;
+  const double calls = type.planes == 2 ? 7 : type.hasNan ? 5 : type.floatKeys ? 3 : 4;
+  return keyRepeats * (type.hasNan || !type.floatKeys ? 5 : 4) + 1.5 * otherRepeats + calls * kCallCycles;
+}
+
+double FoldCycles(const ArgType& type, uint32_t rows, double width) {
+  const double repeats = rows * width / 64;
+  return repeats * (1.5 * type.keyBytes + 3 * type.planes) +
+         ((type.planes + 1) * Halvings(rows) + 6 * type.planes) * kCallCycles;
+}
+
+TaskCost ColumnsCost(const ArgPass& pass, const ArgType& type) {
+  const double lanes = pass.slabs * pass.slabPitch;
+  const double outputs = pass.slabs * pass.columns;
+  const uint64_t rowBytes = pass.inner * type.bytes;
+  const bool raced = pass.partSteps > 1;
+  TaskCost cost{};
+  cost.tiles = pass.partSteps;
+  if (pass.slabs > 1 && pass.slabPitch != pass.length * pass.inner) {
+    PriceCopy(cost, pass.slabs, pass.rows * rowBytes, pass.rows * rowBytes | pass.length * rowBytes);
+  } else if (pass.slabs > 1 || pass.rowPitch == pass.inner) {
+    const uint64_t bytes = pass.slabs * pass.rows * rowBytes;
+    PriceCopy(cost, 1, bytes, bytes);
+  } else {
+    PriceCopy(cost, pass.rows, pass.columns * type.bytes, rowBytes | pass.columns * type.bytes);
+  }
+  cost.vector = EncodeCycles(type, lanes) + (raced ? RaceCycles(type, lanes) : 0);
+  cost.finish = 6 * kCallCycles + outputs * (type.bytes + 8) / tuning::kCoreWriteBytesPerCycle;
+  if (pass.rows == 1) cost.finish += 2 * pass.slabs * tuning::kBurstCycles;
+  if (pass.wrapRows > 1) {
+    cost.finish += FoldCycles(type, pass.wrapRows, pass.gatherRows * pass.rowPitch);
+    cost.tables += Halvings(pass.slabPitch) * kCallCycles + lanes / 64;
+  }
+  if (pass.gatherRows > 1) {
+    const auto width = static_cast<double>(RoundUp(pass.slabs * pass.columns, type.BlockLanes()));
+    const double gathers = type.planes + (raced || pass.wrapRows > 1 ? 1 : 0);
+    cost.finish += gathers * (pass.gatherRows * width / 64 * tuning::kGatherRepeatCycles + kCallCycles) +
+                   FoldCycles(type, pass.gatherRows, width);
+    cost.tables += (Halvings(pass.gatherRows * static_cast<uint64_t>(width)) + 6) * kCallCycles;
+  }
+  if (pass.rows > 1) {
+    cost.finish += outputs / 64 * (type.planes * tuning::kGatherRepeatCycles + 8) + (raced ? 12 : 6) * kCallCycles;
+  }
+  return cost;
+}
+
+// One repeat of each row to one lane.
+double ReduceCycles(const ArgType& type, double rows) {
+  return rows * tuning::kWholeReduceCycles + (type.floatKeys ? 2 : 8) * kCallCycles;
+}
+
+// Searching `rows` rows of `length` keys. The quick search is taken to succeed.
+double FindCycles(const ArgPass& pass, const ArgType& type, uint64_t length) {
+  const uint32_t lanes = type.RepeatLanes();
+  const double rows = pass.slabs;
+  const auto groups = static_cast<double>(CeilDiv(length, lanes));
+  if (length <= pass.quickLanes) {
+    const double calls = (type.hasNan ? 6 : 2) + (groups > 1 ? 5 : 0);
+    return ReduceCycles(type, rows * (groups > 1 ? groups + 1 : 1)) + calls * kCallCycles;
+  }
+  const auto direct = [&](double strips) {
+    return 2 * ReduceCycles(type, rows) + rows * (7 * strips - 2) + (3 + 4 * strips) * kCallCycles;
+  };
+  if (length <= pass.directLanes) return direct(groups);
+  const double perGroup = type.keyBytes == 4 ? 1.5 : tuning::kWholeReduceCycles;
+  return rows * (groups * perGroup + lanes / 64.0 * (tuning::kGatherRepeatCycles + 1)) + 2 * direct(1) +
+         8 * kCallCycles;
+}
+
+// Searching the rows of a tile, and writing their winners.
+double SearchCycles(const ArgPass& pass, const ArgType& type) {
+  return EncodeCycles(type, pass.slabs * pass.slabPitch) + FindCycles(pass, type, pass.rows) + 7 * kCallCycles;
+}
+
+TaskCost RowsCost(const ArgPass& pass, const ArgType& type) {
+  const uint64_t rowBytes = pass.length * type.bytes;
+  const bool flat = pass.slabPitch == pass.length;
+  TaskCost cost{};
+  cost.tiles = 1;
+  PriceCopy(cost, flat ? 1 : pass.slabs, flat ? pass.slabs * rowBytes : rowBytes, rowBytes);
+  cost.vector = SearchCycles(pass, type);
+  cost.tables = (pass.rows <= pass.quickLanes ? 4 : 12) * kCallCycles;
+  return cost;
+}
+
+TaskCost LongRowsCost(const ArgPass& pass, const ArgType& type) {
+  const uint64_t tiles = CeilDiv(pass.partSteps, pass.tileChunks);
+  const uint64_t lanes = std::min<uint64_t>(pass.length, pass.partSteps * uint64_t{pass.rows}) / tiles;
+  TaskCost cost{};
+  cost.tiles = static_cast<double>(pass.slabs * tiles);
+  PriceCopy(cost, 1, lanes * type.bytes, pass.length * type.bytes);
+  cost.vector = EncodeCycles(type, static_cast<double>(lanes)) + 1.5 * static_cast<double>(lanes) / type.RepeatLanes() +
+                2 * kCallCycles;
+  const double reread = tuning::kCopyHeadCycles + pass.slabs * (60 + pass.rows * type.bytes / 128.0);
+  const auto entries =
+      static_cast<double>((pass.slabs - 1) * RoundUp(pass.partSteps, type.BlockLanes()) + pass.partSteps);
+  cost.finish =
+      ReduceCycles(type, entries) + FindCycles(pass, type, pass.partSteps) + reread + SearchCycles(pass, type);
+  return cost;
+}
+
+}  // namespace
+
+double PassCycles(const ArgPass& pass, const ArgType& type, bool merges) {
+  TaskCost cost = pass.method == kArgColumns ? ColumnsCost(pass, type)
+                  : pass.method == kArgRows  ? RowsCost(pass, type)
+                                             : LongRowsCost(pass, type);
+  if (merges) cost.finish += tuning::kCopyHeadCycles + pass.slabs * pass.columns * tuning::kLookUpCycles;
+  // Copies run up to two tiles ahead, so they hide behind the end of a task unless the scalar pipe waits there.
+  const double arrival = tuning::kCopyHeadCycles + cost.copy;
+  const double tile = std::max(std::max(cost.copy, cost.vector), (arrival + cost.vector) / 2);
+  const double task = pass.method == kArgLongRows
+                          ? cost.tiles * tile + cost.finish + arrival
+                          : std::max(cost.tiles * tile, (cost.tiles - 1) * tile + cost.vector + cost.finish);
+  const uint64_t tasks = TasksOf(pass);
+  const double tail = cost.vector + cost.finish;
+  const double core = std::max(arrival, cost.tables) + (cost.tiles - 1) * tile + tail +
+                      static_cast<double>(CeilDiv(tasks, pass.cores) - 1) * task;
+  const double memory = static_cast<double>(tasks) * cost.tiles * cost.fetchedBytes / tuning::kChipBytesPerCycle;
+  if (merges) return core;
+  // The small second term settles layouts that memory bounds alike.
+  const double started = tuning::kCoreStartCycles * pass.cores + core;
+  return std::max(started, tuning::kMemoryRampCycles + memory + tail) + started / 16;
+}
+
+}  // namespace ascend_reduce

@@ -1,0 +1,42 @@
+// What a pass of the ArgMinMax kernel needs and costs.
+#pragma once
+
+#include "../../op_kernel/arg_min_max_tiling.h"
+#include "sizing.h"
+
+namespace ascend_reduce {
+
+// The host's view of op_kernel/arg_min_max/keys.h. Sizes are bytes for each element, over all planes.
+struct ArgType {
+  uint32_t bytes;
+  uint32_t planes;
+  uint32_t keyBytes;
+  uint32_t valueBytes;
+  bool floatKeys;
+  bool hasNan;
+  bool encoded;          // the keys are not the elements
+  bool valuesApart;      // the values are not the keys
+  double encodeRepeats;  // vector repeats for each 64 elements
+  double encodeCalls;    // instructions that wait for one another
+
+  uint32_t RepeatLanes() const { return kRepeatBytes * planes / keyBytes; }
+  uint32_t BlockLanes() const { return kBlockBytes * planes / keyBytes; }
+  // A pitch of this many lanes is whole blocks of elements, of keys and of positions.
+  uint32_t PitchLanes() const { return std::max(kBlockBytes / bytes, kBlockBytes / 4); }
+};
+
+ArgType ArgTypeOf(ge::DataType type);
+
+inline uint64_t StepsOf(const ArgPass& pass) { return CeilDiv(pass.length, pass.rows); }
+
+inline uint64_t TasksOf(const ArgPass& pass) {
+  return CeilDiv(pass.outer, pass.slabs) * pass.parts * CeilDiv(pass.inner, pass.columns);
+}
+
+// Sets the sizes of the buffers of a pass whose tiles are laid out, and returns their sum.
+uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges);
+
+// Roughly the cycles until the last core is done, to rank layouts. A merge's cores have already started.
+double PassCycles(const ArgPass& pass, const ArgType& type, bool merges);
+
+}  // namespace ascend_reduce

@@ -1,0 +1,113 @@
+// Finds the first winner of each row of half or float keys by the index that the reductions give with their value.
+//
+// That index is the lowest of equal lanes, but it is unspecified if the value is NaN, or a zero among both zeros. So
+// the search gives up on a tile in which any row's best key is NaN or zero, before it uses an index.
+#pragma once
+
+#include "masks.h"
+#include "row_best.h"
+
+namespace ascend_reduce::kernel::arg {
+
+// A row has at most half as many groups as a repeat has lanes. Sync: keys are only read. Finished on return.
+template <class Key>
+class QuickSearch {
+ public:
+  __aicore__ QuickSearch(const ArgPass& pass, bool max, bool hasNan, const Buffers& buffers)
+      : pass_(pass),
+        max_(max),
+        hasNan_(hasNan),
+        pairs_(buffers.Get<Key>(kArgRowBlocks)),
+        groupPairs_{buffers.Get<Key>(kArgGroupBest), RoundUp(2 * CeilDiv(pass.rows, kLanes), kBlockLanes<Key>)},
+        pairStarts_(buffers.Get<int32_t>(kArgPairStarts)),
+        offsets_(buffers.Get<int32_t>(kArgWork)) {}
+
+  __aicore__ void BuildTable() const {
+    if (pass_.rows > kLanes && pass_.slabs > 1) Iota(pairStarts_, pass_.slabs, groupPairs_.pitch * sizeof(Key));
+  }
+
+  // Gives each row's position and its key, or false. A row longer than a repeat has the pass's own length.
+  __aicore__ bool Find(const Positions& positions, const LocalTensor<Key>& best, const Rows<Key>& src, uint32_t rows,
+                       uint32_t length) const {
+    constexpr auto kPairs = ReduceOrder::ORDER_VALUE_INDEX;
+    if (length <= kLanes) {
+      ReduceRepeats(pairs_, 1, src, rows, static_cast<int32_t>(length), max_, kPairs);
+    } else {
+      ReduceGroups(groupPairs_, src, rows, length, 0, max_, kPairs);
+      const uint32_t groups = CeilDiv(length, kLanes);
+      uint64_t values[] = {EvenLanes(Smaller(groups, 32)), EvenLanes(Larger(groups, 32) - 32)};
+      ReduceRepeats(pairs_, 1, groupPairs_, rows, values, max_, kPairs);
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    Unzip(best, positions, rows);
+    if (hasNan_ && !AllNonzeroNumbers(best, rows)) return false;
+    if (length > kLanes) AddLanesInGroups(positions, rows);
+    return true;
+  }
+
+ private:
+  static constexpr uint32_t kLanes = kRepeatLanes<Key>;
+
+  // The bits of the first `count` even lanes, up to 32.
+  __aicore__ static uint64_t EvenLanes(uint32_t count) {
+    return count == 0 ? 0 : 0x5555555555555555 >> (64 - 2 * count);
+  }
+
+  __aicore__ void Unzip(const LocalTensor<Key>& best, const Positions& positions, uint32_t rows) const {
+    constexpr uint8_t kEven = 1;
+    constexpr uint8_t kOdd = 2;
+    const AscendC::GatherMaskParams flat(1, 1, kRepeatBlocks, 0);
+    uint64_t kept = 0;
+    AscendC::GatherMask(best, pairs_, kEven, true, 2 * rows, flat, kept);
+    if constexpr (sizeof(Key) == 2) {
+      ShiftDown(positions, As<int32_t>(pairs_), 16, rows);
+    } else {
+      AscendC::GatherMask(positions, As<int32_t>(pairs_), kOdd, true, 2 * rows, flat, kept);
+      AscendC::PipeBarrier<PIPE_V>();
+    }
+  }
+
+  // The least magnitude is zero if any is, and NaN if any is.
+  __aicore__ bool AllNonzeroNumbers(const LocalTensor<Key>& best, uint32_t rows) const {
+    using Bits = typename LaneTraits<Key>::Bits;
+    constexpr Bits kInfinity = LaneTraits<Key>::template kWorst<Least>;
+    const LocalTensor<Key> least = As<Key>(offsets_);
+    AscendC::Abs(pairs_, best, static_cast<int32_t>(rows));
+    AscendC::PipeBarrier<PIPE_V>();
+    for (uint32_t row = 0; row < rows; row += kLanes) {
+      ReduceRepeats(least[row / kLanes], 1, {pairs_[row], kLanes}, 1, static_cast<int32_t>(Smaller(rows - row, kLanes)),
+                    false, ReduceOrder::ORDER_ONLY_VALUE);
+    }
+    AWAIT(V_S);
+    bool all = true;
+    for (uint32_t row = 0; row < rows; row += kLanes) {
+      const Bits bits = As<Bits>(least).GetValue(row / kLanes);
+      all = all && bits > 0 && bits <= kInfinity;
+    }
+    AWAIT(S_V);
+    return all;
+  }
+
+  // From the lane of each row's winning pair, which is twice its group, to the position in the row.
+  __aicore__ void AddLanesInGroups(const Positions& positions, uint32_t rows) const {
+    const Positions lanes = As<int32_t>(pairs_);
+    ShiftUp(offsets_, positions, sizeof(Key) / 2, rows);
+    if (pass_.slabs > 1) AddTo(offsets_, pairStarts_, rows);
+    // The last word of the pair: for half that is all of it.
+    AscendC::Gather(lanes, As<int32_t>(groupPairs_.data), As<uint32_t>(offsets_), 2 * sizeof(Key) - 4, rows);
+    AscendC::Muls(positions, positions, int32_t{kLanes / 2}, static_cast<int32_t>(rows));
+    AscendC::PipeBarrier<PIPE_V>();
+    if constexpr (sizeof(Key) == 2) ShiftDown(lanes, lanes, 16, rows);
+    AddTo(positions, lanes, rows);
+  }
+
+  const ArgPass& pass_;
+  bool max_;
+  bool hasNan_;
+  LocalTensor<Key> pairs_;
+  Rows<Key> groupPairs_;
+  Positions pairStarts_;
+  Positions offsets_;
+};
+
+}  // namespace ascend_reduce::kernel::arg

@@ -1,0 +1,102 @@
+// Reductions along rows, in a direction chosen at run time. Up to 255 repeats or rows at a time.
+#pragma once
+
+#include "../common/transpose.h"
+#include "goal.h"
+
+namespace ascend_reduce::kernel::arg {
+
+using AscendC::ReduceOrder;
+
+// One result for each repeat, `dstPitch` results apart. `mask` is a count of lanes or two words of bits. Sync: none.
+template <class Key, class Mask>
+__aicore__ inline void ReduceRepeats(const LocalTensor<Key>& dst, uint32_t dstPitch, const Rows<Key>& src,
+                                     uint32_t repeats, Mask mask, bool max, ReduceOrder order) {
+  if (max) {
+    AscendC::WholeReduceMax(dst, src.data, mask, repeats, dstPitch, 1, src.PitchBlocks(), order);
+  } else {
+    AscendC::WholeReduceMin(dst, src.data, mask, repeats, dstPitch, 1, src.PitchBlocks(), order);
+  }
+}
+
+// Eight results for each whole repeat, `dstPitch` eights apart. Sync: none.
+__aicore__ inline void ReduceBlocks(const LocalTensor<float>& dst, uint32_t dstPitch, const Rows<float>& src,
+                                    uint32_t repeats, bool max) {
+  constexpr int32_t kLanes = kRepeatLanes<float>;
+  if (max) {
+    AscendC::BlockReduceMax(dst, src.data, repeats, kLanes, dstPitch, 1, src.PitchBlocks());
+  } else {
+    AscendC::BlockReduceMin(dst, src.data, repeats, kLanes, dstPitch, 1, src.PitchBlocks());
+  }
+}
+
+// A group is one repeat of a row, or what is left at its end. `dst` gets a result for each group from `first` on: one
+// lane, or two with its index. Calls run along the rows or across them, whichever takes fewer. Sync: finished on
+// return.
+template <class Key>
+__aicore__ inline void ReduceGroups(const Rows<Key>& dst, const Rows<Key>& src, uint32_t rows, uint32_t length,
+                                    uint32_t first, bool max, ReduceOrder order) {
+  constexpr int32_t kLanes = kRepeatLanes<Key>;
+  const uint32_t width = order == ReduceOrder::ORDER_ONLY_VALUE ? 1 : 2;
+  const uint32_t whole = length / kLanes;
+  if (first == 0 && src.pitch == whole * kLanes && dst.pitch == whole * width && rows * whole <= kMaxRepeats) {
+    ReduceRepeats(dst.data, 1, {src.data, kLanes}, rows * whole, kLanes, max, order);
+    first = whole;
+  } else if (first == 0 && rows < whole) {
+    for (uint32_t row = 0; row < rows; ++row) {
+      ReduceRepeats(dst.Row(row), 1, {src.Row(row), kLanes}, whole, kLanes, max, order);
+    }
+    first = whole;
+  }
+  for (uint32_t group = first; group * kLanes < length; ++group) {
+    const auto lanes = static_cast<int32_t>(Smaller(length - group * kLanes, kLanes));
+    ReduceRepeats(dst.data[group * width], dst.pitch / width, src.From(group * kLanes), rows, lanes, max, order);
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
+// dst[row] = the best of the first `length` lanes of each row, at most one repeat. The vector unit cannot do that for
+// integers, so their rows are folded to one block and transposed, in `spare`.
+// Sync: finished on return.
+template <class Key>
+__aicore__ inline void BestOfShortRows(const LocalTensor<Key>& dst, const Rows<Key>& src, uint32_t rows,
+                                       uint32_t length, bool max, const LocalTensor<Key>& spare) {
+  if constexpr (LaneTraits<Key>::kIsFloat) {
+    ReduceRepeats(dst, 1, src, rows, static_cast<int32_t>(length), max, ReduceOrder::ORDER_ONLY_VALUE);
+    AscendC::PipeBarrier<PIPE_V>();
+  } else {
+    constexpr uint32_t kBlock = kBlockLanes<Key>;
+    const EitherPicker<Key> picker(max);
+    const uint32_t padded = RoundUp(rows, kStrips);
+    const LocalTensor<Key> rest = spare[padded * kBlock];
+    Fold(picker, {spare, kBlock}, src, {rows, Larger(length, kBlock), kBlock}, rest);
+    BlocksToRows(rest, spare, padded, rows);
+    FoldInPlace(picker, {dst, padded}, {rest, padded * kBlock}, {1, padded * Smaller(length, kBlock), padded});
+  }
+}
+
+// The best key of each group. The rest of each row of `dst` becomes garbage. For float, two reductions by blocks take a
+// sixth of the time of one by repeats; `spare` holds a block for each lane of `dst`. Sync: finished on return.
+template <class Key>
+__aicore__ inline void BestOfGroups(const Rows<Key>& dst, const Rows<Key>& src, uint32_t rows, uint32_t length,
+                                    bool max, const LocalTensor<Key>& spare) {
+  constexpr uint32_t kLanes = kRepeatLanes<Key>;
+  uint32_t done = 0;
+  if constexpr (sizeof(Key) == sizeof(float)) {
+    const Rows<Key> blocks{spare, dst.pitch * kRepeatBlocks};
+    done = length / kLanes;
+    if (rows < done) {
+      for (uint32_t row = 0; row < rows; ++row) ReduceBlocks(blocks.Row(row), 1, {src.Row(row), kLanes}, done, max);
+    } else {
+      for (uint32_t group = 0; group < done; ++group) {
+        ReduceBlocks(spare[group * kRepeatBlocks], dst.pitch, src.From(group * kLanes), rows, max);
+      }
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    ReduceBlocks(dst.data, 1, {spare, kLanes}, rows * dst.pitch / kRepeatBlocks, max);
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+  if (done * kLanes < length) ReduceGroups(dst, src, rows, length, done, max, ReduceOrder::ORDER_ONLY_VALUE);
+}
+
+}  // namespace ascend_reduce::kernel::arg

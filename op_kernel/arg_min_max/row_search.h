@@ -1,0 +1,171 @@
+// Finds the winner of each row of a tile, for any keys of one plane and either end.
+//
+// A hit is a lane that equals its row's best key or is NaN, and the best lane number among the hits wins. A row of many
+// repeats is first narrowed to the group of one repeat that holds its winner.
+#pragma once
+
+#include "masks.h"
+#include "row_best.h"
+
+namespace ascend_reduce::kernel::arg {
+
+// At most 255 rows. Sync: keys are only read, and everything is finished on return.
+template <class Key>
+class RowSearch {
+ public:
+  __aicore__ RowSearch(const ArgPass& pass, Goal goal, bool hasNan, const Buffers& buffers)
+      : pass_(pass),
+        goal_(goal),
+        hasNan_(hasNan),
+        buffers_(buffers),
+        rowBest_(buffers.Get<Key>(kArgRowBest)),
+        rowStarts_(buffers.Get<int32_t>(kArgRowStarts)) {}
+
+  // Before any search. Only the first call does anything.
+  __aicore__ void BuildTables() {
+    if (built_) return;
+    built_ = true;
+    constexpr auto kExact = AscendC::RoundMode::CAST_NONE;
+    const uint32_t count = pass_.bufferBytes[kArgLaneNumbers] / sizeof(Key);
+    const Positions counting = buffers_.Get<int32_t>(kArgCounting);
+    Iota(counting, count);
+    if constexpr (sizeof(Key) == 4) {
+      AscendC::Cast(buffers_.Get<Number>(kArgLaneNumbers), counting, kExact, count);
+    } else {
+      AscendC::Cast(buffers_.Get<int16_t>(kArgWork), counting, kExact, count);
+      AscendC::PipeBarrier<PIPE_V>();
+      AscendC::Cast(buffers_.Get<Number>(kArgLaneNumbers), buffers_.Get<int16_t>(kArgWork), kExact, count);
+    }
+    AscendC::Muls(rowStarts_, counting, static_cast<int32_t>(pass_.slabPitch), static_cast<int32_t>(pass_.slabs));
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+
+  // A row longer than the pass's directLanes has the pass's own length and pitch.
+  __aicore__ void Find(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    if (length <= pass_.directLanes) {
+      FindDirectly(positions, src, rows, length);
+    } else if constexpr (LaneTraits<Key>::kIsFloat) {
+      const uint32_t groups = CeilDiv(length, kLanes);
+      const Rows<Key> groupBest{buffers_.Get<Key>(kArgGroupBest), RoundUp(groups, kBlockLanes<Key>)};
+      const Positions starts = buffers_.Get<int32_t>(kArgGroupStarts);
+      BestOfGroups(groupBest, src, rows, length, goal_.max, buffers_.Get<Key>(kArgWork));
+      FindDirectly(starts, groupBest, rows, groups);
+      StepsToStarts(starts, rows, kLanes, length - kLanes);
+      FirstHits(positions, GatherGroups(src.data, starts, rows), rows, kLanes);
+      AddTo(positions, starts, rows);
+    }
+  }
+
+  // The values at `positions` of a tile.
+  template <class Value>
+  __aicore__ void Fetch(const LocalTensor<Value>& winners, const LocalTensor<Value>& values, const Positions& positions,
+                        uint32_t rows) const {
+    GatherLanes(winners, values, ByteOffsets(positions, rows, sizeof(Value)), rows);
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+
+ private:
+  using Number = typename MoverOf<sizeof(Key)>::Type;  // half counts exactly to 2048, more than any direct row
+  static constexpr uint32_t kLanes = kRepeatLanes<Key>;
+
+  // rowBest_ = the greatest or least lane of each row.
+  template <class Lane>
+  __aicore__ void ReduceRows(const Rows<Lane>& src, uint32_t rows, uint32_t length, bool max) const {
+    const Rows<Lane> repeats{buffers_.Get<Lane>(kArgRowRepeats), kLanes};
+    if (length > kLanes) {
+      const EitherPicker<Lane> picker(max);
+      const uint32_t seeded = length < 2 * kLanes ? kLanes : 2 * kLanes;
+      PickRows(picker, repeats, src, src.From(seeded - kLanes), rows, kLanes);
+      Accumulate(picker, repeats, src.From(seeded), {rows, length - seeded, kLanes});
+    }
+    BestOfShortRows(As<Lane>(rowBest_), length > kLanes ? repeats : src, rows, Smaller(length, kLanes), max,
+                    buffers_.Get<Lane>(kArgSpare));
+  }
+
+  // One block for each of `rows` lanes.
+  template <class Lane>
+  __aicore__ static void Spread(const LocalTensor<Lane>& blocks, const LocalTensor<Lane>& lanes, uint32_t rows) {
+    AscendC::Brcb(blocks, lanes, static_cast<uint8_t>(CeilDiv(rows, kRepeatBlocks)),
+                  AscendC::BrcbRepeatParams(1, kRepeatBlocks));
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+
+  __aicore__ void FindDirectly(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    ReduceRows(src, rows, length, goal_.max);
+    Spread(buffers_.Get<Key>(kArgRowBlocks), rowBest_, rows);
+    FirstHits(positions, src, rows, length);
+  }
+
+  // The winning hit of each row, whose best key fills its block of kArgRowBlocks.
+  __aicore__ void FirstHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    using Strides = AscendC::BinaryRepeatParams;
+    constexpr auto kEqual = AscendC::CMPMODE::EQ;
+    const uint32_t strips = CeilDiv(length, kLanes);
+    const uint32_t stripBytes = RoundUp(rows * kLanes / 8, kBlockBytes);
+    const auto repeats = static_cast<uint8_t>(rows);
+    const auto pitch = static_cast<uint8_t>(src.PitchBlocks());
+    const Bytes hits = buffers_.Mask(0);
+    const Bytes numbers = buffers_.Mask(1);
+    for (uint32_t strip = 0; strip < strips; ++strip) {
+      const LocalTensor<Key> keys = src.data[strip * kLanes];
+      AscendC::Compare(hits[strip * stripBytes], keys, buffers_.Get<Key>(kArgRowBlocks), kEqual, uint64_t{kLanes},
+                       repeats, Strides(1, 1, 0, kRepeatBlocks, pitch, 1));
+      if (!hasNan_) continue;
+      AscendC::Compare(numbers[strip * stripBytes], keys, keys, kEqual, uint64_t{kLanes}, repeats,
+                       Strides(1, 1, 1, kRepeatBlocks, pitch, pitch));
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    if (hasNan_) AddMissing(hits, numbers, strips * stripBytes * 8);
+
+    const Rows<Number> candidates{buffers_.Get<Number>(kArgWork), src.pitch};
+    const auto loser = static_cast<Number>(goal_.last ? -1.0F : 4096.0F);
+    for (uint32_t strip = 0; strip < strips; ++strip) {
+      const uint32_t lane = strip * kLanes;
+      AscendC::Select(candidates.data[lane], hits[strip * stripBytes], buffers_.Get<Number>(kArgLaneNumbers)[lane],
+                      loser, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, uint64_t{Smaller(length - lane, kLanes)},
+                      repeats, Strides(1, 1, 1, pitch, 0, 0));
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    ReduceRows(candidates, rows, length, goal_.last);
+    AscendC::Cast(positions, As<Number>(rowBest_), AscendC::RoundMode::CAST_RINT, rows);
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+
+  // Where in a tile of `laneBytes` lanes each row's position lies.
+  __aicore__ Positions ByteOffsets(const Positions& positions, uint32_t rows, uint32_t laneBytes) const {
+    const Positions offsets = As<int32_t>(rowBest_);
+    Sum(offsets, positions, rowStarts_, rows);
+    ShiftUp(offsets, offsets, laneBytes / 2, rows);
+    return offsets;
+  }
+
+  // One repeat of each row, from its own start on.
+  __aicore__ Rows<Key> GatherGroups(const LocalTensor<Key>& keys, const Positions& starts, uint32_t rows) const {
+    constexpr uint32_t kWords = kRepeatLanes<int32_t>;
+    constexpr uint8_t kPitch = kLanes / kBlockLanes<int32_t>;
+    const Positions blocks = buffers_.Get<int32_t>(kArgWork);
+    const Positions offsets = buffers_.Get<int32_t>(kArgOffsets);
+    const Positions laneOffsets = blocks[RoundUp(rows, kRepeatBlocks) * kBlockLanes<int32_t>];
+    const Rows<Key> groups{buffers_.Get<Key>(kArgGathered), kLanes};
+    AscendC::Muls(laneOffsets, buffers_.Get<int32_t>(kArgCounting), int32_t{sizeof(Key)}, kLanes);
+    Spread(blocks, ByteOffsets(starts, rows, sizeof(Key)), rows);
+    for (uint32_t lane = 0; lane < kLanes; lane += kWords) {
+      AscendC::Add(offsets[lane], blocks, laneOffsets[lane], uint64_t{kWords}, static_cast<uint8_t>(rows),
+                   AscendC::BinaryRepeatParams(1, 0, 1, kPitch, 1, 0));
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    GatherLanes(groups.data, keys, offsets, rows * kLanes);
+    AscendC::PipeBarrier<PIPE_V>();
+    return groups;
+  }
+
+  const ArgPass& pass_;
+  Goal goal_;
+  bool hasNan_;
+  const Buffers& buffers_;
+  LocalTensor<Key> rowBest_;
+  Positions rowStarts_;
+  bool built_ = false;
+};
+
+}  // namespace ascend_reduce::kernel::arg

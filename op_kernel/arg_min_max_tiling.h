@@ -1,0 +1,99 @@
+// What the ArgMinMax planner tells the kernel. Plain C++11 data, shared by host and device.
+#pragma once
+
+#include <cstdint>
+
+namespace ascend_reduce {
+
+enum ArgMethod : uint32_t {
+  kArgColumns,   // any axis and type: tiles meet lane by lane, then the rows of the last survivor are folded
+  kArgRows,      // the last axis, with whole rows in a tile
+  kArgLongRows,  // the last axis, by chunks: only the best chunk of a row is read again and searched
+};
+
+// The unified buffer's parts. The planner sizes them; a pass allocates those whose size is not 0.
+enum ArgBuffer : uint32_t {
+  // Every method.
+  kArgKeys,       // a tile's keys, where they are not its elements
+  kArgValues,     // a tile's values, where they are neither its elements nor its keys
+  kArgSpare,      // lent to one step at a time
+  kArgMasks,      // three masks of one bit a lane
+  kArgWinners,    // the values that were chosen
+  kArgElements,   // the same as elements, where that differs
+  kArgPositions,  // where they stand on the axis
+  kArgIndices,    // the same in 64 bits
+  kArgFetched,    // in a merge, one block for each winning part's own position
+  kArgWork,       // a tile of candidates
+  kArgOffsets,    // for Gather
+  kArgGathered,
+  // Columns.
+  kArgBestKeys,
+  kArgBestValues,
+  kArgSteps,        // the step that each lane's best came from
+  kArgWrapTable,    // each lane's own offset
+  kArgGatherTable,  // the offsets that bring a tile into [rows, outputs]
+  kArgFoldedKeys,
+  kArgFoldedMarks,
+  // Rows and long rows.
+  kArgLaneNumbers,
+  kArgCounting,
+  kArgPairStarts,
+  kArgRowStarts,
+  kArgRowBest,
+  kArgRowBlocks,   // one block for each row
+  kArgRowRepeats,  // one repeat for each row
+  kArgGroupBest,
+  kArgGroupStarts,
+  kArgChunkRepeats,
+  kArgChunkBest,
+  kArgChunkStarts,
+  kArgBufferCount,
+};
+
+// A column search packs a step and a place in the tile into one mark below this. So are positions within a part.
+constexpr uint32_t kArgMarkLimit = 1U << 30U;
+constexpr uint32_t kArgMaskCount = 3;
+
+// One sweep over a tensor [outer, length, inner], which gives winners [outer, parts, inner].
+//
+// The axis is taken in steps of `rows` positions. The last step starts at length - rows, so that it is whole too:
+// seeing an element twice changes neither its first nor its last place, and no lane ever needs padding.
+struct ArgPass {
+  uint64_t outer;
+  uint64_t length;
+  uint64_t inner;
+  uint64_t parts;      // of the axis; more than one needs a merge
+  uint32_t partSteps;  // in each part but the last
+  uint32_t method;
+  uint32_t cores;
+  uint32_t slabs;      // outer positions that are searched together
+  uint32_t rows;       // axis positions in a step; for long rows, a chunk
+  uint32_t columns;    // inner positions in a tile
+  uint32_t rowPitch;   // in the tile, in elements
+  uint32_t slabPitch;  // likewise
+  uint32_t tileLanes;  // the capacity of a tile, and the gap between the planes of a 64-bit type
+  uint32_t slotBytes;  // of each of the two input buffers
+
+  // Columns: rows = wrapRows x gatherRows. The first factor is folded where it lies, the second after a Gather.
+  uint32_t wrapRows;
+  uint32_t gatherRows;
+  uint32_t foldedLanes;  // the capacity for the result of a fold, and the gap between its planes
+  uint32_t stepShift;    // a mark is step << stepShift, plus an offset in the tile
+
+  // Rows and long rows.
+  uint32_t directLanes;  // a longer row is first narrowed to its best group of one repeat
+  uint32_t quickLanes;   // up to this long, a row is first tried with the index that the reductions give
+  uint32_t tileChunks;
+
+  uint32_t bufferBytes[kArgBufferCount];
+};
+
+struct ArgTiling {
+  ArgPass scan;
+  ArgPass merge;             // over the scan's winners in the workspace; unused if the scan has one part
+  uint64_t positionsOffset;  // in the workspace, of those winners' int32 positions within their parts
+  uint32_t getMax;
+  uint32_t selectLast;
+};
+
+}  // namespace ascend_reduce
