@@ -77,16 +77,28 @@ constexpr VectorTiming kOr = kAnd;
 constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; head: PTO"};
 constexpr VectorTiming kMins = kMaxs, kAdds = kMaxs, kMuls = kMaxs, kShiftLeft = kMaxs, kShiftRight = kMaxs,
                        kNot = kMaxs, kAbs = kMaxs, kRelu = kMaxs, kDuplicate = kMaxs, kCopy = kMaxs, kCopyLocal = kMaxs;
+constexpr VectorTiming kDiv{4, 2, 0, 16, 24, kM, "RATE; ragged, head: as Max"};
+constexpr VectorTiming kExp{4, 2, 0, 0, 24, kM, "RATE; head: as Maxs"};
+constexpr VectorTiming kLn = kExp, kSqrt = kExp;
+constexpr VectorTiming kRsqrt{1, 1, 0, 0, 24, kM, "RATE; head: as Maxs"};
+constexpr VectorTiming kReciprocal = kRsqrt, kLeakyRelu = kRsqrt, kAxpy = kRsqrt, kPairReduceSum = kRsqrt,
+                       kCastDeq = kRsqrt, kCastToInt4 = kRsqrt, kCastFromInt4 = kRsqrt;
+constexpr VectorTiming kAddRelu{1, 1, 0, 16, 24, kM, "RATE; ragged, head: as Max"};
+constexpr VectorTiming kSubRelu = kAddRelu, kMulCast = kAddRelu;
+constexpr VectorTiming kMulAddDst{2, 2, 0, 16, 24, kM, "RATE, for three operands that do not overlap"};
+constexpr VectorTiming kFusedMulAdd = kMulAddDst, kMulAddRelu = kMulAddDst;
 constexpr VectorTiming kBrcb{1, 1, 0, 0, 18, kH, "KPP; head: PTO"};
 constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; head: PTO"};
 constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; head: PTO"};
 constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; head: as Compare"};
 constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; head: PTO"};
 constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 46, kH, "KPP; head: PTO's sum; ragged: as Max"};
-constexpr VectorTiming kWholeReduceMin = kWholeReduceMax;
+constexpr VectorTiming kWholeReduceMin = kWholeReduceMax, kWholeReduceSum = kWholeReduceMax,
+                       kAccumulate = kWholeReduceMax;
 constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 38, kH, "KPP; head: PTO's sum; ragged: as Max"};
-constexpr VectorTiming kBlockReduceMin = kBlockReduceMax;
+constexpr VectorTiming kBlockReduceMin = kBlockReduceMax, kBlockReduceSum = kBlockReduceMax;
 constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; head: PTO"};
+constexpr VectorTiming kGatherb{2, 2, 6, 0, 24, kM, "KPP; head: as Gather"};
 constexpr VectorTiming kGatherMask{14, 14, 0, 0, 34, kM, "KPP, PTO; RATE says 2"};
 constexpr VectorTiming kTranspose{21, 21, 0, 0, 0, kL, "KPP's one figure; RATE says 2"};
 constexpr VectorTiming kTransDataTo5HD{2, 2, 0, 0, 24, kL, "RATE; never measured"};

@@ -61,8 +61,10 @@ uint8_t Held(Core& core, const Queue& queue, Local tensor, Site site) {
             "give a tensor back once, to the queue that AllocTensor or DeQue took it from.");
 }
 
-void Drain(Core& core, Site site) {
+// `which` has a bit for each buffer.
+void Retire(Core& core, uint64_t which, Site site) {
   for (uint32_t i = 0; i < core.buffers.count; ++i) {
+    if ((which >> i & 1) == 0) continue;
     Buffer& buffer = core.buffer[i];
     if (buffer.state != State::kFree) {
       core.Fail({FaultKind::kLeak,
@@ -74,7 +76,21 @@ void Drain(Core& core, Site site) {
                  {}});
     }
     Receive(core, buffer, site);
+    buffer.begin = buffer.end = 0;
   }
+}
+
+// The first of `count` entries in a row that a pool has given up, or else that were never used.
+uint32_t Vacancy(const Core& core, uint32_t count) {
+  uint32_t first = 0;
+  for (uint32_t i = 0; i < core.buffers.count && i < first + count; ++i) {
+    if (core.buffer[i].end != 0) first = i + 1;
+  }
+  return first;
+}
+
+void Drain(Core& core, Site site) {
+  Retire(core, ~uint64_t{0}, site);
   core.buffers.count = core.buffers.next = core.buffers.highest = 0;
 }
 
@@ -114,6 +130,56 @@ void* CurrentPipe() {
 
 Local NewBuffer(uint64_t bytes, Site site) {
   return OnCore([&](Core& core) { return Add(core, bytes, -1, site); });
+}
+
+Local NewRoom(uint64_t bytes, Site site) {
+  return OnCore([&](Core& core) {
+    const Local room = Place(core, core.buffers.next, bytes, site);
+    core.buffers.next = room.end;
+    return room;
+  });
+}
+
+Local UnsharedMemory() {
+  return OnCore([](Core& core) {
+    const uint32_t begin = core.buffers.highest;
+    return Local{begin, begin, std::max(begin, core.GetOptions().chip.ubBytes - kLibraryUbBytes)};
+  });
+}
+
+Local LibraryMemory(Site site) {
+  return OnCore([&](Core& core) {
+    const uint32_t end = core.GetOptions().chip.ubBytes;
+    Call(core, Op::kQueue, site).RequireLibraryMemory("the call");
+    return Local{end - kLibraryUbBytes, end - kLibraryUbBytes, end};
+  });
+}
+
+void StartQueue(Queue& queue, uint32_t buffers, Site site) {
+  OnCore([&](Core& core) {
+    const Call on(core, Op::kQueue, site);
+    on.RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
+    const uint32_t first = Vacancy(core, buffers);
+    on.RequireRange("the number of buffers", first + buffers, 1, kMaxBuffers);
+    queue = {queue.filled, queue.depth, static_cast<uint8_t>(first), static_cast<uint8_t>(buffers)};
+    std::fill_n(core.buffer + first, buffers, Buffer{0, 0, site, -1, State::kFree, -1, {}, {}});
+    core.buffers.count = std::max(core.buffers.count, first + buffers);
+  });
+}
+
+void PlaceInPool(Pool& pool, const Queue& queue, uint32_t slot, Local at, Site site) {
+  OnCore([&](Core& core) {
+    const Call on(core, Op::kQueue, site);
+    on.RequireRange("the buffer's index", slot, 0, queue.count - 1);
+    on.Require("the buffer", Rows(Space::kLocal, at.begin, 1, at.end - at.begin, 0, 1), pool.room);
+    core.buffer[queue.first + slot] = {at.begin, at.end, site, static_cast<int8_t>(slot), State::kFree, -1, {}, {}};
+    pool.buffers |= uint64_t{1} << (queue.first + slot);
+  });
+}
+
+void ResetPool(Pool& pool, Site site) {
+  OnCore([&](Core& core) { Retire(core, pool.buffers, site); });
+  pool = {{pool.room.begin, pool.room.begin, pool.room.end}};
 }
 
 Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site) {
@@ -191,6 +257,21 @@ void FreeTensor(Queue& queue, Local tensor, Site site) {
     buffer.state = State::kFree;
     core.Issue(Instruction(Op::kQueue, site));
     Hand(core, buffer, {queue.filled.to, queue.filled.from}, site);
+  });
+}
+
+bool HasFreeBuffer(const Queue& queue) {
+  return OnCore([&](Core& core) {
+    return std::any_of(core.buffer + queue.first, core.buffer + queue.first + queue.count,
+                       [](const Buffer& buffer) { return buffer.state == State::kFree; });
+  });
+}
+
+void AwaitFreed(const Queue& queue, Site site) {
+  OnCore([&](Core& core) {
+    for (uint32_t i = queue.first; i < queue.first + queue.count; ++i) {
+      if (core.buffer[i].state == State::kFree) Receive(core, core.buffer[i], site);
+    }
   });
 }
 

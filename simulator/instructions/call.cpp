@@ -87,6 +87,13 @@ Region Call::GlobalRows(Global at, uint64_t rows, uint64_t bytes, uint64_t pitch
   return region;
 }
 
+void Call::RequireLibraryMemory(const char* user) const {
+  const uint32_t budget = core.GetOptions().chip.ubBytes - kLibraryUbBytes;
+  if (core.buffers.highest <= budget) return;
+  Fail(FaultKind::kOutOfBounds, Text(user, " overwrites the top 8 KiB of the unified buffer, which this kernel uses"),
+       Text("keep the buffers within ", budget, " bytes."), core.DescribeLocal(budget, core.buffers.highest));
+}
+
 void Call::FailBounds(const char* name, const Region& region, Local buffer) const {
   if (buffer.end == 0) {
     Fail(FaultKind::kOutOfBounds, Text(name, " is a tensor with no buffer"),

@@ -103,6 +103,9 @@ class Call {
     if (value < lowest || value > highest) FailRange(name, value, lowest, highest);
   }
 
+  // `user` borrows the top of the unified buffer, which the kernel must have left free.
+  void RequireLibraryMemory(const char* user) const;
+
   void RequireApart(const Region& dst, const Region& src) const {
     if (Overlap(dst, src)) RequireNoSharedBlock(dst, src);
   }

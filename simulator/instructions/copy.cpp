@@ -45,10 +45,11 @@ uint64_t Pad(Call& on, uint64_t bytes, const Pads& pads) {
     on.Fail(FaultKind::kBadParameter, "64-bit elements can only be padded with 0",
             "fill the padding with Duplicate instead.");
   }
-  const Padding asked = pads.useValue ? Padding::kScalar : Padding::kGarbage;
+  const std::optional<uint64_t> value = pads.useValue ? pads.value : on.core.registers.padValue;
+  const Padding asked = value ? Padding::kScalar : Padding::kGarbage;
   on.instruction.padding = pads.left + pads.right == 0 ? Padding::kFirstElement : asked;
   on.instruction.leftPadBytes = static_cast<uint8_t>(pads.left * size);
-  on.instruction.scalar = pads.value;
+  on.instruction.scalar = value.value_or(0);
   return padded;
 }
 

@@ -91,6 +91,31 @@ void Gather(const VectorCall& call) {
   });
 }
 
+void GatherBlocks(const VectorCall& call) {
+  OnCore([&](Core& core) {
+    Call on(core, call);
+    on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
+    const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(call.extent.repeats), kRepeatBytes / kBlockBytes);
+    if (lanes.Empty()) return;
+    on.Cover(lanes);
+    const Region dst = on.Vector("dst", call.dst, kBlockBytes, lanes);
+    const Region offsets = Call::Strided(call.src[0].at.address, kBlockBytes, kBlockBytes, 4, lanes);
+    on.Require("the offsets", offsets, call.src[0].at);
+    const OffsetRange range = ActiveRoutines().offsetRange(Steering(on, offsets), offsets);
+    if (range.anyBits % kBlockBytes != 0) {
+      on.Fail(FaultKind::kMisaligned, "an offset is not a multiple of 32 bytes",
+              "Gatherb's offsets count bytes, not blocks.");
+    }
+    const Local from = call.src[1].at;
+    const Region reads[2] = {offsets, Rows(Space::kLocal, uint64_t{from.address} + range.lowest, 1,
+                                           uint64_t{range.highest} - range.lowest + kBlockBytes, 0, 1)};
+    on.Require("an offset into src", reads[1], from);
+    for (const Region& read : reads) on.RequireApart(dst, read);
+    on.instruction.scalar = from.address;
+    on.Issue({&dst, 1}, {reads, 2});
+  });
+}
+
 uint64_t GatherMask(const VectorCall& call, bool counterMode) {
   return OnCore([&](Core& core) -> uint64_t {
     Call on(core, call);

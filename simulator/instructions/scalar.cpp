@@ -19,6 +19,22 @@ Region Element(Call& on, Type type, Global at, bool write) {
   return on.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
 }
 
+// How many instructions in a row, up to the one just issued, have done nothing but look at `address`.
+uint32_t ExtendStreak(Core& core, uint64_t address) {
+  Streak& streak = core.registers.streak;
+  const bool continues = streak.lastInstruction + 1 == core.Issued() && streak.address == address;
+  streak = {core.Issued(), address, continues ? streak.length + 1 : 1};
+  return streak.length;
+}
+
+// Other cores can change neither the unified buffer nor an input, so the scheduler does not watch loops on those.
+void RequireNoSpin(const Call& on, const Region& read) {
+  constexpr uint32_t kEndless = 1U << 24;
+  if (ExtendStreak(on.core, read.address) < kEndless) return;
+  on.Fail(FaultKind::kDeadlock, "the kernel keeps reading one element that nothing will change",
+          "a loop that waits for another core must fetch the flag from global memory each time.");
+}
+
 template <class Place>
 uint64_t Get(Type type, Place at, Site site) {
   return OnCore([&](Core& core) {
@@ -27,6 +43,7 @@ uint64_t Get(Type type, Place at, Site site) {
     on.Issue({}, {&read, 1});
     uint64_t bits = core.Memory().Element(read);
     if (CoreChecker* checker = core.Checker()) bits = checker->Observe(on.instruction, bits);
+    RequireNoSpin(on, read);
     if (read.space == Space::kGlobal) core.NoteGlobalRead(on.instruction);
     return bits;
   });
@@ -48,6 +65,14 @@ Mark ChangeMode(Core& core, Site site) {
   return {site, core.Issued()};
 }
 
+template <class Register, class Value>
+void SetRegister(Register Registers::* which, Value value, Site site) {
+  OnCore([&](Core& core) {
+    core.registers.*which = value;
+    ChangeMode(core, site);
+  });
+}
+
 }  // namespace
 
 uint64_t GetValue(Type type, Local at, Site site) { return Get(type, at, site); }
@@ -61,6 +86,8 @@ void FlushCache(Global at, bool wholeCache, Site site) {
     instruction.mode = wholeCache ? 1 : 0;
     instruction.scalar = at.address;
     core.Issue(instruction);
+    // Nothing but flushes: the kernel polls through a plain pointer.
+    if (ExtendStreak(core, at.address) % Core::kPollsPerPause == 0) core.Pause(Stop::kPolling, instruction);
   });
 }
 
@@ -88,6 +115,18 @@ void SetAtomic(Atomic atomic, Type type, Site site) {
     core.registers.atomicType = type;
     core.registers.atomicSet = ChangeMode(core, site);
   });
+}
+
+void SetPadValue(uint64_t bits, Site site) { SetRegister(&Registers::padValue, bits, site); }
+void SetDeqScale(uint64_t bits, Site site) { SetRegister(&Registers::deqScale, bits, site); }
+void SetCompareMask(Local bits, Site site) { SetRegister(&Registers::compareMask, bits, site); }
+
+Local CompareMask() {
+  return OnCore([](Core& core) { return core.registers.compareMask; });
+}
+
+uint64_t InstructionCount() {
+  return OnCore([](Core& core) { return core.Issued(); });
 }
 
 uint32_t BlockIndex() {

@@ -50,13 +50,25 @@ void RequireCastMode(const Call& on, const VectorCall& call) {
           Text("a device would do nothing; use one of", allowed, '.'));
 }
 
-void IssueLanewise(Call& on, const VectorCall& call, const Lanes& lanes) {
+// In the count form of a call whose types differ in width, the narrow side has no gaps between its repeats.
+VectorCall Packed(VectorCall call, uint32_t perRepeat) {
+  if (call.extent.form != Extent::kCount) return call;
+  call.dst.repeatStride = perRepeat * SizeOf(call.type) / kBlockBytes;
+  call.src[0].repeatStride = call.src[1].repeatStride = perRepeat * SizeOf(call.sourceType) / kBlockBytes;
+  return call;
+}
+
+void IssueLanewise(Call& on, const VectorCall& call, const Lanes& lanes, bool readsDst = false) {
   if (lanes.Empty()) return;
   on.Cover(lanes);
-  Region reads[2];
+  Region reads[3];
   const Region dst = Destination(on, call.dst, SizeOf(call.type), lanes);
   Sources(on, call, lanes, dst, reads);
-  on.Issue({&dst, 1}, {reads, call.sources});
+  if (readsDst) {
+    on.RequireLegalOverlap(dst, dst);
+    reads[call.sources] = dst;
+  }
+  on.Issue({&dst, 1}, {reads, call.sources + (readsDst ? 1U : 0U)});
 }
 
 // In counter mode Copy still repeats, and each repeat moves the whole count: here a repeat's width at a time.
@@ -71,18 +83,14 @@ void IssueCountedCopy(Call& on, VectorCall call, uint32_t elements, uint32_t per
   }
 }
 
-// Which of the eight results of a repeat a block reduction writes.
-Lanes BlocksOf(const Lanes& lanes, uint32_t perBlock) {
+// Which results of a repeat are written when each comes from `size` lanes.
+Lanes GroupsOf(const Lanes& lanes, uint32_t size) {
   Mask mask = 0;
-  for (uint32_t block = 0; block < 8; ++block) {
-    if ((lanes.mask >> (block * perBlock) & FirstLanes(perBlock)) != 0) mask |= 1U << block;
+  for (uint32_t group = 0; group * size < lanes.count; ++group) {
+    if ((lanes.mask >> (group * size) & FirstLanes(size)) != 0) mask |= Mask{1} << group;
   }
-  return {lanes.repeats,
-          (lanes.count + perBlock - 1) / perBlock,
-          (lanes.lastCount + perBlock - 1) / perBlock,
-          mask,
-          (mask & (mask + 1)) != 0,
-          lanes.counted};
+  return {lanes.repeats, (lanes.count + size - 1) / size, (lanes.lastCount + size - 1) / size,
+          mask,          (mask & (mask + 1)) != 0,        lanes.counted};
 }
 
 }  // namespace
@@ -101,14 +109,53 @@ void Lanewise(const VectorCall& call) {
       if (lanes.counted) return IssueCountedCopy(on, call, static_cast<uint32_t>(core.registers.mask), perRepeat);
     } else if (call.op == Op::kCast) {
       RequireCastMode(on, call);
-      if (call.extent.form == Extent::kCount) {
-        VectorCall packed = call;
-        packed.dst.repeatStride = perRepeat * size / kBlockBytes;
-        packed.src[0].repeatStride = perRepeat * sourceSize / kBlockBytes;
-        return IssueLanewise(on, packed, lanes);
-      }
+      return IssueLanewise(on, Packed(call, perRepeat), lanes);
     }
     IssueLanewise(on, call, lanes);
+  });
+}
+
+void Compute(const VectorCall& call, bool readsDst) {
+  OnCore([&](Core& core) {
+    Call on(core, call);
+    on.instruction.mode = static_cast<uint8_t>(call.type);  // routines are chosen by the sources' type
+    if (call.op == Op::kCastDeq) {
+      if (!core.registers.deqScale) {
+        on.Fail(FaultKind::kUninitialized, "a Cast from int32 to half multiplies by a scale that was never set",
+                "call SetDeqScale first.");
+      }
+      on.instruction.scalar = *core.registers.deqScale;
+    }
+    const uint32_t perRepeat = PerRepeat(std::max(SizeOf(call.type), SizeOf(call.sourceType)));
+    IssueLanewise(on, Packed(call, perRepeat), on.Enable(call.extent, perRepeat), readsDst);
+  });
+}
+
+void Pairwise(const VectorCall& call) {
+  OnCore([&](Core& core) {
+    Call on(core, call);
+    const bool sums = call.op == Op::kPairReduceSum;
+    const uint32_t size = sums ? SizeOf(call.type) : 2;
+    const Lanes lanes = on.Enable(call.extent, PerRepeat(size));
+    if (lanes.Empty()) return;
+    if (!sums && (lanes.masked || lanes.count % 2 != 0 || lanes.lastCount % 2 != 0)) {
+      on.Fail(FaultKind::kBadParameter, "a Cast of int4 covers half a byte",
+              "use an even count, or an even mask without gaps.");
+    }
+    on.Cover(lanes);
+    const Lanes pairs = GroupsOf(lanes, 2);
+    const auto operand = [&](const char* name, Operand side, bool wide) {
+      if (!wide && call.extent.form == Extent::kCount) side.repeatStride = 2;
+      const uint32_t laneBytes = wide ? 2 * size : sums ? size : 1;
+      const Region region = Call::Strided(side.at.address, uint64_t{side.repeatStride} * kBlockBytes,
+                                          side.blockStride * kBlockBytes, laneBytes, pairs);
+      on.Require(name, region, side.at);
+      return region;
+    };
+    const Region dst = operand("dst", call.dst, call.op == Op::kCastFromInt4);
+    const Region src = operand("src", call.src[0], call.op != Op::kCastFromInt4);
+    on.RequireLegalOverlap(dst, src);
+    on.Issue({&dst, 1}, {&src, 1});
   });
 }
 
@@ -145,11 +192,7 @@ void Select(const VectorCall& call, Local bits) {
       on.Fail(FaultKind::kBadParameter, "the mode does not fit the second source",
               "a scalar goes with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other two modes.");
     }
-    const uint32_t budget = core.GetOptions().chip.ubBytes - kLibraryUbBytes;
-    if (mode != SELMODE::VSEL_CMPMASK_SPR && core.buffers.highest > budget) {
-      on.Fail(FaultKind::kOutOfBounds, "Select overwrites the top 8 KiB of the unified buffer, which this kernel uses",
-              Text("keep the buffers within ", budget, " bytes."), core.DescribeLocal(budget, core.buffers.highest));
-    }
+    if (mode != SELMODE::VSEL_CMPMASK_SPR) on.RequireLibraryMemory("Select");
     const uint32_t perRepeat = PerRepeat(SizeOf(call.type));
     const Lanes lanes = on.Enable(call.extent, perRepeat);
     if (lanes.Empty()) return;
@@ -185,11 +228,42 @@ void Reduce(const VectorCall& call) {
     const uint32_t unit = byBlock ? 8 * size : laneBytes;
     const Region dst =
         Call::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
-                      byBlock ? BlocksOf(lanes, kBlockBytes / size) : Lanes::Whole(lanes.repeats, 1));
+                      byBlock ? GroupsOf(lanes, kBlockBytes / size) : Lanes::Whole(lanes.repeats, 1));
     on.Require("dst", dst, call.dst.at, unit);
     Region read;
     Sources(on, call, lanes, dst, &read);
     on.Issue({&dst, 1}, {&read, 1});
+  });
+}
+
+void Accumulate(const VectorCall& call) {
+  OnCore([&](Core& core) {
+    Call on(core, call);
+    const uint32_t size = SizeOf(call.type);
+    const Lanes lanes = on.Enable(call.extent, PerRepeat(size));
+    if (lanes.Empty()) return;
+    on.Cover(lanes);
+    on.instruction.scalar = (uint64_t{lanes.repeats - 1} * PerRepeat(size)) + lanes.lastCount;
+    const Region dst = Rows(Space::kLocal, call.dst.at.address, 1, size, 0, size);
+    const Region src = Rows(Space::kLocal, call.src[0].at.address, 1, on.instruction.scalar * size, 0, size);
+    on.Require("dst", dst, call.dst.at, size);
+    on.Require("src", src, call.src[0].at);
+    on.Issue({&dst, 1}, {&src, 1});
+    core.registers.accumulated = core.Memory().Element(dst);
+    core.registers.accumulateInstruction = core.Issued();
+  });
+}
+
+uint64_t Accumulated(Site site) {
+  return OnCore([&](Core& core) {
+    Call on(core, Op::kReadResult, site);
+    if (core.registers.accumulateInstruction == 0) {
+      on.Fail(FaultKind::kUninitialized, "the sum register is read, but nothing has written it",
+              "call ReduceSum with a count first.");
+    }
+    on.instruction.scalar = core.registers.accumulateInstruction;
+    on.Issue({}, {});
+    return core.registers.accumulated;
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "ascend_sim/calls.h"
 #include "machine/instruction.h"
@@ -14,6 +15,13 @@ struct Mark {
   uint64_t instruction;
 };
 
+// Instructions in a row that only looked at one address.
+struct Streak {
+  uint64_t lastInstruction = 0;
+  uint64_t address = 0;
+  uint32_t length = 0;
+};
+
 struct Registers {
   Mask mask = ~Mask{0};
   bool counterMode = false;
@@ -23,6 +31,12 @@ struct Registers {
   bool ownsGlobalMemory = false;  // no earlier block is still running in this round
   uint64_t mergeResult = 0;
   uint64_t mergeInstruction = 0;
+  uint64_t accumulated = 0;
+  uint64_t accumulateInstruction = 0;
+  Local compareMask;  // where the bits of that register are
+  std::optional<uint64_t> padValue;
+  std::optional<uint64_t> deqScale;
+  Streak streak;
   Mark counterModeSet{};
   Mark atomicSet{};
 };

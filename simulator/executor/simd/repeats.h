@@ -11,6 +11,7 @@ constexpr int kBlock = kBlockBytes;
 
 // Each file's rows of the table.
 void AddLanewise(Routines& routines);
+void AddMath(Routines& routines);
 void AddCasts(Routines& routines);
 void AddComparisons(Routines& routines);
 void AddReductions(Routines& routines);

@@ -7,6 +7,7 @@ const Routines& All() {  // NOLINT(misc-use-internal-linkage): declared where th
   static const Routines kRoutines = [] {
     Routines routines{};
     AddLanewise(routines);
+    AddMath(routines);
     AddCasts(routines);
     AddComparisons(routines);
     AddReductions(routines);

@@ -61,9 +61,18 @@ struct VectorCall {
 };
 
 ASCEND_SIM_API void Lanewise(const VectorCall& call);
+// Lanewise on types that may differ in width. `readsDst` makes the destination a last source.
+ASCEND_SIM_API void Compute(const VectorCall& call, bool readsDst);
+// PairReduceSum and the int4 casts, whose narrow side has one lane for each two of the other.
+ASCEND_SIM_API void Pairwise(const VectorCall& call);
 ASCEND_SIM_API void Compare(const VectorCall& call);
 ASCEND_SIM_API void Select(const VectorCall& call, Local bits);
 ASCEND_SIM_API void Reduce(const VectorCall& call);
+// Sums all of src[0] into one element, which Accumulated then gives too.
+ASCEND_SIM_API void Accumulate(const VectorCall& call);
+ASCEND_SIM_API uint64_t Accumulated(Site site);
+// src[0] holds the offsets and src[1] the blocks.
+ASCEND_SIM_API void GatherBlocks(const VectorCall& call);
 ASCEND_SIM_API void Broadcast(const VectorCall& call);
 // src[0] holds the offsets, src[1] the elements, and `scalar` the base.
 ASCEND_SIM_API void Gather(const VectorCall& call);
@@ -135,6 +144,13 @@ ASCEND_SIM_API void SetCounterMode(bool on, Site site);
 ASCEND_SIM_API void SetMask(uint64_t high, uint64_t low, Site site);
 ASCEND_SIM_API void SetAtomic(Atomic atomic, Type type, Site site);
 
+ASCEND_SIM_API void SetPadValue(uint64_t bits, Site site);
+ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
+// The compare-mask register, which here only remembers where its bits lie.
+ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
+ASCEND_SIM_API Local CompareMask();
+ASCEND_SIM_API uint64_t InstructionCount();
+
 ASCEND_SIM_API uint32_t BlockIndex();
 ASCEND_SIM_API uint32_t BlockCount();
 ASCEND_SIM_API uint64_t TilingKey();
@@ -142,6 +158,24 @@ ASCEND_SIM_API uint8_t* Workspace();
 ASCEND_SIM_API void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site);
 // Whether the kernel is declared as one whose blocks may meet at SyncAll.
 ASCEND_SIM_API void DeclareKernelType(bool mixed);
+
+// ---- Debugging
+
+// One argument of printf.
+struct Printed {
+  enum class Kind : uint8_t { kSigned, kUnsigned, kReal, kText };
+
+  Kind kind;
+  uint8_t bytes;
+  uint64_t bits;  // widened to an int64, a uint64, a double or an address
+};
+
+ASCEND_SIM_API void Print(const char* format, const Printed* values, uint32_t count);
+// `row` elements go on a line; 0 for the default.
+ASCEND_SIM_API void Dump(Type type, Local at, uint32_t label, uint32_t count, uint32_t row, Site site);
+ASCEND_SIM_API void Dump(Type type, Global at, uint32_t label, uint32_t count, uint32_t row, Site site);
+ASCEND_SIM_API void FailAssertion(const char* condition, const char* format, const Printed* values, uint32_t count,
+                                  Site site);
 
 // ---- Synchronisation
 
@@ -170,6 +204,13 @@ struct Queue {
   uint64_t line = 0;  // the enqueued buffers, a byte each, the oldest lowest
 };
 
+// A piece of the unified buffer that is shared out again after each reset.
+struct Pool {
+  Local room;            // its address is the first byte not shared out
+  uint64_t buffers = 0;  // a bit for each of the core's buffers that lies in it
+  uint8_t count = 0;
+};
+
 ASCEND_SIM_API void OpenPipe(void* pipe, Site site);
 ASCEND_SIM_API void ResetPipe(Site site);
 ASCEND_SIM_API void ClosePipe(void* pipe);
@@ -178,6 +219,16 @@ ASCEND_SIM_API int32_t FreeEventId(Event event, bool reserve, Site site);
 ASCEND_SIM_API void ReleaseEventId(Event event, int32_t id, Site site);
 
 ASCEND_SIM_API Local NewBuffer(uint64_t bytes, Site site);
+// Room that is no buffer yet.
+ASCEND_SIM_API Local NewRoom(uint64_t bytes, Site site);
+ASCEND_SIM_API Local UnsharedMemory();
+// The top 8 KiB; a fault if the kernel's buffers reach into them.
+ASCEND_SIM_API Local LibraryMemory(Site site);
+// A queue in a pool is started, and then each of its buffers is placed.
+ASCEND_SIM_API void StartQueue(Queue& queue, uint32_t buffers, Site site);
+ASCEND_SIM_API void PlaceInPool(Pool& pool, const Queue& queue, uint32_t slot, Local at, Site site);
+// Waits until the pool's buffers are out of use, and forgets them.
+ASCEND_SIM_API void ResetPool(Pool& pool, Site site);
 // A buffer at an address of the kernel's own choosing.
 ASCEND_SIM_API Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site);
 // A bare address, bounded by the buffer that holds it.
@@ -189,5 +240,8 @@ ASCEND_SIM_API Local AllocTensor(Queue& queue, Site site);
 ASCEND_SIM_API void EnQue(Queue& queue, Local tensor, Site site);
 ASCEND_SIM_API Local DeQue(Queue& queue, Site site);
 ASCEND_SIM_API void FreeTensor(Queue& queue, Local tensor, Site site);
+ASCEND_SIM_API bool HasFreeBuffer(const Queue& queue);
+// Waits for the flags that FreeTensor raised, which gives their ids back.
+ASCEND_SIM_API void AwaitFreed(const Queue& queue, Site site);
 
 }  // namespace ascend_sim

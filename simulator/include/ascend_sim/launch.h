@@ -52,6 +52,7 @@ struct Options {
   bool eagerCopies = false;  // copy inputs at once instead of reading them in place; the reference in tests
   Profiler* profiler = nullptr;
   Mutator* mutator = nullptr;
+  std::string* printed = nullptr;  // collects what the kernel prints; if null, that goes to the standard output
   // Asked on the calling thread a few times a second. If it answers true, the launch throws Interrupted.
   std::function<bool()> interrupted;
 };

@@ -49,6 +49,8 @@ enum class Flow : uint8_t {
   kScalarWrite,    // w0 takes the scalar
 };
 
+// Accumulate has all its source in one row. Gatherb's lanes are blocks. PairReduceSum and the int4 casts have pairs of
+// elements as lanes.
 // One row an operation: its name, its pipe and its flow. Flags and barriers carry their own pipes.
 #define ASCEND_SIM_OPS(X)               \
   X(SetFlag, kS, kNone)                 \
@@ -85,15 +87,37 @@ enum class Flow : uint8_t {
   X(Abs, kV, kLanewise)                 \
   X(Relu, kV, kLanewise)                \
   X(Cast, kV, kLanewise)                \
+  X(Div, kV, kLanewise)                 \
+  X(Exp, kV, kLanewise)                 \
+  X(Ln, kV, kLanewise)                  \
+  X(Sqrt, kV, kLanewise)                \
+  X(Rsqrt, kV, kLanewise)               \
+  X(Reciprocal, kV, kLanewise)          \
+  X(LeakyRelu, kV, kLanewise)           \
+  X(AddRelu, kV, kLanewise)             \
+  X(SubRelu, kV, kLanewise)             \
+  X(MulCast, kV, kLanewise)             \
+  X(Axpy, kV, kLanewise)                \
+  X(MulAddDst, kV, kLanewise)           \
+  X(FusedMulAdd, kV, kLanewise)         \
+  X(MulAddRelu, kV, kLanewise)          \
+  X(CastDeq, kV, kLanewise)             \
+  X(CastToInt4, kV, kLanewise)          \
+  X(CastFromInt4, kV, kLanewise)        \
+  X(PairReduceSum, kV, kLanewise)       \
   X(Compare, kV, kCompare)              \
   X(CompareScalar, kV, kCompare)        \
   X(Select, kV, kSelect)                \
   X(WholeReduceMax, kV, kReduceRepeat)  \
   X(WholeReduceMin, kV, kReduceRepeat)  \
+  X(WholeReduceSum, kV, kReduceRepeat)  \
+  X(Accumulate, kV, kReduceRepeat)      \
+  X(BlockReduceSum, kV, kReduceBlock)   \
   X(BlockReduceMax, kV, kReduceBlock)   \
   X(BlockReduceMin, kV, kReduceBlock)   \
   X(Brcb, kV, kBroadcast)               \
   X(Gather, kV, kGather)                \
+  X(Gatherb, kV, kGather)               \
   X(GatherMask, kV, kCompress)          \
   X(Transpose, kV, kTranspose)          \
   X(TransDataTo5HD, kV, kTransposeRows) \

@@ -1,14 +1,57 @@
 // TPipe, which shares out the unified buffer and the flags, and the queues and plain buffers that it makes.
 #pragma once
 
+#include "ascendc/debug.h"
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
+#include "ascendc/utility.h"
 
 namespace AscendC {
 
-template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
-class TQueBind {
+using TBufHandle = uint8_t*;
+
+namespace detail {
+
+constexpr ascend_sim::Event Filled(TPosition src, TPosition dst) {
+  return ToEvent(src == TPosition::GM   ? HardEvent::MTE2_V
+                 : dst == TPosition::GM ? HardEvent::V_MTE3
+                                        : HardEvent::MTE2_MTE3);
+}
+
+// A pool in the same memory as another.
+inline ascend_sim::Pool Sharing(const ascend_sim::Pool& other, uint32_t bytes, ascend_sim::Site site) {
+  ascend_sim::RequireRoom(other.room, 0, bytes, site);
+  return {{other.room.begin, other.room.begin, other.room.begin + AlignUp(bytes, ascend_sim::kBlockBytes)}};
+}
+
+// What a pool needs of a queue or a TBuf.
+class PoolMember {
  public:
+  void InitStartBufHandle(TBufHandle /*handle*/, uint8_t buffers, uint32_t /*bytes*/, ASCEND_SIM_SITE) {
+    ascend_sim::StartQueue(queue_, buffers, site);
+  }
+  template <class Pool>
+  void InitBufHandle(Pool* pool, uint32_t slot, TBufHandle /*handle*/, uint32_t address, uint32_t bytes,
+                     ASCEND_SIM_SITE) {
+    buffer_ = {address, address, address + AlignUp(bytes, ascend_sim::kBlockBytes)};
+    ascend_sim::PlaceInPool(pool->ascendSimPool, queue_, slot, buffer_, site);
+  }
+
+ protected:
+  explicit PoolMember(ascend_sim::Queue queue = {}) : queue_(queue) {}
+
+  ascend_sim::Queue queue_;
+  ascend_sim::Local buffer_;
+};
+
+}  // namespace detail
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind : public detail::PoolMember {
+ public:
+  // Depth 0 goes with the forms that fill in the caller's tensor, and sets no limit.
+  TQueBind() : PoolMember({detail::Filled(src, dst), depth == 0 ? ascend_sim::kMaxQueueBuffers : depth}) {}
+
   template <class T>
   LocalTensor<T> AllocTensor(ASCEND_SIM_SITE) {
     return LocalTensor<T>(ascend_sim::AllocTensor(queue_, site));
@@ -27,17 +70,36 @@ class TQueBind {
     ascend_sim::FreeTensor(queue_, tensor.At(), site);
   }
 
+  template <class T>
+  void AllocTensor(LocalTensor<T>& tensor, ASCEND_SIM_SITE) {
+    tensor = AllocTensor<T>(site);
+  }
+  template <class T>
+  void DeQue(LocalTensor<T>& tensor, ASCEND_SIM_SITE) {
+    tensor = DeQue<T>(site);
+  }
+
+  // These pass a buffer between other pipes than the queue's own two.
+  template <TPosition from, TPosition to, class T>
+  bool EnQue(const LocalTensor<T>& tensor, ASCEND_SIM_SITE) {
+    queue_.filled = detail::Filled(from, to);
+    EnQue(tensor, site);
+    queue_.filled = detail::Filled(src, dst);
+    return true;
+  }
+  template <TPosition from, TPosition to, class T>
+  LocalTensor<T> DeQue(ASCEND_SIM_SITE) {
+    return DeQue<T>(site);
+  }
+
+  void FreeAllEvent(ASCEND_SIM_SITE) { ascend_sim::AwaitFreed(queue_, site); }
+  bool HasIdleBuffer() const { return ascend_sim::HasFreeBuffer(queue_); }
   bool HasTensorInQue() const { return queue_.waiting != 0; }
   int32_t GetTensorCountInQue() const { return queue_.waiting; }
-  bool VacantInQue() const { return queue_.waiting < depth; }
+  bool VacantInQue() const { return queue_.waiting < queue_.depth; }
 
  private:
   friend class TPipe;
-
-  static constexpr HardEvent kFilled = src == TPosition::GM   ? HardEvent::MTE2_V
-                                       : dst == TPosition::GM ? HardEvent::V_MTE3
-                                                              : HardEvent::MTE2_MTE3;
-  ascend_sim::Queue queue_{detail::ToEvent(kFilled), depth};
 };
 
 template <TPosition position, int32_t depth, auto mask = 0>
@@ -45,8 +107,22 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
                              position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
 
 template <TPosition position = TPosition::LCM>
-class TBuf {
+class TBuf : public detail::PoolMember {
  public:
+  // A TBuf takes a queue's calls, and orders nothing.
+  template <class T>
+  LocalTensor<T> AllocTensor() {
+    return Get<T>();
+  }
+  template <class T>
+  LocalTensor<T> DeQue() {
+    return Get<T>();
+  }
+  template <class T>
+  void EnQue(const LocalTensor<T>& /*tensor*/) {}
+  template <class T>
+  void FreeTensor(LocalTensor<T>& /*tensor*/) {}
+
   template <class T>
   LocalTensor<T> Get() {
     return LocalTensor<T>(buffer_);
@@ -63,8 +139,6 @@ class TBuf {
 
  private:
   friend class TPipe;
-
-  ascend_sim::Local buffer_;
 };
 
 class TPipe {
@@ -85,6 +159,17 @@ class TPipe {
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, ASCEND_SIM_SITE) {
     buffer.buffer_ = ascend_sim::NewBuffer(bytes, site);
+    return true;
+  }
+
+  template <class Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, ASCEND_SIM_SITE) {
+    pool.ascendSimPool = {ascend_sim::NewRoom(bytes, site)};
+    return true;
+  }
+  template <class Pool, class Shared, class = decltype(Shared::ascendSimPool)>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, ASCEND_SIM_SITE) {
+    pool.ascendSimPool = detail::Sharing(shared.ascendSimPool, bytes, site);
     return true;
   }
 

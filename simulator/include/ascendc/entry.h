@@ -6,6 +6,9 @@
 enum KernelMetaType : uint8_t {
   KERNEL_TYPE_AIV_ONLY,
   KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_AIC_ONLY ASCEND_SIM_CUBE,
+  KERNEL_TYPE_MIX_AIC_1_1 ASCEND_SIM_CUBE,
+  KERNEL_TYPE_MIX_AIC_1_2 ASCEND_SIM_CUBE,
 };
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::ascend_sim::DeclareKernelType((type) == KERNEL_TYPE_MIX_AIV_1_0)
@@ -16,4 +19,7 @@ enum KernelMetaType : uint8_t {
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   Struct name;                                            \
   ::ascend_sim::ReadTiling(&name, tiling, sizeof(Struct), ::ascend_sim::Site::Here())
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
+  const __gm__ Struct* name = reinterpret_cast<const __gm__ Struct*>(tiling)
+#define REGISTER_TILING_FOR_TILINGKEY(condition, Struct) static_cast<void>(0)
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendSimTiling, name, tiling)

@@ -5,19 +5,26 @@
 #include "ascendc/sync.h"
 
 namespace AscendC {
+namespace detail {
+
+// The routines from Div on are built for any width of result.
+inline void IssueLanewise(const VectorCall& call) { call.op < Op::kDiv ? Lanewise(call) : Compute(call, false); }
+
+}  // namespace detail
 
 #define ASCEND_SIM_BINARY(name, ...)                                                                                  \
   template <class T, bool isSetMask = true>                                                                           \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, detail::LaneMask mask, \
             int64_t repeats, const BinaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
-    Lanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));      \
+    detail::IssueLanewise(                                                                                            \
+        detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));           \
   }                                                                                                                   \
   template <class T>                                                                                                  \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,         \
             ASCEND_SIM_SITE) {                                                                                        \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
-    Lanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));                   \
+    detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));      \
   }
 
 #define ASCEND_SIM_WITH_SCALAR(name, ...)                                                                            \
@@ -25,14 +32,15 @@ namespace AscendC {
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, detail::LaneMask mask,            \
             int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
-    Lanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar), mask.Over(repeats, isSetMask), \
-                           params, site));                                                                           \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
+                                        mask.Over(repeats, isSetMask), params, site));                               \
   }                                                                                                                  \
   template <class T, bool isSetMask = true>                                                                          \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int32_t count, ASCEND_SIM_SITE) { \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
-    Lanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                                \
-                           isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false), {}, site));        \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
+                                        isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false), {},   \
+                                        site));                                                                      \
   }
 
 #define ASCEND_SIM_UNARY(name, ...)                                                                         \
@@ -40,12 +48,13 @@ namespace AscendC {
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, int64_t repeats,   \
             const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                             \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
-    Lanewise(detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site)); \
+    detail::IssueLanewise(                                                                                  \
+        detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site));      \
   }                                                                                                         \
   template <class T>                                                                                        \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEND_SIM_SITE) {         \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
-    Lanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site));              \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site)); \
   }
 
 ASCEND_SIM_BINARY(Max, ASCEND_SIM_NUMBERS)
@@ -64,6 +73,15 @@ ASCEND_SIM_WITH_SCALAR(ShiftRight, int16_t, uint16_t, int32_t, uint32_t)
 ASCEND_SIM_UNARY(Not, int16_t, uint16_t)
 ASCEND_SIM_UNARY(Abs, ASCEND_SIM_FLOATS)
 ASCEND_SIM_UNARY(Relu, half, float, int32_t)
+ASCEND_SIM_BINARY(Div, ASCEND_SIM_FLOATS)
+ASCEND_SIM_BINARY(AddRelu, half, float, int16_t)
+ASCEND_SIM_BINARY(SubRelu, half, float, int16_t)
+ASCEND_SIM_WITH_SCALAR(LeakyRelu, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Exp, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Ln, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Sqrt, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Rsqrt, ASCEND_SIM_FLOATS)
+ASCEND_SIM_UNARY(Reciprocal, ASCEND_SIM_FLOATS)
 
 #undef ASCEND_SIM_BINARY
 #undef ASCEND_SIM_WITH_SCALAR
@@ -90,9 +108,17 @@ void Fill(const LocalTensor<T>& dst, const T& value, const Extent& extent, const
 template <class T, class U>
 void Convert(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, const Extent& extent,
              const UnaryRepeatParams& params, Site site) {
-  static_assert(ascend_sim::CastModes(TypeOf<T>(), TypeOf<U>()) != 0,
-                "an Atlas A2 has no Cast between these two types");
-  Lanewise(Unary(Op::kCast, dst, src, 0, extent, params, site, mode));
+  if constexpr (std::is_same_v<T, int4b_t> && std::is_same_v<U, half>) {
+    Pairwise(Unary(Op::kCastToInt4, dst.template ReinterpretCast<int8_t>(), src, 0, extent, params, site, mode));
+  } else if constexpr (std::is_same_v<T, half> && std::is_same_v<U, int4b_t>) {
+    Pairwise(Unary(Op::kCastFromInt4, dst, src.template ReinterpretCast<int8_t>(), 0, extent, params, site));
+  } else if constexpr (std::is_same_v<T, half> && std::is_same_v<U, int32_t>) {
+    Compute(Unary(Op::kCastDeq, dst, src, 0, extent, params, site), false);
+  } else {
+    static_assert(ascend_sim::CastModes(TypeOf<T>(), TypeOf<U>()) != 0,
+                  "an Atlas A2 has no Cast between these two types");
+    Lanewise(Unary(Op::kCast, dst, src, 0, extent, params, site, mode));
+  }
 }
 
 }  // namespace detail
@@ -148,9 +174,7 @@ void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEND_S
   constexpr uint32_t kBlock = ascend_sim::kBlockBytes / sizeof(T);
   constexpr uint32_t kRepeat = ascend_sim::kRepeatBytes / sizeof(T);
   for (uint32_t i = 0; i < kBlock; ++i) dst.SetValue(i, first + static_cast<int32_t>(i), site);
-  const int32_t id = ascend_sim::FreeEventId(detail::ToEvent(HardEvent::S_V), false, site);
-  SetFlag<HardEvent::S_V>(id, site);
-  WaitFlag<HardEvent::S_V>(id, site);
+  detail::Order<HardEvent::S_V>(site);
   for (uint32_t done = kBlock; done < count;) {
     const uint32_t step = done < kRepeat ? kBlock : kRepeat;
     Adds(dst[done], dst[done - step], static_cast<T>(step), step < count - done ? step : count - done, 1, {}, site);

@@ -19,18 +19,41 @@
 #ifndef __global__
 #define __global__
 #endif
+#ifndef __vector__
+#define __vector__
+#define __mix__(cube, vector)
+#endif
+#define __schedmode__(mode)
+#define __NPU_ARCH__ 2201
+#define __CCE_AICORE__ 220
+#define __DAV_C220_VEC__
+#define ASCEND_IS_AIV constexpr(true)
+#define ASCEND_IS_AIC constexpr(false)
 #define GM_ADDR __gm__ uint8_t*
 
 using half = ascend_sim::Half;
 using bfloat16_t = ascend_sim::Bfloat16;
 
+namespace ascend_sim {
+// A variable that each core reads its own value from. It is no macro, so a kernel may still use its name.
+template <uint32_t (*kRead)()>
+struct PerCore {
+  operator int64_t() const { return kRead(); }
+};
+}  // namespace ascend_sim
+inline constexpr ascend_sim::PerCore<ascend_sim::BlockIndex> block_idx;
+inline constexpr ascend_sim::PerCore<ascend_sim::BlockCount> block_num;
+
+#define ASCEND_SIM_CUBE __attribute__((unavailable("the cube unit is not simulated; only the basic vector API is")))
+
 // The last parameter of every call: the kernel's source line.
 #define ASCEND_SIM_SITE ::ascend_sim::Site site = ::ascend_sim::Site::Here()
 
 // Rejects an element type that the chip lacks for a call.
-#define ASCEND_SIM_TYPES(call, T, ...)                                                              \
-  static_assert(::ascend_sim::kIsAny<T, __VA_ARGS__>, "on an Atlas A2, " #call " takes only these " \
-                                                                               "types: " #__VA_ARGS__)
+#define ASCEND_SIM_TYPES(call, T, ...)                                         \
+  static_assert(::ascend_sim::kIsAny<T, __VA_ARGS__>, "on an Atlas A2, " #call \
+                                                      " takes only these "     \
+                                                      "types: " #__VA_ARGS__)
 #define ASCEND_SIM_TYPE_SET(call, T, ...) ASCEND_SIM_TYPES(call, T, __VA_ARGS__)
 #define ASCEND_SIM_FLOATS half, float
 #define ASCEND_SIM_NUMBERS half, float, int16_t, int32_t

@@ -70,6 +70,26 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
   detail::GatherBy(dst, src, offsets, base, detail::Count(count), 8, site);
 }
 
+struct GatherRepeatParams {
+  GatherRepeatParams() = default;
+  GatherRepeatParams(uint8_t dstBlock, uint8_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+
+  uint8_t dstBlkStride = 1;
+  uint16_t dstRepStride = 8;
+};
+
+// Each repeat fetches eight blocks, by their offsets in bytes. A block stride of 0 counts as 1.
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+             int64_t repeats, const GatherRepeatParams& params, ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPES(Gatherb, T, uint16_t, uint32_t);
+  detail::VectorCall call =
+      detail::Unary(detail::Op::kGatherb, dst, offsets, 0, detail::LaneMask(0).Over(repeats, false), {}, site);
+  call.dst = {dst.At(), params.dstBlkStride == 0 ? 1U : params.dstBlkStride, params.dstRepStride};
+  call.src[1].at = src.At();
+  GatherBlocks(call);
+}
+
 template <class T>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counterMode, uint32_t mask,
                 const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {

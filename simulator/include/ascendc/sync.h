@@ -55,9 +55,43 @@ void PipeBarrier(ASCEND_SIM_SITE) {
   }
 }
 
+namespace detail {
+// Puts what follows on the second pipe after all that came before on the first.
+template <HardEvent event>
+void Order(ascend_sim::Site site) {
+  const int32_t id = ascend_sim::FreeEventId(ToEvent(event), false, site);
+  SetFlag<event>(id, site);
+  WaitFlag<event>(id, site);
+}
+}  // namespace detail
+
+template <pipe_t from, pipe_t to>
+class TQueSync {
+ public:
+  void SetFlag(TEventID id, ASCEND_SIM_SITE) { AscendC::SetFlag<kEvent>(id, site); }
+  void WaitFlag(TEventID id, ASCEND_SIM_SITE) { AscendC::WaitFlag<kEvent>(id, site); }
+
+ private:
+  static constexpr auto kEvent = static_cast<HardEvent>((from * ascend_sim::kPipes) + to);
+};
+
 template <bool isAIVOnly = true>
 void SyncAll(ASCEND_SIM_SITE) {
   ascend_sim::SyncAll(site);
 }
 
 }  // namespace AscendC
+
+// The compiler's built-in spellings.
+inline void set_flag(pipe_t from, pipe_t to, int32_t id, ASCEND_SIM_SITE) {
+  ascend_sim::SetFlag({static_cast<ascend_sim::Pipe>(from % PIPE_ALL), static_cast<ascend_sim::Pipe>(to % PIPE_ALL)},
+                      id, site);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCEND_SIM_SITE) {
+  ascend_sim::WaitFlag({static_cast<ascend_sim::Pipe>(from % PIPE_ALL), static_cast<ascend_sim::Pipe>(to % PIPE_ALL)},
+                       id, site);
+}
+inline void pipe_barrier(pipe_t pipe, ASCEND_SIM_SITE) {
+  pipe == PIPE_ALL ? ascend_sim::PipeBarrierAll(site)
+                   : ascend_sim::PipeBarrier(static_cast<ascend_sim::Pipe>(pipe), site);
+}

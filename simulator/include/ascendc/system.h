@@ -11,10 +11,32 @@ constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 
+constexpr uint8_t DEFAULT_BLK_NUM = 8;
+constexpr uint32_t TOTAL_UB_SIZE = ascend_sim::kUbBytes;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ascend_sim::kUbBytes - ascend_sim::kLibraryUbBytes;
+
+enum CoreType : uint8_t { MIX, AIC, AIV };
+constexpr CoreType g_coreType = AIV;
+
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr int64_t GetSubBlockIdx() { return 0; }
+constexpr int64_t GetSubBlockNum() { return 1; }
+constexpr int64_t GetTaskRatio() { return 1; }
+constexpr int64_t GetTaskRation() { return 1; }
+// Time is estimated only after a launch, so this counts the core's instructions instead.
+inline int64_t GetSystemCycle() { return static_cast<int64_t>(ascend_sim::InstructionCount()); }
+
 inline int64_t GetBlockIdx() { return ascend_sim::BlockIndex(); }
 inline int64_t GetBlockNum() { return ascend_sim::BlockCount(); }
 // The device ignores the argument too.
-inline GM_ADDR GetUserWorkspace(GM_ADDR /*workspace*/) { return ascend_sim::Workspace(); }
+inline GM_ADDR GetUserWorkspace(GM_ADDR /*workspace*/) {
+  return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(ascend_sim::Workspace()));
+}
+// Only the high-level library uses the system's 16 MiB, so a kernel may not touch them here.
+inline GM_ADDR GetSysWorkSpacePtr() {
+  return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(ascend_sim::Workspace()) - (16U << 20));
+}
+inline void SetSysWorkspace(GM_ADDR /*workspace*/) {}
 
 template <int bit>
 int64_t ScalarGetSFFValue(uint64_t value, ASCEND_SIM_SITE) {
@@ -32,6 +54,16 @@ inline int64_t ScalarCountLeadingZero(uint64_t value, ASCEND_SIM_SITE) {
   ascend_sim::ScalarOp(site);
   return value == 0 ? 64 : __builtin_clzll(value);
 }
+
+template <int bit>
+int64_t GetSFFValue(uint64_t value, ASCEND_SIM_SITE) {
+  return ScalarGetSFFValue<bit>(value, site);
+}
+template <int bit>
+int64_t GetBitCount(uint64_t value, ASCEND_SIM_SITE) {
+  return ScalarGetCountOfValue<bit>(value, site);
+}
+inline int64_t CountLeadingZero(uint64_t value, ASCEND_SIM_SITE) { return ScalarCountLeadingZero(value, site); }
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
@@ -70,6 +102,25 @@ ASCEND_SIM_ATOMIC(Min)
 inline void SetAtomicNone(ASCEND_SIM_SITE) {
   ascend_sim::SetAtomic(ascend_sim::Atomic::kNone, ascend_sim::Type::kFloat, site);
 }
+
+inline void DisableDmaAtomic(ASCEND_SIM_SITE) { SetAtomicNone(site); }
+
+inline void InitSocState(ASCEND_SIM_SITE) {
+  SetAtomicNone(site);
+  SetMaskNorm(site);
+  ResetMask(site);
+}
+
+template <class T>
+void SetPadValue(T value, ASCEND_SIM_SITE) {
+  ascend_sim::SetPadValue(ascend_sim::ToBits(value), site);
+}
+inline void SetDeqScale(half scale, ASCEND_SIM_SITE) { ascend_sim::SetDeqScale(scale.bits, site); }
+
+// Hints, which change no result.
+inline void ICachePreLoad(int64_t /*length*/) {}
+template <class Offset>
+void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, Offset /*offset*/) {}
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

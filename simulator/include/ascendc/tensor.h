@@ -5,10 +5,54 @@
 
 namespace AscendC {
 
-enum class TPosition : uint8_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC };
+enum class TPosition : uint8_t {
+  GM,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  LCM = VECCALC,
+  A1 ASCEND_SIM_CUBE,
+  A2 ASCEND_SIM_CUBE,
+  B1 ASCEND_SIM_CUBE,
+  B2 ASCEND_SIM_CUBE,
+  C1 ASCEND_SIM_CUBE,
+  C2 ASCEND_SIM_CUBE,
+  CO1 ASCEND_SIM_CUBE,
+  CO2 ASCEND_SIM_CUBE,
+  TSCM ASCEND_SIM_CUBE
+};
 using QuePosition = TPosition;
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
+// Two to a byte, so it has no scalar value here. Only Cast takes it.
+struct int4b_t {
+  uint8_t pair;
+};
+
+namespace detail {
+
+// What tensor(index) gives.
+template <class Tensor>
+struct Element {
+  using T = typename Tensor::PrimType;
+
+  operator T() const { return at.GetValue(0, site); }
+  Element& operator=(T value) {
+    at.SetValue(0, value, site);
+    return *this;
+  }
+  Element& operator=(const Element& other) {  // NOLINT(bugprone-unhandled-self-assignment): it copies the value
+    return *this = static_cast<T>(other);
+  }
+
+  Tensor at;
+  ascend_sim::Site site;
+};
+
+}  // namespace detail
 
 template <class T>
 class GlobalTensor {
@@ -19,7 +63,10 @@ class GlobalTensor {
     at_.address = at_.origin = reinterpret_cast<uint64_t>(buffer);
     size_ = size;
   }
-  void SetL2CacheHint(CacheMode mode) { at_.bypassesCache = mode == CacheMode::CACHE_MODE_DISABLE; }
+  template <CacheRwMode access = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode mode) {
+    at_.bypassesCache = mode == CacheMode::CACHE_MODE_DISABLE;
+  }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
@@ -34,9 +81,10 @@ class GlobalTensor {
   void SetValue(uint64_t offset, T value, ASCEND_SIM_SITE) {
     ascend_sim::SetValue(ascend_sim::TypeOf<T>(), Element(offset), ascend_sim::ToBits(value), site);
   }
+  detail::Element<GlobalTensor> operator()(uint64_t offset, ASCEND_SIM_SITE) const { return {(*this)[offset], site}; }
 
   const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
-  __gm__ T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(at_.address) + offset; }
+  __gm__ T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<__gm__ T*>(at_.address) + offset; }
   uint64_t GetSize() const { return size_; }
 
   ascend_sim::Global At() const { return at_; }
@@ -61,7 +109,7 @@ class LocalTensor {
   LocalTensor(ascend_sim::Local at, uint32_t bytes) : at_(at), bytes_(bytes) {}
 
   LocalTensor operator[](uint32_t offset) const {
-    const uint32_t skipped = offset * sizeof(T);
+    const uint32_t skipped = offset * sizeof(T) / (std::is_same_v<T, int4b_t> ? 2 : 1);
     return {{at_.address + skipped, at_.begin, at_.end}, bytes_ > skipped ? bytes_ - skipped : 0};
   }
 
@@ -77,8 +125,17 @@ class LocalTensor {
   void SetValue(uint32_t index, U value, ASCEND_SIM_SITE) const {
     ascend_sim::SetValue(ascend_sim::TypeOf<T>(), (*this)[index].at_, ascend_sim::ToBits(static_cast<T>(value)), site);
   }
+  detail::Element<LocalTensor> operator()(uint32_t index, ASCEND_SIM_SITE) const { return {(*this)[index], site}; }
+
+  // For dst = a + b and its kin, which cover all of dst.
+  template <class Expression, class = typename Expression::IsExpression>
+  void operator=(const Expression& expression) const {  // NOLINT(misc-unconventional-assign-operator)
+    expression.AssignTo(*this);
+  }
 
   uint32_t GetSize() const { return bytes_ / sizeof(T); }
+  uint32_t GetLength() const { return bytes_; }
+  void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
   void SetSize(uint32_t size) { bytes_ = size * sizeof(T); }
   // An offset into the unified buffer, as on the device.
   uint64_t GetPhyAddr(uint32_t offset = 0) const { return (*this)[offset].at_.address; }

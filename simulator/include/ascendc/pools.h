@@ -1,0 +1,104 @@
+// Other ways to share out the unified buffer: a plain allocator, and pools that reuse one piece of it.
+#pragma once
+
+#include "ascendc/buffers.h"
+
+namespace AscendC {
+
+enum class Hardware : uint8_t {
+  GM,
+  UB,
+  L1 ASCEND_SIM_CUBE,
+  L0A ASCEND_SIM_CUBE,
+  L0B ASCEND_SIM_CUBE,
+  L0C ASCEND_SIM_CUBE
+};
+
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  uint32_t GetCurAddr() const { return next_; }
+
+  template <class T>
+  LocalTensor<T> Alloc(uint32_t size, ASCEND_SIM_SITE) {
+    const LocalTensor<T> tensor(TPosition::VECCALC, next_, size, site);
+    next_ = tensor.At().end;
+    return tensor;
+  }
+  template <class T, uint32_t size>
+  LocalTensor<T> Alloc(ASCEND_SIM_SITE) {
+    return Alloc<T>(size, site);
+  }
+  template <TPosition position, class T>
+  LocalTensor<T> Alloc(uint32_t size, ASCEND_SIM_SITE) {
+    return Alloc<T>(size, site);
+  }
+  template <TPosition position, class T, uint32_t size>
+  LocalTensor<T> Alloc(ASCEND_SIM_SITE) {
+    return Alloc<T>(size, site);
+  }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+// The part of the unified buffer that nothing has been given yet.
+template <class T, TPosition position>
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+  tensor = LocalTensor<T>(ascend_sim::UnsharedMemory());
+  return tensor.GetSize() != 0;
+}
+
+// The members of a pool, for TBufPool and for a user's own.
+#define EXTERN_IMPL_BUFPOOL(Class, position, capacity)                          \
+ public:                                                                        \
+  void Init() { ascendSimPool = {}; }                                           \
+  void Reset(ASCEND_SIM_SITE) { ::ascend_sim::ResetPool(ascendSimPool, site); } \
+  ::AscendC::TBufHandle GetBufHandle(uint8_t /*index*/) { return nullptr; }     \
+  uint32_t GetCurAddr() const { return ascendSimPool.room.address; }            \
+  void SetCurAddr(uint32_t address) { ascendSimPool.room.address = address; }   \
+  uint8_t GetCurBufSize() const { return ascendSimPool.count; }                 \
+  void SetCurBufSize(uint8_t count) { ascendSimPool.count = count; }            \
+  ::ascend_sim::Pool ascendSimPool
+
+template <TPosition position, uint32_t capacity = 4>
+class TBufPool {
+  EXTERN_IMPL_BUFPOOL(TBufPool, position, capacity);
+
+  template <class Queue>
+  bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes, ASCEND_SIM_SITE) {
+    SetCurBufSize(GetCurBufSize() + buffers);
+    detail::Assert(GetCurBufSize() <= capacity, "a TBufPool has no more buffers than its second template argument",
+                   site);
+    queue.InitStartBufHandle(nullptr, buffers, bytes, site);
+    for (uint32_t slot = 0; slot < buffers; ++slot)
+      queue.InitBufHandle(this, slot, nullptr, Take(bytes, site).begin, bytes, site);
+    return true;
+  }
+  template <TPosition where>
+  bool InitBuffer(TBuf<where>& buffer, uint32_t bytes, ASCEND_SIM_SITE) {
+    return InitBuffer(buffer, 1, bytes, site);
+  }
+
+  template <class Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, ASCEND_SIM_SITE) {
+    pool.ascendSimPool = {Take(bytes, site)};
+    return true;
+  }
+  template <class Pool, class Shared, class = decltype(Shared::ascendSimPool)>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, ASCEND_SIM_SITE) {
+    pool.ascendSimPool = detail::Sharing(shared.ascendSimPool, bytes, site);
+    return true;
+  }
+
+ private:
+  ascend_sim::Local Take(uint32_t bytes, ascend_sim::Site site) {
+    ascend_sim::Local& room = ascendSimPool.room;
+    const uint32_t begin = room.address;
+    ascend_sim::RequireRoom(room, begin - room.begin, bytes, site);
+    room.address += AlignUp(bytes, ascend_sim::kBlockBytes);
+    return {begin, begin, room.address};
+  }
+};
+
+}  // namespace AscendC

@@ -1,0 +1,141 @@
+// Calls that the vendor's library also builds from several instructions: sliced copies, fills, and a 4-D transpose.
+#pragma once
+
+#include "ascendc/copy.h"
+#include "ascendc/lanewise.h"
+#include "ascendc/pools.h"
+#include "ascendc/rearrange.h"
+
+namespace AscendC {
+
+// One axis of a slice, innermost first. From startIndex to endIndex it takes pieces with gaps of `stride` elements
+// between them: `burstLen` blocks on the innermost axis, and one element on the others.
+struct SliceInfo {
+  SliceInfo() = default;
+  SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t blocks, uint32_t size = 0)
+      : startIndex(start), endIndex(end), stride(gap), burstLen(blocks), shapeValue(size) {}
+
+  uint32_t startIndex = 0;
+  uint32_t endIndex = ascend_sim::kBlockBytes - 1;
+  uint32_t stride = 0;
+  uint32_t burstLen = ascend_sim::kBlockBytes;
+  uint32_t shapeValue = 0;
+};
+
+namespace detail {
+
+inline uint32_t Pieces(const SliceInfo& axis, uint32_t length) {
+  return (axis.endIndex - axis.startIndex + 1 + axis.stride) / (length + axis.stride);
+}
+
+// Where the slice's row number `row` starts.
+inline uint64_t RowStart(const SliceInfo axes[], uint32_t rank, uint32_t row) {
+  uint64_t start = axes[0].startIndex;
+  uint64_t pitch = 1;
+  for (uint32_t i = 1; i < rank; ++i) {
+    pitch *= axes[i - 1].shapeValue;
+    start += pitch * (axes[i].startIndex + (row % Pieces(axes[i], 1) * (1 + axes[i].stride)));
+    row /= Pieces(axes[i], 1);
+  }
+  return start;
+}
+
+// Calls copy(to, from, bursts) for each row.
+template <class T, class CopyRow>
+void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Site site, const CopyRow& copy) {
+  Assert(rank == 1 || src[0].shapeValue != 0, "each SliceInfo gives its axis's size as shapeValue", site);
+  const uint32_t bytes = src[0].burstLen * kBlock;
+  const ascend_sim::Bursts bursts{Pieces(src[0], bytes / sizeof(T)), bytes, src[0].stride * sizeof(T),
+                                  dst[0].stride * sizeof(T), true};
+  uint32_t rows = 1;
+  for (uint32_t i = 1; i < rank; ++i) rows *= Pieces(src[i], 1);
+  for (uint32_t row = 0; row < rows; ++row) copy(RowStart(dst, rank, row), RowStart(src, rank, row), bursts);
+}
+
+}  // namespace detail
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstSlice[],
+              const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, site, [&](uint64_t to, uint64_t from, ascend_sim::Bursts bursts) {
+    bursts.dstGap -= bursts.dstGap % detail::kBlock;
+    ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), dst[to].At(), src[from].At(), bursts, {}, site);
+  });
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstSlice[],
+              const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, site, [&](uint64_t to, uint64_t from, ascend_sim::Bursts bursts) {
+    bursts.srcGap -= bursts.srcGap % detail::kBlock;
+    ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), dst[to].At(), src[from].At(), bursts, site);
+  });
+}
+
+// Fills global memory from the part of the unified buffer that nothing has been given.
+template <class T>
+void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, ASCEND_SIM_SITE) {
+  LocalTensor<T> values;
+  detail::Assert(PopStackBuffer<T, TPosition::LCM>(values), "some of the unified buffer is free", site);
+  const uint32_t piece = Std::min(values.GetSize(), MAX_REPEAT_TIMES * detail::kBlock / sizeof(T));
+  Duplicate(values, value, piece, site);
+  detail::Order<HardEvent::V_MTE3>(site);
+  for (uint32_t done = 0; done < count; done += piece) {
+    DataCopyPad(dst[done], values, DataCopyExtParams(1, Std::min(piece, count - done) * sizeof(T), 0, 0, 0), site);
+  }
+}
+
+// The mask form numbers the lanes of each repeat on from the one before.
+template <class T>
+void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, uint8_t repeats, uint16_t blockStride,
+                    uint8_t repeatStride, ASCEND_SIM_SITE) {
+  constexpr uint32_t kPerRepeat = ascend_sim::kRepeatBytes / sizeof(T);
+  const LocalTensor<T> lanes(ascend_sim::LibraryMemory(site));
+  PipeBarrier<PIPE_V>(site);
+  detail::Order<HardEvent::V_S>(site);
+  CreateVecIndex(lanes, first, kPerRepeat, site);
+  for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    Adds(dst[repeat * repeatStride * detail::kBlock / sizeof(T)], lanes, static_cast<T>(repeat * kPerRepeat), mask, 1,
+         {blockStride, 1, 8, 8}, site);
+  }
+}
+
+enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };
+
+struct TransposeParamsExt {
+  uint16_t nSize = 0;
+  uint16_t cSize = 0;
+  uint16_t hSize = 0;
+  uint16_t wSize = 0;
+  TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+};
+
+// Each image is a matrix to transpose. One table of offsets in `work` gathers a block's worth of pixels at a time.
+template <class T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work,
+               const TransposeParamsExt& params, ASCEND_SIM_SITE) {
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
+    detail::Assert(sizeof(T) == 2 && params.hSize == 16 && params.wSize == 16,
+                   "ND2ND_B16 is one 16 x 16 tile of 16-bit elements", site);
+    return Transpose(dst.template ReinterpretCast<uint16_t>(), src.template ReinterpretCast<uint16_t>(), site);
+  }
+  constexpr uint32_t kStep = detail::kBlock / sizeof(T);
+  const uint32_t channels = params.cSize;
+  const uint32_t pixels = uint32_t{params.hSize} * params.wSize;
+  detail::Assert(pixels % kStep == 0, "H x W fills whole blocks", site);
+  const bool toPixels = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
+  const uint32_t count = toPixels ? kStep * channels : kStep;
+  const auto offsets = work.ReinterpretCast<uint32_t>();
+  detail::Order<HardEvent::V_S>(site);
+  for (uint32_t i = 0; i < count; ++i)
+    offsets.SetValue(i, sizeof(T) * (toPixels ? (i % channels * pixels) + (i / channels) : i * channels), site);
+  detail::Order<HardEvent::S_V>(site);
+  for (uint32_t done = 0; done < params.nSize * channels * pixels; done += count) {
+    const uint32_t within = done % (channels * pixels);
+    const uint32_t first =
+        done - within + (toPixels ? within / channels : (within % pixels * channels) + (within / pixels));
+    Gather(dst[done], src, offsets, first * sizeof(T), count, site);
+  }
+}
+
+}  // namespace AscendC

@@ -1,0 +1,58 @@
+// Calls that are not simulated. Using one is a compile error that says why. They take `...`, the worst match there is,
+// so that a kernel's own function of the same name still wins.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+#define ASCEND_SIM_UNAVAILABLE(name, why) \
+  template <class...>                     \
+  void name(...) why;                     \
+  template <class, auto, auto...>         \
+  void name(...) why;                     \
+  template <class, class, auto, auto...>  \
+  void name(...) why;                     \
+  template <auto, auto...>                \
+  void name(...) why;
+#define CUBE(name) ASCEND_SIM_UNAVAILABLE(name, ASCEND_SIM_CUBE)
+#define HIGH(name)        \
+  ASCEND_SIM_UNAVAILABLE( \
+      name, __attribute__((unavailable("the high-level API is not simulated; only the basic vector API is"))))
+#define NEWER(name) ASCEND_SIM_UNAVAILABLE(name, __attribute__((unavailable("an Atlas A2 does not have this call"))))
+#define OTHER(name) \
+  ASCEND_SIM_UNAVAILABLE(name, __attribute__((unavailable("this call of the basic API is not simulated"))))
+
+namespace AscendC {
+
+// clang-format off
+CUBE(Mmad) CUBE(MmadWithSparse) CUBE(LoadData) CUBE(LoadDataWithTranspose) CUBE(LoadDataWithSparse) CUBE(Fixpipe)
+CUBE(InitConstValue) CUBE(SetFixPipeConfig) CUBE(SetFixpipeNz2ndFlag) CUBE(SetHF32Mode) CUBE(SetFmatrix) CUBE(Conv2D)
+CUBE(Gemm) CUBE(CrossCoreSetFlag) CUBE(CrossCoreWaitFlag)
+
+HIGH(Acos) HIGH(Acosh) HIGH(Asin) HIGH(Asinh) HIGH(Atan) HIGH(Atanh) HIGH(Ceil) HIGH(ClampMax) HIGH(ClampMin)
+HIGH(Cos) HIGH(Cosh) HIGH(CumSum) HIGH(Digamma) HIGH(Erf) HIGH(Erfc) HIGH(Floor) HIGH(Fmod) HIGH(Frac) HIGH(Lgamma)
+HIGH(Log) HIGH(Log2) HIGH(Log10) HIGH(Power) HIGH(Round) HIGH(Sign) HIGH(Sin) HIGH(Sinh) HIGH(Tan) HIGH(Tanh)
+HIGH(Trunc) HIGH(Xor) HIGH(Gelu) HIGH(FasterGelu) HIGH(FasterGeluV2) HIGH(GeGLU) HIGH(ReGlu) HIGH(Sigmoid) HIGH(Silu)
+HIGH(SwiGLU) HIGH(Swish) HIGH(SoftMax) HIGH(SimpleSoftMax) HIGH(SoftmaxFlash) HIGH(SoftmaxFlashV2) HIGH(SoftmaxGrad)
+HIGH(LogSoftMax) HIGH(LayerNorm) HIGH(LayerNormGrad) HIGH(RmsNorm) HIGH(BatchNorm) HIGH(DeepNorm) HIGH(GroupNorm)
+HIGH(AscendQuant) HIGH(AscendDequant) HIGH(AscendAntiQuant) HIGH(Sum) HIGH(Mean) HIGH(ReduceAll) HIGH(ReduceAny)
+HIGH(ReduceMean) HIGH(ReduceProd) HIGH(ReduceXorSum) HIGH(TopK) HIGH(Sort) HIGH(Concat) HIGH(Broadcast)
+HIGH(BroadCast) HIGH(Pad) HIGH(UnPad) HIGH(ArithProgression) HIGH(Arange) HIGH(DropOut) HIGH(SelectWithBytesMask)
+HIGH(ConfusionTranspose) HIGH(InitGlobalMemory) HIGH(Fill)
+
+NEWER(Scatter) NEWER(Subs) NEWER(Divs) NEWER(Ands) NEWER(Ors) NEWER(Neg) NEWER(Interleave) NEWER(DeInterleave)
+
+OTHER(AddDeqRelu) OTHER(CastDeq) OTHER(CastDequant) OTHER(BilinearInterpolation) OTHER(GetReduceMaxMinCount)
+OTHER(GetReduceRepeatMaxMinSpr) OTHER(SetCtrlSpr) OTHER(SetSaturationFlag)
+    // clang-format on
+
+    template <class...>
+    class ASCEND_SIM_CUBE Matmul;
+template <TPosition, auto, class, auto...>
+class ASCEND_SIM_CUBE MatmulType;
+
+}  // namespace AscendC
+
+#undef CUBE
+#undef HIGH
+#undef NEWER
+#undef OTHER

@@ -1,0 +1,118 @@
+// printf, DumpTensor and assertions. They are no instructions: they order nothing, and may show garbage.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "ascend_sim/small_floats.h"
+#include "instructions/call.h"
+
+namespace ascend_sim {
+namespace {
+
+using Kind = Printed::Kind;
+
+template <class Value>
+std::string WithC(const std::string& specifier, Value value) {
+  std::string text(std::max(0, std::snprintf(nullptr, 0, specifier.c_str(), value)), '\0');
+  std::snprintf(text.data(), text.size() + 1, specifier.c_str(), value);
+  return text;
+}
+
+// `flags` is the specifier up to its length and its letter. A letter that does not fit the value gives way to it.
+std::string FormatOne(const std::string& flags, char letter, const Printed& value) {
+  if (value.kind == Kind::kReal) {
+    return WithC(flags + (std::strchr("eEfFgGaA", letter) != nullptr ? letter : 'f'), FromBits<double>(value.bits));
+  }
+  if (value.kind == Kind::kText && letter == 's' && value.bits != 0)
+    return WithC(flags + 's', FromBits<const char*>(value.bits));
+  if (letter == 'c') return WithC(flags + 'c', static_cast<int>(value.bits));
+  if (letter == 'p') return WithC("0x%llx", value.bits);
+  if (std::strchr("uxXo", letter) == nullptr)
+    return WithC(flags + (value.kind == Kind::kSigned ? "lld" : "llu"), value.bits);
+  return WithC(flags + "ll" + letter, value.bits & static_cast<uint64_t>(FirstLanes(8 * value.bytes)));
+}
+
+// A specifier for which no value is left stays as it is.
+std::string Format(const char* format, const Printed* values, uint32_t count) {
+  std::string text;
+  for (uint32_t next = 0; *format != '\0';) {
+    const size_t flags = 1 + std::strspn(format + 1, "-+ #0123456789.");
+    const char* letter = format + flags + std::strspn(format + flags, "hlzjt");
+    if (*format == '%' && *letter != '%' && *letter != '\0' && next < count) {
+      text += FormatOne(std::string(format, flags), *letter, values[next++]);
+      format = letter + 1;
+    } else {
+      text += *format;
+      format += format[0] == '%' && format[1] == '%' ? 2 : 1;
+    }
+  }
+  return text;
+}
+
+// Waiting for the earlier blocks makes the order the same on every run.
+void Write(Core& core, const std::string& text) {
+  if (!core.registers.ownsGlobalMemory) core.Pause(Stop::kAwaitingTurn, Instruction(Op::kScalarOp, core.LastSite()));
+  core.registers.ownsGlobalMemory = true;
+  if (std::string* printed = core.GetOptions().printed) {
+    *printed += text;
+  } else {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+  }
+}
+
+std::string FormatElement(Type type, uint64_t bits) {
+  if (type >= Type::kHalf) {
+    const auto value = FromBits<double>(Convert(Type::kDouble, type, bits, AscendC::RoundMode::CAST_NONE));
+    return WithC(SizeOf(type) == 2 ? "%.5g" : "%.9g", value);
+  }
+  const uint32_t unused = 64 - (8 * SizeOf(type));
+  const bool isSigned = static_cast<int>(type) % 2 == 0;
+  return isSigned ? std::to_string(static_cast<int64_t>(bits << unused) >> unused) : std::to_string(bits);
+}
+
+void WriteElements(const Call& on, Type type, const uint8_t* data, uint32_t label, uint32_t count, uint32_t row) {
+  const Site site = on.instruction.site;
+  std::string text = Text("DumpTensor ", label, ": core ", on.core.Block(), ", ", site.file, ':', site.line);
+  for (uint32_t i = 0; i < count; ++i) {
+    text += i % (row == 0 ? 16 : row) == 0 ? "\n  " : " ";
+    text += FormatElement(type, LoadElement(data + (size_t{i} * SizeOf(type)), SizeOf(type)));
+  }
+  Write(on.core, text + '\n');
+}
+
+}  // namespace
+
+void Print(const char* format, const Printed* values, uint32_t count) {
+  if (Core::Running() == nullptr) {  // host code, under `using namespace AscendC`
+    std::fputs(Format(format, values, count).c_str(), stdout);
+    return;
+  }
+  OnCore([&](Core& core) { Write(core, Format(format, values, count)); });
+}
+
+void Dump(Type type, Local at, uint32_t label, uint32_t count, uint32_t row, Site site) {
+  OnCore([&](Core& core) {
+    const Call on(core, Op::kGetValue, site);
+    const Region read = Rows(Space::kLocal, at.address, 1, uint64_t{count} * SizeOf(type), 0, SizeOf(type));
+    on.Require("the dump", read, at, SizeOf(type));
+    WriteElements(on, type, core.Read(read) + at.address, label, count, row);
+  });
+}
+
+void Dump(Type type, Global at, uint32_t label, uint32_t count, uint32_t row, Site site) {
+  OnCore([&](Core& core) {
+    const Call on(core, Op::kGetValue, site);
+    const Region read = on.GlobalRows(at, 1, uint64_t{count} * SizeOf(type), 0, 1, false);
+    WriteElements(on, type, reinterpret_cast<const uint8_t*>(read.address), label, count, row);
+  });
+}
+
+void FailAssertion(const char* condition, const char* format, const Printed* values, uint32_t count, Site site) {
+  OnCore([&](Core& core) {
+    core.Fail(FaultKind::kBadParameter, Op::kScalarOp, site, Text("assertion failed: ", condition),
+              Format(format, values, count));
+  });
+}
+
+}  // namespace ascend_sim
