@@ -2,10 +2,13 @@
 
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp clock/*.cpp executor/*.cpp host/*.cpp instructions/*.cpp machine/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp clock/*.cpp executor/*.cpp guard/*.cpp
+     host/*.cpp instructions/*.cpp machine/*.cpp)
 add_library(ascend_sim SHARED ${sources})
 target_include_directories(ascend_sim PUBLIC include PRIVATE .)
-target_link_libraries(ascend_sim PRIVATE Threads::Threads)
+target_link_libraries(ascend_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(acl)
 
 # The executor's routines are built once for each instruction set, and one set is chosen at run time.
 file(GLOB routines CONFIGURE_DEPENDS executor/simd/*.cpp)
@@ -14,7 +17,7 @@ function(add_instruction_set name)
   target_include_directories(routines_${name} PRIVATE include .)
   target_compile_definitions(routines_${name} PRIVATE ASCEND_SIM_SET=${name})
   # The chip rounds after a multiplication, so the compiler may not fuse it with an addition.
-  target_compile_options(routines_${name} PRIVATE -ffp-contract=off -Wno-psabi ${ARGN})
+  target_compile_options(routines_${name} PRIVATE -ffp-contract=off -fno-math-errno -Wno-psabi ${ARGN})
   set_target_properties(routines_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(ascend_sim PRIVATE routines_${name})
 endfunction()

@@ -1,0 +1,96 @@
+// Launches from a C++ program: <<<>>>, and the ICPU_RUN_KF of CANN's CPU tests.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <sstream>
+
+#include "acl/memory.h"
+#include "ascend_sim/chevrons.h"
+#include "ascend_sim/device.h"
+#include "ascend_sim/guard.h"
+#include "machine/report.h"
+
+namespace ascend_sim {
+namespace {
+
+thread_local uint64_t tilingKey = 0;
+
+// Empty if some comma does not end an argument.
+std::vector<std::string> ArgumentNames(const HostLaunch& host) {
+  std::vector<std::string> names;
+  std::istringstream list(host.arguments);
+  for (std::string name; std::getline(list >> std::ws, name, ',');) names.push_back(name);
+  if (names.size() != host.pointers.size()) names.clear();
+  return names;
+}
+
+// All device memory is in bounds, since an argument may hold pointers to more. What is passed gets its argument's name.
+void AddMemory(const HostLaunch& host, const std::vector<std::string>& names, Launch& launch) {
+  launch.memory = DeviceHeap().All();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto address = reinterpret_cast<uintptr_t>(host.pointers.begin()[i]);
+    const char* name = names[i].c_str();
+    const auto holder = std::find_if(launch.memory.begin(), launch.memory.end(), [&](const Allocation& allocation) {
+      return address - reinterpret_cast<uintptr_t>(allocation.data) < allocation.bytes;
+    });
+    if (holder == launch.memory.end()) continue;  // a fault if the kernel uses it
+    holder->name = name;
+    if (strcasestr(name, "workspace") != nullptr) launch.workspace = reinterpret_cast<void*>(address);
+  }
+}
+
+}  // namespace
+
+void RunFromHost(const HostLaunch& host) {
+  Launch launch;
+  launch.name = host.kernel;
+  launch.blockDim = host.blocks;
+  launch.tilingKey = tilingKey;
+  launch.kernel = [&host] {
+    Guard::PrepareThread();
+    host.run(host.closure);
+  };
+  const std::vector<std::string> names = ArgumentNames(host);
+  AddMemory(host, names, launch);
+  const Guard guard;
+  Run(launch, DeviceOptions());
+}
+
+void LaunchFromHost(const HostLaunch& host) {
+  try {
+    if (!IsStream(host.stream)) throw std::invalid_argument("the stream was never created, or was destroyed");
+    return RunFromHost(host);
+  } catch (const Fault& fault) {
+    std::fflush(nullptr);
+    std::fprintf(stderr, "%s\n  launched at %s:%u\n", fault.what(), host.site.file, host.site.line);
+  } catch (const std::exception& error) {
+    std::fflush(nullptr);
+    std::fprintf(stderr, "%s:%u: error: %s\n", host.site.file, host.site.line, error.what());
+  }
+  std::_Exit(1);
+}
+
+void UseTilingKey(uint64_t key) { tilingKey = key; }
+
+// CANN's tests fill this memory themselves, so all of it counts as initialised once any of it is written.
+void* AllocateGlobal(size_t bytes) {
+  void* memory = DeviceHeap().Allocate(bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+void FreeGlobal(void* memory) {
+  if (memory != nullptr && !DeviceHeap().Free(memory)) {
+    throw std::invalid_argument("GmFree: the address is not from GmAlloc, or was freed before");
+  }
+}
+
+// For `ascend-reduce exec`, which must not link to this library.
+extern "C" ASCEND_SIM_API void AscendSimConfigure(const Options* options) {
+  DeviceOptions() = *options;
+  PrintsErrors() = true;
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,159 @@
+// A core's fiber can be dropped at any point, so a signal handler ends a kernel as any fault does. The handlers
+// allocate, which is safe because they act only when the kernel's own code was interrupted, and that holds no lock.
+#include "ascend_sim/guard.h"
+
+#include <execinfo.h>
+#include <sys/time.h>
+
+#include <csignal>
+#include <memory>
+#include <mutex>
+
+#include "guard/source_line.h"
+#include "machine/core.h"
+#include "machine/per_process.h"
+
+namespace ascend_sim {
+namespace {
+
+constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGVTALRM};
+constexpr int kTicksPerSecond = 10;
+constexpr int kSilentSeconds = 5;
+
+struct Guards {
+  std::mutex mutex;
+  int alive = 0;
+  itimerval outerTimer{};
+};
+
+struct sigaction outerHandlers[NSIG];
+
+Report Describe(int signal, const void* address) {
+  if (signal == SIGVTALRM) {
+    return {FaultKind::kDeadlock,
+            Text("the kernel has looped for ", kSilentSeconds, " s without one Ascend C call"),
+            {},
+            {},
+            "A plain pointer reads the core's own cache, so a loop on it never sees what another core writes.",
+            "poll with ReadGmByPassDCache, or check the loop's exit condition.",
+            {}};
+  }
+  if (signal == SIGSEGV || signal == SIGBUS) {
+    return {FaultKind::kOutOfBounds,
+            "the kernel crashed on a bad address",
+            Text("address ", address),
+            {},
+            {},
+            "check its plain pointers and array indexes, and how much it keeps on the stack.",
+            {}};
+  }
+  const char* cause = signal == SIGFPE ? "an integer division by zero" : "a failed assertion, an abort or a trap";
+  return {FaultKind::kBadParameter,
+          Text("the kernel crashed on ", cause),
+          {},
+          {},
+          {},
+          "check the kernel's arguments and its tiling.",
+          {}};
+}
+
+// `frames` starts with the interrupted instruction; the rest are return addresses.
+[[noreturn]] void EndKernel(Core& core, Report report, void* const* frames, int count) {
+  std::optional<Site> site;
+  for (int i = 0; i < count && !site; ++i) site = UsersLineAt(static_cast<char*>(frames[i]) - (i > 0 ? 1 : 0));
+  if (!site) report.note = "addr2line found no line, so this is that of the last Ascend C call before it.";
+  report.parties = {{"stop", Pipe::kS, Op::kScalarOp, site.value_or(core.LastSite()), core.Block(), core.Issued() + 1}};
+  std::exception_ptr error = std::make_exception_ptr(MakeFault(core.GetLaunch(), report));
+  report = {};  // nothing is unwound from here
+  core.Abort(error);
+}
+
+// What a thread's core had done at the last tick of the timer.
+struct Silence {
+  const Core* core;
+  uint32_t block;
+  uint64_t issued;
+  int ticks;
+};
+thread_local Silence silence;
+
+bool HasBeenSilent(const Core& core) {
+  const bool same = silence.core == &core && silence.block == core.Block() && silence.issued == core.Issued();
+  silence = {&core, core.Block(), core.Issued(), same ? silence.ticks + 1 : 0};
+  return silence.ticks == kSilentSeconds * kTicksPerSecond;
+}
+
+void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  Core* const core = Core::Running();
+  if (signal == SIGVTALRM && (core == nullptr || !HasBeenSilent(*core))) return;
+  if (core == nullptr) {
+    sigaction(signal, &outerHandlers[signal], nullptr);
+    raise(signal);
+    return;
+  }
+  constexpr int kOwnFrames = 2;  // this function and the system's trampoline
+  void* frames[16];
+  int count = 0;
+  thread_local volatile bool tracing = false;  // a smashed stack can crash the trace too
+  if (!tracing) {
+    tracing = true;
+    count = backtrace(frames, std::size(frames));
+  }
+  tracing = false;
+  EndKernel(*core, Describe(signal, info->si_addr), frames + kOwnFrames, count - kOwnFrames);
+}
+
+// Replaces a thread's signal stack, because the one that Python's faulthandler sets is too small for a report.
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t stack{};
+    stack.ss_sp = memory_.get();
+    stack.ss_size = kBytes;
+    sigaltstack(&stack, nullptr);
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+
+  ~SignalStack() {
+    stack_t none{};
+    none.ss_flags = SS_DISABLE;
+    sigaltstack(&none, nullptr);
+  }
+
+ private:
+  static constexpr size_t kBytes = size_t{256} << 10;
+  std::unique_ptr<char[]> memory_{new char[kBytes]};
+};
+
+}  // namespace
+
+Guard::Guard() {
+  Guards& guards = PerProcess<Guards>();
+  const std::lock_guard lock(guards.mutex);
+  if (guards.alive++ > 0) return;
+  struct sigaction action{};
+  action.sa_sigaction = OnSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;  // the handler leaves by a jump
+  for (const int signal : kSignals) sigaction(signal, &action, &outerHandlers[signal]);
+  constexpr timeval kTick{0, 1000000 / kTicksPerSecond};
+  constexpr itimerval kTimer{kTick, kTick};
+  setitimer(ITIMER_VIRTUAL, &kTimer, &guards.outerTimer);
+}
+
+Guard::~Guard() {
+  Guards& guards = PerProcess<Guards>();
+  const std::lock_guard lock(guards.mutex);
+  if (--guards.alive > 0) return;
+  setitimer(ITIMER_VIRTUAL, &guards.outerTimer, nullptr);
+  // The last tick may still be on its way, and by default it ends the process.
+  if (outerHandlers[SIGVTALRM].sa_handler == SIG_DFL) outerHandlers[SIGVTALRM].sa_handler = SIG_IGN;
+  for (const int signal : kSignals) sigaction(signal, &outerHandlers[signal], nullptr);
+}
+
+void Guard::PrepareThread() {
+  thread_local const SignalStack stack;
+  silence = {};
+}
+
+}  // namespace ascend_sim
