@@ -1,5 +1,6 @@
 """Max, min, arg and top-k operators for Ascend NPUs, and a simulator that runs their kernels on any CPU."""
 
+from . import sim
 from .errors import KernelFault
 from .functions import ValuesAndIndices, arg_min_max, argmax, argmin, reduce_max, reduce_min, topk
 from .planning import Plan, infer_shape, op_def, plan
@@ -21,5 +22,6 @@ __all__ = [
     "profile",
     "reduce_max",
     "reduce_min",
+    "sim",
     "topk",
 ]

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -72,3 +73,36 @@ class Profiler:
     def __init__(self, warm: bool, scale: dict[str, float], outer: Profiler | None) -> None: ...
     def attach(self, settings: Settings) -> None: ...
     def launches(self) -> list[LaunchProfile]: ...
+
+# library.cpp
+
+class Kernel:
+    def __init__(self, library: Path, name: str, tiling_key: int, auto_sync: bool, /) -> None: ...
+    def parameters(self) -> list[tuple[bool, str, int]]: ...
+    def launch(
+        self, settings: Settings, block_dim: int, names: list[str], arguments: list[NDArray[Any] | None], /
+    ) -> None: ...
+
+def run_program(
+    library: Path, settings: Settings, auto_sync: bool, arguments: list[bytes], finish: Callable[[], None], /
+) -> NoReturn: ...
+
+# user_operator.cpp
+
+class UserOperator:
+    def __init__(self, library: Path, index: int, /) -> None: ...
+    def definition(self) -> dict[str, Any]: ...
+    def entry(self) -> str: ...
+    def tiling_source(self) -> str: ...
+    def call(
+        self,
+        settings: Settings,
+        auto_sync: bool,
+        inputs: list[NDArray[Any]],
+        attributes: dict[str, Any],
+        outputs: Sequence[NDArray[Any]] | None,
+        build: Callable[[list[NDArray[Any]], int], Path],
+        /,
+    ) -> list[NDArray[Any]]: ...
+
+def operators_in(library: Path, /) -> list[str]: ...

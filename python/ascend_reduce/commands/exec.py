@@ -1,0 +1,51 @@
+"""Build and run a whole Ascend C program, with its main, its ACL calls and its launches.
+
+The program runs in the current folder. Its own arguments go after --args.
+"""
+
+import argparse
+import signal
+import sys
+from pathlib import Path
+
+from ..settings import Settings
+from ..sim.program import Request, build_program, run_program
+from ._build_options import add_build_arguments, defines
+
+EXAMPLE = """
+ascend-reduce exec add.asc -D SCENARIO_NUM=2 --profile
+ascend-reduce exec main.cpp add_kernel.asc --args input.bin
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="the program's .asc and .cpp files")
+    add_build_arguments(parser)
+    parser.add_argument("--profile", action="store_true", help="print each launch's estimated time at the end")
+    parser.add_argument("--json", action="store_true", help="print that profile as one last line of JSON")
+    parser.add_argument("--trace", metavar="FILE", help="save the launches' timeline for Perfetto")
+    parser.add_argument("--soc", default=Settings.soc, help="the chip to simulate (default: %(default)s)")
+    parser.add_argument("--no-check", action="store_true", help="do not look for races and uses of garbage")
+    parser.add_argument("--no-auto-sync", action="store_true", help="assume no ordering from the vendor's compiler")
+    parser.add_argument("--args", nargs=argparse.REMAINDER, default=[], help="all that follows goes to main")
+
+
+def run(args: argparse.Namespace) -> int:
+    Settings(soc=args.soc)  # an unknown chip is refused before the build
+    if args.trace is not None and not Path(args.trace).parent.is_dir():
+        raise NotADirectoryError(f"there is no folder for the trace {args.trace}")
+    request = Request(
+        library=str(build_program(args.files, defines(args), args.include_dirs)),
+        arguments=[str(args.files[0]), *args.args],
+        soc=args.soc,
+        check=not args.no_check,
+        auto_sync=not args.no_auto_sync,
+        report="json" if args.json else "text" if args.profile else None,
+        trace=None if args.trace is None else str(Path(args.trace).absolute()),
+    )
+    status = run_program(request)
+    if status < 0:
+        print(f"ascend-reduce: the program's host code was ended by: {signal.strsignal(-status)}", file=sys.stderr)
+    elif status > 1:
+        print(f"ascend-reduce: the program ended with status {status}", file=sys.stderr)
+    return 0 if status == 0 else 1

@@ -1,0 +1,22 @@
+"""One thing that the lint objects to."""
+
+import os
+from dataclasses import dataclass
+
+from clang.cindex import SourceLocation
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    file: str
+    line: int
+    column: int
+    rule: str
+    message: str
+
+    @classmethod
+    def at(cls, location: SourceLocation, rule: str, message: str) -> "Finding":
+        return cls(os.path.normpath(location.file.name), location.line, location.column, rule, message)
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: error[{self.rule}]: {self.message}"

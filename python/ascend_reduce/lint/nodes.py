@@ -1,0 +1,98 @@
+"""Questions about libclang's cursors and types that its Python binding does not answer."""
+
+import ctypes
+import functools
+import re
+from collections.abc import Callable
+
+from clang.cindex import Cursor, CursorKind, Type, TypeKind, conf
+
+_WRAPPERS = {CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR}
+_UNSIGNED = {
+    TypeKind.BOOL,
+    TypeKind.CHAR_U,
+    TypeKind.UCHAR,
+    TypeKind.USHORT,
+    TypeKind.UINT,
+    TypeKind.ULONG,
+    TypeKind.ULONGLONG,
+}
+_SIGNED = {TypeKind.CHAR_S, TypeKind.SCHAR, TypeKind.SHORT, TypeKind.INT, TypeKind.LONG, TypeKind.LONGLONG}
+_CLASSES = {
+    **dict.fromkeys(_UNSIGNED, "unsigned"),
+    **dict.fromkeys(_SIGNED, "signed"),
+    TypeKind.FLOAT: "float",
+    TypeKind.DOUBLE: "double",
+    TypeKind.LONGDOUBLE: "double",
+    TypeKind.INT128: "int128",
+    TypeKind.UINT128: "int128",
+}
+_SHORT_FLOAT = re.compile(r"ascend_sim::SmallFloat<[\w:]*k(Half|Bfloat16)>")
+
+
+def kind_of(cursor: Cursor) -> CursorKind | None:
+    """None for the few kinds that the library has and its binding lacks."""
+    try:
+        return cursor.kind
+    except ValueError:
+        return None
+
+
+def type_kind(of: Type) -> TypeKind | None:
+    try:
+        return of.get_canonical().kind
+    except ValueError:
+        return None
+
+
+def number_class(of: Type) -> str | None:
+    """One of signed, unsigned (with bool), int128, half, bfloat16_t, float and double; None for other types."""
+    kind = type_kind(of)
+    if kind == TypeKind.RECORD:
+        match = _SHORT_FLOAT.fullmatch(of.get_canonical().get_declaration().type.get_canonical().spelling)
+        return None if match is None else {"Half": "half", "Bfloat16": "bfloat16_t"}[match[1]]
+    return _CLASSES.get(kind)
+
+
+def marks(function: Cursor) -> set[str]:
+    """The qualifiers of a function, such as "aicore" and "global". See ascend_sim/lint.h."""
+    return {child.spelling for child in function.get_children() if kind_of(child) == CursorKind.ANNOTATE_ATTR}
+
+
+def operands(cursor: Cursor) -> list[Cursor]:
+    return [child for child in cursor.get_children() if (kind := kind_of(child)) is not None and kind.is_expression()]
+
+
+def as_written(cursor: Cursor) -> Cursor:
+    """An expression without its parentheses and the conversions that the compiler added."""
+    while len(inner := operands(cursor)) == 1:
+        callee = cursor.referenced if kind_of(cursor) in (CursorKind.CALL_EXPR, CursorKind.MEMBER_REF_EXPR) else None
+        converts = callee is not None and kind_of(callee) == CursorKind.CONVERSION_FUNCTION
+        if not converts and kind_of(cursor) not in _WRAPPERS:
+            break
+        cursor = inner[0]
+    return cursor
+
+
+@functools.cache
+def _function(name: str, result: type | None, *arguments: type) -> Callable[..., object]:
+    function: Callable[..., object] = ctypes.CFUNCTYPE(result, *arguments)((name, conf.lib))
+    return function
+
+
+def is_constant(cursor: Cursor) -> bool:
+    """Whether the compiler can work an expression out, so that no instruction is needed for it."""
+    result = _function("clang_Cursor_Evaluate", ctypes.c_void_p, Cursor)(cursor)
+    if result is not None:
+        _function("clang_EvalResult_dispose", None, ctypes.c_void_p)(result)
+    return result is not None
+
+
+def operator_of(cursor: Cursor) -> int:
+    """libclang's number for a unary or binary operator."""
+    arity = "Unary" if kind_of(cursor) == CursorKind.UNARY_OPERATOR else "Binary"
+    return int(str(_function(f"clang_getCursor{arity}OperatorKind", ctypes.c_int, Cursor)(cursor)))
+
+
+def points_to_global_memory(pointer: Type) -> bool:
+    return "address_space(1)" in pointer.get_canonical().get_pointee().spelling.rpartition("*")[2]

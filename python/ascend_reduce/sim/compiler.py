@@ -1,0 +1,127 @@
+"""Builds users' source against the installed simulator, and caches the result by content.
+
+Source is always preprocessed first. That text is what gets compiled and what the cache key is made of, so the key
+covers every header and macro, and a file that is saved during a build cannot leave a stale entry.
+"""
+
+import codecs
+import functools
+import hashlib
+import importlib.metadata
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from .. import _core
+from .errors import CompileError
+
+StrPath = str | os.PathLike[str]
+
+PACKAGE_DIR = Path(_core.__file__).parent
+INCLUDE_DIR = PACKAGE_DIR / "include"
+LIBRARY_DIR = PACKAGE_DIR / "lib"
+CMAKE_DIR = PACKAGE_DIR / "cmake"
+
+# Kernels pun types freely, and a fused multiply-add would make results depend on the host.
+_FLAGS = ("-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
+_MESSAGE_LINES = 60
+
+
+def cache_dir() -> Path:
+    """Where builds are kept. It is safe to delete."""
+    if chosen := os.environ.get("ASCEND_REDUCE_CACHE"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ascend-reduce"
+
+
+def search_flags(defines: Mapping[str, object] | None, include_dirs: Iterable[StrPath]) -> list[str]:
+    """The compiler's options for a user's macros and header folders, and for the simulator's headers."""
+    if isinstance(include_dirs, str | os.PathLike):
+        raise TypeError(f"include_dirs is a list of folders, not one: write [{os.fspath(include_dirs)!r}]")
+    if not isinstance(defines, Mapping | None):
+        raise TypeError(f"defines maps each macro's name to its value; got {defines!r}")
+    flags = [_define(name, value) for name, value in (defines or {}).items()]
+    for folder in map(Path, include_dirs):
+        if not folder.is_dir():
+            raise NotADirectoryError(f"the include folder {folder} does not exist")
+        flags.append(f"-I{folder.absolute()}")
+    return [*flags, f"-I{INCLUDE_DIR}"]
+
+
+def _define(name: str, value: object) -> str:
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ValueError(f"{name!r} is not the name of a macro")
+    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
+    if "\n" in text or "\r" in text:
+        raise ValueError(f"the value of the macro {name} must fit on one line; got {text!r}")
+    return f"-D{name}={text}"
+
+
+def source_file(path: StrPath) -> Path:
+    """The absolute path of a file that a compiler can read."""
+    file = Path(path).absolute()
+    with file.open("rb") as stream:
+        if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            raise CompileError(f"{file} is UTF-16, which compilers do not read; save it as UTF-8")
+    return file
+
+
+def include_line(path: StrPath) -> str:
+    """The directive that includes a user's file. C++ has no escapes there, only two kinds of quotes."""
+    name = str(source_file(path))
+    if re.search(r'[\r\n]|".*>|>.*"', name):
+        raise ValueError(f'C++ cannot include a path with a line break, or with both " and >: {name!r}')
+    return f"#include <{name}>\n" if '"' in name else f'#include "{name}"\n'
+
+
+def preprocess(text: str, flags: Sequence[str]) -> str:
+    # Quoted includes of standard input are looked up in the working directory first, so that must hold no headers.
+    return os.fsdecode(run_compiler([*_FLAGS, *flags, "-E", "-x", "c++", "-"], text, cwd=LIBRARY_DIR).stdout)
+
+
+def build_library(units: Sequence[str]) -> Path:
+    """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
+    link = ["-g1", "-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
+    link += ["-lascend_sim_acl", "-lascend_sim"]
+    key = repr((_compiler_version(_compiler()), importlib.metadata.version("ascend-reduce"), _FLAGS, link, units))
+    library = cache_dir() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
+    if library.exists():
+        return library
+    library.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
+        files = [Path(scratch, f"{number}.ii") for number in range(len(units))]
+        for file, unit in zip(files, units, strict=True):
+            file.write_bytes(os.fsencode(unit))
+        built = Path(scratch, library.name)
+        run_compiler([*_FLAGS, *map(str, files), *link, "-o", str(built)])
+        built.replace(library)
+    return library
+
+
+def run_compiler(
+    arguments: Sequence[str], text: str = "", cwd: Path | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs $CXX, or c++, with `text` as its input. Raises CompileError with its message if it fails."""
+    command = [*_compiler(), *arguments]
+    try:
+        result = subprocess.run(command, input=os.fsencode(text), capture_output=True, cwd=cwd, check=False)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"no C++ compiler: {command[0]} was not found; install one, or set CXX") from None
+    if result.returncode != 0:
+        lines = result.stderr.decode(errors="replace").splitlines()
+        rest = [f"... and {len(lines) - _MESSAGE_LINES} more lines"] if len(lines) > _MESSAGE_LINES else []
+        raise CompileError("\n".join(["the source does not compile:", *lines[:_MESSAGE_LINES], *rest]))
+    return result
+
+
+def _compiler() -> tuple[str, ...]:
+    return tuple(shlex.split(os.environ.get("CXX") or "c++"))
+
+
+@functools.cache
+def _compiler_version(compiler: tuple[str, ...]) -> tuple[object, ...]:
+    return compiler, run_compiler(["--version"]).stdout

@@ -1,0 +1,82 @@
+"""Builds one entry of a kernel file into a library that describes itself."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .chevrons import rewrite_launches
+from .compiler import StrPath, build_library, include_line, preprocess
+from .errors import CompileError
+from .tokens import Token, closing, split_arguments, string_literal, tokenize
+
+# `__global__` is kept through preprocessing, to show where the entries are.
+_SOURCE = """\
+#define __global__ __global__
+#include "ascend_sim/chevrons.h"
+#include "ascend_sim/entry.h"
+{prelude}
+{include}
+#line 1 {place}
+ASCEND_SIM_EXPORT({entry} ascendSimTemplateArguments)
+"""
+_GLOBAL = re.compile(r"\b__global__\b")
+_ENTRY = re.compile(r"(?:\w*::)*(?P<name>\w+)\s*(?P<arguments><[^;{}\n]*>)?")
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    name: str
+    is_template: bool
+    parameters: list[str]
+
+
+def build_entry(
+    path: StrPath, entry: str, flags: Sequence[str], tiling_key: int, prelude: str = ""
+) -> tuple[Path, list[str]]:
+    """Returns the library, and the names of the entry's parameters as far as the source shows them."""
+    spelled = _ENTRY.fullmatch(entry)
+    if spelled is None:
+        raise ValueError(f"entry must name a function, as 'add' or 'add<half, 2>' do; got {entry!r}")
+    place = string_literal(f"entry={entry}")
+    text = preprocess(_SOURCE.format(prelude=prelude, include=include_line(path), place=place, entry=entry), flags)
+    declared = {declaration.name: declaration for declaration in _declarations(text)}
+    found = declared.get(spelled["name"])
+    if found is None and declared:
+        raise CompileError(
+            f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
+        )
+    by_key = found is not None and found.is_template and not spelled["arguments"]
+    text = text.replace("ascendSimTemplateArguments", _template_arguments(text, tiling_key) if by_key else "")
+    text = _GLOBAL.sub(lambda match: " " * len(match[0]), text)
+    return build_library([rewrite_launches(text)]), found.parameters if found else []
+
+
+def _declarations(text: str) -> Iterator[_Declaration]:
+    for match in _GLOBAL.finditer(text):
+        before = text[max(text.rfind(mark, 0, match.start()) for mark in ";{}") + 1 : match.start()]
+        tokens = tokenize(re.split(r"[;{]", text[match.end() : match.end() + 20_000], maxsplit=1)[0])
+        for at in range(1, len(tokens)):
+            if tokens[at].text == "(" and tokens[at - 1].text not in ("__attribute__", "("):
+                try:
+                    parameters = split_arguments(tokens[at + 1 : closing(tokens, at)])
+                except IndexError:  # the compiler will say what is wrong
+                    break
+                is_template = any(token.text == "template" for token in tokenize(before))
+                yield _Declaration(tokens[at - 1].text, is_template, list(map(_parameter_name, parameters)))
+                break
+
+
+def _parameter_name(tokens: list[Token]) -> str:
+    words = [token.text for token in tokens]
+    words = words[: words.index("=")] if "=" in words else words
+    return words[-1] if len(words) > 1 and words[-1].isidentifier() else ""
+
+
+def _template_arguments(text: str, tiling_key: int) -> str:
+    """What the key stands for, by the file's ASCENDC_TPL_ARGS_DECL. See template_argument.h."""
+    arguments = []
+    for index, kind in enumerate(re.findall(r"::ascend_sim::tpl::(Type|Value)Parameter\(", text)):
+        value = f"::ascend_sim::tpl::Unpack(kAscendSimTemplate, {index}, {tiling_key}ULL)"
+        arguments.append(f"::ascend_sim::TypeCode<{value}>::Type" if kind == "Type" else value)
+    return f"<{', '.join(arguments)}>"

@@ -1,0 +1,105 @@
+"""A user's whole operator: its registration, inference, tiling and kernel."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core, settings
+from .compiler import StrPath, build_library, include_line, preprocess, search_flags
+from .entries import build_entry
+
+# For each of NumPy's names, what CANN's build defines DTYPE_* and ORIG_DTYPE_* as.
+_TYPES = {
+    "float16": ("half", "DT_FLOAT16"),
+    "bfloat16": ("bfloat16_t", "DT_BF16"),
+    "float32": ("float", "DT_FLOAT"),
+    "float64": ("double", "DT_DOUBLE"),
+    "bool": ("bool", "DT_BOOL"),
+    **{f"{u}int{n}": (f"{u}int{n}_t", f"DT_{u.upper()}INT{n}") for u in ("", "u") for n in (8, 16, 32, 64)},
+}
+
+
+class Operator:
+    """What `load_op` returns. `definition` is its registration, in the form of ``ar.op_def``."""
+
+    def __init__(self, loaded: _core.UserOperator, kernel_dir: Path, flags: list[str], auto_sync: bool) -> None:
+        self.definition = loaded.definition()
+        self._loaded = loaded
+        self._kernel_file = self._find_kernel(kernel_dir)
+        self._flags = flags
+        self._auto_sync = auto_sync
+        self._kernels: dict[tuple[object, ...], Path] = {}
+
+    def __call__(
+        self, *inputs: ArrayLike, out: NDArray[Any] | Sequence[NDArray[Any]] | None = None, **attributes: Any
+    ) -> Any:
+        """Runs the inference, the tiling and the kernel, and returns the output, or a tuple if there are several.
+
+        The kernel is built when a call first needs it for its types and tiling key. With `out` the inference is
+        skipped, as in an aclnn call.
+        """
+        names = [parameter["name"] for parameter in self.definition["inputs"]]
+        if len(inputs) != len(names):
+            raise TypeError(f"{self.definition['name']} takes the inputs {', '.join(names)}; got {len(inputs)}")
+        arrays = [np.asanyarray(value) for value in inputs]
+        given = [out] if isinstance(out, np.ndarray) else out
+        for array in given or []:
+            if not (isinstance(array, np.ndarray) and array.flags.carray and array.dtype.isnative):
+                raise ValueError("out must be writable, C-contiguous arrays in the host's byte order")
+
+        def build(outputs: list[NDArray[Any]], tiling_key: int) -> Path:
+            return self._kernel(tuple(array.dtype.name for array in arrays + outputs), tiling_key)
+
+        outputs = self._loaded.call(settings.current().core, self._auto_sync, arrays, attributes, given, build)
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+    def _find_kernel(self, folder: Path) -> Path:
+        named = [config.get("opFile.value") for config in self.definition["configs"].values()]
+        files = [folder / f"{stem}.cpp" for stem in (*named, self._loaded.entry()) if stem]
+        for file in files:
+            if file.is_file():
+                return file
+        raise FileNotFoundError(f"the kernel of {self.definition['name']} must be in {files[0]}")
+
+    def _kernel(self, types: tuple[str, ...], tiling_key: int) -> Path:
+        if (types, tiling_key) not in self._kernels:
+            flags = list(self._flags)
+            for parameter, name in zip(self.definition["inputs"] + self.definition["outputs"], types, strict=True):
+                macro, (element, code) = parameter["name"].upper(), _TYPES[name]
+                flags += [f"-DDTYPE_{macro}={element}", f"-DORIG_DTYPE_{macro}={code}", f"-DFORMAT_{macro}=FORMAT_ND"]
+            built = build_entry(
+                self._kernel_file, self._loaded.entry(), flags, tiling_key, self._loaded.tiling_source()
+            )
+            self._kernels[types, tiling_key] = built[0]
+        return self._kernels[types, tiling_key]
+
+
+def load_op(
+    path: StrPath,
+    name: str | None = None,
+    *,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Iterable[StrPath] = (),
+    auto_sync: bool = True,
+) -> Operator:
+    """Builds the operator in a folder that has ``op_host/`` and ``op_kernel/``.
+
+    Args:
+        name: The operator's registered type; needed only if the folder has several.
+        defines, include_dirs, auto_sync: As for `build`.
+    """
+    root = Path(path).absolute()
+    sources = sorted([*(root / "op_host").rglob("*.cpp"), *(root / "op_graph").glob("*_infer.cpp")])
+    sources = [file for file in sources if "op_api" not in file.relative_to(root).parts and file.name[0] != "."]
+    if not sources or not (root / "op_kernel").is_dir():
+        raise FileNotFoundError(f"{root} must have the folders op_host, with its .cpp files, and op_kernel")
+    flags = search_flags(defines, include_dirs) + [f"-I{root / folder}" for folder in ("op_kernel", "op_host", "")]
+    units = [preprocess('#include "ascend_sim/user_operator.h"\n' + include_line(file), flags) for file in sources]
+    library = build_library(units)
+    types = _core.operators_in(library)
+    if name not in types and (name is not None or len(types) != 1):
+        raise ValueError(f"name must be one of the operators that OP_ADD registers in {root}: {types}; got {name!r}")
+    return Operator(_core.UserOperator(library, types.index(name or types[0])), root / "op_kernel", flags, auto_sync)

@@ -1,0 +1,134 @@
+// A user's operator, run by the runtime that runs ours. Its kernel is built only once the tiling has chosen one.
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "ascend_sim/host_library.h"
+#include "generic_call.h"
+#include "library.h"
+
+namespace ascend_reduce::binding {
+namespace {
+
+using ascend_sim::HostLibrary;
+
+HostLibrary& LoadHost(const std::filesystem::path& library) {
+  return *reinterpret_cast<HostLibrary* (*)()>(LoadSymbol(library, "AscendSimHostLibrary"))();
+}
+
+// Many operators infer no types, since aclnn callers bring their outputs. Their types are then those of the first
+// registered combination that fits the inputs, which Call fills in beforehand.
+ge::graphStatus KeepTypes(gert::InferDataTypeContext* /*context*/) { return ge::GRAPH_SUCCESS; }
+
+ops::OpDef Completed(HostLibrary& host, size_t index) {
+  ops::OpDef definition = host.definitions.at(index);
+  const ascend_sim::Callbacks& callbacks = host.callbacks[definition.Spec().type];
+  if (callbacks.inferShape != nullptr) definition.SetInferShape(callbacks.inferShape);
+  if (callbacks.inferDataType != nullptr) definition.SetInferDataType(callbacks.inferDataType);
+  if (callbacks.tiling != nullptr) definition.AICore().SetTiling(callbacks.tiling);
+  if (definition.Spec().inferDataType == nullptr) definition.SetInferDataType(KeepTypes);
+  return definition;
+}
+
+class UserOperator {
+ public:
+  UserOperator(const std::filesystem::path& library, size_t index)
+      : host_(LoadHost(library)), definition_(Completed(host_, index)), operator_(definition_) {}
+
+  const ascend_sim::Operator& Get() const { return operator_; }
+
+  // The source that stands in for the tiling header that CANN would generate.
+  std::string TilingSource() const {
+    const auto type = host_.tilingTypes.find(definition_.Spec().type);
+    return host_.tilingStructs +
+           (type == host_.tilingTypes.end() ? "" : "using AscendSimTiling = " + type->second + ";\n");
+  }
+
+  // build(output dtypes, tiling key) gives the kernel's library. `given` are the caller's own outputs, if any.
+  py::list Call(const Settings& settings, bool autoSync, const py::sequence& inputs, const py::dict& attributes,
+                const py::object& given, const py::function& build) const {
+    GenericCall generic(operator_, inputs, attributes);
+    const py::list outputs = given.is_none() ? Infer(generic.Get()) : py::list(given);
+    generic.SetOutputs(outputs);
+    const ascend_sim::Call call = generic.Get();
+    if (HasNothingToDo(call)) return outputs;
+    const ascend_sim::Tiling tiling = Logged([&] { return operator_.Tile(call, settings.options.chip); });
+
+    const ascend_sim::Entry entry = LoadEntry(build(outputs, tiling.key).cast<std::filesystem::path>());
+    if (!std::all_of(entry.parameters, entry.parameters + entry.count, [](auto one) { return one.isPointer; })) {
+      throw py::type_error("every parameter of an operator's kernel must be a GM_ADDR");
+    }
+    const ascend_sim::KernelCopy kernel{operator_.Entry(), {}, entry.count, entry.callOperator};
+    ascend_sim::Execution execution;
+    execution.kernel = &kernel;
+    RunUsersKernel(settings, autoSync,
+                   [&](const auto& options) { operator_.Execute(call, tiling, options, execution); });
+    return outputs;
+  }
+
+ private:
+  // Adds what the operator's code has logged to the error of a step that refuses the call.
+  template <class Step>
+  auto Logged(const Step& step) const -> decltype(step()) {
+    host_.errors().clear();
+    try {
+      return step();
+    } catch (const ascend_sim::CallbackFailed& failure) {
+      throw ascend_sim::CallbackFailed(failure.what() + host_.errors());
+    }
+  }
+
+  py::list Infer(const ascend_sim::Call& call) const {
+    const ops::OpDef::Fields& fields = definition_.Spec();
+    const size_t combination = Combination(call);
+    for (size_t i = 0; i < call.outputs.size; ++i)
+      call.outputs[i].SetDataType(fields.outputs[i].Spec().types.at(combination));
+    Logged([&] { operator_.Infer(call); });
+    py::list outputs;
+    for (const gert::Tensor& output : call.outputs)
+      outputs.append(NewArray(output.GetDataType(), output.GetStorageShape()));
+    return outputs;
+  }
+
+  // The first that fits the inputs. If none does, the tiling step says so.
+  size_t Combination(const ascend_sim::Call& call) const {
+    const auto& inputs = definition_.Spec().inputs;
+    for (size_t combination = 0; !inputs.empty() && combination < inputs[0].Spec().types.size(); ++combination) {
+      size_t i = 0;
+      while (i < inputs.size() && i < call.inputs.size &&
+             inputs[i].Spec().types.at(combination) == call.inputs[i].GetDataType())
+        ++i;
+      if (i == inputs.size()) return combination;
+    }
+    return 0;
+  }
+
+  HostLibrary& host_;
+  ops::OpDef definition_;
+  ascend_sim::Operator operator_;
+};
+
+void BindUserOperator(py::module_& module) {
+  py::class_<UserOperator>(module, "UserOperator")
+      .def(py::init<const std::filesystem::path&, size_t>())
+      .def("definition",
+           [](const UserOperator& op) {
+             return py::cast(&op.Get(), py::return_value_policy::reference).attr("definition")();
+           })
+      .def("entry", [](const UserOperator& op) { return op.Get().Entry(); })
+      .def("tiling_source", &UserOperator::TilingSource)
+      .def("call", &UserOperator::Call);
+  module.def("operators_in", [](const std::filesystem::path& library) {
+    std::vector<std::string> types;
+    for (const ops::OpDef& definition : LoadHost(library).definitions) types.push_back(definition.Spec().type);
+    return types;
+  });
+}
+
+const bool kBound = AddToModule(BindUserOperator);
+
+}  // namespace
+}  // namespace ascend_reduce::binding

@@ -1,0 +1,116 @@
+// Lets a loader call a kernel whose signature it does not know. `ar.sim.build` puts it around a user's file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "ascend_sim/entry_description.h"
+#include "ascend_sim/guard.h"
+#include "graph/c_types.h"
+#include "kernel_operator.h"
+
+namespace ascend_sim {
+
+namespace detail {
+
+template <class T>
+constexpr Parameter DescribeValue() {
+  if constexpr (std::is_void_v<T>) {
+    return {false, 'u', 1};
+  } else if constexpr (std::is_enum_v<T>) {
+    return DescribeValue<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_integral_v<T>) {
+    return {false, std::is_same_v<T, bool> ? 'b' : std::is_signed_v<T> ? 'i' : 'u', sizeof(T)};
+  } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, half>) {
+    return {false, 'f', sizeof(T)};
+  } else {
+    return {false, std::is_same_v<T, bfloat16_t> ? 'E' : 'V', sizeof(T)};
+  }
+}
+
+template <class T>
+constexpr Parameter DescribeParameter() {
+  static_assert(!std::is_reference_v<T> && std::is_trivially_copyable_v<T>,
+                "a kernel's arguments must be scalars, pointers or plain structs");
+  Parameter parameter = DescribeValue<std::remove_cv_t<std::remove_pointer_t<T>>>();
+  parameter.isPointer = std::is_pointer_v<T>;
+  return parameter;
+}
+
+template <class... Parameters>
+struct Signature {
+  static inline void (*function)(Parameters...) = nullptr;
+
+  template <size_t... kIndices>
+  static void Call([[maybe_unused]] const void* const* values, std::index_sequence<kIndices...> /*indices*/) {
+    Guard::PrepareThread();
+    function(*static_cast<const Parameters*>(values[kIndices])...);
+  }
+
+  static void WithValues(const void* const* values) { Call(values, std::index_sequence_for<Parameters...>()); }
+
+  static void WithPointers(uint8_t* const* pointers) {
+    const void* values[sizeof...(Parameters) + 1];
+    for (size_t i = 0; i != sizeof...(Parameters); ++i) values[i] = &pointers[i];
+    WithValues(values);
+  }
+};
+
+}  // namespace detail
+
+// The element type with one of the numbers of graph/c_types.h.
+template <uint64_t kCode>
+struct TypeCode;
+#define ASCEND_SIM_TYPE_CODE(code, T) \
+  template <>                         \
+  struct TypeCode<C_DT_##code> {      \
+    using Type = T;                   \
+  };
+ASCEND_SIM_TYPE_CODE(FLOAT16, half)
+ASCEND_SIM_TYPE_CODE(BF16, bfloat16_t)
+ASCEND_SIM_TYPE_CODE(FLOAT, float)
+ASCEND_SIM_TYPE_CODE(DOUBLE, double)
+ASCEND_SIM_TYPE_CODE(BOOL, bool)
+ASCEND_SIM_TYPE_CODE(INT8, int8_t)
+ASCEND_SIM_TYPE_CODE(INT16, int16_t)
+ASCEND_SIM_TYPE_CODE(INT32, int32_t)
+ASCEND_SIM_TYPE_CODE(INT64, int64_t)
+ASCEND_SIM_TYPE_CODE(UINT8, uint8_t)
+ASCEND_SIM_TYPE_CODE(UINT16, uint16_t)
+ASCEND_SIM_TYPE_CODE(UINT32, uint32_t)
+ASCEND_SIM_TYPE_CODE(UINT64, uint64_t)
+#undef ASCEND_SIM_TYPE_CODE
+
+// A library describes one entry. Taking the function as an argument picks it out from others of its name, such as abs.
+template <class... Parameters>
+Entry DescribeEntry(void (*function)(Parameters...)) {
+  using Signature = detail::Signature<Parameters...>;
+  static constexpr Parameter kParameters[] = {detail::DescribeParameter<Parameters>()..., Parameter{}};
+  Signature::function = function;
+  return {kParameters, sizeof...(Parameters), Signature::WithValues, Signature::WithPointers};
+}
+
+}  // namespace ascend_sim
+
+// For ORIG_DTYPE_* and FORMAT_*. They are macros, since kernels test them with #if.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_BF16 27
+#define FORMAT_ND 2
+
+#define ASCEND_SIM_EXPORT(...)                                              \
+  extern "C" ASCEND_SIM_API void AscendSimEntry(ascend_sim::Entry* entry) { \
+    *entry = ascend_sim::DescribeEntry(__VA_ARGS__);                        \
+  }

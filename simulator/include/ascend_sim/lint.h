@@ -1,0 +1,25 @@
+// What `ascend-reduce lint` puts before a kernel. It gives the device's qualifiers a meaning that libclang can see.
+#pragma once
+
+#define __gm__ __attribute__((address_space(1)))
+#define __aicore__ __attribute__((annotate("aicore")))
+#define __global__ __attribute__((annotate("global")))
+#define __vector__ __attribute__((annotate("typed")))
+#define __mix__(cube, vector) __vector__
+
+#include "kernel_operator.h"
+
+namespace ascend_sim {
+
+// In place of the real launch: the host's pointers arrive in the kernel as pointers to global memory.
+template <class T>
+T& OnDevice(T& value);
+template <class T>
+__gm__ T*& OnDevice(T* pointer);
+
+template <class Kernel, class... Configuration>
+auto Chevrons(const char* /*name*/, const char* /*spelled*/, Kernel kernel, Configuration... /*configuration*/) {
+  return [kernel](auto... arguments) { kernel(OnDevice(arguments)...); };
+}
+
+}  // namespace ascend_sim

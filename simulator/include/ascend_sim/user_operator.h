@@ -1,0 +1,16 @@
+// What `ar.sim.load_op` puts before a user's op_host/ files.
+#pragma once
+
+#include "log/log.h"
+#include "register/op_def_registry.h"
+#include "register/op_impl_registry.h"
+#include "securec.h"
+
+// A definition is not complete until the library's other files have registered their callbacks too.
+#undef OP_ADD
+#define OP_ADD(Type, ...) \
+  static const bool kAdded##Type = (::ascend_sim::HostLibrary::Own().definitions.push_back(Type(#Type)), true)
+
+extern "C" [[gnu::used]] ASCEND_SIM_API inline ascend_sim::HostLibrary* AscendSimHostLibrary() {
+  return &ascend_sim::HostLibrary::Own();
+}

@@ -1,0 +1,4 @@
+// The same header under another of its paths in CANN.
+#pragma once
+
+#include "log/log.h"

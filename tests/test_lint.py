@@ -1,0 +1,63 @@
+"""`ascend-reduce lint`."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from ascend_reduce.cli import main
+
+lint = pytest.importorskip("ascend_reduce.lint", reason="needs the lint extra").lint
+
+ROOT = Path(__file__).parent.parent
+ALL_TYPES = "half,bfloat16_t,float,double,bool," + ",".join(f"{u}int{n}_t" for u in ("", "u") for n in (8, 16, 32, 64))
+
+
+def places(findings):
+    return {(finding.line, finding.rule) for finding in findings}
+
+
+def test_exactly_the_marked_lines_are_reported():
+    file = ROOT / "tests/lint/refused.txt"
+    marks = (re.search(r"\S +// ([a-z0-9-]+)$", line) for line in file.read_text().splitlines())
+    assert places(lint([file])) == {(number, mark[1]) for number, mark in enumerate(marks, 1) if mark}
+
+
+def test_a_template_entry_is_checked_with_its_types_and_its_headers(tmp_path, capsys):
+    folder = tmp_path / "it's 算子"
+    folder.mkdir()
+    (folder / "scale.h").write_bytes(
+        "// 缩放\r\ntemplate <class T> struct Scale {\r\n  __aicore__ T Run(T x) { return x * x; }\r\n};".encode("gbk")
+    )
+    (folder / "scale.cpp").write_text(
+        '#include "kernel_operator.h"\n#include "scale.h"\n'
+        "template <int kMode> __global__ __aicore__ void scale(GM_ADDR x) { Scale<DTYPE_X>().Run({}); }",
+        encoding="utf-8-sig",
+    )
+    assert main(["lint", str(folder), "--json"]) == 1
+    [finding] = json.loads(capsys.readouterr().out)
+    assert (finding["file"], finding["line"], finding["rule"]) == (str(folder / "scale.h"), 3, "half-arithmetic")
+    assert "DTYPE_X=half" in finding["message"]
+    assert main(["lint", str(folder), "-D", "DTYPE_X=int32_t"]) == 0
+    assert capsys.readouterr().out == "no findings\n"
+
+
+def test_host_code_is_left_alone_and_its_launches_are_followed(tmp_path):
+    (tmp_path / "a.asc").write_text(
+        """template <class T> __global__ __vector__ void kernel(__gm__ T* x, T y) { x[0] = y * y; }
+        double total;
+        int main() { double* x = new double; total = *x * 2.0; kernel<<<1, 0, nullptr>>>(x, 2.0); }"""
+    )
+    assert places(lint([tmp_path])) == {(1, "double")}
+
+
+def test_bad_paths_are_bad_input(tmp_path, capsys):
+    assert main(["lint", str(tmp_path / "missing.cpp")]) == 2
+    assert main(["lint", str(tmp_path)]) == 2
+    assert "holds no kernel source" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_our_kernels_are_clean(capsys):
+    assert main(["lint", str(ROOT / "op_kernel"), "--types", ALL_TYPES]) == 0, capsys.readouterr().out
