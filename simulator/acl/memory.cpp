@@ -150,7 +150,9 @@ Heap& DeviceHeap() {
 
 std::optional<Allocation> FindDeviceMemory(const void* address) { return DeviceHeap().Find(address); }
 
-extern "C" {
+}  // namespace ascend_sim
+
+using namespace ascend_sim;
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
   return AllocateFrom(DeviceHeap(), "aclrtMalloc", devPtr, size);
@@ -180,6 +182,3 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count)
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
   return Fill(devPtr, maxCount, value, count, stream);
 }
-
-}  // extern "C"
-}  // namespace ascend_sim

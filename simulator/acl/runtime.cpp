@@ -126,7 +126,9 @@ int RequireContext(const char* call) {
   return FailWith(ACL_ERROR_RT_CONTEXT_NULL, Text(call, ": this thread has no device; call aclrtSetDevice first"));
 }
 
-extern "C" {
+}  // namespace ascend_sim
+
+using namespace ascend_sim;
 
 aclError aclInit(const char* /*configPath*/) {
   return initialized.exchange(true) ? FailWith(ACL_ERROR_REPEAT_INITIALIZE, "aclInit: called twice") : ACL_SUCCESS;
@@ -231,6 +233,3 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
   if (!start || !end) return FailWith(ACL_ERROR_INVALID_PARAM, Text(__func__, ": both events must be recorded first"));
   return Answer(__func__, ms, std::chrono::duration<float, std::milli>(*end - *start).count());
 }
-
-}  // extern "C"
-}  // namespace ascend_sim

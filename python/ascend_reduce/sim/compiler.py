@@ -12,6 +12,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -86,7 +87,7 @@ def preprocess(text: str, flags: Sequence[str]) -> str:
 def build_library(units: Sequence[str]) -> Path:
     """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
     link = ["-g1", "-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
-    link += ["-lascend_sim_acl", "-lascend_sim"]
+    link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
     key = repr((_compiler_version(_compiler()), importlib.metadata.version("ascend-reduce"), _FLAGS, link, units))
     library = cache_dir() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
     if library.exists():
