@@ -11,6 +11,8 @@
 
 namespace ascend_sim {
 
+void ReadTiling(void* into, const __gm__ void* tiling, uint64_t bytes, Site site);
+
 // In place of the real launch: the host's pointers arrive in the kernel as pointers to global memory.
 template <class T>
 T& OnDevice(T& value);
