@@ -4,9 +4,9 @@ import functools
 import math
 
 import numpy as np
-from helpers import SMALLEST_UB, check, hostile_array, random_array, special_values
 
 import ascend_reduce as ar
+from helpers import SMALLEST_UB, check, hostile_array, random_array, special_values
 
 COLUMN_STRATEGIES = [
     "wide-columns",
@@ -28,8 +28,9 @@ CHIPS = [
 
 
 def strategies_of(dtype):
-    """The vector unit reduces along a row only in half and float, so wide integers and doubles go by columns."""
-    return COLUMN_STRATEGIES + (ROW_STRATEGIES if dtype.itemsize < 4 or dtype == np.float32 else [])
+    """64-bit types always go by columns, and 32-bit integers have no reduction that would give groups."""
+    rows = [name for name in ROW_STRATEGIES if name != "grouped-rows" or dtype not in (np.int32, np.uint32)]
+    return COLUMN_STRATEGIES + (rows if dtype.itemsize < 8 else [])
 
 
 def random_shape(rng, most):

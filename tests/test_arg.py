@@ -1,0 +1,206 @@
+"""ArgMinMax against NumPy, on every strategy, with the checker on."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+from arg_cases import CHIPS, cases_by_strategy, check_both_ends, random_shape, strategies_of, tricky
+from ascend_reduce.reference import expected
+from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_chip, special_values
+
+
+def one_case_a_strategy(dtype):
+    """Yields a shape for each strategy, while its chip is configured."""
+    for cases in cases_by_strategy(dtype).values():
+        shape, chip = cases[0]
+        with ar.config(**chip):
+            yield shape
+
+
+def along_axis(shape, dtype, pattern):
+    """The same values along every line of the axis."""
+    return np.broadcast_to(np.asarray(pattern, dtype)[:, None], shape).copy()
+
+
+def assert_finds(x, first, last, *, get_max=True):
+    search = ar.argmax if get_max else ar.argmin
+    assert np.unique(search(x, 1)).tolist() == [first]
+    assert np.unique(search(x, 1, select_last_index=True)).tolist() == [last]
+
+
+@every_dtype
+def test_every_strategy(dtype):
+    rng = np.random.default_rng(DTYPES.index(dtype))
+    found = cases_by_strategy(dtype)
+    assert list(found) == strategies_of(dtype)
+    for cases in found.values():
+        for number, (shape, chip) in enumerate(cases):
+            with ar.config(**chip):
+                check_both_ends(tricky(shape, dtype, rng), number % 2 == 0, np.int32 if number < 2 else np.int64)
+
+
+def check_random_cases(seeds, most):
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        x = tricky(random_shape(rng, most), DTYPES[seed % len(DTYPES)], rng)
+        with ar.config(**random_chip(rng)):
+            check_both_ends(x, bool(rng.integers(2)), [np.int32, np.int64][rng.integers(2)])
+
+
+@pytest.mark.parametrize(("most", "count"), [(300, 400), (5_000, 400), (80_000, 300)])
+def test_random_cases(most, count):
+    check_random_cases(range(most, most + count), most)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("most", "count"), [(5_000, 5_000), (80_000, 5_000), (2_000_000, 300)])
+def test_many_random_cases(most, count):
+    check_random_cases(range(10 * most, 10 * most + count), most)
+
+
+@every_dtype
+def test_lengths_around_every_boundary(dtype):
+    """Blocks, repeats, the longest direct and quick searches, and whole tiles of the smallest chip."""
+    rng = np.random.default_rng(1)
+    with ar.config(cores=2, ub_bytes=SMALLEST_UB):
+        for boundary in (2, 8, 16, 32, 64, 128, 256, 512, 1984, 2048, 4096, 8192):
+            for length in (boundary - 1, boundary, boundary + 1):
+                for outer, inner in ((3, 1), (1, 3)):
+                    check_both_ends(tricky((outer, length, inner), dtype, rng), get_max=length % 2 == 0)
+
+
+@every_dtype
+@pytest.mark.parametrize(("length", "inner"), [(7, 1), (67, 1), (333, 1), (45, 3)])
+def test_the_winner_in_every_place(dtype, length, inner):
+    x = np.repeat(np.eye(length, dtype=dtype)[:, :, None], inner, axis=2)
+    assert (ar.argmax(x, 1) == np.arange(length)[:, None]).all()
+
+
+@every_dtype
+def test_every_pair_of_special_values(dtype):
+    special = special_values(dtype)
+    pairs = np.stack(np.meshgrid(special, special), axis=-1).reshape(-1, 2, 1)
+    for get_max in (True, False):
+        check_both_ends(pairs, get_max)
+        check_both_ends(np.ascontiguousarray(pairs.T), get_max)
+        check_both_ends(np.repeat(pairs, 70, axis=1), get_max)
+
+
+@every_dtype
+def test_a_constant_gives_the_ends_and_never_padding(dtype):
+    lowest, highest = (expected(op, np.empty(0, dtype), axes=0) for op in ("reduce_max", "reduce_min"))
+    for shape in one_case_a_strategy(dtype):
+        assert_finds(np.full(shape, lowest, dtype), 0, shape[1] - 1)
+        assert_finds(np.full(shape, highest, dtype), 0, shape[1] - 1, get_max=False)
+
+
+@every_float
+def test_nan_wins_and_all_nans_tie(dtype):
+    for shape in [(1, 700, 1), *one_case_a_strategy(dtype)]:
+        assert_finds(np.full(shape, np.nan, dtype), 0, shape[1] - 1)
+    for shape in one_case_a_strategy(dtype):
+        length = shape[1]
+        pattern = np.resize([np.inf, -np.inf], length)
+        pattern[[length // 3, length // 2]] = -np.nan, np.nan
+        for get_max in (True, False):
+            assert_finds(along_axis(shape, dtype, pattern), length // 3, length // 2, get_max=get_max)
+
+
+@every_float
+def test_the_two_zeros_tie(dtype):
+    assert ar.argmax(np.array([-0.0, 0.0], dtype)) == 0
+    for shape in one_case_a_strategy(dtype):
+        for first in (-0.0, 0.0):
+            x = along_axis(shape, dtype, np.resize([first, -first], shape[1]))
+            get_max = bool(np.signbit(first))
+            assert_finds(x, 0, shape[1] - 1, get_max=get_max)
+            values = ar.arg_min_max(x, 1, get_max=get_max).values
+            assert (np.signbit(values.astype(np.float32)) == np.signbit(first)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16, np.int8])
+@pytest.mark.parametrize("chip", CHIPS, ids=str)
+@pytest.mark.parametrize("place", [257, 2049, 3001, 70_001])
+def test_positions_that_a_short_float_cannot_hold(dtype, chip, place):
+    for outer, inner in ((1, 1), (5, 1), (1, 3), (1, 16)):
+        x = np.zeros((outer, place + 100, inner), dtype)
+        x[:, place] = 1
+        with ar.config(**chip):
+            assert_finds(x, place, place)
+
+
+@pytest.mark.parametrize("inner", [1, 2])
+def test_a_position_that_float32_cannot_hold(inner):
+    x = np.zeros((1, 2**24 + 100, inner), np.uint8)
+    x[:, 2**24 + 1] = 1
+    assert_finds(x, 2**24 + 1, 2**24 + 1)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "base"),
+    [("int16", 2**14), ("uint16", 2**15), ("int32", 2**25), ("uint32", 2**31), ("int64", 2**54), ("uint64", 2**63)],
+)
+def test_neighbours_that_a_float_cannot_tell_apart(dtype, base):
+    assert ar.argmax(np.array([base, base + 1], dtype)) == 1
+    for shape in one_case_a_strategy(np.dtype(dtype)):
+        x = np.full(shape, base, dtype)
+        x[:, shape[1] // 2] += 1
+        x[:, shape[1] // 2 - 1] -= 1
+        assert_finds(x, shape[1] // 2, shape[1] // 2)
+        assert_finds(x, shape[1] // 2 - 1, shape[1] // 2 - 1, get_max=False)
+
+
+@every_float
+@pytest.mark.parametrize("length", [40, 300, 9000])
+@pytest.mark.parametrize("spoiler", [np.nan, 0.0])
+def test_one_late_row_that_the_quick_search_must_not_trust(dtype, length, spoiler):
+    x = -1 - np.abs(np.random.default_rng(2).standard_normal((600 if length < 1000 else 20, length, 1))).astype(dtype)
+    x[-3, [5, 17, length - 2]] = np.array([-spoiler, spoiler, -spoiler], dtype)[:, None]
+    with ar.config(cores=1):
+        assert check("arg_min_max", x, axis=1).indices[-3, 0] == 5
+
+
+@every_dtype
+def test_results_do_not_depend_on_checks_threads_or_lazy_copies(dtype):
+    rng = np.random.default_rng(3)
+    for shape in one_case_a_strategy(dtype):
+        x = tricky(shape, dtype, rng)
+        with ar.config(check=False):
+            check_both_ends(x, get_max=True)
+        with ar.config(check=False, threads=1), eager_copies():
+            check_both_ends(x, get_max=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("inner", [1, 2])
+def test_an_axis_beyond_32_bits(inner):
+    length = 2**32 // inner + 1000
+    x = np.zeros((1, length, inner), np.uint8)  # untouched pages take no memory
+    x[0, [length - 900, length - 7]] = 1
+    assert_finds(x, length - 900, length - 7)
+
+
+def test_plans_fit_every_chip():
+    rng = np.random.default_rng(4)
+    for case in range(3000):
+        shape = random_shape(rng, 2 ** int(rng.integers(4, 44)))
+        dtype = DTYPES[case % len(DTYPES)]
+        cores, ub_bytes = int(rng.integers(1, 49)), SMALLEST_UB + 32 * int(rng.choice([0, rng.integers(5000)]))
+        with ar.config(cores=cores, ub_bytes=ub_bytes):
+            plan = ar.plan("argmax", shape, dtype, axis=1)
+        assert 1 <= plan.block_dim <= cores
+        assert plan.ub_bytes <= ub_bytes - 8192
+        assert plan.workspace_bytes <= 17 * 2**20 + np.prod(shape) * dtype.itemsize // 100
+
+
+@pytest.mark.parametrize("shape", [(1, 10, 1), (4, 5, 6), (8, 1000, 1), (1, 64, 64)])
+def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
+    plan = ar.plan("argmax", shape, "float32", axis=1)
+    assert plan.block_dim <= 4
+    assert plan.workspace_bytes == 0
+
+
+def test_one_huge_row_uses_all_cores():
+    plan = ar.plan("argmax", (2**26,), "float32", axis=0)
+    assert (plan.strategy, plan.block_dim) == ("split-long-rows", 48)
