@@ -1,13 +1,17 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+@type_check_only
+class _Bound(type):
+    """The metaclass that pybind11 gives every class."""
+
 # settings.cpp
 
-class Settings:
+class Settings(metaclass=_Bound):
     device: Callable[[str, list[NDArray[Any]], list[Any], list[NDArray[Any]]], None] | None
     def __init__(
         self, soc: str, check: bool, threads: int | None, cores: int | None, ub_bytes: int | None, eager_copies: bool
@@ -29,7 +33,7 @@ def plan(
 
 _Tensors = Sequence[NDArray[Any] | tuple[Sequence[int], DTypeLike]]
 
-class Operator:
+class Operator(metaclass=_Bound):
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     def definition(self) -> dict[str, Any]: ...
     def infer(self, inputs: _Tensors, attributes: dict[str, Any], /) -> list[tuple[tuple[int, ...], np.dtype[Any]]]: ...
@@ -46,7 +50,8 @@ def timing_constants() -> list[dict[str, Any]]: ...
 def vector_timings() -> list[dict[str, Any]]: ...
 def floor_us(nbytes: int) -> float: ...
 
-class LaunchProfile:
+class LaunchProfile(metaclass=_Bound):
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     @property
     def name(self) -> str: ...
     @property
@@ -64,19 +69,19 @@ class LaunchProfile:
     def lines(self) -> list[dict[str, Any]]: ...
     def trace(self) -> list[tuple[int, int, int, float, float]]: ...
 
-class Mutator:
+class Mutator(metaclass=_Bound):
     def __init__(self, hidden: tuple[str, int, str] | None) -> None: ...
     def attach(self, settings: Settings) -> None: ...
     def reached(self) -> list[tuple[str, int, str]]: ...
 
-class Profiler:
+class Profiler(metaclass=_Bound):
     def __init__(self, warm: bool, scale: dict[str, float], outer: Profiler | None) -> None: ...
     def attach(self, settings: Settings) -> None: ...
     def launches(self) -> list[LaunchProfile]: ...
 
 # library.cpp
 
-class Kernel:
+class Kernel(metaclass=_Bound):
     def __init__(self, library: Path, name: str, tiling_key: int, auto_sync: bool, /) -> None: ...
     def parameters(self) -> list[tuple[bool, str, int]]: ...
     def launch(
@@ -89,7 +94,7 @@ def run_program(
 
 # user_operator.cpp
 
-class UserOperator:
+class UserOperator(metaclass=_Bound):
     def __init__(self, library: Path, index: int, /) -> None: ...
     def definition(self) -> dict[str, Any]: ...
     def entry(self) -> str: ...

@@ -17,7 +17,7 @@ Result = Array | ValuesAndIndices
 def _comparable(x: Array) -> Array:
     """The same numbers in a type that NumPy compares and sorts properly."""
     if x.dtype == np.bool_:
-        return (x.view(np.uint8) != 0).astype(np.uint8)
+        return np.asarray(x.view(np.uint8) != 0, np.uint8)
     return x.astype(np.float32) if x.dtype in FLOATS[:2] else x
 
 
@@ -25,7 +25,7 @@ def _reduce(x: Array, get_max: bool, axes: Any, keep_dims: bool, noop_with_empty
     if axes is not None:
         axes = tuple(int(axis) for axis in np.ravel(axes)) or (() if noop_with_empty_axes else None)
     lowest, highest = _limits(x.dtype)
-    reduce = np.maximum.reduce if get_max else np.minimum.reduce
+    reduce: Any = np.maximum.reduce if get_max else np.minimum.reduce
     result = reduce(_comparable(x), axis=axes, keepdims=keep_dims, initial=lowest if get_max else highest)
     return np.array(result, dtype=x.dtype, order="C")
 
@@ -135,7 +135,7 @@ def special_values(dtype: DTypeLike) -> Array:
         return np.array([0, 0, 0, 1, 2, 128, 255], unsigned).view(dtype)
     sign = 1 << (bits - 1)
     if dtype in FLOATS:
-        normal = 1 << ml_dtypes.finfo(dtype).nmant
+        normal = 1 << ml_dtypes.finfo(dtype).nmant  # type: ignore[no-untyped-call]
         inf, one = (int(np.array(value, dtype).view(unsigned)) for value in (np.inf, 1))
         sizes = [0, 1, 2, normal - 1, normal, one, one + 1, inf - 1, inf, inf + 1, inf + normal // 2, sign - 1]
         patterns = sizes + [sign | size for size in sizes]

@@ -1,0 +1,51 @@
+"""Runs the examples in the documents: pycon blocks, and console blocks that call ascend-reduce. ... is a wildcard."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+from ascend_reduce.cli import main
+
+ROOT = Path(__file__).parent.parent
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+EXAMPLE = re.compile(r"^```(?:pycon\n(>>> .*?)|console\n(\$ ascend-reduce .*?))^```", re.MULTILINE | re.DOTALL)
+PAGES = [
+    page for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")] if EXAMPLE.search(page.read_text("utf-8"))
+]
+
+
+def run_session(text, names, page):
+    test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
+    report = []
+    assert doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False).failed == 0, (
+        "".join(report)
+    )
+    names.update(test.globs)
+
+
+def run_commands(text, capsys):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", text, re.MULTILINE):
+        status = main(shlex.split(command, comments=True)[1:])
+        printed = "".join(capsys.readouterr())
+        assert doctest.OutputChecker().check_output(shown, printed, FLAGS) if shown else status == 0, (
+            f"{command}\n{printed}"
+        )
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    for examples in ROOT.glob("examples"):
+        shutil.copytree(examples, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"np": np, "ar": ar}
+    for session, commands in EXAMPLE.findall(page.read_text("utf-8")):
+        if session:
+            run_session(session, names, page)
+        else:
+            run_commands(commands, capsys)

@@ -1,0 +1,149 @@
+"""ar.config, and calls among threads, tasks, forks and signals."""
+
+import asyncio
+import concurrent.futures
+import gc
+import multiprocessing
+import pickle
+import signal
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+from ascend_reduce import _core
+from ascend_reduce.settings import Settings, current
+from helpers import check, eager_copies, instruction_set, random_array
+
+
+def cores():
+    return ar.plan("reduce_max", (48 * 40, 2**16), "float32", axes=1).block_dim
+
+
+def check_a_threaded_launch(seed):
+    x = random_array((64, 2048), "float32", seed)
+    check("reduce_max", x, axes=None)
+    check("argmax", x, axis=0)
+    check("topk", x[:, ::2], k=3)
+
+
+def test_a_nested_block_inherits_and_restores():
+    with ar.config(cores=4, check=False):
+        with pytest.raises(KeyError), ar.config(threads=1):  # noqa: PT012
+            assert current() == Settings(cores=4, check=False, threads=1)
+            raise KeyError
+        assert current() == Settings(cores=4, check=False)
+        with ar.config(cores=None):
+            assert cores() == 48
+    assert current() == Settings()
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "message"),
+    [
+        ({"soc": "Ascend310"}, ValueError, "Ascend310.*Ascend910B2"),
+        ({"cores": 0}, ValueError, r"cores is 0, but must be in \[1, 48\]"),
+        ({"cores": 41, "soc": "Ascend910B3"}, ValueError, r"\[1, 40\]"),
+        ({"cores": 2.0}, TypeError, "cores is 2.0"),
+        ({"ub_bytes": 1024}, ValueError, r"ub_bytes is 1024, but must be in \[32768, 196608\]"),
+        ({"threads": -1}, ValueError, "threads is -1"),
+        ({"check": "off"}, TypeError, "check is 'off'"),
+        ({"device": "gpu"}, ValueError, "device is 'gpu'"),
+    ],
+)
+def test_bad_settings(settings, error, message):
+    with pytest.raises(error, match=message):
+        ar.config(**settings)
+
+
+@pytest.mark.parametrize("name", _core.instruction_sets())
+def test_no_setting_of_the_simulator_changes_a_result(name):
+    with instruction_set(name):
+        with ar.config(threads=1, check=False):
+            check_a_threaded_launch(0)
+        with ar.config(threads=3), eager_copies():
+            check_a_threaded_launch(0)
+
+
+def test_eight_threads_keep_their_own_settings_and_results():
+    together = threading.Barrier(8)
+
+    def work(count):
+        assert current() == Settings()
+        with ar.config(cores=count):
+            together.wait(60)
+            check_a_threaded_launch(count)
+            return cores()
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(1, 9))) == list(range(1, 9))
+
+
+def test_tasks_keep_their_own_settings():
+    async def work(count):
+        with ar.config(cores=count):
+            await asyncio.sleep(0)
+            return cores()
+
+    async def both():
+        return await asyncio.gather(work(2), work(5))
+
+    assert asyncio.run(both()) == [2, 5]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_calls_work_after_a_fork():
+    check_a_threaded_launch(0)  # so that there are workers for the child to lose
+    child = multiprocessing.get_context("fork").Process(target=check_a_threaded_launch, args=(1,), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+    check_a_threaded_launch(2)
+
+
+def test_a_signal_stops_a_launch_and_the_next_call_works():
+    x = np.zeros(2**24, np.int64)  # sorting it takes many seconds
+
+    def interrupt(signum, frame):
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        with ar.profile() as profile, pytest.raises(KeyboardInterrupt):
+            ar.topk(x, x.size)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert not profile.launches  # it did not run to its end first
+    check_a_threaded_launch(0)
+
+
+def test_calls_leak_no_objects():
+    x = random_array((3, 4, 5), "float32")
+
+    def calls():
+        ar.reduce_max(x.T, [1])
+        ar.argmax(x[::2])
+        ar.topk(x, 2, index_dtype="int32")
+        with pytest.raises(ValueError):
+            ar.topk(x, 9)
+
+    tracemalloc.start()
+    try:
+        sizes = []
+        for _ in range(2):
+            for _ in range(500):
+                calls()
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert sizes[1] - sizes[0] < 4000
+
+
+def test_a_fault_survives_pickling():
+    fault = pickle.loads(pickle.dumps(ar.KernelFault("report", "leak", "add.cpp", 7)))
+    assert (str(fault), fault.kind, fault.file, fault.line) == ("report", "leak", "add.cpp", 7)
