@@ -77,8 +77,8 @@ constexpr VectorTiming kOr = kAnd;
 constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; head: PTO"};
 constexpr VectorTiming kMins = kMaxs, kAdds = kMaxs, kMuls = kMaxs, kShiftLeft = kMaxs, kShiftRight = kMaxs,
                        kNot = kMaxs, kAbs = kMaxs, kRelu = kMaxs, kDuplicate = kMaxs, kCopy = kMaxs, kCopyLocal = kMaxs;
-constexpr VectorTiming kDiv{4, 2, 0, 16, 24, kM, "RATE; ragged, head: as Max"};
-constexpr VectorTiming kExp{4, 2, 0, 0, 24, kM, "RATE; head: as Maxs"};
+constexpr VectorTiming kDiv{4, 4, 0, 16, 30, kH, "KPP, PTO"};
+constexpr VectorTiming kExp{4, 2, 0, 0, 31, kH, "KPP; head: PTO"};
 constexpr VectorTiming kLn = kExp, kSqrt = kExp;
 constexpr VectorTiming kRsqrt{1, 1, 0, 0, 24, kM, "RATE; head: as Maxs"};
 constexpr VectorTiming kReciprocal = kRsqrt, kLeakyRelu = kRsqrt, kAxpy = kRsqrt, kPairReduceSum = kRsqrt,
