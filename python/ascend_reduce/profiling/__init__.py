@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .. import _core, settings
+from ..array_files import replacing
 from .launch import Launch, unkind
 from .report import format_launch
 from .trace import trace_text
 
 Scale = Mapping[str, float] | Literal["unkind"] | None
+DEFAULT_LINES = 12
 
 
 class Profile:
@@ -39,8 +41,10 @@ class Profile:
         """For each launch, 4 us plus its arguments' bytes at 1.4 TB/s. A yardstick, which small launches beat."""
         return sum((launch.floor_us for launch in self.launches), 0.0)
 
-    def report(self, lines: int = 12) -> str:
+    def report(self, lines: int = DEFAULT_LINES) -> str:
         """Each launch's figures, with its costliest ``lines`` source lines. ``print(prof)`` shows this."""
+        if lines < 0:
+            raise ValueError(f"lines is {lines}, but must be at least 0")
         parts = [format_launch(launch, lines) for launch in self.launches]
         if len(parts) > 1:
             parts.append(f"{len(parts)} launches: an estimated {self.time_us:,.2f} us, floor {self.floor_us:,.2f} us")
@@ -56,14 +60,16 @@ class Profile:
 
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Writes a Chrome trace, with a track for each core and pipe, for https://ui.perfetto.dev."""
-        with Path(path).open("wb") as file:
+        with replacing(Path(path)) as file:
             file.writelines(piece.encode() for piece in trace_text(self.launches))
 
     def save_plot(self, path: str | os.PathLike[str]) -> None:
         """Draws the timeline, in the format that the name's suffix gives: .png, .svg or .pdf. Needs matplotlib."""
         from .plot import draw
 
-        draw(self.launches).savefig(path)
+        figure = draw(self.launches)
+        with replacing(Path(path)) as file:
+            figure.savefig(file, format=Path(path).suffix[1:].lower() or "png")
 
 
 def _factors(scale: Scale) -> dict[str, float]:

@@ -1,0 +1,82 @@
+"""Estimate a function's time on the chip, and show what limits it.
+
+The times come from a model, not from a device. The input is a .npy file, or raw bytes with --shape and --dtype. With
+only --shape, it is seeded random numbers.
+"""
+
+import argparse
+import importlib.util
+import json
+from pathlib import Path
+
+from .. import array_files
+from ..functions import FUNCTIONS
+from ..planning import plan
+from ..profiling import DEFAULT_LINES, profile
+from ..profiling.launch import unkind
+from . import _call
+
+EXAMPLE = """
+ascend-reduce profile reduce_max --shape 4096x4096 --dtype fp16 --axes 1
+ascend-reduce profile topk logits.npy -k 50 --l2 warm --trace trace.json --plot timeline.png
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _call.add_call(parser, with_data=True)
+    add_model_options(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument("--lines", type=int, default=DEFAULT_LINES, metavar="N", help="how many source lines to list")
+    group.add_argument("--json", action="store_true", help="print every figure as JSON")
+    group.add_argument("--trace", type=Path, metavar="PATH", help="save a Chrome trace, for https://ui.perfetto.dev")
+    group.add_argument("--plot", type=Path, metavar="PATH", help="draw the timeline as .png, .svg or .pdf")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument("--l2", choices=["cold", "warm"], default="cold", help="whether the input starts in the cache")
+    group.add_argument("--unkind", action="store_true", help="double the cost behind every low-confidence constant")
+    group.add_argument(
+        "--scale", action="append", default=[], metavar="NAME=FACTOR", help="multiply that behind one, as in sync_all=2"
+    )
+
+
+def scale(args: argparse.Namespace) -> dict[str, float]:
+    factors = unkind() if args.unkind else {}
+    for text in args.scale:
+        name, _, factor = text.partition("=")
+        try:
+            factors[name.strip()] = float(factor)
+        except ValueError:
+            raise ValueError(f"--scale is {text!r}, but must be a constant and a number, such as sync_all=2") from None
+    return factors
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    if args.plot is not None and importlib.util.find_spec("matplotlib") is None:
+        raise ValueError("--plot needs matplotlib: pip install 'ascend-reduce[plot]'")
+    paths = [path for path in (args.trace, args.plot) if path is not None]
+    for path in paths:
+        array_files.check_destination(path, 1)
+    files = [path.resolve() for path in (*paths, args.file) if path is not None]
+    if len(set(files)) < len(files):
+        raise ValueError("the input, --trace and --plot must be different files")
+
+
+def run(args: argparse.Namespace) -> int:
+    keywords = _call.arguments(args)
+    _check_outputs(args)
+    with _call.configured(args), profile(l2=args.l2, scale=scale(args)) as prof:
+        x = _call.load_input(args)
+        planned = plan(args.op, x.shape, x.dtype, **keywords)
+        FUNCTIONS[args.op](x, **keywords)
+    call = _call.describe(args.op, x.shape, x.dtype, keywords)
+    if args.json:
+        print(json.dumps({"call": call, "strategy": planned.strategy, **prof.to_dict()}, indent=1))
+    else:
+        print(f"{call}, strategy {planned.strategy}\n\n{prof.report(args.lines)}")
+    if args.trace is not None:
+        prof.save_trace(args.trace)
+    if args.plot is not None:
+        prof.save_plot(args.plot)
+    return 0
