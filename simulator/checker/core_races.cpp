@@ -146,7 +146,10 @@ void CoreRaces::RequireWritten(uint16_t output) const {
 void CoreRaces::Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other, Range bytes,
                      bool onlyLine) const {
   std::vector<Party> parties = {other.By(otherCore), access.By(core)};
-  if (std::pair(access.number, core) < std::pair(other.number, otherCore)) std::swap(parties[0], parties[1]);
+  // How long a poll spins depends on the host, so after one the instructions' numbers must not decide.
+  const bool first = signals_.AnyPolled() ? access.write && core < otherCore
+                                          : std::pair(access.number, core) < std::pair(other.number, otherCore);
+  if (first) std::swap(parties[0], parties[1]);
   Report report = {FaultKind::kCoreRace,
                    "a core reads global memory that another core writes",
                    addresses_.Describe(access.region.allocation, bytes),

@@ -1,0 +1,56 @@
+"""Makes up kernels as tables for interpreter.cpp."""
+
+import functools
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import ascend_reduce as ar
+
+SOURCE = Path(__file__).with_suffix(".cpp")
+STEPS = re.findall(r"k(\w+)", re.search(r"enum Step[^}]*", SOURCE.read_text())[0])
+
+
+class Operand(NamedTuple):
+    address: int = 0
+    block_stride: int = 1
+    repeat_stride: int = 8
+
+    def lanes(self, repeats, size, blocks=8):
+        """The address of every byte, as [repeat, lane, byte]."""
+        repeat, block, byte = np.ogrid[:repeats, :blocks, :32]
+        addresses = self.address + 32 * (repeat * self.repeat_stride + block * self.block_stride) + byte
+        return addresses.reshape(repeats, -1, size)
+
+
+def row(step, *sources, result=None, core=0, size=2, count=0, repeats=1, value=0, mask=0):
+    operands = [*sources, *[Operand()] * (3 - len(sources)), result or Operand()]
+    head = [STEPS.index(step), core, size, count, repeats, value, mask % 2**64, mask >> 64]
+    return np.array([int(number) for part in (head, *operands) for number in part], np.uint64)
+
+
+def enabled(mask, size):
+    return np.array([mask >> lane & 1 for lane in range(256 // size)], bool)
+
+
+def random_mask(random, size):
+    lanes = 256 // size
+    first, last = sorted(random.choices(range(lanes), k=2))
+    scattered = random.getrandbits(lanes) & random.getrandbits(lanes)
+    return random.choice([2**lanes - 1, 2 ** (last + 1) - 1, 2 ** (last + 1) - 2**first, scattered | 1 << first])
+
+
+@functools.cache
+def kernel():
+    return ar.sim.build(SOURCE, entry="interpret", auto_sync=False)
+
+
+def fault_in(rows, memory, cores=1):
+    """Runs the rows, and returns their fault or None."""
+    try:
+        kernel().launch(cores, memory, np.array(rows), len(rows))
+    except ar.KernelFault as fault:
+        return fault
+    return None
