@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ascend_reduce.commands.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import unkind
 
-from . import calibration, document, results, workloads
+from . import calibration, document, overhead, results, workloads
 from .results import Conditions, Estimate
 from .tables import Table
 from .workloads import Workload
@@ -57,6 +57,8 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("sensitivity", parents=[choice], help=summary).set_defaults(run=_sensitivity)
     summary = "the model's estimates beside published measurements"
     commands.add_parser("calibrate", parents=[output], help=summary).set_defaults(run=_calibrate)
+    summary = "the wall time of a profiled run against a plain one"
+    commands.add_parser("overhead", help=summary).set_defaults(run=_overhead)
     summary = "rewrite the tables and pictures of docs/performance.md"
     commands.add_parser("document", help=summary).set_defaults(run=lambda _: document.rewrite())
     return parser
@@ -125,6 +127,11 @@ def _calibrate(args: argparse.Namespace) -> None:
     else:
         tables = calibration.case_table(found), calibration.family_table(found), calibration.summary_table(found)
         print(*tables, sep="\n\n")
+
+
+def _overhead(_: argparse.Namespace) -> None:
+    table, met = overhead.measure()
+    print(table, "The target is met." if met else "The target is MISSED.", sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <string_view>
 #include <tuple>
@@ -15,7 +16,10 @@ void MergeLines(timing::LaunchLog& log, std::vector<LineProfile>& merged) {
   for (timing::BlockLog& block : log.blocks) {
     for (timing::LoggedLine& line : block.lines) {
       const auto [entry, added] = indices.try_emplace({line.site.line, line.op, line.site.file}, merged.size());
-      if (added) merged.push_back({line.site.file, line.site.line, Info(line.op).name, line.pipe});
+      if (added) {
+        const std::string file = std::filesystem::path(line.site.file).lexically_normal();
+        merged.push_back({file, line.site.line, Info(line.op).name, line.pipe});
+      }
       line.merged = entry->second;
       LineProfile& total = merged[line.merged];
       total.count += line.count;
