@@ -27,6 +27,11 @@ Field BuffersField(const char* name, const TopKBuffers& b) {
 std::string SelectStep(const TopKTiling& tiling) {
   const TopKSelectPass& pass = tiling.select;
   const std::string best = "the best " + to_string(std::min(tiling.k, tiling.segment));
+  if (pass.guess.sample > 0) {
+    return "Guess a threshold from a sample of " + to_string(pass.guess.sample) +
+           " elements, pool those that may beat it, and take " + best +
+           " of the pool. If too few beat it, scan again with a safe one.";
+  }
   if (pass.scans != 0) {
     return "Take " + best + " of the first " + to_string(pass.head) +
            " elements, then pool those of the rest that may " +
@@ -61,36 +66,40 @@ std::vector<std::string> StepsOf(const TopKTiling& tiling) {
 
 Description Describe(const Plan<TopKTiling>& plan) {
   const TopKTiling& t = plan.tiling;
-  return {StepsOf(t),
-          {FieldOf("outer", {t.outer}, "the elements before the axis"),
-           FieldOf("length", {t.length}, "the axis"),
-           FieldOf("inner", {t.inner}, "the elements after the axis"),
-           FieldOf("k", {t.k}, "the results of each line"),
-           FieldOf("get_max", {t.getMax}, "1 for the largest, 0 for the smallest"),
-           FieldOf("segment", {t.segment}, "the elements of a line that one task takes"),
-           FieldOf("round", {t.roundOuter, t.roundInner}, "the outer and inner extent of one round"),
-           FieldOf("turns", {t.turns}, "1 if columns go through the workspace as rows"),
-           FieldOf("workspace",
-                   {t.turnedValues, t.turnedIndices, t.runValues[0], t.runIndices[0], t.runValues[1], t.runIndices[1]},
-                   "where values and indices start: the turned results, then two sets of runs"),
-           FieldOf("cores", {t.select.cores}, "the cores of the first pass"),
-           FieldOf("scans", {t.select.scans}, "1 if the first pass sifts against a threshold"),
-           FieldOf("levels", {t.select.levels, t.merge.levels}, "the levels of groups in the first and second pass"),
-           FieldOf("head", {t.select.head}, "the elements that give a scan its first threshold"),
-           FieldOf("pool", {t.select.pool}, "the candidates that a scan holds"),
-           FieldOf("batch", {t.select.batch}, "the groups that a scan examines at a time"),
-           TileField("tile", t.select.tile),
-           BuffersField("buffers", t.select.buffers),
-           FieldOf("window", {t.merge.window}, "the elements that the second pass holds"),
-           FieldOf("reach", {t.merge.reach}, "the ranks that a window covers; 0 if it holds all runs"),
-           FieldOf("samples", {t.merge.samples}, "taken from each run to place a window"),
-           BuffersField("merge_buffers", t.merge.buffers),
-           TileField("turn_input_tile", t.turnInput.tile),
-           BuffersField("turn_input_buffers", t.turnInput.buffers),
-           TileField("turn_values_tile", t.turnValues.tile),
-           BuffersField("turn_values_buffers", t.turnValues.buffers),
-           TileField("turn_indices_tile", t.turnIndices.tile),
-           BuffersField("turn_indices_buffers", t.turnIndices.buffers)}};
+  const TopKGuess& guess = t.select.guess;
+  return {
+      StepsOf(t),
+      {FieldOf("outer", {t.outer}, "the elements before the axis"),
+       FieldOf("length", {t.length}, "the axis"),
+       FieldOf("inner", {t.inner}, "the elements after the axis"),
+       FieldOf("k", {t.k}, "the results of each line"),
+       FieldOf("get_max", {t.getMax}, "1 for the largest, 0 for the smallest"),
+       FieldOf("segment", {t.segment}, "the elements of a line that one task takes"),
+       FieldOf("round", {t.roundOuter, t.roundInner}, "the outer and inner extent of one round"),
+       FieldOf("turns", {t.turns}, "1 if columns go through the workspace as rows"),
+       FieldOf("workspace",
+               {t.turnedValues, t.turnedIndices, t.runValues[0], t.runIndices[0], t.runValues[1], t.runIndices[1]},
+               "where values and indices start: the turned results, then two sets of runs"),
+       FieldOf("cores", {t.select.cores}, "the cores of the first pass"),
+       FieldOf("scans", {t.select.scans}, "1 if the first pass sifts against a threshold"),
+       FieldOf("levels", {t.select.levels, t.merge.levels}, "the levels of groups in the first and second pass"),
+       FieldOf("head", {t.select.head}, "the elements that give a scan its first threshold"),
+       FieldOf("pool", {t.select.pool}, "the candidates that a scan holds"),
+       FieldOf("batch", {t.select.batch}, "the groups that a scan examines at a time"),
+       FieldOf("guess", {guess.sample, guess.expected, guess.rank, guess.levels, guess.shortest},
+               "a scan's sample: its size, the k-th's and the threshold's rank in it, its levels, the least segment"),
+       TileField("tile", t.select.tile),
+       BuffersField("buffers", t.select.buffers),
+       FieldOf("window", {t.merge.window}, "the elements that the second pass holds"),
+       FieldOf("reach", {t.merge.reach}, "the ranks that a window covers; 0 if it holds all runs"),
+       FieldOf("samples", {t.merge.samples}, "taken from each run to place a window"),
+       BuffersField("merge_buffers", t.merge.buffers),
+       TileField("turn_input_tile", t.turnInput.tile),
+       BuffersField("turn_input_buffers", t.turnInput.buffers),
+       TileField("turn_values_tile", t.turnValues.tile),
+       BuffersField("turn_values_buffers", t.turnValues.buffers),
+       TileField("turn_indices_tile", t.turnIndices.tile),
+       BuffersField("turn_indices_buffers", t.turnIndices.buffers)}};
 }
 
 }  // namespace ascend_reduce

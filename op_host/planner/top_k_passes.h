@@ -33,6 +33,41 @@ struct Costed {
   }
 };
 
+constexpr uint64_t kOffsetBytes = sizeof(int32_t);
+constexpr uint64_t kMaxTileLanes = 16384;
+
+inline double Real(uint64_t count) { return static_cast<double>(count); }
+inline uint32_t Small(uint64_t count) { return static_cast<uint32_t>(count); }
+
+// The largest count up to `limit` that fits, or 0, where any smaller count fits too.
+template <class Fits>
+uint64_t Largest(uint64_t limit, const Fits& fits) {
+  if (limit == 0 || fits(limit)) return limit;
+  uint64_t low = 0;
+  while (limit - low > 1) {
+    const uint64_t middle = (low + limit) / 2;
+    (fits(middle) ? low : limit) = middle;
+  }
+  return low;
+}
+
+// One core's time for `bursts` bursts of `bytes`, while `cores` cores share the memory.
+inline double CopyCycles(uint64_t bursts, uint64_t bytes, uint64_t cores) {
+  const double rate = std::min(tuning::kCoreBytesPerCycle, tuning::kChipBytesPerCycle / Real(cores));
+  return Real(bursts) * std::max(tuning::kBurstCycles, Real(bytes) / rate);
+}
+
+// The first cores start first and get the larger shares, so only those that have the most tasks count.
+inline double SpreadCycles(uint64_t tasks, uint64_t cores, double taskCycles) {
+  const uint64_t each = CeilDiv(tasks, cores);
+  const double longest = tuning::kCoreStartCycles * Real(tasks - (each - 1) * cores) + Real(each) * taskCycles;
+  return std::max(longest, tuning::kCoreStartCycles * Real(cores) + Real(each - 1) * taskCycles);
+}
+
+inline bool Fits(const Task& task, const TopKSelectPass& pass) {
+  return TotalBytes(pass.buffers, 2) <= UsableUbBytes(task.chip);
+}
+
 // The first pass, over segments of at most `segment` elements; its cycles include starting its cores.
 // Only rows can be cut into segments, or scanned.
 Costed<TopKSelectPass> PlanTiles(const Task& task, uint64_t segment);

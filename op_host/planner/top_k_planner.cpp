@@ -36,7 +36,7 @@ void ConsiderSegments(Costed<RowPlan>& best, const Task& task, uint64_t segment)
 }
 
 uint64_t SegmentFor(const Task& task, uint64_t segments) {
-  return RoundUp(CeilDiv(task.length, segments), kScanGranule);
+  return RoundUp(CeilDiv(task.length, segments), top_k::kLanes);
 }
 
 Costed<RowPlan> PlanRows(const Task& task) {

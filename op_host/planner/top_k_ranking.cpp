@@ -117,7 +117,7 @@ double RankingCycles(const KeyLayout& keys, const Ranking& ranking) {
                              (tuning::kGatherCycles + 0.1) * static_cast<double>(members));
   }
   const double steps = 12 + 8 * digits + ranking.levels * (10 + 8 * digits);
-  return row * static_cast<double>(ranking.rows) + steps * tuning::kStepCycles;
+  return row * static_cast<double>(ranking.rows) + steps * tuning::kCallCycles;
 }
 
 }  // namespace top_k

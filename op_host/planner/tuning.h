@@ -38,15 +38,15 @@ constexpr uint32_t kMergeOutputs = 64;          // at a time, since each takes a
 constexpr uint32_t kSlabBurstBytes[] = {256, 1024};  // to try for slabs that a tile does not hold whole
 
 // ArgTopK.
-constexpr double kSortCycles = 0.5;        // Sort32, for each key
-constexpr double kMergeCycles = 0.6;       // MrgSort, for each record
-constexpr double kMergeCallCycles = 8;     // and for each call
-constexpr double kGatherCycles = 0.19;     // for each lane
-constexpr double kStepCycles = 35;         // from one instruction to the next that depends on it
+constexpr double kSortCycles = 0.5;                         // Sort32, for each key
+constexpr double kMergeCycles = 0.6;                        // MrgSort, for each record
+constexpr double kMergeCallCycles = 8;                      // and for each call
+constexpr double kGatherCycles = kGatherRepeatCycles / 64;  // for each lane
+constexpr double kSiftCycles = 0.35;                        // for each element, when a scan sifts them all
 constexpr double kHitCycles = 4;           // for an element that passes a scan's threshold, with its group
 constexpr double kSplitPenalty = 1.1;      // the cost of SyncAll is a guess, so a further pass must gain this much
 constexpr uint64_t kSmallestPool = 1024;   // a smaller one is cut back too often on ascending input
-constexpr uint64_t kScanBatch = 1024;      // the most candidates that a scan examines at a time
+constexpr uint64_t kScanBatch = 2048;      // the most candidates that a scan examines at a time
 constexpr uint64_t kWorkspaceBuffers = 4;  // a round's workspace, in units of all cores' buffers: it stays in the cache
 
 }  // namespace tuning

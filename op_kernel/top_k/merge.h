@@ -55,7 +55,7 @@ class MergePass {
   __aicore__ void SelectFromRuns(uint64_t lines) {
     const auto length = static_cast<uint32_t>(job_.RunStart(1, 0));
     const auto k = static_cast<uint32_t>(job_.k);
-    const Layout layout{1, LinePitch(length, k, pass_.levels), length, {}};
+    const Layout layout = OneLine(length, k, pass_.levels);
     const Range share = CoreShare(lines, static_cast<uint32_t>(GetBlockNum()));
     for (uint64_t line = share.begin; line < share.end; ++line) {
       LoadWindow({{line * length}, {}, 0}, {{}, {length}});

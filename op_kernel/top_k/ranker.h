@@ -30,6 +30,12 @@ __aicore__ inline uint32_t LinePitch(uint32_t length, uint32_t k, uint32_t level
   return RoundUp(Larger(length, k << (3 * levels)), kSortLanes << (3 * levels));
 }
 
+__aicore__ inline Layout OneLine(uint32_t length, uint32_t k, uint32_t levels) {
+  return {1, LinePitch(length, k, levels), length, {}};
+}
+
+enum class Precision : uint8_t { kExact, kCoarse };
+
 class Ranker {
  public:
   __aicore__ Ranker(TPipe& pipe, Format format, bool getMax, const TopKBuffers& sizes)
@@ -60,19 +66,22 @@ class Ranker {
   //
   // With `levels` above 0, it sorts only the best keys of groups. The best k elements lie in the best k groups, since
   // ties go to the earlier group. So it takes those, puts them back in order of position, and sorts their members.
-  __aicore__ Ints Rank(const Bytes& elements, const Layout& layout, uint32_t k, uint32_t levels) {
+  __aicore__ Ints Rank(const Bytes& elements, const Layout& layout, uint32_t k, uint32_t levels,
+                       Precision precision = Precision::kExact) {
     Digits digits[kMaxLevels + 1];
-    Prepare(digits, elements, layout, levels);
+    digits[0] = precision == Precision::kExact ? MakeDigits(elements, layout)
+                                               : keys_.With(keys_.Coarse(elements, layout.Lanes()), 1);
+    Prepare(digits, layout, levels);
     const uint32_t rows = layout.rows;
     const uint32_t groups = RoundUp(k, kSortLanes / kGroupLanes);
     uint32_t pitch = layout.pitch >> (3 * levels);
     for (uint32_t level = levels;; --level) {
       const uint32_t keep = level == 0 ? OrderPitch(k) : groups;
       const bool merges = layout.pieces.count > 0 && digits[0].count == 1;
-      const Records best =
+      const Sorted best =
           merges ? MergePieces(digits[0][0], layout) : SortDigits(digits[level], level < levels, rows, pitch, keep);
-      if (level == 0) return Offsets(best, rows, pitch, merges ? k : keep);
-      ListMembers(best, rows, pitch, groups);
+      if (level == 0) return Offsets(best, rows, merges ? k : keep);
+      ListMembers(best, rows, groups);
       pitch = groups * kGroupLanes;
     }
   }
@@ -116,11 +125,10 @@ class Ranker {
     return bits;
   }
 
-  // Fills `digits` for the elements and for each level of groups.
-  __aicore__ void Prepare(Digits* digits, const Bytes& elements, const Layout& layout, uint32_t levels) const {
-    digits[0] = MakeDigits(elements, layout);
+  // Makes the elements' digits fit to sort, and adds those of each level of groups.
+  __aicore__ void Prepare(Digits* digits, const Layout& layout, uint32_t levels) const {
     PadAndGroup(digits, layout, levels);
-    if (format_.IsInteger() || format_.IsDouble()) return;
+    if (format_.IsInteger() || digits[0].count > 1) return;
     if ((Peak(digits[levels][0], layout.Lanes() >> (3 * levels)) & INT32_MAX) <= kInfinity) return;
     digits[0].first = ReplaceNans(digits[0].first, layout.Lanes());
     PadAndGroup(digits, layout, levels);
@@ -218,7 +226,7 @@ class Ranker {
 
   // Sorts rows of `pitch` keys, one stable pass a digit from the last. They are all the keys, or if `listed`, those
   // whose offsets are in order_.
-  __aicore__ Records SortDigits(const Digits& digits, bool listed, uint32_t rows, uint32_t pitch, uint32_t keep) const {
+  __aicore__ Sorted SortDigits(const Digits& digits, bool listed, uint32_t rows, uint32_t pitch, uint32_t keep) const {
     const uint32_t count = rows * pitch;
     const Floats keys = As<float>(There());
     for (uint32_t digit = digits.count - 1;; --digit) {
@@ -227,16 +235,16 @@ class Ranker {
         Adds(order_, order_, kTagBase, static_cast<int32_t>(count));
       }
       Orient(keys, listed ? keys : digits[digit], count);
-      const Records sorted =
+      const Sorted sorted =
           SortRows(Here(), There(), keys, listed ? order_ : tags_, rows, pitch, digit == 0 ? keep : pitch);
       if (digit == 0) return sorted;
-      Offsets(sorted, rows, pitch, pitch);
+      Offsets(sorted, rows, pitch);
       listed = true;
     }
   }
 
   // Pieces that are sorted already need only be paired with their tags and merged.
-  __aicore__ Records MergePieces(const Floats& keys, const Layout& layout) const {
+  __aicore__ Sorted MergePieces(const Floats& keys, const Layout& layout) const {
     const Ints planes = As<int32_t>(Here());
     const uint32_t gap = RoundUp(layout.pitch, kSplitGranule);
     DataCopy(planes[gap], tags_, layout.pitch);
@@ -244,29 +252,29 @@ class Ranker {
     JoinWords(As<uint8_t>(Here()), planes, gap, layout.pitch, As<int32_t>(There()));
     MergeLists(There(), Here(), layout.pieces, 1);
     PipeBarrier<PIPE_V>();
-    return There();
+    return {There(), layout.pitch};
   }
 
-  __aicore__ Ints Offsets(const Records& sorted, uint32_t rows, uint32_t pitch, uint32_t count) const {
-    ExtractMarks(As<float>(order_), OrderPitch(count), sorted, pitch, rows, count);
+  __aicore__ Ints Offsets(const Sorted& sorted, uint32_t rows, uint32_t count) const {
+    ExtractMarks(As<float>(order_), OrderPitch(count), sorted, rows, count);
     Adds(order_, order_, -kMarkBase, static_cast<int32_t>(rows * OrderPitch(count)));
     PipeBarrier<PIPE_V>();
     return order_;
   }
 
   // Lists in order_ the members of the first `groups` groups of each row, by position.
-  __aicore__ void ListMembers(const Records& sorted, uint32_t rows, uint32_t pitch, uint32_t groups) const {
+  __aicore__ void ListMembers(const Sorted& sorted, uint32_t rows, uint32_t groups) const {
     const uint32_t padded = RoundUp(groups, kSortLanes);
     const auto count = static_cast<int32_t>(rows * padded);
     const Floats marks = As<float>(order_);
     const Floats keys = As<float>(There());
     FillLanes(order_, rows, padded, groups, padded, kInfinity);
-    ExtractMarks(marks, padded, sorted, pitch, rows, groups);
+    ExtractMarks(marks, padded, sorted, rows, groups);
     Muls(keys, marks, -1.0F, count);
     PipeBarrier<PIPE_V>();
     Adds(order_, order_, kTagBase - kMarkBase, count);
     PipeBarrier<PIPE_V>();
-    ExtractMarks(marks, OrderPitch(groups), SortRows(Here(), There(), keys, order_, rows, padded, groups), padded, rows,
+    ExtractMarks(marks, OrderPitch(groups), SortRows(Here(), There(), keys, order_, rows, padded, groups), rows,
                  groups);
     ExpandGroups(order_, order_, kMarkBase, rows, groups, tags_, Work());
   }

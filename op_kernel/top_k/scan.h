@@ -1,12 +1,13 @@
-// The first pass for rows that are much longer than k. The head of a segment gives its best k so far. Of the rest, only
-// elements that may beat the k-th join them in a pool, and whenever that is full it is cut back to k.
+// The first pass for rows that are much longer than k. Only elements that may beat a threshold join a pool. Whenever
+// that is full it is cut back to k, and the k-th becomes the threshold.
 //
-// Ties: the pool is the best so far, in order, and then newcomers by position. So equal keys stay in order of position.
+// The safe first threshold is the k-th of the segment's head. A guess from a sample lets far fewer through, and holds
+// if in the end k have beaten it. Otherwise the segment is scanned again, safely.
 #pragma once
 
 #include "../common/cores.h"
 #include "../common/stream.h"
-#include "ranker.h"
+#include "pool.h"
 #include "results.h"
 
 namespace ascend_reduce::kernel::top_k {
@@ -23,25 +24,26 @@ class ScanPass {
         held_(AllocateIfAny(pipe, pass.buffers.elements)),
         ranker_(pipe, job.format, job.getMax, pass.buffers),
         results_(pipe, job, sink, pass.buffers),
-        pool_(Allocate(pipe, pass.buffers.extra[0])),
-        positions_(As<int32_t>(Allocate(pipe, pass.buffers.extra[1]))),
+        pool_(pipe, job.format, ranker_, pass),
         groups_(As<int32_t>(Allocate(pipe, pass.buffers.extra[2]))),
         hits_(As<int32_t>(Allocate(pipe, pass.buffers.extra[3]))) {}
 
   __aicore__ void Run() {
-    Piece piece = Head(tasks_.begin);
+    Piece piece = First(tasks_.begin);
     Load(piece);
     while (piece.task < tasks_.end) {
-      const Piece next = After(piece);
+      Piece next = After(piece);
       Load(next);
-      const Bytes elements = Hold(job_.format, held_, stream_.BeginUse(), piece.length);
-      if (piece.start == 0) {
-        Start(elements, piece);
-      } else {
-        Scan(elements, piece);
-      }
+      Use(Hold(job_.format, held_, stream_.BeginUse(), piece.length), piece);
       stream_.EndUse();
-      if (next.task != piece.task) Finish(piece.task);
+      if (next.task != piece.task && !Finish(piece.task)) {
+        if (next.task < tasks_.end) {  // the next task's first piece must make way
+          stream_.BeginUse();
+          stream_.EndUse();
+        }
+        next = Head(piece.task);
+        Load(next);
+      }
       piece = next;
     }
     results_.Close();
@@ -49,100 +51,90 @@ class ScanPass {
   }
 
  private:
-  // One tile of a task's segment.
+  // One tile of a task's segment, or its sample.
   struct Piece {
     uint64_t task;
     uint32_t start;
     uint32_t length;
+    bool isSample;
   };
 
   __aicore__ uint32_t LengthOf(uint64_t task) const {
     return static_cast<uint32_t>(job_.SegmentLength(task % job_.Runs()));
   }
 
-  // The head takes the odd elements, so that no other tile needs padding.
-  __aicore__ Piece Head(uint64_t task) const {
-    const uint32_t length = LengthOf(task);
-    return {task, 0, length <= pass_.head ? length : length - RoundUp(length - pass_.head, kScanGranule)};
+  __aicore__ Piece Head(uint64_t task) const { return {task, 0, Smaller(LengthOf(task), pass_.head), false}; }
+
+  __aicore__ Piece First(uint64_t task) const {
+    const bool samples = pass_.guess.sample > 0 && LengthOf(task) >= pass_.guess.shortest;
+    return samples ? Piece{task, 0, pass_.guess.sample, true} : Head(task);
   }
 
   __aicore__ Piece After(const Piece& piece) const {
+    if (piece.isSample) return Head(piece.task);
     const uint32_t start = piece.start + piece.length;
     const uint32_t left = LengthOf(piece.task) - start;
-    return left == 0 ? Head(piece.task + 1) : Piece{piece.task, start, Smaller(left, pass_.tile.length)};
+    return left == 0 ? First(piece.task + 1) : Piece{piece.task, start, Smaller(left, pass_.tile.length), false};
   }
 
+  // A sample is a burst from the middle of each of many equal parts, so that trends in the data do not mislead it.
   __aicore__ void Load(const Piece& piece) {
     if (piece.task >= tasks_.end) return;
-    const uint64_t at = piece.task / job_.Runs() * job_.length + piece.task % job_.Runs() * job_.segment + piece.start;
-    CopyIn(stream_.BeginFill(), data_ + at * job_.format.bytes, OneRun(piece.length * job_.format.bytes));
+    const uint32_t bytes = job_.format.bytes;
+    uint64_t at = piece.task / job_.Runs() * job_.length + piece.task % job_.Runs() * job_.segment + piece.start;
+    Runs runs = OneRun(piece.length * bytes);
+    if (piece.isSample) {
+      const uint32_t burst = kSampleBurstBytes / bytes;
+      const uint32_t part = LengthOf(piece.task) / (piece.length / burst);
+      runs = {piece.length / burst, kSampleBurstBytes, uint64_t{part} * bytes, kSampleBurstBytes};
+      at += (part - burst) / 2;
+    }
+    CopyIn(stream_.BeginFill(), data_ + at * bytes, runs);
     stream_.EndFill();
   }
 
-  __aicore__ Ints Best(const Bytes& elements, uint32_t length, uint32_t levels) {
-    return ranker_.Rank(elements, {1, LinePitch(length, k_, levels), length, {}}, k_, levels);
-  }
-
-  __aicore__ void Start(const Bytes& elements, const Piece& piece) {
-    k_ = static_cast<uint32_t>(job_.RunLength(piece.task % job_.Runs()));
-    const Ints offsets = Best(elements, piece.length, pass_.levels);
-    ShiftRight(positions_, offsets, kOffsetShift, static_cast<int32_t>(k_));
-    Pick(pool_, elements, offsets, k_, bytes_, ranker_.Work());
-    RaiseThreshold();
-  }
-
-  __aicore__ void CutBack() {
-    const Ints offsets = Best(pool_, filled_, 0);
-    const Bytes kept = As<uint8_t>(ranker_.Work());
-    Pick(kept, As<uint8_t>(positions_), offsets, k_, sizeof(int32_t), ranker_.Work());
-    CopyBlocks(As<uint8_t>(positions_), kept, k_ * sizeof(int32_t));
-    Pick(kept, pool_, offsets, k_, bytes_, As<int32_t>(kept[RoundUp(k_, kLanes) * bytes_]));
-    CopyBlocks(pool_, kept, k_ * bytes_);
-    RaiseThreshold();
-  }
-
-  // Reads the k-th element, of a pool that holds just k.
-  __aicore__ void RaiseThreshold() {
-    const uint32_t last = (k_ - 1) % kPoolGranule;
-    const Bytes block = pool_[(k_ - 1 - last) * bytes_];
-    const Floats coarse = ranker_.KeyMaker().Coarse(block, kPoolGranule);
-    AWAIT(V_S);
-    threshold_ = coarse.GetValue(last);
-    if (bytes_ == 2) {
-      filler_ = As<uint16_t>(block).GetValue(last) * uint64_t{0x0001000100010001};
-    } else if (bytes_ == 4) {
-      filler_ = As<uint32_t>(block).GetValue(last) * uint64_t{0x0000000100000001};
+  __aicore__ void Use(const Bytes& elements, const Piece& piece) {
+    if (piece.start == 0) {
+      k_ = static_cast<uint32_t>(job_.RunLength(piece.task % job_.Runs()));
+      pool_.Clear();
+    }
+    if (piece.isSample) {
+      Guess(elements);
+    } else if (piece.start > 0 || guessed_) {
+      Scan(elements, piece);
     } else {
-      filler_ = As<uint64_t>(block).GetValue(last);
+      pool_.Add(elements, 0, ranker_.Rank(elements, OneLine(piece.length, k_, pass_.levels), k_, pass_.levels), k_, 0);
+      threshold_ = pool_.Read(pool_.Elements(), k_ - 1);
     }
-    AWAIT(S_V);
-    filled_ = k_;
   }
 
-  // Rounds the pool up to whole blocks with copies of the k-th element, which cannot displace it.
-  __aicore__ void FillUp() {
-    const uint32_t used = filled_ % kPoolGranule;
-    if (used == 0) return;
-    const uint32_t words = bytes_ / 2;
-    const LocalTensor<uint16_t> block = As<uint16_t>(pool_)[(filled_ - used) * words];
-    const uint64_t unused = (~uint64_t{0} << (used * words)) & (~uint64_t{0} >> (64 - kPoolGranule * words));
-    const uint64_t firstWords = ~uint64_t{0} / ((1U << words) - 1);
-    for (uint32_t word = 0; word < words; ++word) {
-      uint64_t mask[2] = {unused & (firstWords << word), 0};
-      Duplicate(block, static_cast<uint16_t>(filler_ >> (16 * word)), mask, 1, 1, kRepeatBlocks);
-    }
-    filled_ += kPoolGranule - used;
+  __aicore__ bool Beats(float a, float b) const { return job_.getMax ? a > b : a < b; }
+
+  // The element of this rank, counted from 1.
+  __aicore__ Threshold AtRank(const Bytes& elements, const Ints& offsets, uint32_t rank) const {
+    AWAIT(V_S);
+    return pool_.Read(elements, static_cast<uint32_t>(offsets.GetValue(rank - 1)) / kKeyBytes);
   }
 
-  // Packs the `names` of those of `count` coarse keys, a multiple of 8, that may beat the threshold, and returns how
-  // many. A NaN on either side may. So may a tie, if coarse keys have lost something.
+  // Among many ties, the k-th would hardly beat the guess; and then the safe threshold lets few through anyway.
+  __aicore__ void Guess(const Bytes& sample) {
+    const TopKGuess& guess = pass_.guess;
+    const Layout layout = OneLine(guess.sample, guess.rank, guess.levels);
+    const Ints offsets = ranker_.Rank(sample, layout, guess.rank, guess.levels, Precision::kCoarse);
+    threshold_ = AtRank(sample, offsets, guess.rank);
+    guess_ = threshold_.coarse;
+    guessed_ = Beats(AtRank(sample, offsets, guess.expected).coarse, guess_);
+  }
+
+  // Packs the `names` of those of `count` coarse keys that may beat the threshold, and returns how many.
+  // A NaN on either side may. So may a tie, if coarse keys have lost something.
   __aicore__ uint32_t Sift(const Ints& dst, const Floats& coarse, const Ints& names, uint32_t count) const {
     const Format format = job_.format;
-    const bool exact =
-        format.Digits() == 1 || (format.IsInteger() && threshold_ > -kExactIntegers && threshold_ < kExactIntegers);
+    const float bar = threshold_.coarse;
+    const bool exact = format.Digits() == 1 || (format.IsInteger() && bar > -kExactIntegers && bar < kExactIntegers);
     const CMPMODE loses = job_.getMax ? (exact ? CMPMODE::LE : CMPMODE::LT) : (exact ? CMPMODE::GE : CMPMODE::GT);
     const Bytes bits = ranker_.Bits();
-    CompareScalar(bits, coarse, threshold_, loses, RoundUp(count, kLanes));
+    CompareScalar(bits, coarse, bar, loses, RoundUp(count, kLanes));
     PipeBarrier<PIPE_V>();
     Not(As<uint16_t>(bits), As<uint16_t>(bits), static_cast<int32_t>(RoundUp(count, kLanes) / 16));
     PipeBarrier<PIPE_V>();
@@ -153,26 +145,29 @@ class ScanPass {
     return static_cast<uint32_t>(kept);
   }
 
-  // GatherMask is slow, so it sifts the groups first, and then the members of those that remain.
+  // GatherMask is slow, so it sifts the groups first. If few remain, it then sifts only their members.
   __aicore__ void Scan(const Bytes& elements, const Piece& piece) {
-    const Floats maxima = As<float>(ranker_.Work());
-    ranker_.BestOfGroups(maxima, ranker_.KeyMaker().Coarse(elements, piece.length), piece.length);
-    const uint32_t groups = Sift(groups_, maxima, ranker_.Tags(), piece.length / kGroupLanes);
-    for (uint32_t done = 0; done < groups; done += pass_.batch) {
-      const uint32_t count = SiftMembers(elements, groups_[done], Smaller(groups - done, pass_.batch));
-      if (count == 0) continue;
-      if (RoundUp(filled_, kPoolGranule) + count > pass_.pool) CutBack();
-      FillUp();
-      Pick(pool_[filled_ * bytes_], elements, hits_, count, bytes_, ranker_.Work());
-      ShiftRight(hits_, hits_, kOffsetShift, static_cast<int32_t>(count));
-      PipeBarrier<PIPE_V>();
-      Adds(positions_[filled_], hits_, static_cast<int32_t>(piece.start), static_cast<int32_t>(count));
-      PipeBarrier<PIPE_V>();
-      filled_ += count;
+    const uint32_t all = piece.length / kGroupLanes;
+    uint32_t groups = 0;
+    if (all > 0) {
+      const Floats maxima = As<float>(ranker_.Work());
+      ranker_.BestOfGroups(maxima, ranker_.KeyMaker().Coarse(elements, piece.length), piece.length);
+      groups = Sift(groups_, maxima, ranker_.Tags(), all);
+    }
+    uint32_t done = 0;
+    if (2 * groups <= all) {
+      for (uint32_t group = 0; group < groups; group += pass_.batch) {
+        Admit(elements, piece.start, SiftMembers(elements, groups_[group], Smaller(groups - group, pass_.batch)));
+      }
+      done = all * kGroupLanes;
+    }
+    for (; done < piece.length; done += pass_.batch * kGroupLanes) {
+      const uint32_t count = Smaller(piece.length - done, pass_.batch * kGroupLanes);
+      Admit(elements, piece.start, SiftAll(elements, done, count));
     }
   }
 
-  // Leaves the offsets of the members that may win in hits_.
+  // These two leave the offsets of the elements that may win in hits_, and return how many.
   __aicore__ uint32_t SiftMembers(const Bytes& elements, const Ints& groups, uint32_t count) const {
     const uint32_t members = count * kGroupLanes;
     const Ints offsets = ranker_.Order();
@@ -182,12 +177,39 @@ class ScanPass {
     return Sift(hits_, ranker_.KeyMaker().Coarse(picked, members), offsets, members);
   }
 
-  __aicore__ void Finish(uint64_t task) {
+  __aicore__ uint32_t SiftAll(const Bytes& elements, uint32_t first, uint32_t count) const {
+    const uint32_t early = first % kPoolGranule;  // 16-bit groups are half a block
+    const Floats coarse = ranker_.KeyMaker().Coarse(elements[(first - early) * bytes_], early + count);
+    const uint32_t hits = Sift(hits_, coarse[early], ranker_.Tags(), count);
+    if (hits == 0) return 0;
+    Adds(hits_, hits_, static_cast<int32_t>(first * kKeyBytes) - kTagBase, static_cast<int32_t>(hits));
+    PipeBarrier<PIPE_V>();
+    return hits;
+  }
+
+  // A copy of the threshold comes after the k-th and so cannot displace it. A guess that holds is worse than the k-th.
+  __aicore__ void Admit(const Bytes& elements, uint32_t start, uint32_t hits) {
+    if (hits == 0) return;
+    if (!pool_.HasRoomFor(hits)) {
+      pool_.CutBack(k_);
+      threshold_ = pool_.Read(pool_.Elements(), k_ - 1);
+    }
+    pool_.Add(elements, start, hits_, hits, threshold_.bits);
+  }
+
+  // Stores the task's results, unless its guess has failed.
+  __aicore__ bool Finish(uint64_t task) {
+    const bool guessed = guessed_;
+    guessed_ = false;
+    if (pool_.Size() < k_) return false;
+    const Ints offsets = pool_.Best(k_);
+    if (guessed && !Beats(AtRank(pool_.Elements(), offsets, k_).coarse, guess_)) return false;
     const uint64_t run = task % job_.Runs();
-    const Ints offsets = Best(pool_, filled_, 0);
-    results_.PutValues(pool_, offsets, k_, ranker_.Work());
-    results_.PickIndices(As<uint8_t>(positions_), sizeof(int32_t), offsets, k_, ranker_.Work(), run * job_.segment);
+    const Ints room = ranker_.Work();
+    results_.PutValues(pool_.Elements(), offsets, k_, room);
+    results_.PickIndices(As<uint8_t>(pool_.Positions()), sizeof(int32_t), offsets, k_, room, run * job_.segment);
     results_.Store(job_.RunStart(task / job_.Runs(), run), k_);
+    return true;
   }
 
   Job job_;
@@ -199,14 +221,13 @@ class ScanPass {
   Bytes held_;
   Ranker ranker_;
   Results results_;
-  Bytes pool_;
-  Ints positions_;  // of the pool's elements, in their segment
+  Pool pool_;
   Ints groups_;
   Ints hits_;
   uint32_t k_ = 0;
-  uint32_t filled_ = 0;
-  float threshold_ = 0;  // the coarse key of the k-th element
-  uint64_t filler_ = 0;  // its bits, repeated
+  Threshold threshold_{};
+  bool guessed_ = false;
+  float guess_ = 0;
 };
 
 }  // namespace ascend_reduce::kernel::top_k

@@ -8,6 +8,12 @@ namespace ascend_reduce::kernel::top_k {
 
 using Records = LocalTensor<int64_t>;
 
+// Rows of records, `pitch` apart, that start with their best.
+struct Sorted {
+  Records records;
+  uint32_t pitch;
+};
+
 // A tag is an offset plus kTagBase. That one high bit fixes the exponent of the whole record read as an integer, so
 // rounding the record down to a float leaves exactly the offset in the mantissa. Such a float, a mark, comes at a ninth
 // of the cost of separating the tags with GatherMask.
@@ -15,8 +21,10 @@ constexpr int32_t kTagBase = 1 << 23;
 constexpr int32_t kMarkBase = 0x5B000000;  // the bits of 2^55
 
 // The marks of the first `count` records of each row, for at most kMaxRepeats rows. Pitches are multiples of 8.
-__aicore__ inline void ExtractMarks(const Floats& dst, uint32_t dstPitch, const Records& src, uint32_t srcPitch,
-                                    uint32_t rows, uint32_t count) {
+__aicore__ inline void ExtractMarks(const Floats& dst, uint32_t dstPitch, const Sorted& sorted, uint32_t rows,
+                                    uint32_t count) {
+  const Records& src = sorted.records;
+  const uint32_t srcPitch = sorted.pitch;
   constexpr uint32_t kRecordLanes = kRepeatLanes<int64_t>;
   const uint32_t srcBlocks = srcPitch / kBlockLanes<int64_t>;
   if (count == srcPitch && count == dstPitch) {
@@ -78,10 +86,11 @@ __aicore__ inline void MergeRuns(const Records& dst, const Records& src, uint32_
   PipeBarrier<PIPE_V>();
 }
 
-// Sorts rows of `pitch` keys, a multiple of kSortLanes, so far that the first `keep` records of each are in place.
-// It works between `here` and `there`, and returns the one with the result. `keys` may lie in `there`.
-__aicore__ inline Records SortRows(Records here, Records there, const Floats& keys, const Ints& tags, uint32_t rows,
-                                   uint32_t pitch, uint32_t keep) {
+// Sorts rows of `pitch` keys, a multiple of kSortLanes, so far that the first `keep` records of each, a multiple of 4,
+// are in place. It works between `here` and `there`, and returns the one with the result. `keys` may lie in `there`.
+__aicore__ inline Sorted SortRows(Records here, Records there, const Floats& keys, const Ints& tags, uint32_t rows,
+                                  uint32_t pitch, uint32_t keep) {
+  constexpr uint32_t kManyRuns = 16;
   const uint32_t repeats = rows * pitch / kSortLanes;
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
     const uint32_t lane = done * kSortLanes;
@@ -90,12 +99,24 @@ __aicore__ inline Records SortRows(Records here, Records there, const Floats& ke
   }
   PipeBarrier<PIPE_V>();
   for (uint32_t run = kSortLanes; run < pitch; run *= kMergeWays) {
-    MergeRuns(there, here, rows, pitch, run, keep);
-    const Records merged = there;
-    there = here;
-    here = merged;
+    // Runs that are cut short no longer adjoin, and each merge would take a call of its own. So close them up.
+    const uint32_t runs = rows * pitch / run;
+    if (keep < run && pitch % (kMergeWays * run) == 0 && runs >= kManyRuns) {
+      const auto kept = static_cast<uint16_t>(keep / kBlockLanes<int64_t>);
+      const auto dropped = static_cast<uint16_t>((run - keep) / kBlockLanes<int64_t>);
+      DataCopy(there, here, DataCopyParams{static_cast<uint16_t>(runs), kept, dropped, 0});
+      PipeBarrier<PIPE_V>();
+      pitch = pitch / run * keep;
+      run = keep;
+      MergeRuns(here, there, rows, pitch, run, keep);
+    } else {
+      MergeRuns(there, here, rows, pitch, run, keep);
+      const Records merged = there;
+      there = here;
+      here = merged;
+    }
   }
-  return here;
+  return {here, pitch};
 }
 
 // Turns `groups` tags or marks of each row into the offsets of those groups' members, 8 x `groups` to a row.

@@ -13,8 +13,8 @@ constexpr uint32_t kMergeWays = 4;   // MrgSort merges this many lists
 constexpr uint32_t kMaxMergeList = 4095;
 constexpr uint32_t kGroupLanes = 8;       // the keys of one block form a group
 constexpr uint32_t kMaxGroupsKept = 248;  // with more, a line of candidates is too long for a repeat stride
-constexpr uint32_t kScanGranule = 64;     // a scan takes whole repeats
-constexpr uint32_t kPoolGranule = 16;     // a block of the narrowest elements that a pool holds
+constexpr uint32_t kSampleBurstBytes = 128;
+constexpr uint32_t kPoolGranule = 16;                     // a block of the narrowest elements that a pool holds
 constexpr uint64_t kMaxNarrowLength = uint64_t{1} << 31;  // longer lines need 64-bit indices in the workspace
 
 // The bytes of each buffer that one pass allocates; 0 for those that it does without.
@@ -43,6 +43,15 @@ struct TopKTile {
   uint32_t pitch;
 };
 
+// A scan may guess its threshold from a sample of its segment.
+struct TopKGuess {
+  uint32_t sample;    // its elements; 0 for no guess
+  uint32_t expected;  // the rank in the sample that the k-th of the segment should have
+  uint32_t rank;      // the rank that gives the threshold
+  uint32_t levels;
+  uint32_t shortest;  // the least length of a segment for which those ranks hold
+};
+
 // The first pass finds the best of each segment of each line.
 struct TopKSelectPass {
   uint32_t cores;
@@ -51,6 +60,7 @@ struct TopKSelectPass {
   uint32_t head;    // in a scan: the elements that give the first threshold
   uint32_t pool;    // in a scan: the candidates that fit
   uint32_t batch;   // in a scan: the groups that are examined at a time
+  TopKGuess guess;
   TopKTile tile;
   TopKBuffers buffers;
 };
