@@ -3,10 +3,7 @@
 #include <string>
 
 #include "planner/arg_planner.h"
-#if __has_include("planner/reduce_planner.h")
 #include "planner/reduce_planner.h"
-#define HAS_REDUCE
-#endif
 #include "planner/top_k_planner.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "validate.h"
@@ -76,13 +73,8 @@ Explanation Explain(const gert::TilingContext& context, Validated<Problem> (*val
 
 }  // namespace
 
-#ifdef HAS_REDUCE
 ge::graphStatus TileReduce(gert::TilingContext* context) { return Tile(context, ValidateReduce, PlanReduce); }
 Explanation ExplainReduce(const gert::TilingContext& context) { return Explain(context, ValidateReduce, PlanReduce); }
-#else
-ge::graphStatus TileReduce(gert::TilingContext*) { return ge::GRAPH_FAILED; }
-Explanation ExplainReduce(const gert::TilingContext&) { return {}; }
-#endif
 
 ge::graphStatus TileArg(gert::TilingContext* context) { return Tile(context, ValidateArg, PlanArg); }
 Explanation ExplainArg(const gert::TilingContext& context) { return Explain(context, ValidateArg, PlanArg); }

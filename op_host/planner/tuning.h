@@ -16,7 +16,18 @@ constexpr double kBurstCycles = 8.5;        // the least that one burst of a cop
 constexpr uint32_t kSectorBytes = 128;      // a burst shorter than a line fetches whole sectors
 constexpr double kExchangeCycles = 4700;    // SyncAll (2 us, assumed), and the partial results' way out and back
 
-// ReduceMax and ReduceMin.
+// ReduceMax and ReduceMin. Cycles are vector cycles for 256 bytes.
+constexpr uint32_t kReduceTileBytes = 65536;       // longer copies gain nothing
+constexpr uint32_t kReduceSmallTileBytes = 16384;  // shorter ones are mostly latency
+constexpr uint32_t kReduceTilesPerCore = 2;
+constexpr uint32_t kReduceColumnRows = 8;       // a tile of columns is as wide as leaves it this many rows
+constexpr uint32_t kReduceFewBursts = 32;       // this many unaligned rows load faster than strips transpose
+constexpr double kReduceStripGain = 1.15;       // the saving in traffic that repays two transpositions
+constexpr uint32_t kReduceLongGroupStrips = 6;  // a group that fills this many strips makes a tile by itself
+constexpr double kReduceFoldCycles = 2;
+constexpr double kReduceStripCycles = 5;
+constexpr double kReduceWordCycles = 10;    // more for 64-bit integers
+constexpr double kReduceDoubleCycles = 20;  // more for float64
 
 // ArgMinMax.
 constexpr double kCallCycles = 35;              // an instruction that waits for the one before: its head and a barrier

@@ -1,0 +1,230 @@
+#include "reduce_tiles.h"
+
+namespace ascend_reduce {
+namespace {
+
+// The lanes that a pass needs in each buffer.
+struct Needs {
+  uint64_t tile;
+  uint64_t best;
+  uint64_t result;
+  uint64_t work;
+  uint64_t spare;
+};
+
+// Cuts `total` into even pieces of at most `limit`, and into a multiple of `wanted` pieces as far as `unit` allows.
+uint32_t Cut(uint64_t total, uint64_t limit, uint64_t wanted, uint64_t unit = 1) {
+  if (total <= limit && wanted == 1) return static_cast<uint32_t>(std::max<uint64_t>(total, 1));
+  const uint64_t pieces = RoundUp(CeilDiv(total, std::max(RoundDown(limit, unit), unit)), wanted);
+  return static_cast<uint32_t>(std::min(total, RoundUp(CeilDiv(total, pieces), unit)));
+}
+
+// Into how many pieces to cut a kept axis so that every core has a task, when the other axes give `others`.
+uint64_t PiecesWanted(const PassSetting& setting, uint64_t others) {
+  return setting.split ? 1 : std::max<uint64_t>(setting.cores / (setting.keptOuter * others), 1);
+}
+
+// Counts the tasks, shares them among the cores, and cuts the rows into tiles of at most `limit`.
+void CutRows(const PassSetting& setting, uint64_t limit, uint64_t unit, ReducePass* pass) {
+  pass->tasks = setting.keptOuter * CeilDiv(pass->groups, pass->tileGroups) * CeilDiv(pass->inner, pass->tileWidth);
+  // With more than half as many tasks as cores, only two rounds of parts come out even.
+  const uint64_t rounds = 2 * pass->tasks > setting.cores ? 2 : 1;
+  const uint64_t parts = setting.split ? std::max<uint64_t>(rounds * setting.cores / pass->tasks, 1) : 1;
+  const bool mayCut = pass->strategy != ReduceStrategy::kColumns || pass->tileGroups == 1;
+  const uint64_t wanted = mayCut && pass->stripItems <= unit ? CeilDiv(parts, setting.reducedOuter) : 1;
+  pass->tileRows = Cut(pass->rows, limit, wanted, unit);
+  pass->steps = setting.reducedOuter * std::max<uint64_t>(CeilDiv(pass->rows, pass->tileRows), 1);
+  pass->parts = static_cast<uint32_t>(std::min(parts, pass->steps));
+  // Cores that would not shorten the longest share are not started.
+  const uint64_t shares = pass->tasks * pass->parts;
+  pass->cores = static_cast<uint32_t>(CeilDiv(shares, CeilDiv(shares, setting.cores)));
+}
+
+// The accumulator for runs of `length` lanes, a multiple of `unit`. It is small where one instruction can take many
+// repeats into one, and otherwise large, so that a tile takes few instructions.
+uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
+  const uint64_t repeat = kRepeatBytes / element.laneBytes;
+  if (element.planes > 1 || length <= kFewPeriods * repeat) return static_cast<uint32_t>(RoundUp(length, unit));
+  const uint64_t repeats = unit * ItemsToAlign(unit, repeat);
+  const bool runsDown = (element.floatLanes || element.laneBytes == 4) && repeats <= length &&
+                        repeats * element.laneBytes <= kMaxStrideBlocks * kBlockBytes;
+  return static_cast<uint32_t>(runsDown ? repeats : RoundUp(CeilDiv(length, kFewPeriods), unit));
+}
+
+// The room that Fold may need for `groups` runs.
+uint64_t FoldSpare(uint64_t groups, uint64_t length, uint64_t period) {
+  return length / period > kFewPeriods ? groups * CeilDiv(length / period, 2) * period : 0;
+}
+
+Needs SizeCopy(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  pass->tileGroups = 1;
+  pass->tileWidth = Cut(pass->inner, limit, setting.cores, kLineBytes / setting.element.bytes);
+  CutRows(setting, 1, 1, pass);
+  return {pass->tileWidth, 0, 0, 0, 0};
+}
+
+Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  const ElementLayout& element = setting.element;
+  const uint64_t align = AlignmentOf(element);
+  const uint64_t block = kBlockBytes / element.laneBytes;
+  const uint64_t repeat = kRepeatBytes / element.laneBytes;
+  pass->tileWidth = 1;
+  pass->tileGroups =
+      Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(pass->rows, align), 1), PiecesWanted(setting, 1));
+  CutRows(setting, limit, kLineBytes / element.bytes, pass);
+  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
+  pass->resultPitch = 1;
+  pass->period = pass->steps > 1 ? Period(element, pass->tileRows, block) : 0;
+
+  const uint64_t groups = pass->tileGroups;
+  const uint64_t padded = groups + 2 * kStrips;
+  const uint64_t length = pass->period > 0 ? pass->period : pass->tileRows;
+  const uint64_t spare =
+      std::max({padded * block, FoldSpare(groups, length, repeat), FoldSpare(groups, std::min(length, repeat), block)});
+  return {std::max(groups * pass->pitch, padded * block), groups * pass->period, padded,
+          padded * block + (length > repeat ? groups * repeat : 0), spare};
+}
+
+Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  const ElementLayout& element = setting.element;
+  const uint64_t line = kLineBytes / element.bytes;
+  const uint64_t rows = std::max<uint64_t>(pass->rows, 1);
+  const uint64_t widest = std::max(limit / std::min<uint64_t>(rows, tuning::kReduceColumnRows), line);
+  pass->tileWidth = Cut(pass->inner, widest, PiecesWanted(setting, pass->groups), line);
+  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileWidth, AlignmentOf(element)));
+  pass->resultPitch = pass->pitch;
+  const uint64_t tallest = std::max<uint64_t>(limit / pass->pitch, 1);
+  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(tallest / rows, 1),
+                         PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
+  CutRows(setting, tallest, 1, pass);
+  const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
+  pass->period = pass->steps > 1 || pass->rows == 0 ? Period(element, run, pass->pitch) : 0;
+
+  const uint64_t groups = pass->tileGroups;
+  return {groups * run, groups * pass->period, groups * pass->pitch, 0,
+          FoldSpare(groups, pass->period > 0 ? pass->period : run, pass->pitch)};
+}
+
+// Sets the pitches of strips that hold `length` elements and give `outputs` results. A tile is loaded in one piece if
+// its strips are aligned as they lie, and far enough from a multiple of the bank count.
+Needs SizeStrips(const ElementLayout& element, uint64_t length, uint64_t outputs, ReducePass* pass) {
+  const uint64_t align = AlignmentOf(element);
+  const bool flat = length % align == 0 && length * element.laneBytes % kRepeatBytes != 0;
+  pass->pitch = static_cast<uint32_t>(flat ? length : RoundUpToOdd(length, align));
+  pass->resultPitch = static_cast<uint32_t>(RoundUpToOdd(outputs, align));
+  const uint64_t strips = uint64_t{kStrips} * pass->pitch;
+  const uint64_t results = uint64_t{kStrips} * pass->resultPitch;
+  return {strips, strips, results, std::max(strips, results), std::max(kStrips * RoundUp(length / 2, align), results)};
+}
+
+Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  const uint64_t capacity = std::max(limit / kStrips, pass->inner);
+  const uint64_t group = pass->rows * pass->inner;
+  const uint64_t fit = std::max<uint64_t>(capacity / group, 1);
+  const uint64_t aligned = ItemsToAlign(group, AlignmentOf(setting.element));
+  uint64_t items = Cut(CeilDiv(pass->groups, kStrips), fit, PiecesWanted(setting, 1));
+  if (aligned <= fit && pass->groups >= kStrips * aligned) {
+    const uint64_t odd = RoundUpToOdd(items, aligned);
+    items = odd <= fit ? odd : ((fit / aligned - 1) | 1U) * aligned;
+  }
+  pass->stripItems = static_cast<uint32_t>(items);
+  pass->tileGroups = kStrips * pass->stripItems;
+  pass->tileWidth = static_cast<uint32_t>(pass->inner);
+  CutRows(setting, capacity / pass->inner, 1, pass);
+  Needs needs = SizeStrips(setting.element, items * pass->tileRows * pass->inner, items * pass->groupOutputs, pass);
+  pass->period = pass->steps > 1 ? pass->pitch : 0;
+  needs.best = uint64_t{kStrips} * pass->period;
+  return needs;
+}
+
+// The accumulator is one set of 16 strips. They are as short as alignment allows, or else as long as fits, because
+// each is then a burst of its own.
+Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  const ElementLayout& element = setting.element;
+  const uint64_t capacity = std::min<uint64_t>(limit / kStrips, StripCapacity(element, setting.ubBytes));
+  const uint64_t fit = std::max<uint64_t>(capacity / pass->inner, 1);
+  const uint64_t aligned = ItemsToAlign(pass->inner, AlignmentOf(element));
+  uint64_t items = Cut(CeilDiv(pass->rows, kStrips), fit, 1);
+  if (aligned <= fit) {
+    const uint64_t rows = std::min(pass->rows, limit / pass->inner);
+    const uint64_t strip = aligned * pass->inner;
+    const uint64_t period = Period(element, rows * pass->inner, kStrips * strip);
+    items = ((std::min(period / (kStrips * strip), fit / aligned) - 1) | 1U) * aligned;
+  }
+  pass->stripItems = static_cast<uint32_t>(items);
+  pass->tileGroups = 1;
+  pass->tileWidth = static_cast<uint32_t>(pass->inner);
+  Needs needs = SizeStrips(element, items * pass->inner, pass->groupOutputs, pass);
+  pass->period = kStrips * pass->pitch;
+  CutRows(setting, std::max<uint64_t>(limit / pass->period, 1) * kStrips * items, kStrips * items, pass);
+  needs.tile = CeilDiv(pass->tileRows, items) * pass->pitch;
+  needs.result = pass->resultPitch;
+  return needs;
+}
+
+Needs SizeTiles(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  pass->stripItems = 1;
+  switch (pass->strategy) {
+    case ReduceStrategy::kCopy:
+      return SizeCopy(setting, limit, pass);
+    case ReduceStrategy::kRows:
+      return SizeRows(setting, limit, pass);
+    case ReduceStrategy::kColumns:
+      return SizeColumns(setting, limit, pass);
+    case ReduceStrategy::kKeptStrips:
+      return SizeKeptStrips(setting, limit, pass);
+    default:
+      return SizeReducedStrips(setting, limit, pass);
+  }
+}
+
+ReduceBuffers LayOut(const ElementLayout& element, const Needs& needs) {
+  const uint64_t repeat = kRepeatBytes / element.laneBytes;  // for 64-bit types also the granule of their conversion
+  const uint64_t tile = RoundUp(needs.tile, repeat);
+  const uint64_t result = RoundUp(needs.result, repeat);
+  ReduceBuffers buffers{};
+  buffers.inputBytes = static_cast<uint32_t>(tile * element.bytes);
+  buffers.outputBytes = static_cast<uint32_t>(result * element.bytes);
+  buffers.best = static_cast<uint32_t>(element.native ? 0 : tile);
+  buffers.result = static_cast<uint32_t>(buffers.best + RoundUp(needs.best, repeat));
+  buffers.work = static_cast<uint32_t>(buffers.result + (element.native ? 0 : result));
+  buffers.spare = static_cast<uint32_t>(buffers.work + RoundUp(needs.work, repeat));
+  buffers.planeLanes = static_cast<uint32_t>(RoundUpToOdd(buffers.spare + needs.spare + 1, repeat));
+  if (element.planes > 1) {
+    const uint64_t words = std::max(buffers.inputBytes, buffers.outputBytes);
+    buffers.wordSpareBytes = static_cast<uint32_t>(RoundUp(words + words / 32 + kRepeatBytes, kBlockBytes));
+  }
+  return buffers;
+}
+
+}  // namespace
+
+uint32_t StripCapacity(const ElementLayout& element, uint32_t ubBytes) {
+  // For each element of a tile: two slots and at most as much for results; the accumulator and two transposed copies.
+  const uint32_t lane = element.laneBytes * element.planes;
+  const uint32_t converting = element.native ? 0 : lane + lane / 2 + (element.planes > 1 ? lane : 0);
+  const uint32_t perElement = 3 * element.bytes + 3 * lane + converting;
+  return ubBytes / (kStrips * perElement) - 2 * AlignmentOf(element);
+}
+
+uint32_t UbBytes(const ElementLayout& element, const ReducePass& pass) {
+  const ReduceBuffers& buffers = pass.buffers;
+  if (pass.strategy == ReduceStrategy::kCopy) return 2 * buffers.inputBytes;
+  return 2 * (buffers.inputBytes + buffers.outputBytes) + element.planes * buffers.planeLanes * element.laneBytes +
+         buffers.wordSpareBytes;
+}
+
+// Buffers grow about in proportion to the tile, so a tile that is too large is scaled down by its excess; rounding
+// seldom makes that take a second go.
+void SizePass(const PassSetting& setting, ReducePass* pass) {
+  uint64_t limit = setting.tileBytes / setting.element.bytes;
+  for (;;) {
+    const Needs needs = SizeTiles(setting, limit, pass);
+    pass->buffers = LayOut(setting.element, needs);
+    const uint32_t bytes = UbBytes(setting.element, *pass);
+    if (bytes <= setting.ubBytes || limit == 0) return;
+    limit = std::min(limit, needs.tile) * (setting.ubBytes - setting.ubBytes / 32) / bytes;
+  }
+}
+
+}  // namespace ascend_reduce

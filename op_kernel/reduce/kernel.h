@@ -1,0 +1,117 @@
+// ReduceMax and ReduceMin: one core's pipeline, and the second pass that combines the parts of a split reduction.
+#pragma once
+
+#include "../common/stream.h"
+#include "codec.h"
+#include "folder.h"
+
+namespace ascend_reduce::kernel::reduce {
+
+template <class T, class Direction>
+class Pipeline {
+ public:
+  __aicore__ Pipeline(AscendC::TPipe& pipe, const ReducePass& pass, const uint64_t* sizes)
+      : pass_(pass),
+        input_(pipe, pass.buffers.inputBytes),
+        output_(pipe, pass.buffers.outputBytes),
+        scratch_(As<LaneOf<T>>(Allocate(pipe, ScratchBytes(pass.buffers)))),
+        codec_(scratch_, pass.buffers),
+        folder_(codec_.MakePicker(), pass, sizes, scratch_),
+        walk_(pass, sizes) {}
+
+  // Each load is issued before the previous tile's vector work, which could fill the queue and hold it back.
+  __aicore__ void Run(GM_ADDR x, const Exchange& y) {
+    Tile next{};
+    bool more = Fetch(x, next);
+    while (more) {
+      const Tile tile = next;
+      more = Fetch(x, next);
+      Reduce(tile, y);
+    }
+    input_.Close();
+    output_.Close();
+  }
+
+ private:
+  using Picker = typename Codec<T, Direction>::Picker;
+  using Lanes = typename Picker::Tile;
+
+  __aicore__ static uint32_t ScratchBytes(const ReduceBuffers& buffers) {
+    return Picker::kPlanes * buffers.planeLanes * sizeof(LaneOf<T>) + buffers.wordSpareBytes;
+  }
+
+  __aicore__ bool Fetch(GM_ADDR x, Tile& tile) {
+    if (!walk_.Next(tile)) return false;
+    LoadTile(input_.BeginFill(), x, pass_, tile, sizeof(T));
+    input_.EndFill();
+    return true;
+  }
+
+  __aicore__ void Reduce(const Tile& tile, const Exchange& y) {
+    const bool accumulates = pass_.period > 0;
+    Extent extent = InputExtent(pass_, tile);
+    if (accumulates && tile.first) codec_.FillWorst(folder_.Best(), extent.count * pass_.period);
+    const Bytes slot = input_.BeginUse();
+    Lanes lanes = tile.rows > 0 ? codec_.Decode(slot, extent.Lanes()) : scratch_;
+    if (accumulates) {
+      folder_.Absorb(lanes, extent);
+      lanes = folder_.Best();
+      extent = folder_.BestExtent(extent.count);
+    }
+    if (tile.last) Emit(tile, lanes, extent, y.Slot(tile.part));
+    input_.EndUse();
+  }
+
+  __aicore__ void Emit(const Tile& tile, const Lanes& lanes, const Extent& extent, GM_ADDR y) {
+    const Bytes slot = output_.BeginFill();
+    folder_.Finish(codec_.Results(slot), lanes, extent);
+    codec_.Encode(slot, ResultLanes(pass_, tile));
+    output_.EndFill();
+    StoreResults(y, output_.BeginUse(), pass_, tile, sizeof(T));
+    output_.EndUse();
+  }
+
+  const ReducePass& pass_;
+  InputStream input_;
+  OutputStream output_;
+  Lanes scratch_;
+  Codec<T, Direction> codec_;
+  Folder<Picker> folder_;
+  TileWalk walk_;
+};
+
+// With no axis to reduce, the bytes pass through the buffer untouched.
+__aicore__ inline void CopyThrough(AscendC::TPipe& pipe, GM_ADDR x, GM_ADDR y, const ReducePass& pass, uint32_t size) {
+  RelayStream relay(pipe, pass.buffers.inputBytes);
+  const Range tasks = CoreShare(pass.tasks, pass.cores);
+  for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
+    const uint64_t start = task * pass.tileWidth;
+    const Runs run = OneRun(static_cast<uint32_t>(Smaller(pass.inner - start, pass.tileWidth)) * size);
+    CopyIn(relay.BeginFill(), x + start * size, run);
+    relay.EndFill();
+    CopyOut(y + start * size, relay.BeginUse(), run);
+    relay.EndUse();
+  }
+  relay.Close();
+}
+
+// With `kSplit`, the first pass leaves a whole output for each part in the workspace, and the second reduces those.
+template <class T, class Direction, bool kSplit>
+__aicore__ inline void Run(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, const ReduceTiling& tiling) {
+  AscendC::TPipe pipe;
+  const Exchange output(y, 0);
+  if constexpr (kSplit) {
+    const Exchange parts(workspace, tiling.slotBytes);
+    Pipeline<T, Direction>(pipe, tiling.first, tiling.sizes).Run(x, parts);
+    Exchange::Meet();
+    if (AscendC::GetBlockIdx() >= tiling.second.cores) return;
+    pipe.Reset();
+    Pipeline<T, Direction>(pipe, tiling.second, tiling.sizes).Run(parts.Slot(0), output);
+  } else if (tiling.first.strategy == ReduceStrategy::kCopy) {
+    CopyThrough(pipe, x, y, tiling.first, sizeof(T));
+  } else {
+    Pipeline<T, Direction>(pipe, tiling.first, tiling.sizes).Run(x, output);
+  }
+}
+
+}  // namespace ascend_reduce::kernel::reduce

@@ -1,0 +1,148 @@
+// The tiles of one core in order, and the copies that bring them in and take their results out. Nothing here
+// depends on the element type but through its size.
+#pragma once
+
+#include "../common/copy.h"
+#include "../common/cores.h"
+#include "../reduce_tiling.h"
+
+namespace ascend_reduce::kernel::reduce {
+
+struct Tile {
+  uint64_t input;   // in elements
+  uint64_t output;  // likewise, within the part's slot if the pass is split
+  uint32_t part;
+  uint32_t groups;
+  uint32_t rows;  // 0 if the reduced axis is empty
+  uint32_t width;
+  bool first;  // of this core's tiles for the task
+  bool last;
+};
+
+// Neighbouring tasks, and the steps of a task, lie in the order of memory.
+class TileWalk {
+ public:
+  __aicore__ TileWalk(const ReducePass& pass, const uint64_t* sizes)
+      : pass_(pass),
+        sizes_(sizes),
+        columnChunks_(CeilDiv(pass.inner, pass.tileWidth)),
+        groupChunks_(CeilDiv(pass.groups, pass.tileGroups)),
+        rowChunks_(Larger(CeilDiv(pass.rows, pass.tileRows), 1)),
+        shares_(CoreShare(pass.tasks * pass.parts, pass.cores)) {}
+
+  // Moves on to the next tile, if there is one.
+  __aicore__ bool Next(Tile& tile) {
+    tile.first = steps_.begin == steps_.end;
+    if (tile.first) {
+      if (shares_.begin == shares_.end) return false;
+      BeginShare(shares_.begin++, tile);
+    }
+    const uint64_t step = steps_.begin++;
+    const uint64_t row = step % rowChunks_ * pass_.tileRows;
+    tile.input = taskInput_ + OuterOffset(step / rowChunks_, true) + row * pass_.rowStride;
+    tile.rows = static_cast<uint32_t>(Smaller(pass_.rows - row, pass_.tileRows));
+    tile.last = steps_.begin == steps_.end;
+    return true;
+  }
+
+ private:
+  __aicore__ void BeginShare(uint64_t share, Tile& tile) {
+    const uint64_t task = share / pass_.parts;
+    const uint64_t column = task % columnChunks_ * pass_.tileWidth;
+    const uint64_t group = task / columnChunks_ % groupChunks_ * pass_.tileGroups;
+    const uint64_t outer = task / columnChunks_ / groupChunks_;
+    tile.part = static_cast<uint32_t>(share % pass_.parts);
+    tile.output = (outer * pass_.groups + group) * pass_.groupOutputs + column;
+    tile.groups = static_cast<uint32_t>(Smaller(pass_.groups - group, pass_.tileGroups));
+    tile.width = static_cast<uint32_t>(Smaller(pass_.inner - column, pass_.tileWidth));
+    taskInput_ = OuterOffset(outer, false) + group * pass_.rows * pass_.rowStride + column;
+    steps_ = ShareOf(pass_.steps, pass_.parts, tile.part);
+  }
+
+  // Where position `index` of the outer reduced axes, or of the outer kept axes, starts.
+  __aicore__ uint64_t OuterOffset(uint64_t index, bool reduced) const {
+    uint64_t offset = 0;
+    uint64_t stride = pass_.groups * pass_.rows * pass_.rowStride;
+    for (int32_t axis = pass_.rowAxis - 2; index > 0; --axis) {
+      if ((axis % 2 == 1) == reduced) {
+        offset += index % sizes_[axis] * stride;
+        index /= sizes_[axis];
+      }
+      stride *= sizes_[axis];
+    }
+    return offset;
+  }
+
+  const ReducePass& pass_;
+  const uint64_t* sizes_;
+  uint64_t columnChunks_;
+  uint64_t groupChunks_;
+  uint64_t rowChunks_;
+  Range shares_;
+  Range steps_{0, 0};
+  uint64_t taskInput_ = 0;
+};
+
+// A tile in the buffer: `count` runs of `length` lanes, `pitch` apart. Each run has its own row of the accumulator.
+// A run may include padding, which only ever meets padding.
+struct Extent {
+  uint32_t count;
+  uint32_t length;
+  uint32_t pitch;
+
+  __aicore__ uint32_t Lanes() const { return (count - 1) * pitch + length; }
+};
+
+__aicore__ inline Extent InputExtent(const ReducePass& pass, const Tile& tile) {
+  const uint32_t items = pass.stripItems;
+  switch (pass.strategy) {
+    case ReduceStrategy::kRows:
+      return {tile.groups, tile.rows, pass.pitch};
+    case ReduceStrategy::kColumns:
+      return {tile.groups, tile.rows * pass.pitch, pass.tileRows * pass.pitch};
+    case ReduceStrategy::kKeptStrips:
+      return {CeilDiv(tile.groups, items), items * tile.rows * tile.width, pass.pitch};
+    default:
+      return {1, tile.rows / items * pass.pitch + tile.rows % items * tile.width, 0};
+  }
+}
+
+// The lanes that a task's results span, with their padding.
+__aicore__ inline uint32_t ResultLanes(const ReducePass& pass, const Tile& tile) {
+  if (pass.strategy == ReduceStrategy::kKeptStrips) return CeilDiv(tile.groups, pass.stripItems) * pass.resultPitch;
+  return tile.groups * pass.resultPitch;
+}
+
+__aicore__ inline void LoadTile(const Bytes& dst, GM_ADDR x, const ReducePass& pass, const Tile& tile, uint32_t size) {
+  GM_ADDR src = x + tile.input * size;
+  const uint32_t rowBytes = tile.width * size;
+  const uint32_t groupBytes = tile.rows * rowBytes;
+  const uint32_t pitch = pass.pitch * size;
+  if (pass.strategy == ReduceStrategy::kColumns) {
+    CopyIn(dst, src, {tile.groups * tile.rows, rowBytes, pass.rowStride * size, pitch});
+  } else if (pass.strategy == ReduceStrategy::kReducedStrips) {
+    CopyPieces<Toward::kBuffer>(dst, src, groupBytes, pass.stripItems * rowBytes, pitch);
+  } else if (pass.stripItems > 1) {
+    CopyPieces<Toward::kBuffer>(dst, src, tile.groups * groupBytes, pass.stripItems * groupBytes, pitch);
+  } else {
+    CopyIn(dst, src, {tile.groups, groupBytes, pass.rows * rowBytes, pitch});
+  }
+}
+
+__aicore__ inline void StoreResults(GM_ADDR y, const Bytes& src, const ReducePass& pass, const Tile& tile,
+                                    uint32_t size) {
+  GM_ADDR dst = y + tile.output * size;
+  const uint32_t pitch = pass.resultPitch * size;
+  if (pass.strategy == ReduceStrategy::kColumns) {
+    CopyOut(dst, src, {tile.groups, tile.width * size, pass.groupOutputs * size, pitch});
+    return;
+  }
+  const uint32_t groupBytes = static_cast<uint32_t>(pass.groupOutputs) * size;
+  if (pass.strategy == ReduceStrategy::kKeptStrips) {
+    CopyPieces<Toward::kGlobal>(src, dst, tile.groups * groupBytes, pass.stripItems * groupBytes, pitch);
+  } else {
+    CopyOut(dst, src, OneRun(tile.groups * groupBytes));
+  }
+}
+
+}  // namespace ascend_reduce::kernel::reduce
