@@ -5,13 +5,6 @@
 namespace ascend_sim {
 namespace {
 
-Lanes Counted(uint64_t elements, uint32_t perRepeat) {
-  const auto total = static_cast<uint32_t>(elements);
-  const uint32_t repeats = (total + perRepeat - 1) >> __builtin_ctz(perRepeat);
-  const uint32_t count = std::min(total, perRepeat);
-  return {repeats, count, total - ((repeats - 1) * perRepeat), FirstLanes(count), false, true};
-}
-
 // The allocation whose bounds apply to `region`: one that holds its origin, and failing that, its first byte.
 const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, const Region& region) {
   const Allocation* owner = nullptr;
@@ -32,14 +25,8 @@ const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, 
 
 }  // namespace
 
-Lanes Call::Enable(const Extent& extent, uint32_t perRepeat) {
+Lanes Call::EnableByRegister(const Extent& extent, uint32_t perRepeat) {
   Registers& registers = core.registers;
-  if (extent.form == Extent::kCount) {
-    RequireRange("the count", static_cast<int64_t>(extent.low), 0, INT32_MAX);
-    registers.counterMode = false;
-    registers.mask = ~Mask{0};
-    return Counted(extent.low, perRepeat);
-  }
   if (extent.form == Extent::kBits) {
     registers.mask = Mask{extent.high} << 64 | extent.low;
     if (!registers.counterMode && (registers.mask & ~FirstLanes(perRepeat)) != 0) {
@@ -47,12 +34,11 @@ Lanes Call::Enable(const Extent& extent, uint32_t perRepeat) {
            "for 32-bit elements, mask[1] must be 0.");
     }
   } else if (extent.form == Extent::kLanes) {
-    RequireRange("the mask", static_cast<int64_t>(extent.low), 0, registers.counterMode ? INT32_MAX : perRepeat);
-    registers.mask = registers.counterMode ? extent.low : FirstLanes(static_cast<uint32_t>(extent.low));
+    registers.mask = extent.low;
   }
   if (registers.counterMode) {
     RequireRange("the count in the mask register", static_cast<int64_t>(registers.mask), 0, INT32_MAX);
-    return Counted(static_cast<uint64_t>(registers.mask), perRepeat);
+    return Lanes::Counted(static_cast<uint32_t>(registers.mask), perRepeat);
   }
   RequireRange("the repeat count", extent.repeats, 0, kMaxRepeats);
   const Mask mask = registers.mask & FirstLanes(perRepeat);
@@ -94,20 +80,20 @@ void Call::RequireLibraryMemory(const char* user) const {
        Text("keep the buffers within ", budget, " bytes."), core.DescribeLocal(budget, core.buffers.highest));
 }
 
-void Call::FailBounds(const char* name, const Region& region, Local buffer) const {
+void Call::FailBounds(const char* name, uint64_t begin, uint64_t end, Local buffer) const {
   if (buffer.end == 0) {
     Fail(FaultKind::kOutOfBounds, Text(name, " is a tensor with no buffer"),
          "give its queue or TBuf to InitBuffer first.");
   }
   Fail(FaultKind::kOutOfBounds, Text(name, " reaches outside its buffer"),
        "check the offset, the count and the strides, or make the buffer larger.",
-       core.DescribeLocal(region.address, region.end, buffer.begin));
+       core.DescribeLocal(begin, end, buffer.begin));
 }
 
-void Call::FailAlignment(const char* name, const Region& region, uint32_t alignment) const {
+void Call::FailAlignment(const char* name, uint64_t begin, uint64_t end, uint32_t alignment) const {
   Fail(FaultKind::kMisaligned, Text(name, " does not start on a multiple of ", alignment, " bytes"),
        Text("round its offset, or the pitch of its rows, up to ", alignment, " bytes."),
-       core.DescribeLocal(region.address, region.end));
+       core.DescribeLocal(begin, end));
 }
 
 void Call::FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const {
@@ -115,10 +101,9 @@ void Call::FailRange(const char* name, int64_t value, int64_t lowest, int64_t hi
        "a device does not check this and uses the low bits; split the work into several calls.");
 }
 
-void Call::FailMaskedLanes(const char* name, const Region& region) const {
+void Call::FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const {
   Fail(FaultKind::kOutOfBounds, Text("masked-off lanes of ", name, " lie beyond the unified buffer"),
-       "a device may trap on them; keep all eight blocks of each repeat inside it.",
-       core.DescribeLocal(region.address, region.end));
+       "a device may trap on them; keep all eight blocks of each repeat inside it.", core.DescribeLocal(begin, end));
 }
 
 }  // namespace ascend_sim

@@ -1,10 +1,14 @@
 // One call of the kernel on its way to becoming an instruction: its checks, and the regions of its operands.
 #pragma once
 
+#include <algorithm>
+
 #include "ascend_sim/calls.h"
 #include "machine/core.h"
 
 namespace ascend_sim {
+
+constexpr int64_t kMaxRepeats = 255;
 
 // The lanes that a vector instruction covers.
 struct Lanes {
@@ -18,11 +22,17 @@ struct Lanes {
   static Lanes Whole(uint32_t repeats, uint32_t count) {
     return {repeats, count, count, FirstLanes(count), false, false};
   }
+  static Lanes Counted(uint32_t total, uint32_t perRepeat) {
+    const uint32_t repeats = (total + perRepeat - 1) >> __builtin_ctz(perRepeat);
+    const uint32_t count = std::min(total, perRepeat);
+    return {repeats, count, total - ((repeats - 1) * perRepeat), FirstLanes(count), false, true};
+  }
   bool Empty() const { return repeats == 0 || count == 0; }
 };
 
 // `rows` rows of `bytes` contiguous bytes.
-inline Region Rows(Space space, uint64_t address, uint64_t rows, uint64_t bytes, uint64_t pitch, uint32_t laneBytes) {
+[[gnu::always_inline]] inline Region Rows(Space space, uint64_t address, uint64_t rows, uint64_t bytes, uint64_t pitch,
+                                          uint32_t laneBytes) {
   return {address,
           address + ((rows - 1) * pitch) + bytes,
           pitch,
@@ -57,7 +67,21 @@ class Call {
   // ---- Vector operands
 
   // Sets the mask register as the call's form does, and gives the lanes that it then enables.
-  Lanes Enable(const Extent& extent, uint32_t perRepeat);
+  [[gnu::always_inline]] Lanes Enable(const Extent& extent, uint32_t perRepeat) {
+    Registers& registers = core.registers;
+    if (extent.form == Extent::kCount) {
+      RequireRange("the count", static_cast<int64_t>(extent.low), 0, INT32_MAX);
+      registers.counterMode = false;
+      registers.mask = ~Mask{0};
+      return Lanes::Counted(static_cast<uint32_t>(extent.low), perRepeat);
+    }
+    if (extent.form != Extent::kLanes || registers.counterMode) return EnableByRegister(extent, perRepeat);
+    RequireRange("the mask", static_cast<int64_t>(extent.low), 0, perRepeat);
+    RequireRange("the repeat count", extent.repeats, 0, kMaxRepeats);
+    const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(extent.repeats), static_cast<uint32_t>(extent.low));
+    registers.mask = lanes.mask;
+    return lanes;
+  }
 
   void Cover(const Lanes& lanes) {
     instruction.repeats = lanes.repeats;
@@ -67,26 +91,37 @@ class Call {
   }
 
   // The region of an operand whose strides count blocks, checked.
-  Region Vector(const char* name, const Operand& operand, uint32_t laneBytes, const Lanes& lanes) const {
-    Region region = Strided(operand.at.address, uint64_t{operand.repeatStride} * kBlockBytes,
-                            operand.blockStride * kBlockBytes, laneBytes, lanes);
+  [[gnu::always_inline]] Region Vector(const char* name, const Operand& operand, uint32_t laneBytes,
+                                       const Lanes& lanes) const {
+    const Region region = Strided(operand.at.address, uint64_t{operand.repeatStride} * kBlockBytes,
+                                  operand.blockStride * kBlockBytes, laneBytes, lanes);
     Require(name, region, operand.at);
     if (!lanes.counted) RequireWholeRepeatsInside(name, region);
     return region;
   }
 
-  static Region Strided(uint64_t address, uint64_t pitch, uint32_t blockPitch, uint32_t laneBytes, const Lanes& lanes) {
-    Region region = Rows(Space::kLocal, address, lanes.repeats, uint64_t{lanes.count} * laneBytes, pitch, laneBytes);
-    const uint64_t reach = Reach(region.rowBytes, blockPitch);
-    region.lastRowBytes = lanes.lastCount * laneBytes;
-    region.blockPitch = blockPitch;
-    region.mask = lanes.mask;
-    region.masked = lanes.masked;
+  [[gnu::always_inline]] static Region Strided(uint64_t address, uint64_t pitch, uint32_t blockPitch,
+                                               uint32_t laneBytes, const Lanes& lanes) {
+    const uint32_t rowBytes = lanes.count * laneBytes;
+    const uint32_t lastRowBytes = lanes.lastCount * laneBytes;
+    const uint64_t reach = Reach(rowBytes, blockPitch);
     const uint64_t lastRow = address + ((lanes.repeats - 1) * pitch);
-    region.end = lastRow + Reach(region.lastRowBytes, blockPitch);
-    if (lanes.repeats > 1 && lastRow - pitch + reach > region.end) region.end = lastRow - pitch + reach;
-    region.dense = !lanes.masked && reach <= region.rowBytes && (lanes.repeats == 1 || pitch <= reach);
-    return region;
+    uint64_t end = lastRow + reach;
+    if (lastRowBytes != rowBytes) end = std::max(lastRow + Reach(lastRowBytes, blockPitch), end - pitch);
+    const bool dense = !lanes.masked && reach <= rowBytes && (lanes.repeats == 1 || pitch <= reach);
+    return {address,
+            end,
+            pitch,
+            lanes.repeats,
+            rowBytes,
+            lastRowBytes,
+            blockPitch,
+            lanes.mask,
+            0,
+            static_cast<uint8_t>(laneBytes),
+            Space::kLocal,
+            lanes.masked,
+            dense};
   }
 
   // The region of `bytes` bytes of global memory in each of `rows` rows, checked.
@@ -95,8 +130,8 @@ class Call {
   // ---- Checks
 
   void Require(const char* name, const Region& region, Local buffer, uint32_t alignment = kBlockBytes) const {
-    if (region.address < buffer.begin || region.end > buffer.end) FailBounds(name, region, buffer);
-    if ((region.address & (alignment - 1)) != 0) FailAlignment(name, region, alignment);
+    if (region.address < buffer.begin || region.end > buffer.end) FailBounds(name, region.address, region.end, buffer);
+    if ((region.address & (alignment - 1)) != 0) FailAlignment(name, region.address, region.end, alignment);
   }
 
   void RequireRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const {
@@ -112,7 +147,9 @@ class Call {
 
   // Within a repeat, dst and src are the same or apart, and no repeat reads what an earlier one wrote.
   void RequireLegalOverlap(const Region& dst, const Region& src) const {
-    if (Overlap(dst, src)) RequireSameOrApart(dst, src);
+    const bool inPlace = dst.address == src.address && dst.end == src.end && dst.pitch == src.pitch &&
+                         dst.pitch >= src.rowBytes && dst.blockPitch == kBlockBytes && src.blockPitch == kBlockBytes;
+    if (Overlap(dst, src) && !inPlace) RequireSameOrApart(dst, src);
   }
   void RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const;
 
@@ -125,22 +162,21 @@ class Call {
   Instruction instruction;
 
  private:
+  Lanes EnableByRegister(const Extent& extent, uint32_t perRepeat);
   // Whether masked-off lanes beyond the unified buffer trap is not documented, so here they do.
   void RequireWholeRepeatsInside(const char* name, const Region& region) const {
     if (region.address + ((region.rows - 1) * region.pitch) + Reach(kRepeatBytes, region.blockPitch) > kUbBytes &&
         region.lastRowBytes < kRepeatBytes && instruction.op != Op::kCast) {
-      FailMaskedLanes(name, region);
+      FailMaskedLanes(name, region.address, region.end);
     }
   }
   void RequireNoSharedBlock(const Region& dst, const Region& src) const;
   void RequireSameOrApart(const Region& dst, const Region& src) const;
 
-  [[noreturn, gnu::cold]] void FailBounds(const char* name, const Region& region, Local buffer) const;
-  [[noreturn, gnu::cold]] void FailAlignment(const char* name, const Region& region, uint32_t alignment) const;
+  [[noreturn, gnu::cold]] void FailBounds(const char* name, uint64_t begin, uint64_t end, Local buffer) const;
+  [[noreturn, gnu::cold]] void FailAlignment(const char* name, uint64_t begin, uint64_t end, uint32_t alignment) const;
   [[noreturn, gnu::cold]] void FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const;
-  [[noreturn, gnu::cold]] void FailMaskedLanes(const char* name, const Region& region) const;
+  [[noreturn, gnu::cold]] void FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const;
 };
-
-constexpr int64_t kMaxRepeats = 255;
 
 }  // namespace ascend_sim

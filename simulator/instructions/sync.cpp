@@ -9,13 +9,16 @@ namespace {
 
 std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_', Name(event.to), ' ', id); }
 
-Instruction FlagInstruction(Core& core, Op op, Pipe pipe, Pipe other, int32_t id, Site site) {
-  Call on(core, op, site);
-  on.RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
-  on.instruction.pipe = pipe;
-  on.instruction.otherPipe = other;
-  on.instruction.flag = static_cast<uint8_t>(id);
-  return on.instruction;
+void RequireFlag(Core& core, Op op, int32_t id, Site site) {
+  if (id < 0 || id >= kFlagsPerEvent) Call(core, op, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
+}
+
+void IssueFlag(Core& core, Op op, Pipe pipe, Pipe other, int32_t id, Site site) {
+  Instruction instruction(op, site);
+  instruction.pipe = pipe;
+  instruction.otherPipe = other;
+  instruction.flag = static_cast<uint8_t>(id);
+  core.Issue(instruction);
 }
 
 [[noreturn, gnu::cold]] void FailSetTwice(const Core& core, Event event, int32_t id, Site site) {
@@ -43,20 +46,20 @@ Instruction FlagInstruction(Core& core, Op op, Pipe pipe, Pipe other, int32_t id
 }  // namespace
 
 void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
-  const Instruction instruction = FlagInstruction(core, Op::kSetFlag, event.from, event.to, id, site);
+  RequireFlag(core, Op::kSetFlag, id, site);
   uint8_t& raised = core.flags.raised[Number(event)];
   if ((raised >> id & 1) != 0) FailSetTwice(core, event, id, site);
   raised |= 1 << id;
   core.flagSet[Number(event)][id] = {site, core.Issued() + 1};
-  core.Issue(instruction);
+  IssueFlag(core, Op::kSetFlag, event.from, event.to, id, site);
 }
 
 void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
-  const Instruction instruction = FlagInstruction(core, Op::kWaitFlag, event.to, event.from, id, site);
+  RequireFlag(core, Op::kWaitFlag, id, site);
   uint8_t& raised = core.flags.raised[Number(event)];
   if ((raised >> id & 1) == 0) FailNeverSet(core, event, id, site);
   raised &= ~(1 << id);
-  core.Issue(instruction);
+  IssueFlag(core, Op::kWaitFlag, event.to, event.from, id, site);
 }
 
 int32_t UnreservedFlag(Core& core, Event event, Site site) {
@@ -87,7 +90,7 @@ int32_t FreeEventId(Event event, bool reserve, Site site) {
 
 void ReleaseEventId(Event event, int32_t id, Site site) {
   OnCore([&](Core& core) {
-    Call(core, Op::kQueue, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
+    RequireFlag(core, Op::kQueue, id, site);
     core.flags.reserved[Number(event)] &= ~(1 << id);
   });
 }

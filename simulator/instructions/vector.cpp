@@ -1,5 +1,7 @@
 // Lanewise calls, comparisons, selection and reductions.
 #include <algorithm>
+#include <array>
+#include <new>
 
 #include "instructions/call.h"
 
@@ -22,7 +24,8 @@ bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) 
          dst.blockPitch == src1.blockPitch;
 }
 
-Region Destination(const Call& on, const Operand& dst, uint32_t laneBytes, const Lanes& lanes) {
+[[gnu::always_inline]] inline Region Destination(const Call& on, const Operand& dst, uint32_t laneBytes,
+                                                 const Lanes& lanes) {
   const Region region = on.Vector("dst", dst, laneBytes, lanes);
   if (region.blockPitch == 0 && region.rowBytes > kBlockBytes) {
     on.Fail(FaultKind::kBadParameter, "the destination's block stride is 0", "what a device writes then is undefined.");
@@ -31,20 +34,30 @@ Region Destination(const Call& on, const Operand& dst, uint32_t laneBytes, const
 }
 
 // Fills in reads[0 .. call.sources).
-void Sources(const Call& on, const VectorCall& call, const Lanes& lanes, const Region& dst, Region* reads) {
+[[gnu::always_inline]] inline void Sources(const Call& on, const VectorCall& call, const Lanes& lanes,
+                                           const Region& dst, Region* reads) {
   for (uint32_t i = 0; i < call.sources; ++i) {
-    reads[i] = on.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes);
+    new (reads + i) Region(on.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));  // not via a copy
     if (i == 0 || !Accumulates(call, dst, reads[i])) on.RequireLegalOverlap(dst, reads[i]);
   }
 }
 
 void RequireCastMode(const Call& on, const VectorCall& call) {
-  if ((CastModes(call.type, call.sourceType) >> call.mode & 1) != 0) return;
+  static constexpr auto kModes = [] {
+    std::array<std::array<uint8_t, kTypes>, kTypes> modes{};
+    for (int to = 0; to < kTypes; ++to) {
+      for (int from = 0; from < kTypes; ++from)
+        modes[to][from] = CastModes(static_cast<Type>(to), static_cast<Type>(from));
+    }
+    return modes;
+  }();
+  const uint32_t modes = kModes[static_cast<int>(call.type)][static_cast<int>(call.sourceType)];
+  if ((modes >> call.mode & 1) != 0) return;
   constexpr const char* kNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                     "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
   std::string allowed;
   for (uint32_t mode = 0; mode < std::size(kNames); ++mode) {
-    if ((CastModes(call.type, call.sourceType) >> mode & 1) != 0) allowed += Text(' ', kNames[mode]);
+    if ((modes >> mode & 1) != 0) allowed += Text(' ', kNames[mode]);
   }
   on.Fail(FaultKind::kBadParameter, "this Cast does not have that rounding mode",
           Text("a device would do nothing; use one of", allowed, '.'));
@@ -85,12 +98,12 @@ void IssueCountedCopy(Call& on, VectorCall call, uint32_t elements, uint32_t per
 
 // Which results of a repeat are written when each comes from `size` lanes.
 Lanes GroupsOf(const Lanes& lanes, uint32_t size) {
-  Mask mask = 0;
-  for (uint32_t group = 0; group * size < lanes.count; ++group) {
+  const auto groups = [&](uint32_t count) { return (count + size - 1) >> __builtin_ctz(size); };
+  Mask mask = lanes.masked ? 0 : FirstLanes(groups(lanes.count));
+  for (uint32_t group = 0; lanes.masked && group * size < lanes.count; ++group) {
     if ((lanes.mask >> (group * size) & FirstLanes(size)) != 0) mask |= Mask{1} << group;
   }
-  return {lanes.repeats, (lanes.count + size - 1) / size, (lanes.lastCount + size - 1) / size,
-          mask,          (mask & (mask + 1)) != 0,        lanes.counted};
+  return {lanes.repeats, groups(lanes.count), groups(lanes.lastCount), mask, (mask & (mask + 1)) != 0, lanes.counted};
 }
 
 }  // namespace
@@ -172,8 +185,8 @@ void Compare(const VectorCall& call) {
       on.Enable(call.extent, perRepeat);
       on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
     }
-    const Lanes lanes =
-        Lanes::Whole(static_cast<uint32_t>(counted ? call.extent.low / perRepeat : call.extent.repeats), perRepeat);
+    const Lanes lanes = Lanes::Whole(
+        static_cast<uint32_t>(counted ? call.extent.low >> __builtin_ctz(perRepeat) : call.extent.repeats), perRepeat);
     if (lanes.Empty()) return;
     on.Cover(lanes);
     const Region dst = Rows(Space::kLocal, call.dst.at.address, lanes.repeats, perRepeat / 8, perRepeat / 8, 1);
@@ -228,7 +241,7 @@ void Reduce(const VectorCall& call) {
     const uint32_t unit = byBlock ? 8 * size : laneBytes;
     const Region dst =
         Call::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
-                      byBlock ? GroupsOf(lanes, kBlockBytes / size) : Lanes::Whole(lanes.repeats, 1));
+                      byBlock ? GroupsOf(lanes, PerRepeat(size) / 8) : Lanes::Whole(lanes.repeats, 1));
     on.Require("dst", dst, call.dst.at, unit);
     Region read;
     Sources(on, call, lanes, dst, &read);

@@ -11,7 +11,11 @@ namespace ascend_sim {
 // The lanes of one repeat; lane 0 is bit 0.
 using Mask = unsigned __int128;
 
-constexpr Mask FirstLanes(uint32_t count) { return count >= 128 ? ~Mask{0} : (Mask{1} << count) - 1; }
+constexpr Mask FirstLanes(uint32_t count) {
+  constexpr uint64_t kAll = ~uint64_t{0};
+  if (count < 64) return (uint64_t{1} << count) - 1;
+  return Mask{count < 128 ? (uint64_t{1} << (count - 64)) - 1 : kAll} << 64 | kAll;
+}
 
 constexpr uint32_t LanesUpToHighest(Mask mask) {
   const auto high = static_cast<uint64_t>(mask >> 64);
