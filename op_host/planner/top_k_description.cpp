@@ -13,8 +13,8 @@ Field FieldOf(const char* name, std::initializer_list<uint64_t> values, const ch
 }
 
 Field TileField(const char* name, const TopKTile& tile) {
-  return FieldOf(name, {tile.depth, tile.length, tile.width, tile.stride, tile.pitch},
-                 "a tile's depth, length and width, then the stride of its rows and the pitch of its lines");
+  return FieldOf(name, {tile.depth, tile.length, tile.width, tile.stride, tile.pitch, tile.across},
+                 "a tile's depth, length and width, its rows' pitch on arrival and as held, and 1 if lines lie across");
 }
 
 Field BuffersField(const char* name, const TopKBuffers& b) {
@@ -39,6 +39,7 @@ std::string SelectStep(const TopKTiling& tiling) {
   }
   const std::string tile = "In tiles of " + to_string(pass.tile.depth * pass.tile.width) + " x " +
                            to_string(pass.tile.length) + " elements, ";
+  if (pass.tile.across != 0) return tile + "find and knock out the best of all lines at once, to get " + best + ".";
   if (pass.levels == 0) return tile + "sort each line and keep " + best + ".";
   return tile + "rank groups of " + to_string(1U << (3 * pass.levels)) + " by their best elements, and take " + best +
          " from the members of the best groups.";

@@ -110,7 +110,8 @@ Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundI
   choice.cycles = plan.cycles;
   if (task.inner > 1) {
     const uint64_t bytes = task.keys.bytes;
-    const double work = WorkCycles(static_cast<double>(rows.outer * task.length * bytes), 0);
+    const double work = WorkCycles(top_k::Real(rows.outer * task.length * bytes), 0) +
+                        2 * tuning::kBurstCycles * top_k::Real(roundOuter * task.k);
     const Chip chip{std::max(plan.pass.cores, CoresFor(task.chip, work)), task.chip.ubBytes};
     const auto input = top_k::PlanTurn(chip, bytes, roundOuter, task.length, roundInner, roundInner == task.inner);
     const auto values = top_k::PlanTurn(chip, bytes, roundOuter, roundInner, task.k, true);
@@ -158,6 +159,7 @@ Choice Choose(const Task& task) {
 }
 
 const char* StrategyOf(const TopKTiling& tiling) {
+  if (tiling.select.tile.across != 0) return tiling.turns != 0 ? "turn+knockout" : "knockout";
   static const char* const kNames[2][3][3] = {{{"sort", "sort+select", "sort+merge"},
                                                {"groups", "groups+select", "groups+merge"},
                                                {"scan", "scan+select", "scan+merge"}},

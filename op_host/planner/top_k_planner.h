@@ -9,6 +9,7 @@ namespace ascend_reduce {
 
 // The strategy is named after the passes, joined by "+":
 //   turn    columns too long for a tile become rows in the workspace
+//   knockout  very short lines lie side by side, and lose their best k times over
 //   sort    lines, or segments of them, are sorted whole
 //   groups  only the best keys of groups are sorted, and then the members of the best groups
 //   scan    long rows are sifted against the k-th best so far

@@ -21,7 +21,7 @@ TopKSelectPass ScanPass(const Task& task, uint64_t pool, uint64_t tile) {
   const uint64_t picked = RoundUp(std::max(members, k), kLanes);
   const Ranking head = HeadOf(k, pool, tile);
   TopKSelectPass pass{0, 1, head.levels, Small(head.length), Small(pool), Small(members / kGroupLanes), {}, {}, {}};
-  pass.tile = {1, Small(tile), 1, 0, Small(tile)};
+  pass.tile = {1, Small(tile), 1, 0, Small(tile), 0};
   TopKBuffers& buffers = pass.buffers;
   Reserve(buffers.input, (tile + kLanes) * keys.bytes);
   if (keys.bytes == 1) Reserve(buffers.elements, (tile + kLanes) * keys.heldBytes);
@@ -109,7 +109,8 @@ Costed<TopKSelectPass> PlanScan(const Task& task, uint64_t segment) {
   TopKSelectPass pass = ScanPass(task, pool, tile);
   pass.cores = Small(std::min<uint64_t>(tasks, task.chip.cores));
   best.Consider(pass, SafeCycles(task, pass, segment));
-  for (uint64_t sample = kTileUnit; sample <= std::min(tile, segment / 4); sample *= 2) {
+  const bool guesses = best.cycles > tuning::kWorthAGuess;
+  for (uint64_t sample = kTileUnit; guesses && sample <= std::min(tile, segment / 4); sample *= 2) {
     ConsiderGuess(best, task, pass, segment, sample);
   }
   // Loads overlap the sifting, but run only a tile ahead of a sort.

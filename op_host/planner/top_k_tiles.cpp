@@ -5,44 +5,85 @@ namespace ascend_reduce {
 namespace top_k {
 namespace {
 
-// What LineReader needs, with `work` for its room.
-void ReserveReader(TopKBuffers& buffers, const TopKTile& tile, uint64_t bytes) {
-  const uint64_t lanes = uint64_t{tile.depth} * tile.width * tile.pitch;
-  const uint64_t arriving = tile.stride == 0 ? lanes : uint64_t{tile.depth} * tile.length * tile.stride;
-  Reserve(buffers.input, (tile.stride == 0 ? RoundUp(lanes, kLanes) : arriving) * bytes);
-  if (bytes == 1) Reserve(buffers.elements, 2 * lanes);
-  if (tile.stride == 0) return;
+// What LineReader needs, with `work` for its room. Returns whether it gathers.
+bool ReserveReader(TopKBuffers& buffers, const TopKTile& tile, uint64_t bytes) {
+  const uint64_t lanes = uint64_t{tile.across != 0 ? tile.length : tile.depth * tile.width} * tile.pitch;
+  const bool gathers = tile.stride > 0 && (tile.across == 0 || tile.depth > 1 || tile.stride != tile.pitch);
+  const uint64_t arriving = gathers ? uint64_t{tile.depth} * tile.length * tile.stride : RoundUp(lanes, kLanes);
+  const uint64_t heldBytes = std::max<uint64_t>(bytes, 2);
+  Reserve(buffers.input, arriving * bytes);
+  if (bytes == 1) Reserve(buffers.elements, lanes * heldBytes);
+  if (!gathers) return false;
   Reserve(buffers.table, lanes * std::max(bytes, kOffsetBytes));
-  Reserve(buffers.work,
-          tile.pitch * kOffsetBytes + (bytes == 4 ? 0 : PickBytes(tile.pitch, std::max<uint64_t>(bytes, 2))));
-  if (bytes == 1) Reserve(buffers.work, 2 * arriving);
+  Reserve(buffers.work, tile.pitch * kOffsetBytes + (bytes == 4 ? 0 : PickBytes(tile.pitch, heldBytes)));
+  if (tile.across != 0) Reserve(buffers.work, 3 * kOffsetBytes * tile.pitch);
+  if (bytes == 1) Reserve(buffers.work, arriving * heldBytes);
+  return true;
 }
 
-// A tile of at most `lines` lines: whole matrices if they are narrow enough, else a strip of one.
-TopKSelectPass TilePass(const Task& task, const Ranking& line, uint64_t lines) {
+// How the lines of a tile compete: each ranked in a row of its own, or side by side in a knockout.
+struct Contest {
+  Ranking line;
+  bool across;
+};
+
+// At most `lines` lines: whole matrices if they are narrow enough, else a strip of one.
+TopKTile TileOf(const Task& task, const Contest& contest, uint64_t lines) {
   const uint64_t width = std::min(lines, task.inner);
   const uint64_t depth = lines / width;
-  const uint64_t stride =
-      width == task.inner ? width : RoundUp(width, kBlockBytes / std::min<uint64_t>(task.keys.bytes, 4));
+  const uint64_t length = contest.line.length;
+  if (contest.across) {
+    const uint64_t pitch = RoundUp(depth * width, kSortLanes);
+    return {Small(depth), Small(length), Small(width), Small(depth > 1 ? width : pitch), Small(pitch), 1};
+  }
+  const uint64_t unit = kBlockBytes / std::min<uint64_t>(task.keys.bytes, 4);
+  const uint64_t stride = task.inner == 1 ? 0 : width == task.inner ? width : RoundUp(width, unit);
+  return {Small(depth), Small(length), Small(width), Small(stride), Small(contest.line.Pitch()), 0};
+}
+
+void ReserveKnockout(TopKBuffers& buffers, const KeyLayout& keys, const TopKTile& tile, uint64_t k) {
+  const uint64_t lanes = RoundUp(uint64_t{tile.length} * tile.pitch, kLanes);
+  ReserveKeys(buffers, keys, lanes);
+  Reserve(buffers.work, std::max<uint64_t>(3 * lanes, 2 * kLanes) * sizeof(float));
+  Reserve(buffers.order, k * tile.pitch * kOffsetBytes);
+  Reserve(buffers.tags, kBlockBytes);
+  Reserve(buffers.extra[2], lanes * sizeof(float));
+}
+
+TopKSelectPass TilePass(const Task& task, const Contest& contest, uint64_t lines) {
+  const Ranking& line = contest.line;
   TopKSelectPass pass{};
   pass.levels = line.levels;
-  pass.tile = {Small(depth), Small(line.length), Small(width), task.inner == 1 ? 0 : Small(stride),
-               Small(line.Pitch())};
+  const TopKTile& tile = pass.tile = TileOf(task, contest, lines);
   TopKBuffers& buffers = pass.buffers;
-  const uint64_t results = depth * line.k * stride;
-  ReserveReader(buffers, pass.tile, task.keys.bytes);
-  ReserveRanking(buffers, task.keys, {depth * width, line.length, line.k, line.levels});
+  const uint64_t rows = contest.across ? tile.length : tile.depth * tile.width;
+  const uint64_t results = tile.depth * line.k * std::max(tile.stride, 1U);
+  const bool gathers = ReserveReader(buffers, tile, task.keys.bytes);
+  if (gathers) Reserve(buffers.elements, RoundUp(rows * tile.pitch, kLanes) * task.keys.heldBytes);
+  if (contest.across) {
+    ReserveKnockout(buffers, task.keys, tile, line.k);
+  } else {
+    ReserveRanking(buffers, task.keys, {rows, line.length, line.k, line.levels});
+  }
   ReserveResults(buffers, task.keys, results, task.indexBytes);
-  if (task.inner > 1) Reserve(buffers.elements, RoundUp(depth * width * line.Pitch(), kLanes) * task.keys.heldBytes);
-  if (task.inner > 1 || depth > 1) {
-    Reserve(buffers.extra[1], results * kOffsetBytes);
-    Reserve(buffers.work, 3 * RoundUp(results, kLanes) * kOffsetBytes);
-  }
-  if (task.inner > 1 || (depth > 1 && line.k % kRepeatBlocks != 0)) {
-    Reserve(buffers.extra[0], results * kOffsetBytes);
-    Reserve(buffers.work, RoundUp(results, kLanes) * kOffsetBytes + PickBytes(results, task.keys.bytes));
-  }
+  if (tile.stride == 0 && tile.depth == 1) return pass;
+  // The tables that take the winners to their places, unless they are there already.
+  const bool inPlace = contest.across ? !gathers || line.k == 1 : !gathers && line.k % kRepeatBlocks == 0;
+  const uint64_t resultBytes = RoundUp(results, kLanes) * kOffsetBytes;
+  Reserve(buffers.extra[0], inPlace ? 0 : resultBytes);
+  Reserve(buffers.extra[1], resultBytes);
+  const uint64_t copies = (inPlace ? 0 : 1) + (contest.across ? 1 : 0);
+  Reserve(buffers.work, std::max(3 * resultBytes, copies * resultBytes + PickBytes(results, task.keys.bytes)));
   return pass;
+}
+
+// A bout takes three passes over the tile for each digit, and seven more.
+double KnockoutCycles(const KeyLayout& keys, const TopKTile& tile, uint64_t k) {
+  const double lanes = Real(tile.length) * tile.pitch;
+  const double passes = Real(k * (4 * keys.digits + 6) - 4);
+  const double folds = Real(k * (keys.digits + 1)) * (tile.length > 2 ? 2 : 0);
+  return lanes * (keys.cycles + 0.03 + passes * 1.7 / kLanes) + (20 + 1.5 * passes + folds) * tuning::kCallCycles +
+         (tuning::kGatherCycles + 0.1) * Real(k * tile.pitch * CeilDiv(keys.bytes, 4));
 }
 
 struct TileCycles {
@@ -54,26 +95,30 @@ TileCycles CyclesOf(const Task& task, const TopKSelectPass& pass, uint64_t k, ui
   const TopKTile& tile = pass.tile;
   const uint64_t lines = uint64_t{tile.depth} * tile.width;
   const uint64_t bytes = task.keys.bytes;
-  const bool strip = tile.width < task.inner;
-  const uint64_t bursts = strip ? tile.length : task.inner == 1 ? lines : 1;
+  const bool strip = tile.stride > 0 && (tile.width < task.inner || tile.stride != tile.width);
+  const uint64_t bursts = strip ? tile.length : tile.stride == 0 ? lines : 1;
   const double load = CopyCycles(bursts, lines * tile.length * bytes / bursts, cores);
   const double store = strip ? 2 * tuning::kBurstCycles * Real(k) : 0;
-  double vector = RankingCycles(task.keys, {lines, tile.length, k, pass.levels});
-  if (task.inner > 1) {
-    vector +=
-        tuning::kGatherCycles * Real(CeilDiv(bytes, 4) * tile.depth * (tile.width * tile.pitch + 2 * k * tile.stride));
-  }
-  return {load, std::max(vector, std::max(load, store))};
+  const double vector = tile.across != 0 ? KnockoutCycles(task.keys, tile, k)
+                                         : RankingCycles(task.keys, {lines, tile.length, k, pass.levels});
+  const double gathered = Real(pass.buffers.table + 2 * pass.buffers.extra[0]) / kOffsetBytes;
+  return {load, std::max(vector + tuning::kGatherCycles * gathered, std::max(load, store))};
 }
 
-void ConsiderTiles(Costed<TopKSelectPass>& best, const Task& task, const Ranking& line) {
+void ConsiderTiles(Costed<TopKSelectPass>& best, const Task& task, const Contest& contest) {
+  const Ranking& line = contest.line;
   const uint64_t segments = CeilDiv(task.length, line.length);
   const uint64_t lines = task.outer * task.inner;
-  const uint64_t limit = segments > 1 ? 1 : std::min<uint64_t>(lines, kMaxRepeats);
-  const uint64_t most = Largest(std::min(limit, kMaxTileLanes / line.Pitch()),
-                                [&](uint64_t count) { return Fits(task, TilePass(task, line, count)); });
+  // A knockout fills whole repeats, and its strips whole sectors.
+  const uint64_t unit = contest.across ? kLanes : 1;
+  const uint64_t room =
+      contest.across ? kMaxTileLanes / line.length : std::min<uint64_t>(kMaxTileLanes / line.Pitch(), kMaxRepeats);
+  const uint64_t limit = segments > 1 ? std::min<uint64_t>(room, 1) : std::min(CeilDiv(lines, unit), room / unit);
+  const uint64_t most = std::min(lines, unit * Largest(limit, [&](uint64_t count) {
+                                          return Fits(task, TilePass(task, contest, std::min(lines, count * unit)));
+                                        }));
   if (most == 0) return;
-  const TopKSelectPass fullest = TilePass(task, line, most);
+  const TopKSelectPass fullest = TilePass(task, contest, most);
   const uint64_t held = uint64_t{fullest.tile.depth} * fullest.tile.width;
   const double work = CyclesOf(task, fullest, line.k, 1).steady / Real(held) * Real(lines * segments);
   const uint64_t wanted = CoresFor(task.chip, work);
@@ -82,7 +127,7 @@ void ConsiderTiles(Costed<TopKSelectPass>& best, const Task& task, const Ranking
   const uint64_t slots = RoundUp(CeilDiv(task.outer, fullest.tile.depth) * strips, wanted);
   const uint64_t even = slots >= 2 * task.outer || strips > 1 ? CeilDiv(task.inner, slots / task.outer)
                                                               : CeilDiv(task.outer, slots) * task.inner;
-  TopKSelectPass pass = TilePass(task, line, std::min(even, most));
+  TopKSelectPass pass = TilePass(task, contest, std::min(RoundUp(even, unit), most));
   if (!Fits(task, pass)) pass = fullest;
   const uint64_t tiles = CeilDiv(task.outer, pass.tile.depth) * CeilDiv(task.inner, pass.tile.width) * segments;
   pass.cores = Small(CeilDiv(tiles, CeilDiv(tiles, segments > 1 ? task.chip.cores : wanted)));
@@ -96,14 +141,17 @@ Costed<TopKSelectPass> PlanTiles(const Task& task, uint64_t segment) {
   Costed<TopKSelectPass> best;
   for (uint32_t levels = 0; levels <= kMaxLevels && segment <= kMaxTileLanes; ++levels) {
     const Ranking line{1, segment, std::min(task.k, segment), levels};
-    if (line.MakesSense()) ConsiderTiles(best, task, line);
+    if (line.MakesSense()) ConsiderTiles(best, task, {line, false});
+  }
+  if (segment == task.length && segment <= kMaxRepeats && segment * task.k <= tuning::kLargestKnockout) {
+    ConsiderTiles(best, task, {{1, segment, task.k, 0}, true});
   }
   return best;
 }
 
 uint64_t LongestSegment(const Task& task) {
   return kLanes * Largest(kMaxTileLanes / kLanes, [&](uint64_t repeats) {
-           return Fits(task, TilePass(task, {1, repeats * kLanes, std::min(task.k, repeats * kLanes), 0}, 1));
+           return Fits(task, TilePass(task, {{1, repeats * kLanes, std::min(task.k, repeats * kLanes), 0}, false}, 1));
          });
 }
 
@@ -117,7 +165,7 @@ Costed<TopKTurnPass> PlanTurn(const Chip& chip, uint64_t bytes, uint64_t outer, 
     const uint64_t columns = std::min(width, EvenPiece(width, std::max(lanes / side, unit), unit));
     const uint64_t stride = dense && columns == width ? width : RoundUp(columns, unit);
     const uint64_t pitch = EvenPiece(length, std::max(lanes / stride, unit), unit);
-    TopKTurnPass pass{{1, Small(std::min(pitch, length)), Small(columns), Small(stride), Small(pitch)}, {}};
+    TopKTurnPass pass{{1, Small(std::min(pitch, length)), Small(columns), Small(stride), Small(pitch), 0}, {}};
     ReserveReader(pass.buffers, pass.tile, bytes);
     Reserve(pass.buffers.values, columns * pitch * bytes);
     if (TotalBytes(pass.buffers, 2, 2) > UsableUbBytes(chip)) continue;

@@ -54,10 +54,12 @@ constexpr double kMergeCycles = 0.6;                        // MrgSort, for each
 constexpr double kMergeCallCycles = 8;                      // and for each call
 constexpr double kGatherCycles = kGatherRepeatCycles / 64;  // for each lane
 constexpr double kSiftCycles = 0.35;                        // for each element, when a scan sifts them all
-constexpr double kHitCycles = 4;           // for an element that passes a scan's threshold, with its group
-constexpr double kSplitPenalty = 1.1;      // the cost of SyncAll is a guess, so a further pass must gain this much
-constexpr uint64_t kSmallestPool = 1024;   // a smaller one is cut back too often on ascending input
-constexpr uint64_t kScanBatch = 2048;      // the most candidates that a scan examines at a time
+constexpr double kHitCycles = 4;            // for an element that passes a scan's threshold, with its group
+constexpr double kSplitPenalty = 1.1;       // the cost of SyncAll is a guess, so a further pass must gain this much
+constexpr double kWorthAGuess = 4000;       // cycles of safe sorting and sifting; fewer do not repay a sample
+constexpr uint64_t kLargestKnockout = 512;  // length x k; beyond it a sort is always cheaper
+constexpr uint64_t kSmallestPool = 1024;    // a smaller one is cut back too often on ascending input
+constexpr uint64_t kScanBatch = 2048;       // the most candidates that a scan examines at a time
 constexpr uint64_t kWorkspaceBuffers = 4;  // a round's workspace, in units of all cores' buffers: it stays in the cache
 
 }  // namespace tuning

@@ -114,7 +114,7 @@ class Keys {
 
   // The digits of a double are those of its magnitude, each with its sign. All three are greatest for a NaN.
   __aicore__ void DoubleDigits(const Bytes& elements, uint32_t count) const {
-    constexpr float kInfinity = 0x7FF << 13;  // as a first digit
+    constexpr float kInfinite = 0x7FF << 13;  // as a first digit
     const auto lanes = static_cast<int32_t>(count);
     const Ints signs = work_;
     const Ints beyond = work_[RoundUp(count, kLanes)];
@@ -129,13 +129,13 @@ class Keys {
     Mins(beyond, beyond, 1, lanes);
     Adds(signs, signs, 1, lanes);
     PipeBarrier<PIPE_V>();
-    Add(beyond, beyond, As<int32_t>(room_), lanes);  // above kInfinity only for a NaN
+    Add(beyond, beyond, As<int32_t>(room_), lanes);  // above kInfinite only for a NaN
     PipeBarrier<PIPE_V>();
     ToFloat(As<float>(beyond), count);
     ToFloat(As<float>(signs), count);
     for (uint32_t digit = 0; digit < 3; ++digit) ToFloat(Room(digit), count);
     PipeBarrier<PIPE_V>();
-    CompareScalar(bits_, As<float>(beyond), kInfinity, CMPMODE::LE, RoundUp(count, kLanes));
+    CompareScalar(bits_, As<float>(beyond), kInfinite, CMPMODE::LE, RoundUp(count, kLanes));
     for (uint32_t digit = 0; digit < 3; ++digit) Mul(Room(digit), Room(digit), As<float>(signs), lanes);
     PipeBarrier<PIPE_V>();
     for (uint32_t digit = 0; digit < 3; ++digit) {

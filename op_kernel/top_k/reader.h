@@ -49,15 +49,16 @@ class LineReader {
             static_cast<uint32_t>(Smaller(source_.width - column, tile_.width))};
   }
 
-  // The lines of tile `index` as they are held, `pitch` apart: in `lines`, unless they arrive that way. Past its length
-  // a line holds garbage. For columns, `room` holds the 8-bit elements as halves, and a line's offsets and Addresses.
+  // The lines of tile `index` as they are held: in `lines`, unless they arrive that way. Rows end in garbage.
+  // To rearrange them, `room` holds the 8-bit elements as halves, and three rows of offsets or one with its Addresses.
   __aicore__ Bytes Begin(uint64_t index, const Bytes& lines, const Ints& room) {
     if (index + 1 < share_.end) Load(index + 1);
-    if (HasColumns() && index == share_.begin) MakeTable(room);
+    const bool gathers = HasColumns() && (tile_.across == 0 || tile_.depth > 1 || tile_.stride != tile_.pitch);
+    if (gathers && index == share_.begin) MakeTable(room);
     const Place place = PlaceOf(index);
-    const uint32_t count = place.Lines() * tile_.pitch;
+    const uint32_t count = (tile_.across != 0 ? place.length : place.Lines()) * tile_.pitch;
     const Bytes raw = stream_.BeginUse();
-    if (!HasColumns()) return Hold(format_, lines, raw, count);
+    if (!gathers) return Hold(format_, lines, raw, count);
     const Bytes held = Hold(format_, As<uint8_t>(room), raw, place.depth * place.length * tile_.stride);
     Fetch(lines, held, table_, count, format_.HeldBytes());
     return lines;
@@ -81,16 +82,35 @@ class LineReader {
     stream_.EndFill();
   }
 
-  // The addresses of the first line, whose padding repeats its last element; then those of its neighbours.
+  // The offsets of the first row that is held, whose padding repeats its last element.
+  __aicore__ void FirstRow(const Ints& row) const {
+    const auto lanes = static_cast<int32_t>(tile_.pitch);
+    const bool across = tile_.across != 0;
+    Iota(table_, tile_.pitch);
+    Mins(row, table_, static_cast<int32_t>((across ? tile_.depth * tile_.width : tile_.length) - 1), lanes);
+    PipeBarrier<PIPE_V>();
+    if (across) {  // each matrix skips the other rows of the one before
+      const Ints skipped = row[tile_.pitch];
+      Quotients(skipped, row, tile_.width, tile_.pitch, As<float>(row[2 * tile_.pitch]));
+      Muls(skipped, skipped, static_cast<int32_t>((tile_.length - 1) * tile_.width), lanes);
+      PipeBarrier<PIPE_V>();
+      Add(row, row, skipped, lanes);
+      PipeBarrier<PIPE_V>();
+    }
+    Muls(row, row, static_cast<int32_t>((across ? 1 : tile_.stride) * kKeyBytes), lanes);
+    PipeBarrier<PIPE_V>();
+  }
+
   __aicore__ void MakeTable(const Ints& room) const {
     const uint32_t bytes = format_.HeldBytes();
     const uint32_t words = tile_.pitch * CeilDiv(bytes, kKeyBytes);
-    const auto step = static_cast<int32_t>(tile_.stride * kKeyBytes);
-    Iota(table_, tile_.pitch, step);
-    Mins(room, table_, step * static_cast<int32_t>(tile_.length - 1), static_cast<int32_t>(tile_.pitch));
-    PipeBarrier<PIPE_V>();
+    FirstRow(room);
     const Ints line = Addresses(room[tile_.pitch], room, tile_.pitch, bytes);
     CopyBlocks(As<uint8_t>(table_), As<uint8_t>(line), words * kKeyBytes);
+    if (tile_.across != 0) {
+      ExtendTable(table_, words, words * tile_.length, static_cast<int32_t>(tile_.stride * bytes));
+      return;
+    }
     const uint32_t strip = words * tile_.width;
     ExtendTable(table_, words, strip, static_cast<int32_t>(bytes));
     ExtendTable(table_, strip, strip * tile_.depth, static_cast<int32_t>(tile_.length * tile_.stride * bytes));

@@ -1,6 +1,7 @@
 // The first pass for lines, or segments of them, that fit a tile: many at a time, along any axis.
 #pragma once
 
+#include "knockout.h"
 #include "ranker.h"
 #include "reader.h"
 
@@ -18,25 +19,34 @@ class TilePass {
         ranker_(pipe, job.format, job.getMax, pass.buffers),
         results_(pipe, job, sink, pass.buffers),
         sources_(As<int32_t>(AllocateIfAny(pipe, pass.buffers.extra[0]))),
-        lineStarts_(As<int32_t>(AllocateIfAny(pipe, pass.buffers.extra[1]))) {}
+        lineStarts_(As<int32_t>(AllocateIfAny(pipe, pass.buffers.extra[1]))),
+        knockout_(ranker_, AllocateIfAny(pipe, pass.buffers.extra[2]), pass.tile.length, pass.tile.pitch) {}
 
   __aicore__ void Run() {
     const Range share = reader_.Share();
-    if (share.begin < share.end && pass_.buffers.extra[1] > 0) MakeTables();
+    if (pass_.buffers.extra[1] > 0) MakeTables();
+    if (Across()) knockout_.Prepare();
     for (uint64_t index = share.begin; index < share.end; ++index) {
       const Place place = reader_.PlaceOf(index);
       const auto k = static_cast<uint32_t>(job_.RunLength(place.segment));
       const Bytes elements = reader_.Begin(index, elements_, ranker_.Work());
-      const Layout layout{place.Lines(), LinePitch(place.length, k, pass_.levels), place.length, {}};
-      Emit(elements, ranker_.Rank(elements, layout, k, pass_.levels), place, k);
+      if (Across()) {
+        knockout_.Run(ranker_.Order(), elements, place.Lines(), k);
+      } else {
+        Rank(elements, place, k);
+      }
+      Emit(elements, place, k);
     }
     results_.Close();
     reader_.Close();
   }
 
  private:
-  // Results leave as [depth, k, width], with rows stride_ apart. For each of them, sources_ tells where the ranker
-  // puts it, and lineStarts_ the offset of its line. Lanes past the width repeat the last line.
+  __aicore__ bool Across() const { return pass_.tile.across != 0; }
+  __aicore__ bool Rearranges() const { return pass_.buffers.extra[0] > 0; }
+
+  // Results leave as [depth, k, width], with rows stride_ apart. For each of them, sources_ tells where it is
+  // found, and lineStarts_ the offset of its line. Lanes past the width repeat the last line.
   __aicore__ void MakeTables() const {
     const TopKTile& tile = pass_.tile;
     const auto k = static_cast<uint32_t>(job_.k);
@@ -59,38 +69,53 @@ class TilePass {
       PipeBarrier<PIPE_V>();
     }
     if (Rearranges()) {
-      Muls(sources_, lines, static_cast<int32_t>(OrderPitch(k)), lanes);
+      Muls(sources_, Across() ? ranks : lines, static_cast<int32_t>(Across() ? tile.pitch : OrderPitch(k)), lanes);
       PipeBarrier<PIPE_V>();
-      Add(sources_, sources_, ranks, lanes);
+      Add(sources_, sources_, Across() ? lines : ranks, lanes);
       PipeBarrier<PIPE_V>();
       ShiftLeft(sources_, sources_, kOffsetShift, lanes);
     }
-    Muls(lineStarts_, lines, static_cast<int32_t>(tile.pitch * kKeyBytes), lanes);
+    Muls(lineStarts_, lines, static_cast<int32_t>((Across() ? 1 : tile.pitch) * kKeyBytes), lanes);
     PipeBarrier<PIPE_V>();
   }
 
-  __aicore__ bool Rearranges() const { return pass_.buffers.extra[0] > 0; }
+  __aicore__ void Rank(const Bytes& elements, const Place& place, uint32_t k) {
+    const Layout layout{place.Lines(), LinePitch(place.length, k, pass_.levels), place.length, {}};
+    const Ints offsets = ranker_.Rank(elements, layout, k, pass_.levels);
+    const uint32_t missing = pass_.tile.width - place.width;  // sources_ still names these lines
+    if (missing > 0) FillBits(offsets[place.width * OrderPitch(k)], 0, missing * OrderPitch(k));
+  }
 
-  __aicore__ void Emit(const Bytes& elements, Ints offsets, const Place& place, uint32_t k) {
+  // The ranker has found the winners' offsets, and a knockout their positions; each gives the other.
+  __aicore__ void Emit(const Bytes& elements, const Place& place, uint32_t k) {
     const uint32_t count = place.depth * k * stride_;
+    const auto lanes = static_cast<int32_t>(count);
+    Ints found = ranker_.Order();
     Ints room = ranker_.Work();
     if (Rearranges()) {
-      if (place.width < pass_.tile.width) {  // the table still names the missing lines
-        FillBits(offsets[place.width * OrderPitch(k)], 0, (pass_.tile.width - place.width) * OrderPitch(k));
-      }
-      Fetch(As<uint8_t>(room), As<uint8_t>(offsets), sources_, count, kKeyBytes);
-      offsets = room;
+      Fetch(As<uint8_t>(room), As<uint8_t>(found), sources_, count, kKeyBytes);
+      found = room;
+      room = room[RoundUp(count, kLanes)];
+    }
+    const Ints offsets = Across() ? room : found;
+    if (Across()) {
+      Muls(offsets, found, static_cast<int32_t>(pass_.tile.pitch * kKeyBytes), lanes);
+      PipeBarrier<PIPE_V>();
+      Add(offsets, offsets, lineStarts_, lanes);
+      PipeBarrier<PIPE_V>();
       room = room[RoundUp(count, kLanes)];
     }
     results_.PutValues(elements, offsets, count, room);
     reader_.End();
-    if (place.Lines() > 1 || Rearranges()) {
-      Sub(offsets, offsets, lineStarts_, static_cast<int32_t>(count));
+    if (!Across()) {
+      if (place.Lines() > 1 || Rearranges()) {
+        Sub(found, found, lineStarts_, lanes);
+        PipeBarrier<PIPE_V>();
+      }
+      ShiftRight(found, found, kOffsetShift, lanes);
       PipeBarrier<PIPE_V>();
     }
-    ShiftRight(offsets, offsets, kOffsetShift, static_cast<int32_t>(count));
-    PipeBarrier<PIPE_V>();
-    results_.PutIndices(offsets, count, place.segment * job_.segment);
+    results_.PutIndices(found, count, place.segment * job_.segment);
     const uint64_t at = job_.RunStart(place.outer, place.segment) * inner_ + place.column;
     results_.Store(at, place.width, place.depth * k, inner_, stride_);
   }
@@ -105,6 +130,7 @@ class TilePass {
   Results results_;
   Ints sources_;
   Ints lineStarts_;
+  Knockout knockout_;
 };
 
 }  // namespace ascend_reduce::kernel::top_k

@@ -34,13 +34,14 @@ struct TopKBuffers {
 };
 
 // A tile of `depth` x `width` lines. With inner > 1 it arrives as [depth, length, width], its rows `stride` elements
-// apart; its lines then lie `pitch` elements apart.
+// apart. It is then held in rows `pitch` elements apart: one for each line, or if `across`, one for each position.
 struct TopKTile {
   uint32_t depth;
   uint32_t length;
   uint32_t width;
   uint32_t stride;
   uint32_t pitch;
+  uint32_t across;
 };
 
 // A scan may guess its threshold from a sample of its segment.
