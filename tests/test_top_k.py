@@ -1,0 +1,215 @@
+"""ArgTopK against a stable sort, on every type, strategy and boundary."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+from arg_cases import random_shape
+from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_array, special_values
+from top_k_cases import Call, beyond_32_bits, calls_by_strategy, few_values, random_call, tricky
+
+INDEX_TYPES = (np.int64, np.int32)
+ONE_SMALL_CORE = {"cores": 1, "ub_bytes": SMALLEST_UB}
+
+
+def one_call_each(dtype):
+    return [calls[0] for calls in calls_by_strategy(np.dtype(dtype)).values()]
+
+
+def along_axis(line, shape):
+    return np.ascontiguousarray(np.broadcast_to(line[:, None], shape))
+
+
+@every_dtype
+def test_every_strategy(dtype):
+    rng = np.random.default_rng(0)
+    for calls in calls_by_strategy(dtype).values():
+        for number, call in enumerate(calls):
+            call.check(tricky(call.shape, dtype, rng), largest=number == 0, index_dtype=INDEX_TYPES[rng.integers(2)])
+
+
+def check_random_calls(seeds, most):
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        call = random_call(rng, most)
+        x = tricky(call.shape, DTYPES[seed % len(DTYPES)], rng)
+        call.check(x, largest=bool(rng.integers(2)), index_dtype=INDEX_TYPES[rng.integers(2)])
+
+
+def test_random_calls():
+    check_random_calls(range(400), 20_000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("most", "count"), [(5_000, 8_000), (80_000, 4_000), (2_000_000, 150)])
+def test_many_random_calls(most, count):
+    check_random_calls(range(10 * most, 10 * most + count), most)
+
+
+def test_results_do_not_depend_on_checks_or_copies():
+    rng = np.random.default_rng(1)
+    for call in one_call_each(np.float32):
+        x = tricky(call.shape, np.dtype(np.float32), rng)
+        with ar.config(check=False):
+            call.check(x)
+        with eager_copies():
+            call.check(x)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "int64"])
+def test_lengths_around_every_boundary(dtype):
+    """A group, a sort, each width of merge, each level of groups, and the smallest chip's tiles."""
+    rng = np.random.default_rng(2)
+    for boundary in (8, 32, 64, 128, 256, 512, 2048, 4096):
+        for length in (boundary - 1, boundary, boundary + 1):
+            for k in (1, 5, length // 4, length):
+                shape = (3, length, 1) if rng.integers(2) else (1, length, 3)
+                Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB}).check(tricky(shape, np.dtype(dtype), rng))
+
+
+@pytest.mark.parametrize(("shape", "chip"), [((9, 70, 1), {}), ((1, 70, 9), {}), ((1, 2100, 1), ONE_SMALL_CORE)])
+def test_every_small_k(shape, chip):
+    x = few_values(shape, np.dtype(np.float16), np.random.default_rng(3))
+    for k in range(71):
+        Call(shape, k, chip).check(x, largest=k % 2 == 0)
+
+
+@every_dtype
+@pytest.mark.parametrize("largest", [True, False])
+def test_special_values_are_in_order(dtype, largest):
+    x = np.random.default_rng(4).permutation(np.tile(special_values(dtype), 3))
+    check("topk", x, k=x.size, largest=largest)
+    pairs = np.stack(np.meshgrid(x[: x.size // 3], x[: x.size // 3]), axis=-1)
+    check("topk", pairs, k=2, largest=largest)
+
+
+@every_float
+@pytest.mark.parametrize(("value", "largest"), [(-np.inf, True), (np.inf, False), (np.nan, True), (np.nan, False)])
+def test_padding_never_ties_with_real_elements(dtype, value, largest):
+    for call in one_call_each(dtype):
+        with ar.config(**call.chip):
+            indices = ar.topk(np.full(call.shape, value, dtype), call.k, 1, largest=largest).indices
+        assert (indices == np.arange(call.k)[:, None]).all()
+
+
+@every_float
+def test_infinities_follow_a_finite_winner(dtype):
+    assert ar.topk(np.array([-np.inf, 2, -np.inf], dtype), 3).indices.tolist() == [1, 0, 2]
+    assert ar.topk(np.array([np.nan, np.inf, 2], dtype), 1, largest=False).indices.tolist() == [2]
+
+
+@every_float
+def test_zeros_tie_and_keep_their_signs(dtype):
+    for call in one_call_each(dtype):
+        zeros = np.resize(np.array([-0.0, 0.0, 0.0], dtype), call.shape[1])
+        assert (call.check(along_axis(zeros, call.shape)).indices == np.arange(call.k)[:, None]).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize(("length", "place"), [(3002, 3001), (70_001, 65_537), (2**24 + 2, 2**24 + 1)])
+def test_indices_are_not_rounded(dtype, length, place):
+    x = np.zeros(length, dtype)
+    x[place] = 1
+    assert ar.topk(x, 2).indices.tolist() == [place, 0]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "base"),
+    [("int32", 2**25), ("int32", -(2**24) - 2), ("uint32", 2**31 - 2), ("int64", 2**53), ("uint64", 2**63 - 2)],
+)
+def test_wide_integers_are_not_rounded(dtype, base):
+    for call in one_call_each(dtype):
+        x = np.random.default_rng(5).integers(0, 4, call.shape).astype(dtype) + np.array(base, dtype)
+        call.check(x)
+
+
+@pytest.mark.parametrize("rows", [1, 3, 5000])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "int32", "int64"])
+def test_ties_do_not_depend_on_the_batch(dtype, rows):
+    x = np.tile(np.array([4, 9, 6, 6, 6], dtype), (rows, 1))
+    assert (ar.topk(x, 3).indices == [1, 2, 3]).all()
+    assert (ar.topk(x.T.copy(), 3, axis=0).indices.T == [1, 2, 3]).all()
+
+
+def test_nan_ranks_above_every_float32_near_the_top():
+    """To make room for NaN the kernel looks for an unused float. Here it has to try several."""
+    tried = 0x7F5A5A5A - 0x1003 * np.arange(4)
+    bits = np.concatenate([tried - 1, tried, tried + 1, [0x7F7FFFFE, 0x7F7FFFFF, 0x7F800000, 0x7FC00000]])
+    x = bits.astype(np.uint32).view(np.float32)
+    check("topk", x, k=x.size)
+    check("topk", x[::-1], k=x.size, largest=False)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "float32", "float64"])
+@pytest.mark.parametrize("sampled", ["best", "worst"])
+def test_a_misleading_sample(dtype, sampled):
+    """A scan guesses its threshold from the middles of equal parts. Rows 0, 2 and 3 are unlike themselves there."""
+    call = Call((4, 40_000, 1), 600, {"cores": 1})
+    sample = call.plan(dtype).tiling["guess"][0]
+    assert sample > 0
+    burst = 128 // random_array([1], dtype).itemsize
+    part = 40_000 // (sample // burst)
+    seen = (np.arange(40_000) - (part - burst) // 2) % part < burst
+    x = np.random.default_rng(6).uniform(0, 100, call.shape)
+    x[np.ix_([0, 2, 3], seen if sampled == "best" else ~seen)] += 150
+    call.check(x.astype(dtype))
+
+
+@pytest.mark.parametrize(("shape", "k"), [((40, 3000, 1), 3000), ((3, 1500, 70), 900), ((70, 1500, 2), 1500)])
+def test_rounds_bound_the_workspace(shape, k):
+    call = Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB})
+    assert np.prod(call.plan("float32").tiling["round"]) < shape[0] * shape[2]
+    call.check(random_array(shape, "float32"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("k", "cores"), [(5, 1), (5, None), (700, None)])
+def test_an_axis_beyond_32_bits(k, cores):
+    x, places = beyond_32_bits()
+    with ar.config(cores=cores):
+        values, indices = ar.topk(x, k)
+    assert indices.tolist() == places + [i for i in range(k) if i not in places][: k - len(places)]
+    assert (values == x[indices]).all()
+
+
+def test_plans_fit_every_chip():
+    rng = np.random.default_rng(7)
+    for case in range(3000):
+        shape = random_shape(rng, 2 ** int(rng.integers(4, 44)))
+        dtype = DTYPES[case % len(DTYPES)]
+        chip = {
+            "cores": int(rng.integers(1, 49)),
+            "ub_bytes": SMALLEST_UB + 32 * int(rng.choice([0, rng.integers(5000)])),
+        }
+        plan = Call(shape, round(shape[1] ** rng.random()), chip).plan(dtype)
+        assert 1 <= plan.block_dim <= chip["cores"]
+        assert 0 < plan.ub_bytes <= chip["ub_bytes"] - 8192
+
+
+@pytest.mark.parametrize(
+    ("shape", "k", "mib"),
+    [
+        ((4096, 151_936, 1), 50, 0),
+        ((1, 2**33, 1), 100, 1),
+        ((4096, 151_936, 1), 151_936, 40),
+        ((1, 8192, 65_536), 10, 40),
+    ],
+)
+def test_the_workspace_does_not_grow_with_the_input(shape, k, mib):
+    system = 16
+    assert Call(shape, k, {}).plan("float32").workspace_bytes <= (system + mib) * 2**20
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "int64"])
+@pytest.mark.parametrize(("length", "k"), [(1000, 10), (1000, 1000), (20_000, 50), (20_000, 2000), (20_000, 20_000)])
+def test_no_order_of_input_costs_much_more_than_a_full_sort(dtype, length, k):
+    def estimate(x, k):
+        with ar.config(cores=2, check=False), ar.profile() as profile:
+            ar.topk(np.tile(x, (2, 1)), k)
+        return profile.time_us
+
+    x = random_array([length], dtype)
+    rising = x[ar.topk(x, length, largest=False).indices]
+    inputs = [rising, rising[::-1], np.full_like(x, x[0]), np.full_like(x, 0 if dtype == "int64" else np.nan)]
+    assert max(estimate(other, k) for other in inputs) <= 1.5 * estimate(x, length)
