@@ -8,11 +8,11 @@
 namespace ascend_reduce::binding {
 namespace {
 
-// Looked up once, when the module loads, and never released.
+// Looked up once, and never released. bfloat16 waits for its first use, since ml_dtypes can take longer to import than
+// all the rest.
 struct NumPy {
   py::handle boolType;
   std::array<py::handle, ge::DT_UNDEFINED> dtypes;
-  int bfloat16Number = 0;
 } numpy;
 
 std::string Repr(py::handle value) { return py::module_::import("reprlib").attr("repr")(value).cast<std::string>(); }
@@ -34,10 +34,10 @@ void CheckRank(size_t rank) {
 }
 
 void LookUpNumPy(py::module_& /*module*/) {
-  py::module_::import("ml_dtypes");  // teaches NumPy the name bfloat16
   numpy.boolType = py::object(py::module_::import("numpy").attr("bool_")).release();
-  for (const ge::DataType type : kElementTypes) numpy.dtypes[type] = py::dtype(ascend_sim::Name(type)).release();
-  numpy.bfloat16Number = ToDtype(ge::DT_BF16).num();
+  for (const ge::DataType type : kElementTypes) {
+    if (type != ge::DT_BF16) numpy.dtypes[type] = py::dtype(ascend_sim::Name(type)).release();
+  }
 }
 
 const bool kBound = AddToModule(LookUpNumPy);
@@ -110,11 +110,12 @@ ge::DataType ToDataType(const char* name, const py::dtype& dtype) {
   }
   // Another spelling of one of them: the other byte order, or long long for long. Added types claim NumPy's kinds too.
   constexpr int kFirstAddedType = 256;
-  if (dtype.num() == numpy.bfloat16Number) return ge::DT_BF16;
+  const bool added = dtype.num() >= kFirstAddedType;
+  if (added && dtype.num() == ToDtype(ge::DT_BF16).num()) return ge::DT_BF16;
   for (const ge::DataType type : kElementTypes) {
+    if (added || type == ge::DT_BF16) continue;
     const py::dtype known = ToDtype(type);
-    const bool builtIn = dtype.num() < kFirstAddedType && type != ge::DT_BF16;
-    if (builtIn && dtype.kind() == known.kind() && dtype.itemsize() == known.itemsize()) return type;
+    if (dtype.kind() == known.kind() && dtype.itemsize() == known.itemsize()) return type;
   }
   std::string allowed;
   for (const ge::DataType type : kElementTypes) allowed += (allowed.empty() ? "" : ", ") + ascend_sim::Name(type);
@@ -124,6 +125,9 @@ ge::DataType ToDataType(const char* name, const py::dtype& dtype) {
 }
 
 py::dtype ToDtype(ge::DataType type) {
+  if (type == ge::DT_BF16 && !numpy.dtypes[type]) {
+    numpy.dtypes[type] = py::dtype::from_args(py::module_::import("ml_dtypes").attr("bfloat16")).release();
+  }
   if (static_cast<size_t>(type) >= numpy.dtypes.size() || !numpy.dtypes[type]) {
     throw py::type_error("there is no array of " + ascend_sim::Name(type));
   }

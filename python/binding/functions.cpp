@@ -30,7 +30,7 @@ gert::Shape ResultShape(const Job& job, const gert::Shape& shape, const Node& no
 }
 
 bool IsDense(const py::array& x, ge::DataType type) {
-  constexpr int kFlags = py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+  constexpr int kFlags = int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
   return (x.flags() & kFlags) == kFlags && (x.size() == 0 || x.dtype().is(ToDtype(type)));
 }
 
@@ -43,25 +43,24 @@ py::object Run(const Settings& settings, std::string_view function, py::handle i
 
   const gert::Shape result = ResultShape(job, shape, node);
   const bool dense = IsDense(x, type);
-  std::optional<py::array> values;
-  std::optional<py::array> indices;
+  auto values = py::reinterpret_steal<py::array>(nullptr);
+  auto indices = values;
   if (dense || !job.indicesOnly) values = NewArray(type, result);
   if (job.family != Family::kReduce) indices = NewArray(job.indexType, result);
 
   const bool launches = !node.HasNothingToDo();
   if (launches && dense) {
-    node.Run(settings, x.data(), values->mutable_data(), indices ? indices->mutable_data() : nullptr);
+    node.Run(settings, x.data(), values.mutable_data(), indices ? indices.mutable_data() : nullptr);
   } else if (launches) {
     const bool dropsAxes = !job.flatten && job.family != Family::kTopK;
     const gert::Shape sizes = dropsAxes ? ReducedShape(shape, node.Axes(), true) : node.OutputShape();
     Outputs outputs;
-    if (values) outputs.values.emplace(*values, type, sizes);
-    if (indices) outputs.indices.emplace(*indices, job.indexType, sizes);
+    if (values) outputs.values.emplace(values, type, sizes);
+    if (indices) outputs.indices.emplace(indices, job.indexType, sizes);
     RunStrided(settings, job, node.Axes(), View(x, type, shape), outputs);
   }
-  if (!indices) return *values;
-  if (job.indicesOnly) return *indices;
-  return py::make_tuple(*values, *indices);
+  if (indices && !job.indicesOnly) return py::make_tuple(values, indices);
+  return indices ? indices : values;
 }
 
 py::tuple InferShape(std::string_view function, py::handle sizes, const py::tuple& arguments) {
