@@ -31,15 +31,17 @@ bool IsOneOf(int64_t type, const ge::DataType (&types)[kCount]) {
 }
 
 // Sizes of 0 are left out of the product, so that no part of a shape overflows either.
-bool CheckBytes(const gert::Shape& shape, ge::DataType type, Verdict* verdict) {
-  int64_t bytes = ge::GetSizeByDataType(type);
+bool Overflows(const gert::Shape& shape, int64_t bytes) {
   for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {
-    if (shape[axis] > 0 && __builtin_mul_overflow(bytes, shape[axis], &bytes)) {
-      return Refuse(verdict, ErrorKind::kValue,
-                    "shape " + Text(shape) + " overflows: a tensor must be smaller than 2^63 bytes");
-    }
+    if (shape[axis] > 0 && __builtin_mul_overflow(bytes, shape[axis], &bytes)) return true;
   }
-  return true;
+  return false;
+}
+
+bool CheckBytes(const gert::Shape& shape, ge::DataType type, Verdict* verdict) {
+  return !Overflows(shape, ge::GetSizeByDataType(type)) ||
+         Refuse(verdict, ErrorKind::kValue,
+                "shape " + Text(shape) + " overflows: a tensor must be smaller than 2^63 bytes");
 }
 
 bool CheckInput(const Operands& operands, Verdict* verdict) {
@@ -282,15 +284,22 @@ bool ValidateIndexType(int64_t type, Verdict* verdict) {
                 "index_dtype is data type " + to_string(type) + ", but must be int32 (3) or int64 (9)");
 }
 
+bool ValidateLaunchSize(const gert::Shape& shape, Verdict* verdict) {
+  return !Overflows(shape, 128) ||
+         Refuse(verdict, ErrorKind::kValue,
+                "shape " + Text(shape) + " overflows: a launch must have fewer than 2^56 elements");
+}
+
 void ValidateOutputs(const gert::TilingContext& context, ge::DataType indexType, Verdict* verdict) {
-  if (verdict->error != ErrorKind::kNone) return;
+  const Operands operands = ReadOperands(context);
+  if (verdict->error != ErrorKind::kNone || !ValidateLaunchSize(*operands.shape, verdict)) return;
   if (!verdict->sizesKnown) {
     Refuse(verdict, ErrorKind::kValue, "a size of x is unknown, but tiling needs them all");
   } else if (!verdict->integersKnown) {
     Refuse(verdict, ErrorKind::kValue, "the values of axes or k are not on the host, where tiling needs them");
   } else if (verdict->output.GetShapeSize() == 0) {
     Refuse(verdict, ErrorKind::kValue, "the output is empty, so there is nothing to launch");
-  } else if (CheckOutput(context, 0, ReadOperands(context).type, verdict) && indexType != ge::DT_UNDEFINED) {
+  } else if (CheckOutput(context, 0, operands.type, verdict) && indexType != ge::DT_UNDEFINED) {
     CheckOutput(context, 1, indexType, verdict);
   }
 }

@@ -35,6 +35,9 @@ Validated<TopKProblem> ValidateTopK(const Operands& operands);
 
 bool ValidateIndexType(int64_t type, Verdict* verdict);
 
+// A planner may count up to 128 bytes for each element of x without an overflow.
+bool ValidateLaunchSize(const gert::Shape& shape, Verdict* verdict);
+
 // For tiling: everything must be known, and the outputs, which an aclnn caller allocates, must be those of the call.
 // indexType is DT_UNDEFINED for an operator without indices.
 void ValidateOutputs(const gert::TilingContext& context, ge::DataType indexType, Verdict* verdict);

@@ -1,7 +1,6 @@
 """The frame of the command line, and its run and plan commands."""
 
 import json
-import pkgutil
 import shlex
 import subprocess
 import sys
@@ -11,8 +10,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
-from ascend_reduce import commands
-from ascend_reduce.cli import main
+from ascend_reduce.cli import COMMANDS, main
 from ascend_reduce.functions import FUNCTIONS
 
 X = np.array([[3, 9, 9, 1], [7, 2, 7, 8], [0, 5, 4, 5]], np.float32)
@@ -37,7 +35,7 @@ def report(capsys):
     return run
 
 
-@pytest.mark.parametrize("name", sorted({m.name for m in pkgutil.iter_modules(commands.__path__) if m.name[0] != "_"}))
+@pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_an_example(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([name, "--help"])
@@ -147,7 +145,7 @@ def test_a_failed_save_leaves_the_old_file(folder, monkeypatch, capsys):
         ("run reduce_max x.npy -o .", "not a regular file"),
         ("run topk x.npy -k 1 -o y.npy", ".npz"),
         ("run reduce_max", "--shape"),
-        ("run reduce_max --shape 1048576x1048576x1048576", "allocate"),
+        ("run reduce_max --shape 1048576x1048576x16384", "allocate"),
         ("run reduce_max --shape 4 --seed -1", "--seed is -1"),
         ("run reduce_max x.npy -k 2", "-k does not apply to reduce_max"),
         ("run topk x.npy", "topk needs -k"),

@@ -36,6 +36,8 @@ def test_plan_refuses_what_has_no_plan():
         ar.plan("reduce_max", (4,), "fp8")
     with pytest.raises(TypeError, match="complex"):
         ar.plan("reduce_max", (4,), "complex64")
+    with pytest.raises(ValueError, match=r"fewer than 2\^56"):
+        ar.plan("topk", (2**57,), "int8", k=2**57)
     with pytest.raises(ValueError, match="at least 0"):
         ar.plan("reduce_max", (4, -1), "half")
 
@@ -99,7 +101,8 @@ def test_any_request_is_refused_or_fits_the_chip(seed):
             planned[op] += 1
             assert 1 <= plan.block_dim <= (chip["cores"] or 48), request
             assert 0 < plan.ub_bytes <= (chip["ub_bytes"] or WHOLE_UB) - LIBRARY_UB, request
-            assert plan.workspace_bytes <= 32 * math.prod(shape) + 2**24, request
+            # A full sort of a 64-bit type along another axis needs the most: its records, and three turned copies.
+            assert plan.workspace_bytes <= (64 if op == "topk" else 8) * math.prod(shape) + 2**24, request
     assert min(planned.values()) > 300
 
 

@@ -12,12 +12,15 @@ from collections.abc import Sequence
 from . import commands
 from .errors import KernelFault
 
+COMMANDS = sorted({found.name for found in pkgutil.iter_modules(commands.__path__) if found.name[0] != "_"})
+
 FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 128 + signal.SIGINT
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(first_word: str = "") -> argparse.ArgumentParser:
+    """If the first word names a command, the others are not even imported."""
     parser = argparse.ArgumentParser(
         prog="ascend-reduce",
         description="Max, min, arg and top-k operators for Ascend NPUs, and a simulator that runs kernels on any CPU.",
@@ -25,9 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=importlib.metadata.version("ascend-reduce"))
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in sorted({found.name for found in pkgutil.iter_modules(commands.__path__)}):
-        if name.startswith("_"):
-            continue
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
         command = importlib.import_module(f"{commands.__name__}.{name}")
         description = command.__doc__ or ""
         subparser = subparsers.add_parser(
@@ -43,7 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    args = build_parser(*words[:1]).parse_args(words)
     try:
         return int(args.run(args))
     except KernelFault as fault:

@@ -2,13 +2,17 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
-FLOATS: tuple[np.dtype[Any], ...] = tuple(map(np.dtype, (np.float16, ml_dtypes.bfloat16, np.float32, np.float64)))
-INTEGERS: tuple[np.dtype[Any], ...] = tuple(np.dtype(f"{u}int{bits}") for bits in (8, 16, 32, 64) for u in ("", "u"))
-DTYPES = (*FLOATS, *INTEGERS, np.dtype(np.bool_))
+_FLOATS = ("float16", "bfloat16", "float32", "float64")
+_INTEGERS = tuple(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u"))
+_GROUPS = {"FLOATS": _FLOATS, "INTEGERS": _INTEGERS, "DTYPES": (*_FLOATS, *_INTEGERS, "bool")}
+
+# Made on request, since ml_dtypes can take longer to import than all the rest of a command takes to run.
+FLOATS: tuple[np.dtype[Any], ...]
+INTEGERS: tuple[np.dtype[Any], ...]
+DTYPES: tuple[np.dtype[Any], ...]
 
 # These come before NumPy's own reading: to it "float" is float64, and "i8" and "f16" count bytes.
 _ALIASES = {
@@ -26,7 +30,22 @@ def to_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     if not isinstance(dtype, str):
         return np.dtype(dtype)
     name = dtype.strip().lower().rpartition(".")[2].removeprefix("dt_").removesuffix("_t")
+    name = _ALIASES.get(name, name)
+    if name == "bfloat16":
+        import ml_dtypes
+
+        return np.dtype(ml_dtypes.bfloat16)
     try:
-        return np.dtype(_ALIASES.get(name, name))
+        return np.dtype(name)
     except (TypeError, ValueError, SyntaxError):
-        raise TypeError(f"dtype is {dtype!r}, but must be one of {', '.join(map(str, DTYPES))}") from None
+        raise TypeError(f"dtype is {dtype!r}, but must be one of {', '.join(_GROUPS['DTYPES'])}") from None
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    return dtype.name in _FLOATS
+
+
+def __getattr__(name: str) -> tuple[np.dtype[Any], ...]:
+    if name not in _GROUPS:
+        raise AttributeError(name)
+    return tuple(map(to_dtype, _GROUPS[name]))

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .dtypes import FLOATS, to_dtype
+from .dtypes import is_float, to_dtype
 from .functions import Array, ValuesAndIndices
 from .planning import with_defaults
 
@@ -18,7 +17,7 @@ def _comparable(x: Array) -> Array:
     """The same numbers in a type that NumPy compares and sorts properly."""
     if x.dtype == np.bool_:
         return np.asarray(x.view(np.uint8) != 0, np.uint8)
-    return x.astype(np.float32) if x.dtype in FLOATS[:2] else x
+    return x.astype(np.float32) if is_float(x.dtype) and x.itemsize == 2 else x
 
 
 def _reduce(x: Array, get_max: bool, axes: Any, keep_dims: bool, noop_with_empty_axes: bool) -> Array:
@@ -31,7 +30,7 @@ def _reduce(x: Array, get_max: bool, axes: Any, keep_dims: bool, noop_with_empty
 
 
 def _limits(dtype: np.dtype[Any]) -> tuple[Any, Any]:
-    if dtype in FLOATS:
+    if is_float(dtype):
         return -np.inf, np.inf
     return (0, 1) if dtype == np.bool_ else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
@@ -119,7 +118,7 @@ def random_array(shape: Sequence[int], dtype: DTypeLike, seed: int | np.random.G
     """Normally distributed floats, or integers and bools that are uniform over their whole range."""
     rng = np.random.default_rng(seed)
     dtype = to_dtype(dtype)
-    if dtype in FLOATS:
+    if is_float(dtype):
         normal = rng.standard_normal(tuple(shape), dtype=np.float64 if dtype == np.float64 else np.float32)
         return np.asarray(normal).astype(dtype, copy=False)
     lowest, highest = _limits(dtype)
@@ -134,9 +133,9 @@ def special_values(dtype: DTypeLike) -> Array:
     if dtype == np.bool_:
         return np.array([0, 0, 0, 1, 2, 128, 255], unsigned).view(dtype)
     sign = 1 << (bits - 1)
-    if dtype in FLOATS:
-        normal = 1 << ml_dtypes.finfo(dtype).nmant  # type: ignore[no-untyped-call]
+    if is_float(dtype):
         inf, one = (int(np.array(value, dtype).view(unsigned)) for value in (np.inf, 1))
+        normal = inf & -inf  # the exponent's lowest bit
         sizes = [0, 1, 2, normal - 1, normal, one, one + 1, inf - 1, inf, inf + 1, inf + normal // 2, sign - 1]
         patterns = sizes + [sign | size for size in sizes]
     else:  # around each power of two where a float runs out of digits, or a word ends
@@ -154,7 +153,7 @@ def hostile_array(
     rng = np.random.default_rng(seed)
     x = random_array(shape, dtype, rng)
     special = special_values(x.dtype)
-    if x.dtype in FLOATS and (not nan or rng.random() < 0.5):  # NaN would hide every other mistake
+    if is_float(x.dtype) and (not nan or rng.random() < 0.5):  # NaN would hide every other mistake
         with np.errstate(invalid="ignore"):
             special = special[~np.isnan(_comparable(special))]
     pool = np.concatenate([rng.permutation(special)[: rng.choice([1, 2, 4, special.size])], x.flat[: rng.integers(3)]])

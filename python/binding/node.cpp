@@ -90,6 +90,12 @@ void Node::Validate() {
   }
 }
 
+ascend_sim::Tiling Node::Tile(const ascend_sim::Chip& chip) const {
+  Verdict verdict;
+  if (!ValidateLaunchSize(inputs_[0].GetStorageShape(), &verdict)) throw py::value_error(verdict.message);
+  return operator_.Tile(call_, chip);
+}
+
 Explanation Node::Explain(const ascend_sim::Chip& chip) const {
   fe::PlatFormInfos platform = ascend_sim::PlatformOf(chip);
   const gert::TilingContext context(Type().c_str(), call_, &platform, nullptr);

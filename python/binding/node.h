@@ -22,7 +22,7 @@ class Node {
   bool HasNothingToDo() const { return ascend_sim::HasNothingToDo(call_); }
 
   // These three need something to do. A reduction ignores `indices`.
-  ascend_sim::Tiling Tile(const ascend_sim::Chip& chip) const { return operator_.Tile(call_, chip); }
+  ascend_sim::Tiling Tile(const ascend_sim::Chip& chip) const;
   Explanation Explain(const ascend_sim::Chip& chip) const;
   void Run(const Settings& settings, const void* x, void* values, void* indices);
 

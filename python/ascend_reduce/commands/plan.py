@@ -30,5 +30,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"\ntiling data, {len(plan.tiling_data)} bytes")
         width = max(map(len, plan.tiling))
         for name, value in plan.tiling.items():
-            print(f"  {name:{width}}  {value!s:>10}  {plan.meanings[name]}")
+            if isinstance(value, list):
+                print(f"  {name:{width}}  {'':10}  {plan.meanings[name]}:\n  {'':{width + 14}}{value}")
+            else:
+                print(f"  {name:{width}}  {value:10}  {plan.meanings[name]}")
     return 0

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import array_files, reference
-from ..dtypes import FLOATS
+from ..dtypes import is_float
 from ..functions import FUNCTIONS, Array
 from ..planning import plan
 from . import _call
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _to_json(array: Array) -> dict[str, Any]:
     """JSON has no NaN and no infinities, so those are strings."""
     first = array.ravel()[:JSON_ELEMENTS]
-    if array.dtype in FLOATS:
+    if is_float(array.dtype):
         elements = [value if math.isfinite(value) else str(value) for value in map(float, first)]
     else:
         elements = first.tolist()
