@@ -7,4 +7,9 @@ endif()
 
 project(ascend_reduce LANGUAGES CXX)
 
-include(cmake/simulated.cmake)
+option(ASCEND_REDUCE_CANN "Build the package for a device, with CANN, instead of the simulator" OFF)
+if(ASCEND_REDUCE_CANN)
+  include(cmake/cann.cmake)
+else()
+  include(cmake/simulated.cmake)
+endif()
