@@ -31,6 +31,7 @@ set(CMAKE_INSTALL_RPATH "${ORIGIN}")
 
 add_subdirectory(simulator)
 include(cmake/operators.cmake)
+include(cmake/op_api.cmake)
 
 install(TARGETS ascend_sim ascend_reduce_ops LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
 install(DIRECTORY simulator/include DESTINATION ${PACKAGE_DIR})

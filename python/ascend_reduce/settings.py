@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _core
 
-DEVICES = ("sim",)
+DEVICES = ("sim", "npu")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +34,19 @@ class Settings:
             self.profiler.attach(core)
         if self.mutator is not None:
             self.mutator.attach(core)
+        if self.device == "npu":
+            self._use_npu(core)
         object.__setattr__(self, "core", core)
+
+    def _use_npu(self, core: _core.Settings) -> None:
+        from . import npu
+
+        if self.cores is not None or self.ub_bytes is not None:
+            raise ValueError("cores and ub_bytes shrink the simulated chip, so they must be None with device='npu'")
+        if self.profiler is not None:
+            raise ValueError("a profile is the simulator's estimate, so it needs device='sim', not 'npu'")
+        npu.card()  # raises if there is none
+        core.device = npu.run
 
 
 _current = contextvars.ContextVar("ascend_reduce.settings", default=Settings())  # noqa: B039 - it is frozen
@@ -70,7 +82,7 @@ def config(
         check: Whether to look for races and uses of garbage; True at first. Bounds, alignment and parameters are
             always checked.
         threads: The most host threads that a launch uses; None, as at first, for all.
-        device: Where operators run; "sim" at first.
+        device: Where operators run: "sim", as at first, or "npu", through the installed package (docs/deploy.md).
         cores: Fewer vector cores than the chip has, or None.
         ub_bytes: A smaller unified buffer than the chip has, down to 32 KiB, or None.
     """

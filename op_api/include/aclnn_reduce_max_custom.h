@@ -1,0 +1,15 @@
+// Stands in for the header that CANN generates for ReduceMaxCustom.
+#pragma once
+
+#include "aclnn/acl_meta.h"
+
+extern "C" {
+
+ACL_FUNC_VISIBILITY aclnnStatus aclnnReduceMaxCustomGetWorkspaceSize(const aclTensor* x, const aclIntArray* axes,
+                                                                     bool keepDims, bool noopWithEmptyAxes,
+                                                                     const aclTensor* out, uint64_t* workspaceSize,
+                                                                     aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnReduceMaxCustom(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                                     aclrtStream stream);
+
+}  // extern "C"

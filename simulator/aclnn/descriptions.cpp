@@ -1,0 +1,108 @@
+#include "aclnn/descriptions.h"
+
+#include <cstring>
+
+#include "aclnn/acl_meta.h"
+#include "ascend_sim/device.h"
+
+namespace ascend_sim::aclnn {
+namespace {
+
+constexpr uint64_t kMaxDims = 25;
+
+int64_t ElementBytes(const View& view) { return ge::GetSizeByDataType(view.tensor.GetDataType()); }
+
+// False if a size or a stride is negative, or if the bytes that the view holds or spans overflow.
+bool SetLayout(View& view, const int64_t* sizes, uint64_t rank, const int64_t* strides) {
+  gert::Shape& shape = view.tensor.MutableStorageShape();
+  shape.SetDimNum(rank);
+  view.strides.resize(rank);
+  int64_t dense = ElementBytes(view);
+  int64_t span = 0;
+  for (size_t axis = rank; axis-- > 0;) {
+    shape[axis] = sizes[axis];
+    int64_t& stride = view.strides[axis] = dense;
+    int64_t reach = 0;
+    const bool overflows = (strides != nullptr && __builtin_mul_overflow(strides[axis], ElementBytes(view), &stride)) ||
+                           __builtin_mul_overflow(dense, sizes[axis], &dense) ||
+                           __builtin_mul_overflow(stride, sizes[axis], &reach) ||
+                           __builtin_add_overflow(span, reach, &span);
+    if (overflows || sizes[axis] < 0 || stride < 0) return false;
+  }
+  return true;
+}
+
+template <class T>
+aclnnStatus Destroy(Table<T>& table, const void* handle, const std::string& call) {
+  if (handle == nullptr || table.Remove(handle)) return ACL_SUCCESS;
+  return FailWith(kInvalidArgument, call + ": the handle was never created, or was destroyed");
+}
+
+}  // namespace
+
+bool View::IsContiguous() const {
+  const gert::Shape& shape = tensor.GetStorageShape();
+  int64_t dense = ElementBytes(*this);
+  for (size_t axis = strides.size(); axis-- > 0; dense *= shape[axis]) {
+    if (shape[axis] > 1 && strides[axis] != dense) return tensor.GetShapeSize() == 0;
+  }
+  return true;
+}
+
+size_t View::SpannedBytes() const {
+  if (tensor.GetShapeSize() == 0) return 0;
+  size_t bytes = ElementBytes(*this);
+  for (size_t axis = 0; axis < strides.size(); ++axis) bytes += (tensor.GetStorageShape()[axis] - 1) * strides[axis];
+  return bytes;
+}
+
+std::vector<uint8_t> View::Gathered() const {
+  const gert::Shape& shape = tensor.GetStorageShape();
+  const int64_t size = ElementBytes(*this);
+  std::vector<uint8_t> bytes(tensor.GetSize());
+  for (int64_t element = 0, count = tensor.GetShapeSize(); element < count; ++element) {
+    const auto* source = static_cast<const uint8_t*>(tensor.GetAddr());
+    int64_t rest = element;
+    for (size_t axis = strides.size(); axis-- > 0; rest /= shape[axis]) source += rest % shape[axis] * strides[axis];
+    std::memcpy(&bytes[element * size], source, size);
+  }
+  return bytes;
+}
+
+Table<const View>& Views() {
+  static Table<const View> table;
+  return table;
+}
+
+Table<const std::vector<int64_t>>& IntArrays() {
+  static Table<const std::vector<int64_t>> table;
+  return table;
+}
+
+}  // namespace ascend_sim::aclnn
+
+using namespace ascend_sim::aclnn;
+using ascend_sim::FailWith;
+
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
+                           int64_t offset, aclFormat /*format*/, const int64_t* /*storageDims*/,
+                           uint64_t /*storageDimsNum*/, void* tensorData) {
+  const auto view = std::make_shared<View>();
+  view->tensor.SetDataType(static_cast<ge::DataType>(dataType));
+  const bool readable = viewDimsNum <= kMaxDims && (viewDims != nullptr || viewDimsNum == 0);
+  if (!readable || offset < 0 || ElementBytes(*view) <= 0 || !SetLayout(*view, viewDims, viewDimsNum, stride)) {
+    FailWith(kInvalidArgument, "aclCreateTensor: the type, sizes, strides and offset describe no tensor");
+    return nullptr;
+  }
+  view->tensor.Place(static_cast<uint8_t*>(tensorData) + offset * ElementBytes(*view));
+  return Views().Add<aclTensor>(view);
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
+  if (value == nullptr && size > 0) return nullptr;
+  return IntArrays().Add<aclIntArray>(std::make_shared<std::vector<int64_t>>(value, value + size));
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(Views(), tensor, __func__); }
+
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(IntArrays(), array, __func__); }

@@ -1,0 +1,145 @@
+// An aclnn call, from its arguments to its launch.
+#include <algorithm>
+#include <utility>
+
+#include "acl/memory.h"
+#include "aclnn/descriptions.h"
+#include "ascend_sim/aclnn.h"
+#include "ascend_sim/device.h"
+#include "ascend_sim/operator.h"
+#include "machine/report.h"
+
+namespace ascend_sim {
+namespace aclnn {
+namespace {
+
+void RequireDeviceMemory(const std::string& name, const void* address, size_t bytes) {
+  if (bytes == 0) return;
+  const std::optional<Allocation> block = FindDeviceMemory(address);
+  if (!block) throw Refusal(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, name + " is not in live device memory");
+  const size_t left = block->bytes - (static_cast<const char*>(address) - static_cast<const char*>(block->data));
+  if (bytes <= left) return;
+  throw Refusal(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+                Text(name, " needs ", bytes, " bytes, but its allocation has ", left));
+}
+
+class Executor {
+ public:
+  Executor(const Operator& op, std::initializer_list<AclnnArgument> arguments) : operator_(op) {
+    const ops::OpDef::Fields& definition = op.Definition();
+    const AclnnArgument* next = arguments.begin();
+    for (const ops::OpParamDef& input : definition.inputs) AddTensor(input.Spec(), *next++);
+    for (size_t i = 0; i < definition.attributes.size(); ++i, ++next) {
+      const bool* flag = std::get_if<bool>(next);
+      attributes_.push_back(flag != nullptr ? Attribute(*flag) : Attribute(std::get<int64_t>(*next)));
+    }
+    for (const ops::OpParamDef& output : definition.outputs) AddTensor(output.Spec(), *next++);
+    const size_t inputs = definition.inputs.size();
+    call_ = {{tensors_.data(), inputs},
+             {tensors_.data() + inputs, definition.outputs.size()},
+             {attributes_.data(), attributes_.size()}};
+    if (!HasNothingToDo(call_)) tiling_ = op.Tile(call_, DeviceOptions().chip);
+  }
+
+  const std::string& Type() const { return operator_.Definition().type; }
+  size_t WorkspaceBytes() const { return tiling_.workspaceBytes; }
+
+  void Launch(void* workspace, size_t workspaceBytes) {
+    if (HasNothingToDo(call_)) return;
+    if (workspaceBytes < WorkspaceBytes()) {
+      throw Refusal(kInvalidArgument, Text("workspaceSize is ", workspaceBytes, ", but must be ", WorkspaceBytes()));
+    }
+    RequireDeviceMemory("the workspace", workspace, WorkspaceBytes());
+    std::vector<std::vector<uint8_t>> copies;
+    for (size_t i = 0; i < tensors_.size(); ++i) {
+      const auto& [name, argument] = given_[i];
+      if (const auto* array = std::get_if<const aclIntArray*>(&argument)) {
+        IntArrays().Get(*array, name);
+        continue;
+      }
+      const auto view = Views().Get(std::get<const aclTensor*>(argument), name);
+      RequireDeviceMemory(name, view->tensor.GetAddr(), view->SpannedBytes());
+      if (!view->IsContiguous()) tensors_[i].Place(copies.emplace_back(view->Gathered()).data());
+    }
+    Options options = DeviceOptions();
+    options.autoSync = false;  // as the package is built
+    Execution execution;
+    execution.workspace = workspace;
+    operator_.Execute(call_, tiling_, options, execution);
+  }
+
+ private:
+  void AddTensor(const ops::OpParamDef::Fields& parameter, const AclnnArgument& argument) {
+    given_.emplace_back(parameter.name, argument);
+    if (const auto* array = std::get_if<const aclIntArray*>(&argument)) {
+      const auto values = IntArrays().Get(*array, parameter.name);
+      gert::Tensor& tensor = tensors_.emplace_back();
+      tensor.SetDataType(ge::DT_INT64);
+      tensor.MutableStorageShape().AppendDim(static_cast<int64_t>(values->size()));
+      tensor.Place(values->data(), gert::kOnHost);
+      return;
+    }
+    const auto view = Views().Get(std::get<const aclTensor*>(argument), parameter.name);
+    if (!parameter.autoContiguous && !view->IsContiguous()) {
+      throw Refusal(kInvalidArgument, parameter.name + " must be contiguous");
+    }
+    tensors_.push_back(view->tensor);
+  }
+
+  const Operator& operator_;
+  std::vector<std::pair<std::string, AclnnArgument>> given_;  // for each tensor; CANN may read these until the launch
+  std::vector<gert::Tensor> tensors_;                         // inputs, then outputs
+  std::vector<Attribute> attributes_;
+  Call call_;
+  Tiling tiling_;
+};
+
+Table<Executor> executors;
+
+template <class Phase>
+aclnnStatus StatusOf(const char* type, const Phase& phase) {
+  const auto fail = [type](int status, const std::exception& error) {
+    return FailWith(status, Text(type, ": ", error.what()));
+  };
+  try {
+    if (const aclError error = RequireContext(type)) return error;
+    phase();
+    return ACL_SUCCESS;
+  } catch (const Refusal& refusal) {
+    return fail(refusal.status, refusal);
+  } catch (const Fault& fault) {
+    return fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, fault);
+  } catch (const CallbackFailed& error) {
+    return fail(kTilingFailed, error);
+  } catch (const std::exception& error) {
+    return fail(kInvalidArgument, error);
+  }
+}
+
+}  // namespace
+}  // namespace aclnn
+
+aclnnStatus PrepareAclnn(const char* type, std::initializer_list<AclnnArgument> arguments, uint64_t* workspaceSize,
+                         aclOpExecutor** executor) {
+  using namespace aclnn;
+  return StatusOf(type, [&] {
+    if (workspaceSize == nullptr || executor == nullptr) throw Refusal(kNullArgument, "a result pointer is null");
+    const auto prepared = std::make_shared<Executor>(Registry::Global().Find(type), arguments);
+    *workspaceSize = prepared->WorkspaceBytes();
+    *executor = executors.Add<aclOpExecutor>(prepared);
+  });
+}
+
+aclnnStatus LaunchAclnn(const char* type, void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                        aclrtStream stream) {
+  using namespace aclnn;
+  return StatusOf(type, [&] {
+    const auto prepared = executors.Get(executor, "the executor");
+    executors.Remove(executor);
+    if (prepared->Type() != type) throw Refusal(kInvalidArgument, "the executor is one of " + prepared->Type());
+    if (!IsStream(stream)) throw Refusal(ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or was destroyed");
+    prepared->Launch(workspace, workspaceSize);
+  });
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,24 @@
+// The two phases of an aclnn call, for any registered operator. Link with ascend_sim_acl.
+// Neither throws: a failure is a status, and aclGetRecentErrMsg has its cause.
+#pragma once
+
+#include <initializer_list>
+#include <variant>
+
+#include "aclnn/acl_meta.h"
+#include "ascend_sim/api.h"
+
+namespace ascend_sim {
+
+// In the order of the generated function: inputs, attributes, outputs. An input that is ValueDepend is an array.
+using AclnnArgument = std::variant<const aclTensor*, const aclIntArray*, bool, int64_t>;
+
+// Runs the tiling function. As under CANN there is no inference, and the executor serves one launch.
+ASCEND_SIM_API aclnnStatus PrepareAclnn(const char* type, std::initializer_list<AclnnArgument> arguments,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor);
+
+// Every tensor, and the workspace, must lie inside one live allocation of device memory.
+ASCEND_SIM_API aclnnStatus LaunchAclnn(const char* type, void* workspace, uint64_t workspaceSize,
+                                       aclOpExecutor* executor, aclrtStream stream);
+
+}  // namespace ascend_sim
