@@ -1,0 +1,98 @@
+"""The cases that ``verify`` runs unless it is given others.
+
+A card cannot be shrunk, and the planners' thresholds differ by type and chip. So the shapes are not listed: for each
+operator and type, the planner is asked about a lattice of shapes, and each strategy gets some that reach it.
+"""
+
+import dataclasses
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import DTYPES, FLOATS
+from .case import Case
+from .inputs import ASSUMPTIONS
+
+Call = tuple[tuple[int, ...], dict[str, Any]]  # a shape, and the arguments that the plan depends on
+
+# No size is a multiple of a block, so every case has tails.
+_OUTER = (1, 3, 53, 1001, 20011)
+_LENGTH = (3, 21, 131, 1031, 9001, 70001, 600011)
+_INNER = (1, 3, 37, 301, 5003)
+_K = (2, 9, 70, 700, 6000)
+_MOST_ELEMENTS = 1 << 22
+_CHEAP_ELEMENTS = 1 << 17
+
+_NARROW = {"index_dtype": "int32"}
+_LAST = {"select_last_index": True}
+_VARIANTS: dict[str, list[tuple[str, dict[str, Any]]]] = {
+    "reduce_max": [("reduce_max", {}), ("reduce_min", {})],
+    "arg_min_max": [
+        ("arg_min_max", {}),
+        ("arg_min_max", {"get_max": False, **_NARROW}),
+        ("argmax", _LAST | _NARROW),
+        ("argmin", _LAST),
+    ],
+    "topk": [("topk", {}), ("topk", {"largest": False, **_NARROW})],
+}
+
+
+def _by_size(calls: Iterator[Call]) -> list[Call]:
+    return sorted((call for call in calls if math.prod(call[0]) <= _MOST_ELEMENTS), key=lambda call: math.prod(call[0]))
+
+
+@functools.cache
+def _lattices() -> dict[str, list[Call]]:
+    shapes = list(itertools.product(_OUTER, _LENGTH, _INNER))
+    reductions = [(shape, axes) for shape in shapes for axes in ([1], [0, 2])]
+    reductions += [((5, *shape), [0, 2]) for shape in shapes if min(shape) > 1]
+    reductions += [((3, 0, 37), [1]), ((3, 1031), [])]
+    return {
+        "reduce_max": _by_size((shape, {"axes": axes}) for shape, axes in reductions),
+        "arg_min_max": _by_size((shape, {"axis": 1}) for shape in shapes),
+        "topk": _by_size((shape, {"k": k, "axis": 1}) for shape in shapes for k in _K if k <= shape[1]),
+    }
+
+
+def reaching(op: str, dtype: np.dtype[Any]) -> dict[str, list[Case]]:
+    """By strategy, on the configured chip: its smallest case, then its largest cheap one if that is another.
+
+    ``op`` is reduce_max, arg_min_max or topk.
+    """
+    found: dict[str, list[Case]] = {}
+    for shape, arguments in _lattices()[op]:
+        case = Case(op, shape, dtype, arguments)
+        ends = found.setdefault(case.plan().strategy, [])
+        if not ends or _is_cheap(case):
+            ends[1:] = [case]
+    return found
+
+
+def _is_cheap(case: Case) -> bool:
+    return math.prod(case.shape) <= _CHEAP_ELEMENTS
+
+
+def _variants(case: Case) -> list[Case]:
+    """Both directions, both index types and both rules for ties."""
+    return [
+        dataclasses.replace(case, op=op, arguments=case.arguments | arguments) for op, arguments in _VARIANTS[case.op]
+    ]
+
+
+def _for_strategy(ends: list[Case]) -> Iterator[Case]:
+    for case in ends:
+        yield from _variants(case)
+    if _is_cheap(ends[-1]):
+        for data, case in zip(ASSUMPTIONS, _variants(ends[-1]), strict=False):
+            if case.dtype in FLOATS or (data == "payloads" and case.dtype != np.bool_):
+                yield dataclasses.replace(case, data=data)
+
+
+def cases() -> list[Case]:
+    """For the configured chip."""
+    searches = (reaching(op, dtype) for op in _VARIANTS for dtype in DTYPES)
+    return [case for found in searches for ends in found.values() for case in _for_strategy(ends)]
