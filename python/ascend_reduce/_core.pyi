@@ -29,6 +29,12 @@ def plan(
     settings: Settings, function: str, shape: Sequence[int], dtype: np.dtype[Any], arguments: tuple[Any, ...], /
 ) -> dict[str, Any]: ...
 
+# lowering.cpp
+
+def lower(
+    function: str, shape: Sequence[int], dtype: np.dtype[Any], arguments: tuple[Any, ...], /
+) -> tuple[str, tuple[int, ...], list[list[int] | bool | int], list[tuple[tuple[int, ...], np.dtype[Any]]]]: ...
+
 # registered.cpp
 
 _Tensors = Sequence[NDArray[Any] | tuple[Sequence[int], DTypeLike]]

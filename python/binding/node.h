@@ -19,6 +19,7 @@ class Node {
   const std::string& Type() const { return operator_.Definition().type; }
   uint32_t Axes() const { return axes_; }  // reduced or searched, as a mask
   const gert::Shape& OutputShape() const { return outputs_[0].GetStorageShape(); }
+  const ascend_sim::Call& AsCall() const { return call_; }
   bool HasNothingToDo() const { return ascend_sim::HasNothingToDo(call_); }
 
   // These three need something to do. A reduction ignores `indices`.
