@@ -25,8 +25,15 @@ class alignas(64) CoreClock {
  private:
   static constexpr uint32_t kFlagIds = 8;
 
+  struct LineSlot {
+    const char* file = nullptr;  // null if the slot is empty
+    uint32_t lineAndOp = 0;
+    uint32_t index = 0;  // into log_.lines
+  };
+
   uint32_t LineOf(const Instruction& instruction);
-  uint32_t& SlotOf(Site site, Op op);
+  uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
+  LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
   uint64_t OffsetOf(const Region& region) const;
   timing::Event& Add(timing::Event::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
   void AddScalar(double cycles);
@@ -40,9 +47,9 @@ class alignas(64) CoreClock {
   const timing::Model& model_;
   bool autoSync_;
   timing::BlockLog log_;
-  uint32_t line_ = 0;                  // of the instruction being seen
-  std::vector<uint32_t> lineSlots_;    // a hash table of indices into log_.lines, plus 1
-  std::vector<uint64_t> scalarCache_;  // a tag for each line of the scalar pipe's cache of global memory
+  uint32_t line_ = 0;                   // of the instruction being seen
+  std::vector<LineSlot> lineSlots_{4};  // a hash table
+  std::vector<uint64_t> scalarCache_;   // a tag for each line of the scalar pipe's cache of global memory
   std::array<uint32_t, size_t{kPipes} * kPipes * kFlagIds> lastSet_{};
   timing::VectorHazards vectorHazards_;
   timing::ScalarHazards scalarHazards_;

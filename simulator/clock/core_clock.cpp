@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "clock/clock.h"
 #include "clock/vector_cost.h"
 
@@ -5,28 +7,31 @@ namespace ascend_sim {
 
 using Kind = timing::Event::Kind;
 
-inline uint32_t& CoreClock::SlotOf(Site site, Op op) {
+inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAndOp) {
   const size_t mask = lineSlots_.size() - 1;
-  const uint64_t key = reinterpret_cast<uintptr_t>(site.file) + (uint64_t{site.line} << 8) + static_cast<uint8_t>(op);
-  for (size_t at = key * 0x9E3779B97F4A7C15 >> 40;; ++at) {
-    uint32_t& slot = lineSlots_[at & mask];
-    if (slot == 0) return slot;
-    const timing::LoggedLine& line = log_.lines[slot - 1];
-    if (line.site.line == site.line && line.op == op && line.site.file == site.file) return slot;
+  for (size_t at = (reinterpret_cast<uintptr_t>(file) + lineAndOp) * 0x9E3779B97F4A7C15 >> 40;; ++at) {
+    LineSlot& slot = lineSlots_[at & mask];
+    if ((slot.file == file && slot.lineAndOp == lineAndOp) || slot.file == nullptr) return slot;
   }
 }
 
+// Keeps the table at most a quarter full.
+uint32_t CoreClock::AddLine(const Instruction& instruction, uint32_t lineAndOp) {
+  const auto index = static_cast<uint32_t>(log_.lines.size());
+  log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
+  if (log_.lines.size() * 4 > lineSlots_.size()) {
+    for (const LineSlot& slot : std::exchange(lineSlots_, std::vector<LineSlot>(lineSlots_.size() * 4))) {
+      if (slot.file != nullptr) SlotOf(slot.file, slot.lineAndOp) = slot;
+    }
+  }
+  SlotOf(instruction.site.file, lineAndOp) = {instruction.site.file, lineAndOp, index};
+  return index;
+}
+
 inline uint32_t CoreClock::LineOf(const Instruction& instruction) {
-  if (log_.lines.size() * 4 >= lineSlots_.size()) {
-    lineSlots_.assign(std::max<size_t>(128, lineSlots_.size() * 4), 0);
-    for (uint32_t i = 0; i < log_.lines.size(); ++i) SlotOf(log_.lines[i].site, log_.lines[i].op) = i + 1;
-  }
-  uint32_t& slot = SlotOf(instruction.site, instruction.op);
-  if (slot == 0) {
-    log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
-    slot = log_.lines.size();
-  }
-  return slot - 1;
+  const uint32_t lineAndOp = instruction.site.line << 8 | static_cast<uint8_t>(instruction.op);
+  const LineSlot& slot = SlotOf(instruction.site.file, lineAndOp);
+  return slot.file != nullptr ? slot.index : AddLine(instruction, lineAndOp);
 }
 
 uint64_t CoreClock::OffsetOf(const Region& region) const {

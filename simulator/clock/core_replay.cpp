@@ -22,10 +22,11 @@ CoreReplay::CoreReplay(const BlockLog& log, const Model& model, uint32_t core, d
       end_(next_ + log.events.size()),
       raised_(log.flags + 1, -1),
       lineCycles_(log.lines.size()),
+      depth_(static_cast<uint32_t>(model.queue_depth)),
       start_(start) {
   raised_[0] = 0;  // for a wait that nothing has set, which only an unchecked kernel gets past
   Of(Pipe::kS).free = start;
-  for (const Pipe pipe : kQueuedPipes) Of(pipe).queue.resize(static_cast<size_t>(model.queue_depth));
+  for (const Pipe pipe : kQueuedPipes) Of(pipe).queue.resize(depth_);
 }
 
 bool CoreReplay::Idle(uint32_t pipes) const {
@@ -49,7 +50,7 @@ void CoreReplay::Record(const Event& event, Pipe pipe, double start, double end)
 }
 
 // Work that overlaps earlier work on its pipe is charged only for the time that it adds.
-inline void CoreReplay::Account(Lane& lane, const Event& event, double start, double end) {
+[[gnu::always_inline]] inline void CoreReplay::Account(Lane& lane, const Event& event, double start, double end) {
   const double from = std::max(start, lane.done);
   if (end <= from) return;
   lane.done = end;
@@ -59,16 +60,16 @@ inline void CoreReplay::Account(Lane& lane, const Event& event, double start, do
 }
 
 // Returns false if the scalar pipe cannot yet know when it may go on.
-inline bool CoreReplay::Issue(const Event& event) {
+[[gnu::always_inline]] inline bool CoreReplay::Issue(const Event& event) {
   Lane& scalar = Of(Pipe::kS);
   double start = scalar.free;
   if (event.pipe != Pipe::kS) {
     Lane& lane = Of(event.pipe);
-    if (lane.queued == lane.queue.size()) return false;
+    if (lane.queued == depth_) return false;
     Slot& slot = lane.queue[lane.back];
     start = std::max(start, slot.time);
     slot = {&event, start + event.issue};
-    if (++lane.back == lane.queue.size()) lane.back = 0;
+    if (++lane.back == depth_) lane.back = 0;
     ++lane.queued;
   } else if (event.kind == Kind::kSetFlag) {
     raised_[event.index] = start + event.issue + model_.flag;
@@ -87,7 +88,7 @@ inline bool CoreReplay::Issue(const Event& event) {
 }
 
 // Starts the event at the front of a queue, no earlier than `time`. Returns false if its flag's time is not yet known.
-inline bool CoreReplay::Start(Lane& lane, const Event& event, double time) {
+[[gnu::always_inline]] inline bool CoreReplay::Start(Lane& lane, const Event& event, double time) {
   switch (event.kind) {
     case Kind::kVectorAfterEarlier:
       time = std::max(time, lane.done);
@@ -119,12 +120,12 @@ inline bool CoreReplay::Start(Lane& lane, const Event& event, double time) {
   return true;
 }
 
-inline bool CoreReplay::RunLane(Lane& lane) {
+[[gnu::always_inline]] inline bool CoreReplay::RunLane(Lane& lane) {
   const uint32_t before = lane.queued;
   while (lane.queued > 0 && lane.copy == nullptr) {
     const Slot& slot = lane.queue[lane.front];
     if (!Start(lane, *slot.event, std::max(slot.time, lane.free))) break;
-    if (++lane.front == lane.queue.size()) lane.front = 0;
+    if (++lane.front == depth_) lane.front = 0;
     --lane.queued;
   }
   return lane.queued != before;

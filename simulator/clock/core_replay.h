@@ -77,6 +77,7 @@ class CoreReplay {
   std::array<Lane, kPipes> lanes_;
   std::vector<double> raised_;  // when each SetFlag's flag arrives; negative until that is known
   std::vector<double> lineCycles_;
+  uint32_t depth_;
   double start_;
   double barrier_ = 0;
   uint32_t startedCopies_ = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 namespace ascend_sim::timing {
 namespace {
@@ -17,56 +16,59 @@ using GroupLoads = std::array<uint8_t, kGroups>;
 uint32_t GroupOf(uint64_t address) { return address / kBlockBytes % kGroups; }
 uint32_t Most(const GroupLoads& loads) { return *std::max_element(loads.begin(), loads.end()); }
 
-// All that matters to the banks about one operand.
-struct Walk {
-  uint16_t group : 4;
-  uint16_t blockStep : 4;
-  uint16_t repeatStep : 4;
-  uint16_t span : 2;
-  uint16_t size : 2;  // 0 if there is no such operand; else a repeat has 1, 4 or 8 distinct blocks
+// All that matters to the banks about one operand, in 16 bits. Zero stands for no operand.
+class Walk {
+ public:
+  Walk() = default;
+  // A masked repeat is taken to walk all its blocks, as it takes all its time.
+  Walk(const Region& region, uint32_t widestLane) {
+    const uint32_t size = region.blockPitch == 0 ? 1 : region.laneBytes < widestLane ? 2 : 3;
+    const uint32_t span = (region.address + region.end) / 2 / kBankSpan % 4;
+    bits_ = GroupOf(region.address) | GroupOf(region.blockPitch) << 4 | GroupOf(region.pitch) << 8 | span << 12 |
+            size << 14;
+  }
 
-  uint32_t Blocks() const { return size <= 1 ? size : 1U << size; }
+  uint64_t Bits() const { return bits_; }
+  // The distinct blocks in a repeat: 0, 1, 4 or 8.
+  uint32_t Blocks() const { return Field(14) <= 1 ? Field(14) : 1U << Field(14); }
 
   // Counts one repeat's blocks into `loads`, and returns the banks that they lie in.
   uint64_t Visit(uint32_t repeat, GroupLoads& loads) const {
     uint64_t banks = 0;
     for (uint32_t block = 0; block < Blocks(); ++block) {
-      const uint32_t at = (group + (repeat * repeatStep) + (block * blockStep)) % kGroups;
-      ++loads[at];
-      banks |= uint64_t{1} << (at + (span * kGroups));
+      const uint32_t group = (Field(0) + (block * Field(4)) + (repeat * Field(8))) % kGroups;
+      ++loads[group];
+      banks |= uint64_t{1} << (group + (Field(12) % 4 * kGroups));
     }
     return banks;
   }
-};
 
-// A masked repeat is taken to walk all its blocks, as it takes all its time.
-Walk WalkOf(const Region& region, uint32_t widestLane) {
-  Walk walk{};
-  walk.group = GroupOf(region.address);
-  walk.blockStep = GroupOf(region.blockPitch);
-  walk.repeatStep = GroupOf(region.pitch);
-  walk.span = (region.address + region.end) / 2 / kBankSpan;
-  walk.size = region.blockPitch == 0 ? 1 : region.laneBytes < widestLane ? 2 : 3;
-  return walk;
-}
+ private:
+  uint32_t Field(uint32_t shift) const { return (bits_ >> shift) % kGroups; }
+
+  uint32_t bits_ = 0;
+};
 
 struct Pattern {
   Walk write;
-  Walk reads[2];
-  uint16_t repeats;  // at most kGroups, after which every walk starts over
+  Walk first;
+  Walk second;
+  uint32_t repeats = 0;  // at most kGroups, after which every walk starts over
+
+  uint64_t Key() const { return write.Bits() | first.Bits() << 16 | second.Bits() << 32 | uint64_t{repeats} << 48; }
 };
 
 // The mean cycles that the banks need for a repeat.
-double BankCycles(const Pattern& pattern, double clashCycles) {
+[[gnu::noinline]] double BankCycles(Pattern pattern, double clashCycles) {
   double total = 0;
   uint64_t writtenBefore = 0;
   for (uint32_t repeat = 0; repeat < pattern.repeats; ++repeat) {
     GroupLoads reads{};
     GroupLoads writes{};
     bool clashes = false;
-    for (const Walk& read : pattern.reads) {
+    for (const Walk read : {pattern.first, pattern.second}) {
       // Casts and reductions, whose operands differ in width, are measured at full speed.
-      clashes |= (read.Visit(repeat, reads) & writtenBefore) != 0 && read.size == pattern.write.size;
+      clashes |= (read.Visit(repeat, reads) & writtenBefore) != 0 && read.Blocks() == pattern.write.Blocks();
     }
     writtenBefore = pattern.write.Visit(repeat, writes);
     total += std::max<double>(std::max(Most(reads), Most(writes)), clashes ? clashCycles : 0);
@@ -81,9 +83,7 @@ double RememberedBankCycles(const Pattern& pattern, double clashCycles) {
     double cycles;
   };
   static thread_local std::array<Entry, 512> entries{};
-  uint64_t key = 0;
-  static_assert(sizeof(pattern) == sizeof(key));
-  std::memcpy(&key, &pattern, sizeof(key));
+  const uint64_t key = pattern.Key();
   Entry& entry = entries[key * 0x9E3779B97F4A7C15 >> 55];
   if (entry.key != key) entry = {key, BankCycles(pattern, clashCycles)};
   return entry.cycles;
@@ -99,12 +99,12 @@ Pattern PatternOf(const Instruction& instruction, Flow flow) {
   const uint32_t first = flow == Flow::kSelect ? 1 : 0;
   const uint32_t sources = flow == Flow::kBroadcast ? 0 : instruction.reads.size - first;
   const uint32_t widestLane = std::max(result.laneBytes, sources > 0 ? instruction.reads[first].laneBytes : uint8_t{0});
-  Pattern pattern{};
+  Pattern pattern;
   pattern.repeats = std::clamp(instruction.repeats, 1U, kGroups);
-  if (flow != Flow::kCompare && flow != Flow::kReduceBlock) pattern.write = WalkOf(result, widestLane);
-  if (sources > 0) pattern.reads[0] = WalkOf(instruction.reads[first], widestLane);
+  if (flow != Flow::kCompare && flow != Flow::kReduceBlock) pattern.write = Walk(result, widestLane);
+  if (sources > 0) pattern.first = Walk(instruction.reads[first], widestLane);
   if (sources > 1 && !SameWalk(instruction.reads[first], instruction.reads[first + 1])) {
-    pattern.reads[1] = WalkOf(instruction.reads[first + 1], widestLane);
+    pattern.second = Walk(instruction.reads[first + 1], widestLane);
   }
   return pattern;
 }
