@@ -22,7 +22,7 @@ def against_vendor(estimates: Sequence[Estimate]) -> Figure:
         ours = [found.time_us for found in group]
         theirs = [found.time_us * found.speed_up for found in group]
         axes.hlines(rows, ours, theirs, color=GREY, linewidth=1, zorder=1)
-        axes.scatter([found.floor_us for found in group], rows, marker="|", color="black", label="floor")
+        axes.scatter([found.floor_us for found in group], rows, marker="|", color="black", zorder=3, label="floor")
         axes.scatter(ours, rows, color=OURS, label="ascend-reduce, estimated")
         axes.scatter(theirs, rows, color=THEIRS, marker="s", label="built-in operator, measured")
         axes.set_yticks(rows, [found.workload.name.partition(" ")[2] for found in group], fontsize=8)
@@ -48,5 +48,5 @@ def model_error(comparisons: Sequence[Comparison]) -> Figure:
     axes.set(xscale="log", xlabel="published measurement (µs)", ylabel="error of the estimate (%)")
     axes.set_title("Below zero, the model is too hopeful", loc="left", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="center right", fontsize=9)
+    axes.legend(loc="upper right", ncols=3, framealpha=1, fontsize=9)
     return figure

@@ -105,7 +105,6 @@ def rewrite() -> None:
     with ar.profile() as prof:
         ar.argmax(random_array((64, 151_936), "bfloat16"), -1)
     pictures = DOCS / "images"
-    pictures.mkdir(exist_ok=True)
     prof.save_plot(pictures / "timeline.png")
     charts.against_vendor(vendor[0]).savefig(pictures / "vendor.png")
     charts.model_error(comparisons).savefig(pictures / "model-error.png")

@@ -12,12 +12,15 @@ from ascend_reduce.reference import random_array
 from .tables import Table
 
 TARGET = 3.0
-ROUNDS = 7
+ROUNDS = 5
 CALLS: list[tuple[str, tuple[int, ...], dict[str, Any]]] = [
     ("reduce_max", (8192, 8192), {"axes": 1}),
     ("reduce_max", (8192, 8192), {"axes": 0}),
     ("reduce_max", (1 << 26,), {}),
+    ("reduce_max", (1 << 22, 16), {"axes": 1}),
+    ("reduce_max", (512, 4096, 32), {"axes": (0, 2)}),
     ("argmax", (8192, 8192), {"axis": 1}),
+    ("argmax", (1 << 20, 64), {"axis": 1}),
     ("argmax", (8192, 8192), {"axis": 0}),
     ("topk", (512, 1 << 17), {"k": 50}),
 ]

@@ -1,6 +1,5 @@
 """A launch's profile as text."""
 
-import statistics
 import textwrap
 
 from .launch import PIPES, Launch
@@ -63,7 +62,7 @@ def _memory(launch: Launch) -> str:
 
 def _balance(launch: Launch) -> str:
     work = [block.work_us for block in launch.blocks]
-    barrier = statistics.fmean(block.barrier_us for block in launch.blocks)
+    barrier = sum(block.barrier_us for block in launch.blocks) / len(work)
     return (
         f"{launch.balance:.0%}: blocks work for {min(work):,.2f} to {max(work):,.2f} us; "
         f"the last starts at {max(block.start_us for block in launch.blocks):,.2f} us"

@@ -1,0 +1,160 @@
+"""ar.profile and the profile command, on the operators."""
+
+import asyncio
+import itertools
+import json
+import threading
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+from ascend_reduce.cli import main
+from ascend_reduce.reference import random_array
+
+X = random_array((96, 8192), np.float32)
+COMMAND = ["profile", "reduce_max", "--shape", "96x8192", "--axes", "1"]
+
+
+def profiled(**options):
+    with ar.profile(**options) as prof:
+        ar.reduce_max(X, 1)
+    return prof
+
+
+def test_figures_are_summed_over_the_launches():
+    with ar.profile() as prof:
+        assert (prof.time_us, prof.floor_us, str(prof)) == (0, 0, "No kernel was launched.")
+        y = ar.reduce_max(X, 1)
+        once = prof.time_us
+        ar.reduce_max(X, 1)
+    ar.reduce_max(X, 1)
+    np.testing.assert_array_equal(y, X.max(1))
+    assert len(prof.launches) == 2
+    assert prof.time_us == 2 * once
+    assert prof.floor_us == pytest.approx(2 * (4 + (X.nbytes + y.nbytes) / 1.4e6), rel=1e-4)
+    assert prof.launches[0].memory.bytes_read >= X.nbytes
+
+
+def test_the_estimate_does_not_depend_on_how_the_host_runs_it():
+    found = []
+    for check, threads in itertools.product((True, False), (1, 2, 5)):
+        with ar.config(check=check, threads=threads):
+            found.append(profiled().to_dict())
+    assert all(each == found[0] for each in found)
+
+
+def test_a_block_sees_its_own_thread_only():
+    with ar.profile() as prof:
+        other = threading.Thread(target=profiled)
+        other.start()
+        other.join()
+    assert prof.launches == []
+
+
+def test_tasks_keep_their_launches_apart():
+    async def launch(times):
+        with ar.profile() as prof:
+            for _ in range(times):
+                await asyncio.sleep(0)
+                ar.reduce_max(X[0])
+        return len(prof.launches)
+
+    async def both():
+        return await asyncio.gather(launch(2), launch(3))
+
+    assert asyncio.run(both()) == [2, 3]
+
+
+def test_blocks_nest_with_each_other_and_with_config():
+    with ar.profile() as outer, ar.config(soc="Ascend910B3"):
+        inner = profiled(l2="warm")
+        ar.reduce_max(X, 1)
+    assert [(launch.chip, launch.conditions) for launch in outer.launches] == [
+        ("Ascend910B3", "warm L2"),
+        ("Ascend910B3", "cold L2"),
+    ]
+    assert inner.time_us == outer.launches[0].time_us
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"l2": "hot"}, ValueError, "'hot'.*'cold' or 'warm'"),
+        ({"scale": "cruel"}, ValueError, "'cruel'.*'unkind'"),
+        ({"scale": 2}, TypeError, "scale is 2"),
+        ({"scale": {"sync_all": "2"}}, TypeError, "numbers"),
+        ({"scale": {"hbm_rate": 2}}, ValueError, "'hbm_rate'.*sync_all"),
+        ({"scale": {"sync_all": 0}}, ValueError, "0.01 to 100"),
+        ({"scale": {"sync_all": float("nan")}}, ValueError, "0.01 to 100"),
+    ],
+)
+def test_bad_options_are_named(options, error, message):
+    with pytest.raises(error, match=message):
+        profiled(**options)
+
+
+def test_the_report_has_every_figure():
+    prof = profiled()
+    launch = prof.launches[0]
+    text = " ".join(str(prof).split())
+    for part in ("estimated", f"{prof.time_us:.2f} us", launch.limit, "MTE2", "3.0 MiB read", launch.lines[0].place):
+        assert part in text
+    assert f"CopyIn {launch.instructions['CopyIn']:,}" in text
+
+
+def test_the_trace_agrees_with_the_figures(tmp_path):
+    with ar.profile() as prof:
+        ar.reduce_max(X, 1)
+        ar.reduce_max(X, 0)
+    path = tmp_path / "a 'trace' 追踪.json"
+    prof.save_trace(path)
+    events = json.loads(path.read_text())["traceEvents"]
+    names = {(event["pid"], event["tid"]): event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    tracks = defaultdict(list)
+    for event in events:
+        if event["ph"] == "X":
+            tracks[event["pid"], event["tid"]].append((event["ts"], event["ts"] + event["dur"]))
+            file, _, line = event["args"]["source"].rpartition(":")
+            assert event["name"].endswith(f" {Path(file).name}:{line}")
+    assert {names[track] for track in tracks} == {"S", "V", "MTE2", "MTE3"}
+    assert len({core for core, _ in tracks}) == max(len(launch.blocks) for launch in prof.launches)
+    for spans in tracks.values():
+        assert all(end <= start + 1e-9 for (_, end), (start, _) in itertools.pairwise(spans))
+    assert max(spans[-1][1] for spans in tracks.values()) == pytest.approx(prof.time_us, abs=0.05)
+    copying = sum(end - start for track, spans in tracks.items() if names[track] == "MTE2" for start, end in spans)
+    active = sum(block.active_us["MTE2"] for launch in prof.launches for block in launch.blocks)
+    assert copying == pytest.approx(active, rel=0.01)
+
+
+def test_an_empty_profile_has_an_empty_trace(tmp_path):
+    with ar.profile() as prof:
+        pass
+    prof.save_trace(tmp_path / "trace.json")
+    assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"] == []
+
+
+def test_the_command_prints_the_report_or_json(capsys, tmp_path):
+    assert main([*COMMAND, "--trace", str(tmp_path / "trace.json")]) == 0
+    assert "times the floor" in capsys.readouterr().out
+    assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert main([*COMMAND, "--json", "--l2", "warm", "--unkind"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["time_us"] == profiled(l2="warm", scale="unkind").time_us
+
+
+def test_the_command_names_a_bad_option(capsys, tmp_path):
+    assert main([*COMMAND, "--scale", "speed=2"]) == 2
+    assert "'speed'" in capsys.readouterr().err
+    assert main([*COMMAND, "--trace", str(tmp_path / "absent" / "trace.json")]) == 2
+    assert "absent" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_command_draws_the_timeline(tmp_path):
+    image = pytest.importorskip("matplotlib.image")
+    assert main([*COMMAND, "--plot", str(tmp_path / "timeline.png")]) == 0
+    pixels = image.imread(tmp_path / "timeline.png")[..., :3]
+    assert np.mean(np.ptp(pixels, axis=-1) > 0.3) > 0.01  # the slices are its only colour
