@@ -30,6 +30,15 @@ def test_every_order_of_axes(order):
     check_all_functions(hostile_array((3, 1, 5, 18), rng.choice(DTYPES), rng).transpose(order), rng)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "int32", "float64"])
+@pytest.mark.parametrize("shape", [(16, 16), (15, 40), (17, 70), (67, 3, 2, 33), (2, 19, 3, 18)])
+def test_a_result_is_turned_into_row_major_order(shape, dtype):
+    x = random_array(shape, dtype)
+    for order in itertools.permutations(range(x.ndim)):
+        assert ar.reduce_max(x.transpose(order), []).tobytes() == x.transpose(order).tobytes()
+    check("topk", x[::-1].T, k=5, axis=None)
+
+
 def misaligned(x):
     moved = np.zeros(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
     moved[...] = x

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "transpose.h"
+
 namespace ascend_reduce::binding {
 namespace {
 
@@ -11,6 +13,43 @@ py::array ToNumPy(const View& view) {
   using Sizes = std::vector<py::ssize_t>;
   return {view.owner.dtype(), Sizes(&view.sizes[0], &view.sizes[0] + view.Rank()),
           Sizes(&view.strides[0], &view.strides[0] + view.Rank()), view.data, view.owner};
+}
+
+// The axis whose elements are adjacent, if a square fits along it, and otherwise the rank.
+size_t FastAxis(const View& view) {
+  const int64_t bytes = ge::GetSizeByDataType(view.type);
+  size_t axis = 0;
+  while (axis < view.Rank() && (view.strides[axis] != bytes || view.sizes[axis] * bytes < kSquareBytes)) ++axis;
+  return axis;
+}
+
+// Copies each plane of two axes. Returns false, having done nothing, unless the views' fast axes are two different
+// ones.
+bool CopyTransposed(const View& source, const View& target) {
+  const size_t columns = FastAxis(source);
+  const size_t rows = FastAxis(target);
+  if (rows == columns || rows == target.Rank() || columns == source.Rank()) return false;
+  if (!source.owner.dtype().is(target.owner.dtype()) || source.sizes != target.sizes) return false;
+
+  static constexpr decltype(&Transposer<uint8_t>::Copy) kCopies[] = {
+      Transposer<uint8_t>::Copy, Transposer<uint16_t>::Copy, Transposer<uint32_t>::Copy, Transposer<uint64_t>::Copy};
+  const auto copy = kCopies[__builtin_ctz(ge::GetSizeByDataType(target.type))];
+  const Plane plane = {target.sizes[rows], target.sizes[columns], source.strides[rows], target.strides[columns]};
+  gert::Shape others = target.sizes;
+  others[rows] = others[columns] = 1;
+  const int64_t planes = others.GetShapeSize();
+  for (int64_t number = 0; number < planes; ++number) {
+    const char* from = source.data;
+    char* to = target.data;
+    int64_t rest = number;
+    for (size_t axis = target.Rank(); rest != 0; rest /= others[axis]) {
+      --axis;
+      from += rest % others[axis] * source.strides[axis];
+      to += rest % others[axis] * target.strides[axis];
+    }
+    copy(plane, from, to);
+  }
+  return true;
 }
 
 }  // namespace
@@ -69,6 +108,7 @@ View View::Dense() const {
 }
 
 void View::CopyFrom(const View& source) const {
+  if (CopyTransposed(source, *this)) return;
   if (py::detail::npy_api::get().PyArray_CopyInto_(ToNumPy(*this).ptr(), ToNumPy(source).ptr()) != 0) {
     throw py::error_already_set();
   }
