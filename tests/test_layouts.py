@@ -31,7 +31,7 @@ def test_every_order_of_axes(order):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float16", "int32", "float64"])
-@pytest.mark.parametrize("shape", [(16, 16), (15, 40), (17, 70), (67, 3, 2, 33), (2, 19, 3, 18)])
+@pytest.mark.parametrize("shape", [(16, 16), (15, 40), (131, 270), (67, 3, 2, 33), (2, 19, 3, 18)])
 def test_a_result_is_turned_into_row_major_order(shape, dtype):
     x = random_array(shape, dtype)
     for order in itertools.permutations(range(x.ndim)):

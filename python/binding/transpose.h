@@ -24,24 +24,42 @@ struct Plane {
 template <class T>
 class Transposer {
  public:
-  // The plane is at least one square high and wide. Squares at its edges overlap their neighbours.
+  // The plane is at least one square high and wide. Large ones go by tiles, so that each cache line is visited once:
+  // with a pitch that is a power of two, the lines of a column would evict each other.
   static void Copy(const Plane& plane, const char* source, char* target) {
-    constexpr int64_t kBand = 64 / sizeof(T);  // rows that fill a cache line of the target
-    for (int64_t band = 0; band < plane.rows; band += kBand) {
-      for (int64_t j = 0; j < plane.columns; j += kSide) {
-        for (int64_t i = band; i < std::min(band + kBand, plane.rows); i += kSide) {
-          const int64_t row = std::min(i, plane.rows - kSide);
-          const int64_t column = std::min(j, plane.columns - kSide);
-          CopySquare(plane, source + row * plane.sourcePitch + column * sizeof(T),
-                     target + column * plane.targetPitch + row * sizeof(T), std::make_index_sequence<kSide>());
-        }
+    if (plane.rows < kTileSide || plane.columns < kTileSide) return CopySquares(plane, source, target);
+    Cover(plane, kTileSide, source, target, [&](const char* from, char* to) {
+      alignas(64) char tile[kTileSide][kTileBytes];
+      CopySquares({kTileSide, kTileSide, plane.sourcePitch, kTileBytes}, from, &tile[0][0]);
+      for (int64_t column = 0; column < kTileSide; ++column) {
+        std::memcpy(to + column * plane.targetPitch, tile[column], kTileBytes);
       }
-    }
+    });
   }
 
  private:
   static constexpr int64_t kSide = kSquareBytes / sizeof(T);
+  static constexpr int64_t kTileBytes = 128;
+  static constexpr int64_t kTileSide = kTileBytes / sizeof(T);
   using Row __attribute__((vector_size(kSquareBytes))) = T;
+
+  // Calls copy(source, target) for each piece of the given side. Those at the edges overlap their neighbours.
+  template <class CopyPiece>
+  static void Cover(const Plane plane, int64_t side, const char* source, char* target, const CopyPiece& copy) {
+    for (int64_t i = 0; i < plane.rows; i += side) {
+      for (int64_t j = 0; j < plane.columns; j += side) {
+        const int64_t row = std::min(i, plane.rows - side);
+        const int64_t column = std::min(j, plane.columns - side);
+        copy(source + row * plane.sourcePitch + column * sizeof(T),
+             target + column * plane.targetPitch + row * sizeof(T));
+      }
+    }
+  }
+
+  static void CopySquares(const Plane plane, const char* source, char* target) {
+    Cover(plane, kSide, source, target,
+          [plane](const char* from, char* to) { CopySquare(plane, from, to, std::make_index_sequence<kSide>()); });
+  }
 
   // The lanes of a and b in turn, from the first or the second half of each.
   template <size_t kHalf, size_t... kLane>
