@@ -10,6 +10,7 @@ namespace ascend_reduce {
 enum class ReduceStrategy : uint8_t {
   kCopy,           // nothing is reduced
   kRows,           // inner is 1: each group starts on a block, and is folded across its lanes
+  kPackedRows,     // the same for short rows of floats, loaded as they lie and told apart by masks
   kColumns,        // each row starts on a block, and the rows are folded lane by lane
   kKeptStrips,     // small or unaligned groups: 16 strips of groups are transposed, which aligns every element
   kReducedStrips,  // the same with 16 strips of the rows of one long group, which are folded together at the end
@@ -35,7 +36,7 @@ struct ReducePass {
   uint64_t rowStride;     // elements from one row to the next
   uint64_t groupOutputs;  // `inner`, or less if strips reduce axes within it
   uint64_t tasks;
-  uint64_t steps;  // tiles in a task
+  uint64_t steps;  // places in the input that a task reads
   uint32_t tileGroups;
   uint32_t tileRows;
   uint32_t tileWidth;
@@ -43,6 +44,7 @@ struct ReducePass {
   uint32_t resultPitch;  // the same among a task's results
   uint32_t stripItems;   // groups or rows in a strip
   uint32_t period;       // lanes of the accumulator for each group or strip; 0 if a task is finished from its one tile
+  uint32_t layers;       // steps in a tile; more than 1 only if a step is small and holds whole groups
   uint32_t parts;        // cores that share a task's steps
   uint32_t cores;
   ReduceStrategy strategy;

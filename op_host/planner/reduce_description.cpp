@@ -27,6 +27,9 @@ std::string TileStep(const ReducePass& pass) {
     case ReduceStrategy::kRows:
       return "A tile is " + Count(pass.tileGroups, "row") + " of " + Count(pass.tileRows, "element") +
              "; each row is folded onto one vector, and then across its lanes.";
+    case ReduceStrategy::kPackedRows:
+      return "A tile is " + Count(pass.tileGroups, "row") + " of " + Count(pass.tileRows, "element") +
+             ", loaded in one piece; masks pick out each row, which is folded across its lanes.";
     case ReduceStrategy::kColumns:
       if (pass.rows == 0) return "A reduced axis is empty, so every output is the identity.";
       return "A tile is " + Count(pass.tileGroups, "group") + " of " + rows + "; the rows are folded lane by lane.";
@@ -59,7 +62,8 @@ std::vector<Field> Fields(const ReduceTiling& tiling) {
       Scalar("period", pass.period, "lanes of the accumulator for each group or strip; 0 for none"),
       Scalar("tasks", pass.tasks, "sets of outputs that are made together"),
       Scalar("steps", pass.steps, "tiles in a task"),
-      Scalar("parts", pass.parts, "cores that share a task"),
+      Scalar("layers", pass.layers, "small tiles that are loaded and folded together"),
+ Scalar("parts", pass.parts, "cores that share a task"),
       Scalar("tile_bytes", pass.buffers.inputBytes, "size of each of the two input buffers"),
   };
 }

@@ -70,6 +70,14 @@ bool NeedsStrips(const Merged& shape, const ReducePass& plain, const ElementLayo
   return Overfetch(run * element.bytes) > tuning::kReduceStripGain * strips;
 }
 
+// Whether unaligned rows fit a repeat wherever they start, and are long enough for 7 cycles each.
+bool CanPack(const ReducePass& pass, const ElementLayout& element) {
+  const uint64_t block = kBlockBytes / element.laneBytes;
+  const uint64_t lead = block - block / ItemsToAlign(pass.rows, block);
+  return pass.strategy == ReduceStrategy::kRows && element.floatLanes && lead > 0 &&
+         pass.rows + lead <= kRepeatBlocks * block && pass.rows * element.bytes >= tuning::kReducePackedRowBytes;
+}
+
 // Strips take in as many of the innermost axes as fit.
 ReducePass StripPass(const Merged& shape, uint64_t capacity) {
   uint32_t axis = shape.rank - 2;
@@ -89,7 +97,10 @@ ReducePass ChooseStrategy(const Merged& shape, ge::DataType type, uint32_t ubByt
   const ReducePass plain = PassAt(shape, axis, lastAxis ? ReduceStrategy::kRows : ReduceStrategy::kColumns);
   const ElementLayout element = LayoutOf(type);
   const uint64_t capacity = StripCapacity(element, ubBytes);
-  return NeedsStrips(shape, plain, element, capacity) ? StripPass(shape, capacity) : plain;
+  if (!NeedsStrips(shape, plain, element, capacity)) return plain;
+  const bool fillsTiles = axis == 1 || shape.After(axis - 2) > capacity;
+  if (fillsTiles && CanPack(plain, element)) return PassAt(shape, axis, ReduceStrategy::kPackedRows);
+  return StripPass(shape, capacity);
 }
 
 bool UsesStrips(const ReducePass& pass) {
@@ -99,16 +110,25 @@ bool UsesStrips(const ReducePass& pass) {
 // Vector cycles for 256 bytes of input.
 double VectorCycles(ge::DataType type, const ReducePass& pass) {
   const ElementLayout element = LayoutOf(type);
+  if (pass.strategy == ReduceStrategy::kPackedRows) {
+    return tuning::kReduceRowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
+  }
   const double fold = UsesStrips(pass) ? tuning::kReduceStripCycles : tuning::kReduceFoldCycles;
   if (element.planes > 1)
     return fold + (type == ge::DT_DOUBLE ? tuning::kReduceDoubleCycles : tuning::kReduceWordCycles);
   return (fold + (element.native ? 0 : 1)) * element.laneBytes / element.bytes;
 }
 
-// The most tasks that the outputs can be cut into.
+// The most tasks that the outputs can be cut into before their bursts get wastefully short.
 uint64_t MostTasks(const ReducePass& pass, const ElementLayout& element) {
-  if (pass.strategy == ReduceStrategy::kKeptStrips) return CeilDiv(pass.groups, kStrips);
-  return UsesStrips(pass) ? pass.groups : pass.groups * CeilDiv(pass.inner * element.bytes, kLineBytes);
+  const uint64_t rowBytes = pass.inner * element.bytes;
+  const uint64_t groupBytes = std::max<uint64_t>(pass.rows, 1) * rowBytes;
+  if (pass.strategy == ReduceStrategy::kKeptStrips) {
+    return CeilDiv(pass.groups, kStrips * CeilDiv(kLineBytes / 2, groupBytes));
+  }
+  const uint64_t burst = rowBytes % kLineBytes == 0 ? kLineBytes : 2 * kLineBytes;
+  const uint64_t columns = UsesStrips(pass) ? 1 : std::max<uint64_t>(rowBytes / burst, 1);
+  return CeilDiv(pass.groups, CeilDiv(2 * kLineBytes, groupBytes)) * columns;
 }
 
 PassSetting SettingFor(const Merged& shape, const ReducePass& pass, ge::DataType type, const Chip& chip) {
@@ -148,6 +168,8 @@ ReducePass CombiningPass(const ReduceTiling& tiling, uint64_t outputs, ge::DataT
 const char* NameOf(const ReducePass& pass) {
   static const char* const kNames[][2] = {{"copy", "copy"},
                                           {"rows", "rows-split"},
+{"rows", "rows-split"}, // packed
+
                                           {"columns", "columns-split"},
                                           {"kept-strips", "kept-strips-split"},
                                           {"reduced-strips", "reduced-strips-split"}};

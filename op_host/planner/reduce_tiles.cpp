@@ -51,6 +51,15 @@ uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
   return static_cast<uint32_t>(runsDown ? repeats : RoundUp(CeilDiv(length, kFewPeriods), unit));
 }
 
+// For a step that is `runs` runs, `pitch` lanes apart: stacks small steps into one tile, which hides the latency of
+// their copies, and gives the accumulator's period. That is `period` for a tile of one step, and 0 for a task of one.
+uint32_t Stack(uint64_t limit, uint64_t runs, uint64_t pitch, uint32_t period, ReducePass* pass) {
+  const uint64_t layers = std::min(limit / (runs * pitch), CeilDiv(pass->steps, pass->parts));
+  if (pass->tileRows != pass->rows || layers < tuning::kReduceLeastLayers) return pass->steps > 1 ? period : 0;
+  pass->layers = static_cast<uint32_t>(layers);
+  return static_cast<uint32_t>(pitch);
+}
+
 // The room that Fold may need for `groups` runs.
 uint64_t FoldSpare(uint64_t groups, uint64_t length, uint64_t period) {
   return length / period > kFewPeriods ? groups * CeilDiv(length / period, 2) * period : 0;
@@ -69,20 +78,31 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   const uint64_t block = kBlockBytes / element.laneBytes;
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
   pass->tileWidth = 1;
-  pass->tileGroups =
-      Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(pass->rows, align), 1), PiecesWanted(setting, 1));
-  CutRows(setting, limit, kLineBytes / element.bytes, pass);
+  // Finishing 64-bit rows takes many calls, so a task has many rows even if they are long.
+  const uint64_t run = element.planes > 1 ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
+  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(run, align), 1), PiecesWanted(setting, 1));
+  CutRows(setting, limit / pass->tileGroups, kLineBytes / element.bytes, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
   pass->resultPitch = 1;
-  pass->period = pass->steps > 1 ? Period(element, pass->tileRows, block) : 0;
+  pass->period = Stack(limit, pass->tileGroups, pass->pitch, Period(element, pass->tileRows, block), pass);
 
   const uint64_t groups = pass->tileGroups;
   const uint64_t padded = groups + 2 * kStrips;
   const uint64_t length = pass->period > 0 ? pass->period : pass->tileRows;
   const uint64_t spare =
       std::max({padded * block, FoldSpare(groups, length, repeat), FoldSpare(groups, std::min(length, repeat), block)});
-  return {std::max(groups * pass->pitch, padded * block), groups * pass->period, padded,
+  return {std::max(pass->layers * groups * pass->pitch, padded * block), groups * pass->period, padded,
           padded * block + (length > repeat ? groups * repeat : 0), spare};
+}
+
+Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
+  pass->tileWidth = 1;
+  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(limit / pass->rows, 1), PiecesWanted(setting, 1));
+  CutRows(setting, pass->rows, pass->rows, pass);
+  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileGroups * pass->rows, AlignmentOf(setting.element)));
+  pass->resultPitch = 1;
+  pass->period = Stack(limit, 1, pass->pitch, pass->pitch, pass);
+  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->tileGroups, 0, 0};
 }
 
 Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
@@ -98,10 +118,10 @@ Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) 
                          PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
   CutRows(setting, tallest, 1, pass);
   const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
-  pass->period = pass->steps > 1 || pass->rows == 0 ? Period(element, run, pass->pitch) : 0;
+  pass->period = pass->rows == 0 ? pass->pitch : Stack(limit, pass->tileGroups, run, Period(element, run, pass->pitch), pass);
 
   const uint64_t groups = pass->tileGroups;
-  return {groups * run, groups * pass->period, groups * pass->pitch, 0,
+  return {pass->layers * groups * run, groups * pass->period, groups * pass->pitch, 0,
           FoldSpare(groups, pass->period > 0 ? pass->period : run, pass->pitch)};
 }
 
@@ -132,7 +152,9 @@ Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pas
   pass->tileWidth = static_cast<uint32_t>(pass->inner);
   CutRows(setting, capacity / pass->inner, 1, pass);
   Needs needs = SizeStrips(setting.element, items * pass->tileRows * pass->inner, items * pass->groupOutputs, pass);
-  pass->period = pass->steps > 1 ? pass->pitch : 0;
+  const uint64_t strips = std::min<uint64_t>(CeilDiv(pass->groups, items), kStrips);
+  pass->period = Stack(limit, strips, pass->pitch, pass->pitch, pass);
+  needs.tile = std::max(needs.tile, pass->layers * strips * pass->pitch);
   needs.best = uint64_t{kStrips} * pass->period;
   return needs;
 }
@@ -157,20 +179,22 @@ Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* 
   Needs needs = SizeStrips(element, items * pass->inner, pass->groupOutputs, pass);
   pass->period = kStrips * pass->pitch;
   CutRows(setting, std::max<uint64_t>(limit / pass->period, 1) * kStrips * items, kStrips * items, pass);
-  needs.tile = CeilDiv(pass->tileRows, items) * pass->pitch;
+  if (pass->tileRows <= kStrips * items) Stack(limit, 1, pass->period, pass->period, pass);
+  needs.tile = (pass->layers - 1) * uint64_t{pass->period} + CeilDiv(pass->tileRows, items) * pass->pitch;
   needs.result = pass->resultPitch;
   return needs;
 }
 
 Needs SizeTiles(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   pass->stripItems = 1;
-  switch (pass->strategy) {
+ pass->layers = 1;
+ switch (pass->strategy) {
     case ReduceStrategy::kCopy:
       return SizeCopy(setting, limit, pass);
     case ReduceStrategy::kRows:
       return SizeRows(setting, limit, pass);
-    case ReduceStrategy::kColumns:
-      return SizeColumns(setting, limit, pass);
+    case ReduceStrategy::kPackedRows: return SizePackedRows(setting, limit, pass);
+ case ReduceStrategy::kColumns: return SizeColumns(setting, limit, pass);
     case ReduceStrategy::kKeptStrips:
       return SizeKeptStrips(setting, limit, pass);
     default:

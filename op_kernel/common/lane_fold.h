@@ -6,6 +6,32 @@
 
 namespace ascend_reduce::kernel {
 
+// Bits [0, count) of a mask's word, for any count.
+__aicore__ inline uint64_t BitsBelow(int32_t count) {
+  return count <= 0 ? 0 : count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
+}
+
+// dst[row] = the best of each of `rows` adjacent rows of half or float, which need not start on blocks. A row and the
+// lanes before it in its first block must fit one repeat. Rows that start at the same lane of a block recur at even
+// distances, so each such class takes one instruction and one mask.
+// Sync: finished on return.
+template <class Direction, class Lane>
+__aicore__ inline void BestOfPackedRows(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t rows,
+                                        uint32_t length) {
+  constexpr uint32_t kBlock = kBlockLanes<Lane>;
+  const uint32_t classes = kBlock / Smaller(length & (~length + 1), kBlock);
+  for (uint32_t batch = 0; batch < rows; batch += classes * kMaxRepeats) {
+    for (uint32_t row = batch; row < Smaller(batch + classes, rows); ++row) {
+      const auto begin = static_cast<int32_t>(row * length % kBlock);
+      const auto end = static_cast<int32_t>(begin + length);
+      uint64_t mask[2] = {BitsBelow(end) & ~BitsBelow(begin), BitsBelow(end - 64)};
+      Direction::BestOfRepeats(dst[row], src[row * length - begin], mask,
+                               Smaller(CeilDiv(rows - row, classes), kMaxRepeats), classes * length / kBlock, classes);
+    }
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
 // dst[row] = the best of the first `length` lanes of the row's one block. Integers have no instruction for it, so
 // the blocks are transposed and the resulting rows folded.
 template <class Picker>
@@ -26,21 +52,28 @@ __aicore__ inline void BestOfIntegerBlocks(const Picker& picker, const typename 
 // what Fold needs, whichever is more. Sync: finished on return.
 template <class Picker>
 __aicore__ inline void BestOfEachRow(const Picker& picker, const typename Picker::Tile& dst, RowsOf<Picker> src,
-                                     uint32_t rows, uint32_t length, const typename Picker::Tile& work,
-                                     const typename Picker::Tile& spare) {
-  using Lane = typename Picker::Lane;
+                                     uint32_t rows, uint32_t length, const typename Picker::Tile& work, typename Picker::Tile spare) { using Lane = typename Picker::Lane;
   using Direction = typename Picker::Direction;
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
   constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
-  constexpr uint32_t kFewRows = 16;  // up to here, one call at 7 cycles a row beats several faster ones
-  if (length > kRepeat) {
-    const RowsOf<Picker> repeats{work[RoundUp(rows, kStrips) * kBlock], kRepeat};
+  constexpr uint32_t kManyRepeats = 32;  // a row this long repays calls of its own
+ constexpr uint32_t kFewRows = 16;  // up to here, one call at 7 cycles a row beats several faster ones
+  if constexpr (LaneTraits<Lane>::kIsFloat && sizeof(Lane) == 4) {
+    // For float, the best of each block takes one cycle a repeat, and one call for all rows.
+    if (rows > 1 && length > kRepeat && length == src.pitch && length % kRepeat == 0 && length <= kManyRepeats * kRepeat) {
+      BestOfBlocks<Direction>(spare, src.data, rows * length / kBlock);
+      length /= kBlock;
+      src = {spare, length};
+      spare = spare[rows * length];
+    }
+  }
+  if (length > kRepeat) { const RowsOf<Picker> repeats{work[RoundUp(rows, kStrips) * kBlock], kRepeat};
     Fold(picker, repeats, src, {rows, length, kRepeat}, spare);
     src = repeats;
     length = kRepeat;
   }
   if constexpr (LaneTraits<Lane>::kIsFloat) {
-    if (rows <= kFewRows || 2 * length > kRepeat || length < kBlock) {
+    if (rows <= kFewRows || 2 * length >= kRepeat || length < kBlock) {
       BestOfRows<Direction>(dst, src, rows, length);
       return;
     }

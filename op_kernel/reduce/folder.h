@@ -17,21 +17,34 @@ class Folder {
 
   __aicore__ Lanes Best() const { return scratch_[pass_.buffers.best]; }
 
-  __aicore__ void Absorb(const Lanes& tile, const Extent& extent) const {
-    Accumulate(picker_, {Best(), pass_.period}, {tile, extent.pitch}, {extent.count, extent.length, pass_.period});
+  __aicore__ void Absorb(const Lanes& tile, const Extent& step, uint32_t layers) const {
+    const uint32_t layer = LayerLanes(step);
+    const RowsOf<Picker> best{Best(), pass_.period};
+    // Reduced strips are folded together in the end, so the strips that a step lacks must not reach the accumulator.
+    if (layers > 1 && pass_.strategy != ReduceStrategy::kReducedStrips) {
+      Accumulate(picker_, best, {tile, 0}, {1, (layers - 1) * layer + step.Lanes(), layer});
+      return;
+    }
+    for (uint32_t i = 0; i < layers; ++i) {
+      Accumulate(picker_, best, {tile[i * layer], step.pitch}, {step.count, step.length, pass_.period});
+    }
   }
 
   // What the accumulator holds for a task with `count` runs.
   __aicore__ Extent BestExtent(uint32_t count) const { return {count, pass_.period, pass_.period}; }
 
   // Reduces `src`, the accumulator or a task's only tile, to the task's results. `src` is only read.
-  __aicore__ void Finish(const Lanes& results, const Lanes& src, const Extent& extent) const {
+  __aicore__ void Finish(const Lanes& results, const Lanes& src, const Extent& extent, uint32_t groups) const {
     const Lanes work = scratch_[pass_.buffers.work];
     const Lanes spare = scratch_[pass_.buffers.spare];
     if (pass_.strategy == ReduceStrategy::kRows) {
-      BestOfEachRow(picker_, results, {src, extent.pitch}, extent.count, extent.length, work, spare);
+      BestOfEachRow(picker_, results, {src, extent.pitch}, groups, Smaller(extent.length, pass_.tileRows), work, spare);
+    } else if (pass_.strategy == ReduceStrategy::kPackedRows) {
+      if constexpr (LaneTraits<typename Picker::Lane>::kIsFloat) {
+        BestOfPackedRows<typename Picker::Direction>(results, src, groups, pass_.tileRows);
+      }
     } else if (pass_.strategy == ReduceStrategy::kColumns) {
-      Fold(picker_, {results, pass_.pitch}, {src, extent.pitch}, {extent.count, extent.length, pass_.pitch}, spare);
+      Fold(picker_, {results, pass_.pitch}, {src, extent.pitch}, {groups, extent.length, pass_.pitch}, spare);
     } else {
       FinishStrips(results, src, work, spare);
     }

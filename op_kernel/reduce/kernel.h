@@ -42,7 +42,11 @@ class Pipeline {
 
   __aicore__ bool Fetch(GM_ADDR x, Tile& tile) {
     if (!walk_.Next(tile)) return false;
-    LoadTile(input_.BeginFill(), x, pass_, tile, sizeof(T));
+    const Bytes slot = input_.BeginFill();
+    const uint32_t layerBytes = LayerLanes(InputExtent(pass_, tile)) * sizeof(T);
+    for (uint32_t layer = 0; layer < tile.layers; ++layer) {
+      LoadStep(slot[layer * layerBytes], x + walk_.Input(tile.step + layer) * sizeof(T), pass_, tile, sizeof(T));
+    }
     input_.EndFill();
     return true;
   }
@@ -52,9 +56,10 @@ class Pipeline {
     Extent extent = InputExtent(pass_, tile);
     if (accumulates && tile.first) codec_.FillWorst(folder_.Best(), extent.count * pass_.period);
     const Bytes slot = input_.BeginUse();
-    Lanes lanes = tile.rows > 0 ? codec_.Decode(slot, extent.Lanes()) : scratch_;
+    Lanes lanes =
+        tile.rows > 0 ? codec_.Decode(slot, (tile.layers - 1) * LayerLanes(extent) + extent.Lanes()) : scratch_;
     if (accumulates) {
-      folder_.Absorb(lanes, extent);
+      folder_.Absorb(lanes, extent, tile.layers);
       lanes = folder_.Best();
       extent = folder_.BestExtent(extent.count);
     }
@@ -64,7 +69,7 @@ class Pipeline {
 
   __aicore__ void Emit(const Tile& tile, const Lanes& lanes, const Extent& extent, GM_ADDR y) {
     const Bytes slot = output_.BeginFill();
-    folder_.Finish(codec_.Results(slot), lanes, extent);
+    folder_.Finish(codec_.Results(slot), lanes, extent, tile.groups);
     codec_.Encode(slot, ResultLanes(pass_, tile));
     output_.EndFill();
     StoreResults(y, output_.BeginUse(), pass_, tile, sizeof(T));

@@ -9,9 +9,10 @@
 namespace ascend_reduce::kernel::reduce {
 
 struct Tile {
-  uint64_t input;   // in elements
-  uint64_t output;  // likewise, within the part's slot if the pass is split
+  uint64_t step;
+  uint64_t output;  // in elements, within the part's slot if the pass is split
   uint32_t part;
+  uint32_t layers;
   uint32_t groups;
   uint32_t rows;  // 0 if the reduced axis is empty
   uint32_t width;
@@ -37,15 +38,22 @@ class TileWalk {
       if (shares_.begin == shares_.end) return false;
       BeginShare(shares_.begin++, tile);
     }
-    const uint64_t step = steps_.begin++;
-    const uint64_t row = step % rowChunks_ * pass_.tileRows;
-    tile.input = taskInput_ + OuterOffset(step / rowChunks_, true) + row * pass_.rowStride;
-    tile.rows = static_cast<uint32_t>(Smaller(pass_.rows - row, pass_.tileRows));
+    tile.step = steps_.begin;
+    tile.layers = static_cast<uint32_t>(Smaller(steps_.end - steps_.begin, pass_.layers));
+    tile.rows = static_cast<uint32_t>(Smaller(pass_.rows - FirstRow(tile.step), pass_.tileRows));
+    steps_.begin += tile.layers;
     tile.last = steps_.begin == steps_.end;
     return true;
   }
 
+  // Where a step of the latest tile's task starts in the input, in elements.
+  __aicore__ uint64_t Input(uint64_t step) const {
+    return taskInput_ + OuterOffset(step / rowChunks_, true) + FirstRow(step) * pass_.rowStride;
+  }
+
  private:
+  __aicore__ uint64_t FirstRow(uint64_t step) const { return step % rowChunks_ * pass_.tileRows; }
+
   __aicore__ void BeginShare(uint64_t share, Tile& tile) {
     const uint64_t task = share / pass_.parts;
     const uint64_t column = task % columnChunks_ * pass_.tileWidth;
@@ -83,7 +91,7 @@ class TileWalk {
   uint64_t taskInput_ = 0;
 };
 
-// A tile in the buffer: `count` runs of `length` lanes, `pitch` apart. Each run has its own row of the accumulator.
+// A step in the buffer: `count` runs of `length` lanes, `pitch` apart. Each run has its own row of the accumulator.
 // A run may include padding, which only ever meets padding.
 struct Extent {
   uint32_t count;
@@ -98,14 +106,19 @@ __aicore__ inline Extent InputExtent(const ReducePass& pass, const Tile& tile) {
   switch (pass.strategy) {
     case ReduceStrategy::kRows:
       return {tile.groups, tile.rows, pass.pitch};
+    case ReduceStrategy::kPackedRows:
+      return {1, tile.groups * tile.rows, pass.pitch};
     case ReduceStrategy::kColumns:
       return {tile.groups, tile.rows * pass.pitch, pass.tileRows * pass.pitch};
     case ReduceStrategy::kKeptStrips:
       return {CeilDiv(tile.groups, items), items * tile.rows * tile.width, pass.pitch};
     default:
-      return {1, tile.rows / items * pass.pitch + tile.rows % items * tile.width, 0};
+      return {1, tile.rows / items * pass.pitch + tile.rows % items * tile.width, pass.period};
   }
 }
+
+// Layers lie one after another, each laid out like the accumulator, so together they are one run that wraps onto it.
+__aicore__ inline uint32_t LayerLanes(const Extent& step) { return step.count * step.pitch; }
 
 // The lanes that a task's results span, with their padding.
 __aicore__ inline uint32_t ResultLanes(const ReducePass& pass, const Tile& tile) {
@@ -113,8 +126,8 @@ __aicore__ inline uint32_t ResultLanes(const ReducePass& pass, const Tile& tile)
   return tile.groups * pass.resultPitch;
 }
 
-__aicore__ inline void LoadTile(const Bytes& dst, GM_ADDR x, const ReducePass& pass, const Tile& tile, uint32_t size) {
-  GM_ADDR src = x + tile.input * size;
+__aicore__ inline void LoadStep(const Bytes& dst, GM_ADDR src, const ReducePass& pass, const Tile& tile,
+                                uint32_t size) {
   const uint32_t rowBytes = tile.width * size;
   const uint32_t groupBytes = tile.rows * rowBytes;
   const uint32_t pitch = pass.pitch * size;
@@ -122,6 +135,8 @@ __aicore__ inline void LoadTile(const Bytes& dst, GM_ADDR x, const ReducePass& p
     CopyIn(dst, src, {tile.groups * tile.rows, rowBytes, pass.rowStride * size, pitch});
   } else if (pass.strategy == ReduceStrategy::kReducedStrips) {
     CopyPieces<Toward::kBuffer>(dst, src, groupBytes, pass.stripItems * rowBytes, pitch);
+  } else if (pass.strategy == ReduceStrategy::kPackedRows) {
+    CopyIn(dst, src, OneRun(tile.groups * groupBytes));
   } else if (pass.stripItems > 1) {
     CopyPieces<Toward::kBuffer>(dst, src, tile.groups * groupBytes, pass.stripItems * groupBytes, pitch);
   } else {
