@@ -19,11 +19,11 @@ from .inputs import ASSUMPTIONS
 
 Call = tuple[tuple[int, ...], dict[str, Any]]  # a shape, and the arguments that the plan depends on
 
-# No size is a multiple of a block, so every case has tails.
-_OUTER = (1, 3, 53, 1001, 20011)
-_LENGTH = (3, 21, 131, 1031, 9001, 70001, 600011)
-_INNER = (1, 3, 37, 301, 5003)
-_K = (2, 9, 70, 700, 6000)
+# No size is a multiple of a block, so every case has tails. Some strategies win only in a narrow range of length and k.
+_OUTER = (1, 3, 53, 1001)
+_LENGTH = (3, 21, *(round(131 * 1.5**step) | 1 for step in range(25)))
+_INNER = (1, 2, 7, 37, 301, 701, 5003)
+_K = (1, 9, 70, 300, 700, 1001, 1500, 2201, 6001)
 _MOST_ELEMENTS = 1 << 22
 _CHEAP_ELEMENTS = 1 << 17
 
@@ -77,7 +77,9 @@ def _is_cheap(case: Case) -> bool:
 
 
 def _variants(case: Case) -> list[Case]:
-    """Both directions, both index types and both rules for ties."""
+    """Both directions, both index types and both rules for ties. Sorting is slow, so large cases take turns."""
+    if case.op == "topk" and not _is_cheap(case):
+        return [dataclasses.replace(case, arguments=case.arguments | {"largest": DTYPES.index(case.dtype) % 2 == 0})]
     return [
         dataclasses.replace(case, op=op, arguments=case.arguments | arguments) for op, arguments in _VARIANTS[case.op]
     ]

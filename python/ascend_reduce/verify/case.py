@@ -1,7 +1,9 @@
 """One call to verify, and its form as a line of JSON."""
 
+import contextlib
 import dataclasses
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -64,9 +66,9 @@ def from_json(value: Any) -> Case:
     if isinstance(shape, str):
         shape = _call.integers("shape", shape)
     sizes = tuple(shape) if isinstance(shape, (list, tuple)) else (shape,)
-    case = Case(op, sizes, dtype, fields, data, "" if name is None else str(name))
-    case.plan()
-    return case
+    planning.plan(op, sizes, dtype, **fields)
+    arguments = {key: fields[key] for key in planning.signature(op).parameters if key in fields}
+    return Case(op, sizes, dtype, arguments, data, "" if name is None else str(name))
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -76,15 +78,21 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def parse(text: str, where: str) -> Case:
-    """``where`` starts the message of any error, which is a ValueError."""
+@contextlib.contextmanager
+def _located(where: str) -> Iterator[None]:
     try:
-        return from_json(json.loads(text, object_pairs_hook=_unique))
+        yield
     except json.JSONDecodeError as error:
-        problem = f"{error.msg} at column {error.colno}; a case is a JSON object on one line, such as {_EXAMPLE}"
-        raise ValueError(f"{where}: {problem}") from None
+        place = f"line {error.lineno}, column {error.colno}" if "\n" in error.doc else f"column {error.colno}"
+        raise ValueError(f"{where}: {error.msg} at {place}; a case is JSON on one line, such as {_EXAMPLE}") from None
     except (ValueError, TypeError, RecursionError) as error:
         raise ValueError(f"{where}: {error}") from None
+
+
+def parse(text: str, where: str) -> Case:
+    """``where`` starts the message of any error, which is a ValueError."""
+    with _located(where):
+        return from_json(json.loads(text, object_pairs_hook=_unique))
 
 
 def read_text(path: Path) -> str:
@@ -95,15 +103,24 @@ def read_text(path: Path) -> str:
         raise ValueError(f"{path} must be saved as UTF-8: {error}") from None
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith(("#", "//")):
-            yield number, line.strip().removesuffix(",")
+def _array_cases(text: str, path: Path) -> Iterator[Case]:
+    with _located(str(path)):
+        values = json.loads(text, object_pairs_hook=_unique)
+    for number, value in enumerate(values, 1):
+        with _located(f"{path}, case {number}"):
+            yield from_json(value)
+
+
+def _line_cases(text: str, path: Path) -> Iterator[Case]:
+    for number, line in enumerate(map(str.strip, re.split("\r\n?|\n", text)), 1):
+        if line and not line.startswith(("#", "//")):
+            yield parse(line.removesuffix(","), f"{path}, line {number}")
 
 
 def load(path: Path) -> list[Case]:
-    """Reads JSON Lines. Blank lines and comment lines are skipped."""
-    cases = [parse(line, f"{path}, line {number}") for number, line in _lines(path)]
+    """Reads JSON Lines, where blank lines and comment lines are skipped, or one JSON array."""
+    text = read_text(path)
+    cases = list((_array_cases if text.lstrip().startswith("[") else _line_cases)(text, path))
     if not cases:
         raise ValueError(f"{path} has no cases; each line must be one, such as {_EXAMPLE}")
     return cases
