@@ -63,7 +63,7 @@ std::vector<Field> Fields(const ReduceTiling& tiling) {
       Scalar("tasks", pass.tasks, "sets of outputs that are made together"),
       Scalar("steps", pass.steps, "tiles in a task"),
       Scalar("layers", pass.layers, "small tiles that are loaded and folded together"),
- Scalar("parts", pass.parts, "cores that share a task"),
+      Scalar("parts", pass.parts, "cores that share a task"),
       Scalar("tile_bytes", pass.buffers.inputBytes, "size of each of the two input buffers"),
   };
 }

@@ -168,7 +168,7 @@ ReducePass CombiningPass(const ReduceTiling& tiling, uint64_t outputs, ge::DataT
 const char* NameOf(const ReducePass& pass) {
   static const char* const kNames[][2] = {{"copy", "copy"},
                                           {"rows", "rows-split"},
-{"rows", "rows-split"}, // packed
+                                          {"rows", "rows-split"},  // packed
 
                                           {"columns", "columns-split"},
                                           {"kept-strips", "kept-strips-split"},

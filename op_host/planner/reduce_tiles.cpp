@@ -55,7 +55,8 @@ uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
 // their copies, and gives the accumulator's period. That is `period` for a tile of one step, and 0 for a task of one.
 uint32_t Stack(uint64_t limit, uint64_t runs, uint64_t pitch, uint32_t period, ReducePass* pass) {
   const uint64_t layers = std::min(limit / (runs * pitch), CeilDiv(pass->steps, pass->parts));
-  if (pass->tileRows != pass->rows || layers < tuning::kReduceLeastLayers) return pass->steps > 1 ? period : 0;
+  if (pass->tileRows != pass->rows || layers < 2 || runs * pitch > tuning::kReduceSmallStepLanes)
+    return pass->steps > 1 ? period : 0;
   pass->layers = static_cast<uint32_t>(layers);
   return static_cast<uint32_t>(pitch);
 }
@@ -89,8 +90,8 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   const uint64_t groups = pass->tileGroups;
   const uint64_t padded = groups + 2 * kStrips;
   const uint64_t length = pass->period > 0 ? pass->period : pass->tileRows;
-  const uint64_t spare =
-      std::max({padded * block, FoldSpare(groups, length, repeat), FoldSpare(groups, std::min(length, repeat), block)});
+  const uint64_t spare = std::max({padded * block, groups * length / 4, FoldSpare(groups, length, repeat),
+                                   FoldSpare(groups, std::min(length, repeat), block)});
   return {std::max(pass->layers * groups * pass->pitch, padded * block), groups * pass->period, padded,
           padded * block + (length > repeat ? groups * repeat : 0), spare};
 }
@@ -118,7 +119,8 @@ Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) 
                          PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
   CutRows(setting, tallest, 1, pass);
   const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
-  pass->period = pass->rows == 0 ? pass->pitch : Stack(limit, pass->tileGroups, run, Period(element, run, pass->pitch), pass);
+  pass->period =
+      pass->rows == 0 ? pass->pitch : Stack(limit, pass->tileGroups, run, Period(element, run, pass->pitch), pass);
 
   const uint64_t groups = pass->tileGroups;
   return {pass->layers * groups * run, groups * pass->period, groups * pass->pitch, 0,
@@ -187,14 +189,16 @@ Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* 
 
 Needs SizeTiles(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   pass->stripItems = 1;
- pass->layers = 1;
- switch (pass->strategy) {
+  pass->layers = 1;
+  switch (pass->strategy) {
     case ReduceStrategy::kCopy:
       return SizeCopy(setting, limit, pass);
     case ReduceStrategy::kRows:
       return SizeRows(setting, limit, pass);
-    case ReduceStrategy::kPackedRows: return SizePackedRows(setting, limit, pass);
- case ReduceStrategy::kColumns: return SizeColumns(setting, limit, pass);
+    case ReduceStrategy::kPackedRows:
+      return SizePackedRows(setting, limit, pass);
+    case ReduceStrategy::kColumns:
+      return SizeColumns(setting, limit, pass);
     case ReduceStrategy::kKeptStrips:
       return SizeKeptStrips(setting, limit, pass);
     default:

@@ -145,7 +145,8 @@ __aicore__ inline void Fold(const Picker& picker, const RowsOf<Picker>& dst, con
 template <class Direction, class Lane>
 __aicore__ inline void BestOfRows(const LocalTensor<Lane>& dst, const Rows<Lane>& src, uint32_t rows, uint32_t length) {
   for (uint32_t row = 0; row < rows; row += kMaxRepeats) {
-    Direction::BestOfRepeats(dst[row], src.Row(row), static_cast<int32_t>(length), Smaller(rows - row, kMaxRepeats), src.PitchBlocks());
+    Direction::BestOfRepeats(dst[row], src.Row(row), static_cast<int32_t>(length), Smaller(rows - row, kMaxRepeats),
+                             src.PitchBlocks());
   }
   AscendC::PipeBarrier<PIPE_V>();
 }

@@ -47,33 +47,38 @@ __aicore__ inline void BestOfIntegerBlocks(const Picker& picker, const typename 
 
 // dst[row] = the best of the first `length` lanes of each row of `src`, which is only read. Rows shorter than a block
 // are one block apart, unless the lanes are floats.
-// Room: with `padded` for rows + 32, `dst` holds `padded` lanes, and `src` is readable for `padded` blocks. `work`
-// holds `padded` blocks, and a repeat more for each row if rows are longer than that. `spare` holds `padded` blocks or
-// what Fold needs, whichever is more. Sync: finished on return.
+// Room, with `padded` for rows + 32: `dst` holds `padded` lanes, and `src` is readable for `padded` blocks. `work`
+// holds `padded` blocks, and a repeat more for each row if rows are longer than that. `spare` holds the most of
+// `padded` blocks, a fourth of `src`, and what Fold needs.
+// Sync: finished on return.
 template <class Picker>
 __aicore__ inline void BestOfEachRow(const Picker& picker, const typename Picker::Tile& dst, RowsOf<Picker> src,
-                                     uint32_t rows, uint32_t length, const typename Picker::Tile& work, typename Picker::Tile spare) { using Lane = typename Picker::Lane;
+                                     uint32_t rows, uint32_t length, const typename Picker::Tile& work,
+                                     typename Picker::Tile spare) {
+  using Lane = typename Picker::Lane;
   using Direction = typename Picker::Direction;
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
   constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
   constexpr uint32_t kManyRepeats = 32;  // a row this long repays calls of its own
- constexpr uint32_t kFewRows = 16;  // up to here, one call at 7 cycles a row beats several faster ones
+  constexpr uint32_t kFewRows = 16;      // up to here, one call at 7 cycles a row beats several faster ones
   if constexpr (LaneTraits<Lane>::kIsFloat && sizeof(Lane) == 4) {
     // For float, the best of each block takes one cycle a repeat, and one call for all rows.
-    if (rows > 1 && length > kRepeat && length == src.pitch && length % kRepeat == 0 && length <= kManyRepeats * kRepeat) {
+    if (rows > 1 && length > kRepeat && length == src.pitch && length % kRepeat == 0 &&
+        length <= kManyRepeats * kRepeat) {
       BestOfBlocks<Direction>(spare, src.data, rows * length / kBlock);
       length /= kBlock;
       src = {spare, length};
       spare = spare[rows * length];
     }
   }
-  if (length > kRepeat) { const RowsOf<Picker> repeats{work[RoundUp(rows, kStrips) * kBlock], kRepeat};
+  if (length > kRepeat) {
+    const RowsOf<Picker> repeats{work[RoundUp(rows, kStrips) * kBlock], kRepeat};
     Fold(picker, repeats, src, {rows, length, kRepeat}, spare);
     src = repeats;
     length = kRepeat;
   }
   if constexpr (LaneTraits<Lane>::kIsFloat) {
-    if (rows <= kFewRows || 2 * length >= kRepeat || length < kBlock) {
+    if (rows <= kFewRows || 2 * length > kRepeat || length < kBlock) {
       BestOfRows<Direction>(dst, src, rows, length);
       return;
     }

@@ -22,10 +22,11 @@ struct Order {
     }
   }
 
-  // The best of the lanes that `lanes`, a count or a bit mask, enables in each repeat. Repeats are `strideBlocks` apart,
-  // and their results `resultStride` lanes.
+  // The best of the lanes that `lanes`, a count or a bit mask, enables in each repeat. Repeats are `strideBlocks`
+  // apart, and their results `resultStride` lanes.
   template <class T, class Mask>
-  __aicore__ static void BestOfRepeats(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask lanes, int32_t repeats, int32_t strideBlocks, int32_t resultStride = 1) {
+  __aicore__ static void BestOfRepeats(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask lanes,
+                                       int32_t repeats, int32_t strideBlocks, int32_t resultStride = 1) {
     constexpr auto kValues = AscendC::ReduceOrder::ORDER_ONLY_VALUE;
     if constexpr (kMax) {
       AscendC::WholeReduceMax(dst, src, lanes, repeats, resultStride, 1, strideBlocks, kValues);
