@@ -34,7 +34,7 @@ def to_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     if name == "bfloat16":
         import ml_dtypes
 
-        return np.dtype(ml_dtypes.bfloat16)
+        return to_dtype(ml_dtypes.bfloat16)
     try:
         return np.dtype(name)
     except (TypeError, ValueError, SyntaxError):
