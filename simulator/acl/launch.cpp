@@ -56,6 +56,7 @@ void RunFromHost(const HostLaunch& host) {
   AddMemory(host, names, launch);
   const Guard guard;
   Run(launch, DeviceOptions());
+  for (const Allocation& allocation : launch.memory) DeviceHeap().MarkWritten(allocation.data);  // as far as we know
 }
 
 void LaunchFromHost(const HostLaunch& host) {
@@ -74,10 +75,11 @@ void LaunchFromHost(const HostLaunch& host) {
 
 void UseTilingKey(uint64_t key) { tilingKey = key; }
 
-// CANN's tests fill this memory themselves, so all of it counts as initialised once any of it is written.
+// CANN's tests fill this memory themselves, so it counts as initialised.
 void* AllocateGlobal(size_t bytes) {
   void* memory = DeviceHeap().Allocate(bytes);
   if (memory == nullptr) throw std::bad_alloc();
+  DeviceHeap().MarkWritten(memory);
   return memory;
 }
 

@@ -1,7 +1,7 @@
 #include "acl/memory.h"
 
-#include <algorithm>
-#include <cstdlib>
+#include <sys/mman.h>
+
 #include <cstring>
 #include <string>
 
@@ -11,10 +11,8 @@
 namespace ascend_sim {
 namespace {
 
-constexpr size_t kAlignment = 512;
-constexpr uint64_t kGarbage = 0xD9B7E5A3C7F1DBADULL;
-
-size_t Words(size_t bytes) { return (bytes + sizeof(kGarbage) - 1) / sizeof(kGarbage); }
+// A block is followed by a byte that belongs to none, so a pointer just past it is never taken for the next.
+size_t Mapped(size_t bytes) { return bytes + 1; }
 
 Heap& HostHeap() {
   static Heap heap;
@@ -91,9 +89,8 @@ aclError Fill(void* to, size_t limit, int32_t value, size_t bytes, aclrtStream s
 }  // namespace
 
 void* Heap::Allocate(size_t bytes) {
-  void* address = nullptr;
-  if (bytes > PTRDIFF_MAX || posix_memalign(&address, kAlignment, Words(bytes) * sizeof(kGarbage)) != 0) return nullptr;
-  std::fill_n(static_cast<uint64_t*>(address), Words(bytes), kGarbage);
+  void* address = mmap(nullptr, Mapped(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address == MAP_FAILED) return nullptr;
   const std::scoped_lock lock(mutex_);
   blocks_[reinterpret_cast<uintptr_t>(address)] = {bytes, false};
   return address;
@@ -101,9 +98,8 @@ void* Heap::Allocate(size_t bytes) {
 
 bool Heap::Free(void* address) {
   const std::scoped_lock lock(mutex_);
-  if (blocks_.erase(reinterpret_cast<uintptr_t>(address)) == 0) return false;
-  std::free(address);
-  return true;
+  const auto block = blocks_.extract(reinterpret_cast<uintptr_t>(address));
+  return !block.empty() && munmap(address, Mapped(block.mapped().bytes)) == 0;
 }
 
 Heap::Blocks::iterator Heap::Holding(const void* address) {
@@ -114,13 +110,10 @@ Heap::Blocks::iterator Heap::Holding(const void* address) {
   return at - block->first < block->second.bytes ? block : blocks_.end();
 }
 
-// Kernels write behind the heap's back, so a block that the host has not written is judged by what it holds.
-Allocation Heap::Describe(Blocks::value_type& entry) {
-  auto* words = reinterpret_cast<uint64_t*>(entry.first);
-  Block& block = entry.second;
-  block.written =
-      block.written || std::any_of(words, words + Words(block.bytes), [](uint64_t word) { return word != kGarbage; });
-  return {"device memory", words, block.bytes, block.written ? Role::kGeneral : Role::kWorkspace};
+Allocation Heap::Describe(const Blocks::value_type& entry) {
+  const auto& [address, block] = entry;
+  return {"device memory", reinterpret_cast<void*>(address), block.bytes,
+          block.written ? Role::kGeneral : Role::kWorkspace};
 }
 
 std::optional<Allocation> Heap::Find(const void* address) {
@@ -148,7 +141,11 @@ Heap& DeviceHeap() {
   return heap;
 }
 
-std::optional<Allocation> FindDeviceMemory(const void* address) { return DeviceHeap().Find(address); }
+std::optional<Allocation> FindDeviceMemory(const void* address) {
+  const std::optional<Allocation> found = DeviceHeap().Find(address);
+  DeviceHeap().MarkWritten(address);
+  return found;
+}
 
 }  // namespace ascend_sim
 

@@ -15,13 +15,14 @@ namespace ascend_sim {
 // Safe from any thread.
 class Heap {
  public:
-  // Null if the host has no such memory. The block is aligned as on the device, and full of garbage.
+  // Null if the host has no such memory. The block holds zeros, as fresh pages do on a device and as the vendor's
+  // samples expect. Nothing promises that, so to the checker it is garbage until it is marked as written.
   void* Allocate(size_t bytes);
   // False if no block starts at `address`.
   bool Free(void* address);
   std::optional<Allocation> Find(const void* address);
   std::vector<Allocation> All();
-  // The block that holds `address` no longer counts as garbage, whatever it holds.
+  // The block that holds `address` no longer counts as garbage.
   void MarkWritten(const void* address);
 
  private:
@@ -32,7 +33,7 @@ class Heap {
   using Blocks = std::map<uintptr_t, Block>;
 
   Blocks::iterator Holding(const void* address);
-  static Allocation Describe(Blocks::value_type& entry);
+  static Allocation Describe(const Blocks::value_type& entry);
 
   std::mutex mutex_;
   Blocks blocks_;

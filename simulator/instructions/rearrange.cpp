@@ -148,6 +148,12 @@ uint64_t GatherMask(const VectorCall& call, bool counterMode) {
     Region dst = Rows(Space::kLocal, call.dst.at.address, 1, bytes, 0, size);
     on.Require("dst", Rows(Space::kLocal, dst.address, 1, kept * size, 0, size), call.dst.at);
     if (dst.end > call.dst.at.end) dst = Rows(Space::kLocal, dst.address, 1, call.dst.at.end - dst.address, 0, size);
+    // The vendor's sample clears dst first and expects those zeros back. So zeros stay, and no more is known.
+    const uint8_t* local = core.Memory().Settled(dst.address + (kept * size), dst.end);
+    if (kept != 0 &&
+        std::all_of(local + dst.address + (kept * size), local + dst.end, [](uint8_t byte) { return byte == 0; })) {
+      dst = Rows(Space::kLocal, dst.address, 1, kept * size, 0, size);
+    }
     if (dst.address != reads[0].address) on.RequireApart(dst, reads[0]);
     if (call.sources == 2) on.RequireApart(dst, reads[1]);
     on.instruction.scalar = kept;

@@ -5,9 +5,10 @@ import operator
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+
+from ..dtypes import to_dtype
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Parameter:
 
     @classmethod
     def described(cls, name: str, is_pointer: bool, kind: str, size: int) -> "Parameter":
-        return cls(name, is_pointer, np.dtype(ml_dtypes.bfloat16 if kind == "E" else f"{kind}{size}"))
+        return cls(name, is_pointer, to_dtype("bfloat16") if kind == "E" else np.dtype(f"{kind}{size}"))
 
     @property
     def is_struct(self) -> bool:

@@ -28,7 +28,7 @@ LIBRARY_DIR = PACKAGE_DIR / "lib"
 CMAKE_DIR = PACKAGE_DIR / "cmake"
 
 # Kernels pun types freely, and a fused multiply-add would make results depend on the host.
-_FLAGS = ("-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
+_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
 _MESSAGE_LINES = 60
 
 
@@ -84,9 +84,9 @@ def preprocess(text: str, flags: Sequence[str]) -> str:
     return os.fsdecode(run_compiler([*_FLAGS, *flags, "-E", "-x", "c++", "-"], text, cwd=LIBRARY_DIR).stdout)
 
 
-def build_library(units: Sequence[str]) -> Path:
+def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
     """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
-    link = ["-g1", "-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
+    link = [optimization, "-g1", "-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
     key = repr((_compiler_version(_compiler()), importlib.metadata.version("ascend-reduce"), _FLAGS, link, units))
     library = cache_dir() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
@@ -115,6 +115,8 @@ def run_compiler(
     if result.returncode != 0:
         lines = result.stderr.decode(errors="replace").splitlines()
         rest = [f"... and {len(lines) - _MESSAGE_LINES} more lines"] if len(lines) > _MESSAGE_LINES else []
+        if re.search(r"fatal error: '?(adv_api|lib)/", "".join(lines)):
+            rest.append("note: the high-level API is not simulated; only the basic vector API is")
         raise CompileError("\n".join(["the source does not compile:", *lines[:_MESSAGE_LINES], *rest]))
     return result
 

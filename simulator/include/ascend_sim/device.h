@@ -13,7 +13,8 @@ namespace ascend_sim {
 // while nothing is being launched.
 ASCEND_SIM_API Options& DeviceOptions();
 
-// The live allocation that holds `address`. Its role is kWorkspace while it is still all garbage, else kGeneral.
+// The live allocation that holds `address`. Its role is kWorkspace if nothing has written it yet. From now on it
+// counts as written, since the caller may launch on it.
 ASCEND_SIM_API std::optional<Allocation> FindDeviceMemory(const void* address);
 
 // True for the default stream, which is null, and for one that was created and not yet destroyed.

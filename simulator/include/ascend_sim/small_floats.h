@@ -25,6 +25,29 @@ T FromBits(uint64_t bits) {
   return value;
 }
 
+// Constants are converted by the compiler, which cannot call Convert. They must be finite, and within range.
+template <Type kType>
+struct SmallFloatConstant {
+  static constexpr int kUnits = kType == Type::kHalf ? 1024 : 128;  // from one power of two to the next
+  static constexpr double kSmallest = kType == Type::kHalf ? 0x1p-24 : 0x1p-133;
+
+  static constexpr uint16_t Bits(double value) {
+    int skipped = 0;
+    double units = __builtin_fabs(value) / kSmallest;
+    for (; units >= 2 * kUnits; units /= 2) skipped += kUnits;
+    const int whole = static_cast<int>(units);
+    const bool up = units - whole > 0.5 || (units - whole == 0.5 && whole % 2 != 0);
+    return static_cast<uint16_t>((__builtin_copysign(1.0, value) < 0 ? 0x8000 : 0) + skipped + whole + (up ? 1 : 0));
+  }
+
+  static constexpr float Value(uint16_t bits) {
+    int units = bits & 0x7FFF;
+    double unit = bits == units ? kSmallest : -kSmallest;
+    for (; units >= 2 * kUnits; units -= kUnits) unit *= 2;
+    return static_cast<float>(units * unit);
+  }
+};
+
 template <Type kType>
 struct SmallFloat {
   uint16_t bits;
@@ -32,12 +55,21 @@ struct SmallFloat {
   SmallFloat() = default;
 
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
-  SmallFloat(Number value)  // NOLINT(google-explicit-constructor): implicit on the device too
-      : bits(static_cast<uint16_t>(
-            Convert(kType, Type::kDouble, ToBits(static_cast<double>(value)), AscendC::RoundMode::CAST_RINT))) {}
+  constexpr SmallFloat(Number value)  // NOLINT(google-explicit-constructor): implicit on the device too
+      : bits(__builtin_is_constant_evaluated() && IsPlain(static_cast<double>(value))
+                 ? SmallFloatConstant<kType>::Bits(static_cast<double>(value))
+                 : static_cast<uint16_t>(Convert(kType, Type::kDouble, ToBits(static_cast<double>(value)),
+                                                 AscendC::RoundMode::CAST_RINT))) {}
 
-  operator float() const {  // NOLINT(google-explicit-constructor)
+  constexpr operator float() const {  // NOLINT(google-explicit-constructor)
+    if (__builtin_is_constant_evaluated() && (bits & 0x7FFF) < (kType == Type::kHalf ? 0x7C00 : 0x7F80))
+      return SmallFloatConstant<kType>::Value(bits);
     return FromBits<float>(Convert(Type::kFloat, kType, bits, AscendC::RoundMode::CAST_NONE));
+  }
+
+ private:
+  static constexpr bool IsPlain(double value) {
+    return __builtin_fabs(value) <= (kType == Type::kHalf ? 65504 : 0x1.FEp127);
   }
 };
 

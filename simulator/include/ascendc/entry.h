@@ -19,6 +19,7 @@ enum KernelMetaType : uint8_t {
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   Struct name;                                            \
   ::ascend_sim::ReadTiling(&name, tiling, sizeof(Struct), ::ascend_sim::Site::Here())
+#define __tiling_data_ptr__ const __gm__
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
   const __gm__ Struct* name = reinterpret_cast<const __gm__ Struct*>(tiling)
 #define REGISTER_TILING_FOR_TILINGKEY(condition, Struct) static_cast<void>(0)

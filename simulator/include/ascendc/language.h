@@ -33,6 +33,19 @@
 
 using half = ascend_sim::Half;
 using bfloat16_t = ascend_sim::Bfloat16;
+using float16_t = half;
+using float32_t = float;
+
+// They are no templates, so that they do not clash with std::min and std::max.
+#define ASCEND_SIM_MIN_MAX(T)                         \
+  constexpr T min(T a, T b) { return b < a ? b : a; } \
+  constexpr T max(T a, T b) { return a < b ? b : a; }
+ASCEND_SIM_MIN_MAX(int32_t)
+ASCEND_SIM_MIN_MAX(uint32_t)
+ASCEND_SIM_MIN_MAX(int64_t)
+ASCEND_SIM_MIN_MAX(uint64_t)
+ASCEND_SIM_MIN_MAX(float)
+#undef ASCEND_SIM_MIN_MAX
 
 namespace ascend_sim {
 // A variable that each core reads its own value from. It is no macro, so a kernel may still use its name.

@@ -44,9 +44,10 @@ struct Parameter {
 // The loader tells types from values by which of these two names a declaration uses.
 constexpr Parameter TypeParameter() { return {8}; }
 
-template <class... Numbers>
-constexpr Parameter ValueParameter(uint32_t bits, Numbers... numbers) {
-  return {bits, sizeof...(numbers) > 0, {static_cast<uint64_t>(numbers)...}, sizeof...(numbers)};
+constexpr Parameter ValueParameter(uint32_t bits, std::initializer_list<uint64_t> numbers = {}) {
+  Parameter parameter{bits, numbers.size() > 0};
+  for (const uint64_t number : numbers) parameter.numbers[parameter.count++] = number;
+  return parameter;
 }
 
 template <size_t kCount, class... Values>
@@ -92,7 +93,7 @@ constexpr uint64_t Unpack(const Parameter* parameters, size_t index, uint64_t ke
 #define ASCENDC_TPL_FORMAT_DECL(...) ::ascend_sim::tpl::ValueParameter(8)
 #define ASCENDC_TPL_KERNEL_TYPE_DECL(...) ::ascend_sim::tpl::ValueParameter(8)
 #define ASCENDC_TPL_BOOL_DECL(...) ::ascend_sim::tpl::ValueParameter(1)
-#define ASCENDC_TPL_UINT_DECL(name, ...) ::ascend_sim::tpl::ValueParameter(__VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) ::ascend_sim::tpl::ValueParameter(bits, {__VA_ARGS__})
 // Lists the instances that CANN builds ahead of time. Here each is built when a key first asks for it.
 #define ASCENDC_TPL_SEL(...)
 

@@ -1,0 +1,17 @@
+# Defines AscendReduce::simulator: the headers, the simulator and its ACL runtime, from the installed Python package.
+#
+#   cmake -DAscendReduce_DIR="$(python -c 'import ascend_reduce as ar; print(ar.sim.CMAKE_DIR)')" ...
+
+if(TARGET AscendReduce::simulator)
+  return()
+endif()
+
+get_filename_component(_ascend_reduce "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+add_library(AscendReduce::simulator INTERFACE IMPORTED)
+target_include_directories(AscendReduce::simulator INTERFACE "${_ascend_reduce}/include")
+target_compile_features(AscendReduce::simulator INTERFACE cxx_std_17)
+target_compile_options(AscendReduce::simulator INTERFACE -fno-strict-aliasing -ffp-contract=off)
+target_link_libraries(AscendReduce::simulator INTERFACE
+                      "${_ascend_reduce}/lib/libascend_sim_acl${CMAKE_SHARED_LIBRARY_SUFFIX}"
+                      "${_ascend_reduce}/lib/libascend_sim${CMAKE_SHARED_LIBRARY_SUFFIX}")
+unset(_ascend_reduce)
