@@ -1,0 +1,51 @@
+"""`ar.sim.load_op`."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+
+FOLDER = Path(__file__).with_name("user_operator")
+X = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+
+@pytest.fixture(scope="module")
+def scale():
+    return ar.sim.load_op(FOLDER)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_their_inference_tiling_and_kernel_run(scale, dtype):
+    with ar.profile() as profile:
+        y = scale(X.astype(dtype).T, factor=0.5)
+    np.testing.assert_array_equal(y, (X.T.ravel() / 2).astype(dtype), strict=True)
+    assert len(profile.launches) == 1
+
+
+def test_the_caller_may_bring_the_output(scale):
+    out = np.zeros_like(X)
+    assert scale(X, factor=2, out=out) is out
+    np.testing.assert_array_equal(out, 2 * X)
+
+
+def test_an_output_left_unwritten_is_a_fault(scale):
+    with pytest.raises(ar.KernelFault) as caught:
+        scale(X, factor=2, forget_tail=True)
+    assert caught.value.kind == "uninitialized"
+
+
+def test_refusals_name_their_cause(scale):
+    with pytest.raises(ValueError, match=r"(?s)tiling function.*scale_tiling.cpp:\d+: 1001 elements are too many"):
+        scale(np.zeros(1001, np.float32), factor=2)
+    with pytest.raises(TypeError, match="not registered for x of int32"):
+        scale(X.astype(np.int32), factor=2)
+    with pytest.raises(TypeError, match="needs the attribute factor"):
+        scale(X)
+    with pytest.raises(TypeError, match="takes the inputs x; got 2"):
+        scale(X, X, factor=2)
+    with pytest.raises(ValueError, match="ScaleCustom"):
+        ar.sim.load_op(FOLDER, "Scale")
+    with pytest.raises(FileNotFoundError, match="op_host"):
+        ar.sim.load_op(FOLDER / "op_kernel")
