@@ -34,15 +34,21 @@ KeyLayout KeysOf(ge::DataType type) {
   const uint64_t bytes = LayoutOf(type).bytes;
   switch (type) {
     case ge::DT_FLOAT:
-      return {4, 4, 1, 0, 0.02, true};
+      return {4, 4, 1, 0, 0.02, 0, 0};
+    case ge::DT_DOUBLE:
+      return {8, 8, 3, 8, 0.6, 0, 5};
     case ge::DT_UINT16:
-      return {2, 2, 1, 2, 0.05, false};
+      return {2, 2, 1, 2, 0.05, 4, 2};
     case ge::DT_INT32:
-      return {4, 4, 2, 0, 0.15, false};
+      return {4, 4, 2, 0, 0.15, 4, 0};
     case ge::DT_UINT32:
-      return {4, 4, 2, 4, 0.2, false};
+      return {4, 4, 2, 4, 0.2, 4, 4};
+    case ge::DT_INT64:
+      return {8, 8, 3, 8, 0.4, 4, 0};
+    case ge::DT_UINT64:
+      return {8, 8, 3, 8, 0.5, 4, 4};
     default:
-      return bytes == 8 ? KeyLayout{8, 8, 3, 8, 0.5, false} : KeyLayout{bytes, 2, 1, 0, 0.04, false};
+      return {bytes, 2, 1, 0, 0.04, 4, 0};
   }
 }
 

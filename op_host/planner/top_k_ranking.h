@@ -16,7 +16,9 @@ struct KeyLayout {
   uint64_t digits;
   uint64_t spareBytes;  // for each element, while its digits are made
   double cycles;        // to make them
-  bool isOwnKey;        // float32 needs room for keys only when it holds a NaN
+  // The same two buffers for each element of a tile that is only scanned.
+  uint64_t scanKeyBytes;
+  uint64_t scanSpareBytes;
 };
 
 KeyLayout KeysOf(ge::DataType type);

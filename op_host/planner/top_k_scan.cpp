@@ -7,9 +7,10 @@ namespace {
 
 constexpr uint64_t kTileUnit = uint64_t{kSortLanes} * kGroupLanes;
 
-// The head is ranked by groups if that needs no more room than sorting the pool.
-Ranking HeadOf(uint64_t k, uint64_t pool, uint64_t tile) {
-  const Ranking grouped{1, RoundDown(std::min(tile, pool * kGroupLanes), kTileUnit), k, 1};
+// The head is ranked by groups if that needs no more room than sorting the pool. With several digits, a long one
+// would leave little for tiles.
+Ranking HeadOf(const KeyLayout& keys, uint64_t k, uint64_t pool, uint64_t tile) {
+  const Ranking grouped{1, RoundDown(std::min(tile, pool * (keys.digits == 1 ? kGroupLanes : 2)), kTileUnit), k, 1};
   return grouped.MakesSense() && k * kGroupLanes <= pool ? grouped : Ranking{1, pool, k, 0};
 }
 
@@ -19,7 +20,7 @@ TopKSelectPass ScanPass(const Task& task, uint64_t pool, uint64_t tile) {
   const uint64_t k = task.k;
   const uint64_t members = std::min(RoundDown(pool - RoundUp(k, kPoolGranule), kLanes), tuning::kScanBatch);
   const uint64_t picked = RoundUp(std::max(members, k), kLanes);
-  const Ranking head = HeadOf(k, pool, tile);
+  const Ranking head = HeadOf(keys, k, pool, tile);
   TopKSelectPass pass{0, 1, head.levels, Small(head.length), Small(pool), Small(members / kGroupLanes), {}, {}, {}};
   pass.tile = {1, Small(tile), 1, 0, Small(tile), 0};
   TopKBuffers& buffers = pass.buffers;
@@ -28,7 +29,9 @@ TopKSelectPass ScanPass(const Task& task, uint64_t pool, uint64_t tile) {
   ReserveRanking(buffers, keys, head);
   ReserveRanking(buffers, keys, {1, pool, k, 0});
   ReserveResults(buffers, keys, k, task.indexBytes);
-  if (!keys.isOwnKey) ReserveKeys(buffers, keys, tile);
+  Reserve(buffers.keys, tile * keys.scanKeyBytes);
+  Reserve(buffers.work, tile * keys.scanSpareBytes);
+  Reserve(buffers.bits, tile / 8);
   for (uint32_t* buffer : {&buffers.tags, &buffers.work, &buffers.extra[2]}) {
     Reserve(*buffer, tile / kGroupLanes * kOffsetBytes);
   }
@@ -114,8 +117,8 @@ Costed<TopKSelectPass> PlanScan(const Task& task, uint64_t segment) {
     ConsiderGuess(best, task, pass, segment, sample);
   }
   // Loads overlap the sifting, but run only a tile ahead of a sort.
-  const double sifting =
-      Real(segment) * (task.keys.cycles / 2 + 0.05) + Real(CeilDiv(segment, tile)) * 18 * tuning::kCallCycles;
+  const double sifting = Real(segment) * (0.04 + 0.012 * Real(task.keys.scanKeyBytes + task.keys.scanSpareBytes)) +
+                         Real(CeilDiv(segment, tile)) * 18 * tuning::kCallCycles;
   const double load = CopyCycles(1, segment * task.keys.bytes, pass.cores);
   const double first = CopyCycles(1, pass.head * task.keys.bytes, pass.cores);
   best.cycles = SpreadCycles(tasks, pass.cores, std::max(best.cycles + sifting, load + best.cycles / 2)) + first;

@@ -63,7 +63,37 @@ class Grader {
     }
   }
 
+  // The same for the coarse keys of `count` elements, into Work(). For doubles that holds 5 bytes each.
+  __aicore__ Floats BestOfCoarseGroups(const Bytes& elements, uint32_t count) const {
+    const Floats best = As<float>(work_);
+    if (!format_.IsDouble()) {
+      BestOfGroups(best, keys_.Coarse(elements, count), count);
+    } else if (getMax_) {
+      BestOfHighWords<Greatest>(best, As<float>(elements), CeilDiv(count, kLanes));
+    } else {
+      BestOfHighWords<Least>(best, As<float>(elements), CeilDiv(count, kLanes));
+    }
+    return best;
+  }
+
  private:
+  // Picking out all the high words would cost more than reading them. So a group's two blocks are joined as they are,
+  // and the low words are masked off.
+  template <class Direction>
+  __aicore__ static void BestOfHighWords(const Floats& dst, const Floats& words, uint32_t repeats) {
+    const Floats joined = dst[repeats * kRepeatBlocks];
+    uint64_t oddLanes[2] = {kOddLanes, 0};
+    Direction::Better(joined, words, words[kBlockLanes<float>], uint64_t{kLanes}, static_cast<uint8_t>(repeats),
+                      BinaryRepeatParams(1, 2, 2, kRepeatBlocks, 2 * kRepeatBlocks, 2 * kRepeatBlocks));
+    PipeBarrier<PIPE_V>();
+    if constexpr (Direction::kIsMax) {
+      BlockReduceMax(dst, joined, static_cast<int32_t>(repeats), oddLanes, 1, 1, kRepeatBlocks);
+    } else {
+      BlockReduceMin(dst, joined, static_cast<int32_t>(repeats), oddLanes, 1, 1, kRepeatBlocks);
+    }
+    PipeBarrier<PIPE_V>();
+  }
+
   __aicore__ static void Pad(const Floats& plane, const Layout& layout, int32_t bits) {
     const Lists& pieces = layout.pieces;
     for (uint32_t i = 1; i < pieces.count; ++i) {

@@ -76,18 +76,21 @@ class Keys {
   __aicore__ Keys(Format format, const Bytes& room, uint32_t roomBytes, const Bytes& work, const Bytes& bits)
       : format_(format),
         room_(As<float>(room)),
-        gap_(roomBytes / kKeyBytes / format.Digits()),
+        gap_(roomBytes / kRepeatBytes / format.Digits() * kLanes),
         work_(As<int32_t>(work)),
         bits_(bits) {}
 
   __aicore__ Floats Room(uint32_t digit) const { return room_[digit * gap_]; }
   __aicore__ Digits With(const Floats& first, uint32_t count) const { return {first, room_, gap_, count}; }
 
-  // A float for each element that is NaN, or never falls as the element rises. For all types but double it is the first
-  // digit. Types of one digit lose nothing in it, nor do integers below kExactIntegers.
+  // A float for each element that is NaN, or never falls as the element rises. That is the first digit, or the
+  // high word of a double. Types of one digit lose nothing in it, nor do integers below kExactIntegers.
   __aicore__ Floats Coarse(const Bytes& elements, uint32_t count) const {
     if (format_.IsDouble()) {
-      Split(elements, count);
+      constexpr uint8_t kEverySecond = 2;
+      uint64_t kept = 0;
+      GatherMask(High(), As<int32_t>(elements), kEverySecond, true, 2 * count, GatherMaskParams(1, 1, 0, 0), kept);
+      PipeBarrier<PIPE_V>();
       return As<float>(High());
     }
     if (format_.bytes == 4 && !format_.IsInteger()) return As<float>(elements);

@@ -13,11 +13,11 @@ using namespace AscendC;
 
 using Floats = LocalTensor<float>;
 using Ints = LocalTensor<int32_t>;
-using Words = LocalTensor<uint32_t>;
 
 constexpr uint32_t kLanes = kRepeatLanes<float>;
 constexpr uint32_t kKeyBytes = sizeof(float);
-constexpr int32_t kOffsetShift = 2;  // from a position to its offset
+constexpr uint64_t kOddLanes = 0xAAAAAAAAAAAAAAAA;  // the high words of 64-bit elements
+constexpr int32_t kOffsetShift = 2;                 // from a position to its offset
 
 __aicore__ inline float FloatOf(int32_t bits) {
   union {
@@ -53,7 +53,7 @@ __aicore__ inline void FillLanes(const Ints& dst, uint32_t rows, uint32_t pitch,
 
 // Sets the high words of `count` 64-bit elements, rounded up to a repeat.
 __aicore__ inline void FillHighWords(const Ints& dst, int32_t bits, uint32_t count) {
-  uint64_t oddLanes[2] = {0xAAAAAAAAAAAAAAAA, 0};
+  uint64_t oddLanes[2] = {kOddLanes, 0};
   const uint32_t repeats = CeilDiv(2 * count, kLanes);
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
     Duplicate(dst[done * kLanes], bits, oddLanes, static_cast<uint8_t>(Smaller(repeats - done, kMaxRepeats)), 1,
@@ -82,12 +82,24 @@ __aicore__ inline Ints Addresses(const Ints& room, const Ints& offsets, uint32_t
     PipeBarrier<PIPE_V>();
     return room;
   }
-  const uint32_t gap = RoundUp(count, kSplitGranule);
-  Muls(room, offsets, 2, lanes);
+  // Widening puts an offset in the low word. By way of a float, the next word's offset lands in the high word.
+  constexpr float kHighWord = 4294967296.0F;
+  const Floats next = As<float>(room);
+  const Ints high = room[2 * RoundUp(count, kLanes)];
+  Cast(next, offsets, RoundMode::CAST_NONE, count);
   PipeBarrier<PIPE_V>();
-  Adds(room[gap], room, static_cast<int32_t>(kKeyBytes), lanes);
+  Adds(next, next, 2.0F, lanes);
   PipeBarrier<PIPE_V>();
-  JoinWords(As<uint8_t>(room), room, gap, count, room[2 * gap]);
+  Muls(next, next, kHighWord, lanes);
+  PipeBarrier<PIPE_V>();
+  Cast(As<int64_t>(high), next, RoundMode::CAST_RINT, count);
+  PipeBarrier<PIPE_V>();
+  Cast(As<int64_t>(room), offsets, RoundMode::CAST_NONE, count);
+  PipeBarrier<PIPE_V>();
+  Add(room, room, high, 2 * lanes);
+  PipeBarrier<PIPE_V>();
+  ShiftLeft(room, room, 1, 2 * lanes);
+  PipeBarrier<PIPE_V>();
   return room;
 }
 

@@ -94,7 +94,7 @@ class MergePass {
       Bounds bounds = Prefixes(quad, ranks.end - quad.rank);
       const bool fits = !seeks && Fits(bounds);
       const uint64_t need = seeks ? behind : Smaller(ranks.end - quad.rank, fits ? pass_.window : pass_.reach);
-      if (!fits) bounds = Probe(quad, need);
+      if (!fits) Probe(bounds, quad, need);
       if (!seeks) {
         Emit(LoadWindow(quad, bounds), static_cast<uint32_t>(behind), static_cast<uint32_t>(need), at + ranks.begin);
         ranks.begin = quad.rank + need;
@@ -124,7 +124,7 @@ class MergePass {
 
   // Cuts the runs into slices of `step`, and ranks the slices by their last elements. Up to the j-th of those come the
   // first j slices, whole, and less than one more slice of each other run.
-  __aicore__ Bounds Probe(const Quad& quad, uint64_t need) {
+  __aicore__ void Probe(Bounds& bounds, const Quad& quad, uint64_t need) {
     const uint64_t step = StepFor(need);
     const uint32_t bytes = job_.format.bytes;
     Lists pieces;
@@ -143,18 +143,16 @@ class MergePass {
     const uint64_t partial = (kMergeWays - 1) * (step - 1);
     const auto enough = static_cast<uint32_t>(Smaller(CeilDiv(need, step), total));
     const auto sure = static_cast<uint32_t>(Smaller((Larger(need, partial) - partial) / step, total));
-    Bounds bounds = Prefixes(quad, need);
-    if (total == 0) return bounds;
+    if (total == 0) return;
     const Ints order = RankSamples(pieces, enough);
     uint64_t counts[kMergeWays] = {};
     CountByPiece(counts, order, enough, pieces, ways);
     CountByPiece(bounds.sure, order, sure, pieces, ways);
     for (uint32_t way = 0; way < kMergeWays; ++way) {
       bounds.sure[way] *= step;
-      bounds.enough[way] = Smaller(bounds.enough[way], (counts[way] + 1) * step);
+      bounds.enough[way] = Smaller(Smaller(quad.left[way], need), (counts[way] + 1) * step);
     }
     AWAIT(S_V);
-    return bounds;
   }
 
   __aicore__ static uint32_t End(const Lists& pieces) {

@@ -8,7 +8,7 @@
 
 namespace ascend_reduce::kernel::top_k {
 
-// Winners come in rows of this pitch. Past `k`, they are the next best or padding.
+// Winners come in rows of this pitch.
 __aicore__ inline uint32_t OrderPitch(uint32_t k) { return RoundUp(k, kBlockLanes<int32_t>); }
 
 // The least pitch for a line of `length`, if its best `k` are to be found through `levels` levels of groups.
@@ -50,11 +50,10 @@ class Ranker : public Grader {
     const uint32_t groups = RoundUp(k, kSortLanes / kGroupLanes);
     uint32_t pitch = layout.pitch >> (3 * levels);
     for (uint32_t level = levels;; --level) {
-      const uint32_t keep = level == 0 ? OrderPitch(k) : groups;
       const bool merges = layout.pieces.count > 0 && digits[0].count == 1;
       const Sorted best =
-          merges ? MergePieces(digits[0][0], layout) : SortDigits(digits[level], level < levels, rows, pitch, keep);
-      if (level == 0) return Offsets(best, rows, merges ? k : keep);
+          merges ? MergePieces(digits[0][0], layout) : SortDigits(digits[level], level < levels, rows, pitch, groups);
+      if (level == 0) return Offsets(best, rows, merges ? k : groups);
       ListMembers(best, rows, groups);
       pitch = groups * kGroupLanes;
     }
@@ -102,6 +101,7 @@ class Ranker : public Grader {
     DataCopy(planes[gap], tags_, layout.pitch);
     Orient(As<float>(planes), keys, layout.pitch);
     JoinWords(As<uint8_t>(Here()), planes, gap, layout.pitch, As<int32_t>(There()));
+    if (layout.pieces.count == 1) return {Here(), layout.pitch};
     MergeLists(There(), Here(), layout.pieces, 1);
     PipeBarrier<PIPE_V>();
     return {There(), layout.pitch};

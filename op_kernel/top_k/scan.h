@@ -148,12 +148,8 @@ class ScanPass {
   // GatherMask is slow, so it sifts the groups first. If few remain, it then sifts only their members.
   __aicore__ void Scan(const Bytes& elements, const Piece& piece) {
     const uint32_t all = piece.length / kGroupLanes;
-    uint32_t groups = 0;
-    if (all > 0) {
-      const Floats maxima = As<float>(ranker_.Work());
-      ranker_.BestOfGroups(maxima, ranker_.KeyMaker().Coarse(elements, piece.length), piece.length);
-      groups = Sift(groups_, maxima, ranker_.Tags(), all);
-    }
+    const uint32_t groups =
+        all == 0 ? 0 : Sift(groups_, ranker_.BestOfCoarseGroups(elements, piece.length), ranker_.Tags(), all);
     uint32_t done = 0;
     if (2 * groups <= all) {
       for (uint32_t group = 0; group < groups; group += pass_.batch) {

@@ -54,16 +54,44 @@ struct Lists {
   }
 };
 
-// Merges the lists. With `repeats` above 1 they are four, equal and adjacent, and so are the next. Sync: none.
+// Merges two lists or more. With `repeats` above 1 they are four, equal and adjacent, and so are the next. Sync: none.
 __aicore__ inline void MergeLists(const Records& dst, const Records& src, const Lists& lists, uint32_t repeats) {
-  if (lists.count == 1) {
-    DataCopy(dst, src[lists.starts[0]], RoundUp(uint32_t{lists.lengths[0]}, kBlockLanes<int64_t>));
-    return;
-  }
   const MrgSortSrcList<float> sources(As<float>(src[lists.starts[0]]), As<float>(src[lists.starts[1]]),
                                       As<float>(src[lists.starts[2]]), As<float>(src[lists.starts[3]]));
   const auto valid = static_cast<uint16_t>((1U << lists.count) - 1);
   MrgSort(As<float>(dst), sources, MrgSort4Info(lists.lengths, false, valid, static_cast<uint16_t>(repeats)));
+}
+
+// Copies `rows` runs of `count` records; all sizes are multiples of 4. Sync: none.
+__aicore__ inline void CopyRecords(const Records& dst, uint32_t dstPitch, const Records& src, uint32_t srcPitch,
+                                   uint32_t rows, uint32_t count) {
+  constexpr uint32_t kPerBlock = kBlockLanes<int64_t>;
+  DataCopy(dst, src,
+           DataCopyParams{static_cast<uint16_t>(rows), static_cast<uint16_t>(count / kPerBlock),
+                          static_cast<uint16_t>((srcPitch - count) / kPerBlock),
+                          static_cast<uint16_t>((dstPitch - count) / kPerBlock)});
+}
+
+// Runs that are cut short no longer adjoin, so that each merge would take a call of its own. This closes them up into
+// fours, with a run of -inf or two after a row's two or three. It gives the new pitch, or 0 if that does not pay.
+__aicore__ inline uint32_t CloseUp(const Records& dst, const Records& src, uint32_t rows, uint32_t pitch, uint32_t run,
+                                   uint32_t keep) {
+  constexpr uint32_t kManyMerges = 4;
+  constexpr uint32_t kCallRecords = 8;  // merging this many more costs less than a call
+  const uint32_t span = kMergeWays * run;
+  if (keep >= run || rows * CeilDiv(pitch, span) < kManyMerges) return 0;
+  if (pitch % span == 0) {
+    CopyRecords(dst, keep, src, run, rows * pitch / run, keep);
+  } else if (pitch < span && (span - pitch) / run * keep <= kCallRecords) {
+    FillBits(As<float>(dst), LaneTraits<float>::kWorst<Greatest>, 2 * rows * kMergeWays * keep);
+    for (uint32_t way = 0; way * run < pitch; ++way) {
+      CopyRecords(dst[way * keep], kMergeWays * keep, src[way * run], pitch, rows, keep);
+    }
+  } else {
+    return 0;
+  }
+  PipeBarrier<PIPE_V>();
+  return CeilDiv(pitch, span) * kMergeWays * keep;
 }
 
 // Merges each row's sorted runs of `run` records in fours. Only the first `keep` of a run take part.
@@ -80,7 +108,11 @@ __aicore__ inline void MergeRuns(const Records& dst, const Records& src, uint32_
       lists.Add(at, Smaller(Smaller(run, keep), pitch - at));
     }
     const uint32_t repeats = keep < run ? 1 : Larger((pitch - start) / span, 1);
-    for (uint32_t row = 0; row < rows; ++row) MergeLists(dst[row * pitch + start], src[row * pitch], lists, repeats);
+    if (lists.count == 1) {
+      CopyRecords(dst[start], pitch, src[start], pitch, rows, lists.lengths[0]);
+    } else {
+      for (uint32_t row = 0; row < rows; ++row) MergeLists(dst[row * pitch + start], src[row * pitch], lists, repeats);
+    }
     start += repeats * span;
   }
   PipeBarrier<PIPE_V>();
@@ -90,7 +122,6 @@ __aicore__ inline void MergeRuns(const Records& dst, const Records& src, uint32_
 // are in place. It works between `here` and `there`, and returns the one with the result. `keys` may lie in `there`.
 __aicore__ inline Sorted SortRows(Records here, Records there, const Floats& keys, const Ints& tags, uint32_t rows,
                                   uint32_t pitch, uint32_t keep) {
-  constexpr uint32_t kManyRuns = 16;
   const uint32_t repeats = rows * pitch / kSortLanes;
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
     const uint32_t lane = done * kSortLanes;
@@ -99,14 +130,8 @@ __aicore__ inline Sorted SortRows(Records here, Records there, const Floats& key
   }
   PipeBarrier<PIPE_V>();
   for (uint32_t run = kSortLanes; run < pitch; run *= kMergeWays) {
-    // Runs that are cut short no longer adjoin, and each merge would take a call of its own. So close them up.
-    const uint32_t runs = rows * pitch / run;
-    if (keep < run && pitch % (kMergeWays * run) == 0 && runs >= kManyRuns) {
-      const auto kept = static_cast<uint16_t>(keep / kBlockLanes<int64_t>);
-      const auto dropped = static_cast<uint16_t>((run - keep) / kBlockLanes<int64_t>);
-      DataCopy(there, here, DataCopyParams{static_cast<uint16_t>(runs), kept, dropped, 0});
-      PipeBarrier<PIPE_V>();
-      pitch = pitch / run * keep;
+    if (const uint32_t closed = CloseUp(there, here, rows, pitch, run, keep); closed > 0) {
+      pitch = closed;
       run = keep;
       MergeRuns(here, there, rows, pitch, run, keep);
     } else {
