@@ -60,7 +60,7 @@ def _estimate(row: dict[str, str]) -> float:
         given["size"] //= sample
     with ar.config(soc=row["chip"], check=False), ar.profile(l2="warm" if row["l2"] == "warm" else "cold") as prof:
         _kernel(row["pattern"]).launch(int(row["cores"]), *_arguments(row["pattern"], given))
-    start = prof.launches[0].blocks[0].start_us
+    start = prof.launches[0].cores[0].start_us
     return (prof.time_us - start) * sample + (0 if row["pattern"] in LOOP_ONLY else start)
 
 

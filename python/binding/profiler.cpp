@@ -45,14 +45,14 @@ py::dict Memory(const LaunchProfile& launch) {
                   "hbm_bytes"_a = memory.hbmBytes, "l2_bytes"_a = memory.l2Bytes, "busy_us"_a = memory.busyUs);
 }
 
-py::list Blocks(const LaunchProfile& launch) {
+py::list Cores(const LaunchProfile& launch) {
   py::list rows;
-  for (const ascend_sim::BlockProfile& block : launch.blocks) {
+  for (const ascend_sim::CoreProfile& core : launch.cores) {
     py::dict active;
     for (int pipe = 0; pipe < ascend_sim::kPipes; ++pipe) {
-      active[Name(static_cast<ascend_sim::Pipe>(pipe))] = block.activeUs[pipe];
+      active[Name(static_cast<ascend_sim::Pipe>(pipe))] = core.activeUs[pipe];
     }
-    rows.append(py::dict("start_us"_a = block.startUs, "end_us"_a = block.endUs, "barrier_us"_a = block.barrierUs,
+    rows.append(py::dict("start_us"_a = core.startUs, "end_us"_a = core.endUs, "barrier_us"_a = core.barrierUs,
                          "active_us"_a = active));
   }
   return rows;
@@ -86,12 +86,13 @@ void Bind(py::module_& module) {
   py::class_<LaunchProfile, std::shared_ptr<LaunchProfile>>(module, "LaunchProfile")
       .def_readonly("name", &LaunchProfile::name)
       .def_readonly("chip", &LaunchProfile::chip)
+      .def_readonly("block_dim", &LaunchProfile::blockDim)
       .def_readonly("time_us", &LaunchProfile::timeUs)
       .def_readonly("floor_us", &LaunchProfile::floorUs)
       .def_property_readonly("warm", [](const LaunchProfile& launch) { return launch.settings.warm; })
       .def_property_readonly("scale", [](const LaunchProfile& launch) { return launch.settings.scale; })
       .def("memory", Memory)
-      .def("blocks", Blocks)
+      .def("cores", Cores)
       .def("lines", Lines)
       .def("trace", Trace);
 

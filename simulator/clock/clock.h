@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "ascend_sim/launch.h"
@@ -47,9 +49,9 @@ class alignas(64) CoreClock {
   const timing::Model& model_;
   bool autoSync_;
   timing::BlockLog log_;
-  uint32_t line_ = 0;                   // of the instruction being seen
-  std::vector<LineSlot> lineSlots_{4};  // a hash table
-  std::vector<uint64_t> scalarCache_;   // a tag for each line of the scalar pipe's cache of global memory
+  uint32_t line_ = 0;                                   // of the instruction being seen
+  std::vector<LineSlot> lineSlots_{4};                  // a hash table
+  std::unordered_map<uint64_t, uint64_t> scalarCache_;  // which line of global memory each slot holds
   std::array<uint32_t, size_t{kPipes} * kPipes * kFlagIds> lastSet_{};
   timing::VectorHazards vectorHazards_;
   timing::ScalarHazards scalarHazards_;

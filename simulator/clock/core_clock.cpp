@@ -87,7 +87,6 @@ void CoreClock::SeeScalarAccess(const Instruction& instruction, const Region& re
   } else {
     // Each allocation starts elsewhere in the cache, so that arrays walked in step do not evict each other.
     const uint64_t line = (OffsetOf(region) / kLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
-    scalarCache_.resize(kLines);
     uint64_t& tag = scalarCache_[line % kLines];
     if (instruction.bypassesCache || tag != line) cycles += model_.miss_head;
     if (!instruction.bypassesCache) tag = line;

@@ -22,8 +22,7 @@ CoreReplay::CoreReplay(const BlockLog& log, const Model& model, uint32_t core, d
       end_(next_ + log.events.size()),
       raised_(log.flags + 1, -1),
       lineCycles_(log.lines.size()),
-      depth_(static_cast<uint32_t>(model.queue_depth)),
-      start_(start) {
+      depth_(static_cast<uint32_t>(model.queue_depth)) {
   raised_[0] = 0;  // for a wait that nothing has set, which only an unchecked kernel gets past
   Of(Pipe::kS).free = start;
   for (const Pipe pipe : kQueuedPipes) Of(pipe).queue.resize(depth_);
@@ -163,13 +162,10 @@ void CoreReplay::LeaveSyncAll(double time) {
   atSyncAll_ = false;
 }
 
-BlockProfile CoreReplay::Totals() const {
-  BlockProfile totals;
-  totals.startUs = model_.Microseconds(start_);
-  totals.endUs = model_.Microseconds(Time());
-  totals.barrierUs = model_.Microseconds(barrier_);
-  for (int pipe = 0; pipe < kPipes; ++pipe) totals.activeUs[pipe] = model_.Microseconds(lanes_[pipe].active);
-  return totals;
+void CoreReplay::AddTo(CoreProfile& core) const {
+  core.endUs = model_.Microseconds(Time());
+  core.barrierUs += model_.Microseconds(barrier_);
+  for (int pipe = 0; pipe < kPipes; ++pipe) core.activeUs[pipe] += model_.Microseconds(lanes_[pipe].active);
 }
 
 }  // namespace ascend_sim::timing

@@ -34,7 +34,7 @@ class CoreReplay {
   double Time() const;
   void LeaveSyncAll(double time);
 
-  BlockProfile Totals() const;
+  void AddTo(CoreProfile& core) const;
   // For each of the log's lines, its time on its own pipe.
   const std::vector<double>& LineCycles() const { return lineCycles_; }
 
@@ -78,7 +78,6 @@ class CoreReplay {
   std::vector<double> raised_;  // when each SetFlag's flag arrives; negative until that is known
   std::vector<double> lineCycles_;
   uint32_t depth_;
-  double start_;
   double barrier_ = 0;
   uint32_t startedCopies_ = 0;
   bool atSyncAll_ = false;

@@ -52,6 +52,7 @@ void LaunchClock::Finish() {
   profile->name = launch_.name;
   profile->chip = options_.chip.name;
   profile->settings = options_.profiler->Settings();
+  profile->blockDim = launch_.blockDim;
   profile->floorUs = FloorMicroseconds(argumentBytes);
   MergeLines(*log_, profile->lines);
   timing::Replay(*log_, *profile, nullptr);

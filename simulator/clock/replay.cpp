@@ -55,10 +55,12 @@ class ChipReplay {
 
   void Run() {
     constexpr uint32_t kStartTogether = 4;
-    profile_.blocks.resize(log_.blocks.size());
+    profile_.cores.assign(cores_.size(), {});
     for (uint32_t core = 0; core < cores_.size(); ++core) {
       const uint32_t late = std::max(core + 1, kStartTogether) - kStartTogether;
-      Begin(core, core, log_.model.launch + (late * log_.model.launch_per_core));
+      const double start = log_.model.launch + (late * log_.model.launch_per_core);
+      profile_.cores[core].startUs = log_.model.Microseconds(start);
+      Begin(core, core, start);
       Advance(core);
     }
     do MoveCopies();
@@ -78,8 +80,9 @@ class ChipReplay {
   }
 
   void Collect(uint32_t block, const CoreReplay& replay) {
-    profile_.blocks[block] = replay.Totals();
-    profile_.timeUs = std::max(profile_.timeUs, profile_.blocks[block].endUs);
+    CoreProfile& core = profile_.cores[block % cores_.size()];
+    replay.AddTo(core);
+    profile_.timeUs = std::max(profile_.timeUs, core.endUs);
     const std::vector<LoggedLine>& lines = log_.blocks[block].lines;
     for (size_t i = 0; i < lines.size(); ++i) {
       double& pipeUs = profile_.lines[lines[i].merged].pipeUs;

@@ -8,7 +8,7 @@
 
 namespace ascend_sim::timing {
 
-// Fills in the profile's times, blocks and memory. Its lines must be there already. `trace` may be null.
+// Fills in the profile's times, cores and memory. Its lines must be there already. `trace` may be null.
 void Replay(const LaunchLog& log, LaunchProfile& profile, std::vector<TraceSlice>* trace);
 
 }  // namespace ascend_sim::timing

@@ -36,7 +36,7 @@ def run():
 
 
 def work_us(launch):
-    return launch.busiest_block.work_us
+    return launch.busiest_core.work_us
 
 
 def cycles_each(launch, n):
@@ -50,7 +50,9 @@ def test_cores_start_one_after_another(run, blocks, us):
 
 def test_blocks_beyond_the_cores_wait_for_one(run):
     launch = run(Probe.CHAIN, 1000, blocks=49)
-    assert launch.blocks[48].start_us >= launch.blocks[0].end_us
+    assert (launch.block_dim, len(launch.cores)) == (49, 48)
+    assert launch.cores[0].work_us == pytest.approx(2 * launch.cores[1].work_us, rel=0.01)
+    assert launch.limit.startswith("Vector work")
     assert {piece.core for piece in launch.slices()} == set(range(48))
 
 
@@ -135,8 +137,8 @@ def test_the_hosts_alignment_makes_no_difference(run):
 
 def test_pipes_overlap_unless_they_are_drained(run):
     overlapped, serial = run(Probe.OVERLAP, 100), run(Probe.SERIAL, 100)
-    assert work_us(overlapped) == pytest.approx(overlapped.blocks[0].active_us["MTE2"], rel=0.01)
-    assert work_us(serial) == pytest.approx(sum(serial.blocks[0].active_us.values()), rel=0.03)
+    assert work_us(overlapped) == pytest.approx(overlapped.cores[0].active_us["MTE2"], rel=0.01)
+    assert work_us(serial) == pytest.approx(sum(serial.cores[0].active_us.values()), rel=0.03)
     assert serial.limit.startswith("Pipes that wait for each other")
 
 
@@ -144,7 +146,7 @@ def test_a_full_queue_holds_back_the_next_copy(run):
     def copy_start(n):
         launch = run(Probe.FULL_QUEUE, n)
         start = next(piece.start_us for piece in launch.slices() if piece.pipe == "MTE2")
-        return (start - launch.blocks[0].start_us) * MHZ
+        return (start - launch.cores[0].start_us) * MHZ
 
     assert copy_start(20) < 20 * 12
     assert copy_start(132) == pytest.approx(100 * (128 + 24), rel=0.02)
@@ -152,11 +154,11 @@ def test_a_full_queue_holds_back_the_next_copy(run):
 
 def test_sync_all_waits_for_the_slowest_core(run):
     launch = run(Probe.UNEVEN, 1000, blocks=4)
-    assert [block.end_us for block in launch.blocks] == [launch.time_us] * 4
-    assert launch.blocks[0].barrier_us == pytest.approx(2)
-    assert launch.blocks[1].barrier_us == pytest.approx(2 + work_us(launch), rel=0.01)
+    assert [core.end_us for core in launch.cores] == [launch.time_us] * 4
+    assert launch.cores[0].barrier_us == pytest.approx(2)
+    assert launch.cores[1].barrier_us == pytest.approx(2 + work_us(launch), rel=0.01)
     assert launch.balance == pytest.approx(0.25, abs=0.01)
-    assert "the mean block has only 25%" in launch.limit
+    assert "the mean core has only 25%" in launch.limit
 
 
 def test_a_constant_can_be_scaled(run):

@@ -100,7 +100,14 @@ def test_the_report_has_every_figure():
     prof = profiled()
     launch = prof.launches[0]
     text = " ".join(str(prof).split())
-    for part in ("estimated", f"{prof.time_us:.2f} us", launch.limit, "MTE2", "3.0 MiB read", launch.lines[0].place):
+    for part in (
+        "estimated",
+        f"{prof.time_us:.2f} us",
+        launch.limit,
+        "MTE2",
+        "3.0 MiB copied in",
+        launch.lines[0].place,
+    ):
         assert part in text
     assert f"CopyIn {launch.instructions['CopyIn']:,}" in text
 
@@ -120,12 +127,12 @@ def test_the_trace_agrees_with_the_figures(tmp_path):
             file, _, line = event["args"]["source"].rpartition(":")
             assert event["name"].endswith(f" {Path(file).name}:{line}")
     assert {names[track] for track in tracks} == {"S", "V", "MTE2", "MTE3"}
-    assert len({core for core, _ in tracks}) == max(len(launch.blocks) for launch in prof.launches)
+    assert len({core for core, _ in tracks}) == max(len(launch.cores) for launch in prof.launches)
     for spans in tracks.values():
         assert all(end <= start + 1e-9 for (_, end), (start, _) in itertools.pairwise(spans))
     assert max(spans[-1][1] for spans in tracks.values()) == pytest.approx(prof.time_us, abs=0.05)
     copying = sum(end - start for track, spans in tracks.items() if names[track] == "MTE2" for start, end in spans)
-    active = sum(block.active_us["MTE2"] for launch in prof.launches for block in launch.blocks)
+    active = sum(core.active_us["MTE2"] for launch in prof.launches for core in launch.cores)
     assert copying == pytest.approx(active, rel=0.01)
 
 

@@ -20,7 +20,7 @@ def unkind() -> dict[str, float]:
 
 @dataclasses.dataclass(frozen=True)
 class Memory:
-    """A launch's traffic. HBM and L2 count whole requests, so they can exceed what the kernel asked for."""
+    """What a launch's copies moved. HBM and L2 count whole requests, so they can exceed what the kernel asked for."""
 
     bytes_read: int
     bytes_written: int
@@ -30,8 +30,8 @@ class Memory:
 
 
 @dataclasses.dataclass(frozen=True)
-class Block:
-    """One block's run. A pipe is active while it has work in flight; ``barrier_us`` is spent in SyncAll."""
+class Core:
+    """One core's run, over all its blocks. A pipe is active while it has work in flight; ``barrier_us`` is spent in SyncAll."""
 
     start_us: float
     end_us: float
@@ -93,6 +93,7 @@ class Launch:
         self._native = native
         self.name = native.name
         self.chip = native.chip
+        self.block_dim = native.block_dim
         self.time_us = native.time_us
         self.floor_us = native.floor_us
 
@@ -111,8 +112,8 @@ class Launch:
         return Memory(**self._native.memory())
 
     @functools.cached_property
-    def blocks(self) -> list[Block]:
-        return [Block(**block) for block in self._native.blocks()]
+    def cores(self) -> list[Core]:
+        return [Core(**core) for core in self._native.cores()]
 
     @functools.cached_property
     def _lines(self) -> list[Line]:
@@ -132,19 +133,19 @@ class Launch:
         return dict(counts.most_common())
 
     @property
-    def busiest_block(self) -> Block:
-        return max(self.blocks, key=lambda block: block.work_us)
+    def busiest_core(self) -> Core:
+        return max(self.cores, key=lambda core: core.work_us)
 
     @property
     def pipe_shares(self) -> dict[str, float]:
-        """The part of the estimate for which each pipe is active, averaged over the blocks."""
-        whole = self.time_us * len(self.blocks)
-        return {pipe: sum(block.active_us[pipe] for block in self.blocks) / whole for pipe in PIPES}
+        """The part of the estimate for which each pipe is active, averaged over the cores."""
+        whole = self.time_us * len(self.cores)
+        return {pipe: sum(core.active_us[pipe] for core in self.cores) / whole for pipe in PIPES}
 
     @property
     def balance(self) -> float:
-        """The mean block's work over the busiest one's: 1 if all are equal."""
-        work = [block.work_us for block in self.blocks]
+        """The mean core's work over the busiest one's: 1 if all are equal."""
+        work = [core.work_us for core in self.cores]
         return sum(work) / (len(work) * max(work)) if max(work) > 0 else 1.0
 
     @property
@@ -161,6 +162,7 @@ class Launch:
         return {
             "name": self.name,
             "chip": self.chip,
+            "block_dim": self.block_dim,
             "conditions": self.conditions,
             "time_us": self.time_us,
             "floor_us": self.floor_us,
@@ -170,5 +172,5 @@ class Launch:
             "memory": dataclasses.asdict(self.memory),
             "instructions": self.instructions,
             "lines": [dataclasses.asdict(line) for line in self.lines],
-            "blocks": [dataclasses.asdict(block) for block in self.blocks],
+            "cores": [dataclasses.asdict(core) for core in self.cores],
         }

@@ -15,14 +15,14 @@ WASTEFUL = 1.2  # bytes moved for each byte asked for
 def describe_limit(launch: Launch) -> str:
     if launch.memory.busy_us >= MOST * launch.time_us:
         return _memory(launch)
-    block = launch.busiest_block
-    start = max(other.start_us for other in launch.blocks)
-    barrier = min(other.barrier_us for other in launch.blocks)
-    if start + barrier > block.work_us:
+    core = launch.busiest_core
+    start = max(other.start_us for other in launch.cores)
+    barrier = min(other.barrier_us for other in launch.cores)
+    if start + barrier > core.work_us:
         what = "Starting the cores and SyncAll limit" if barrier else "Starting the cores limits"
         return f"{what} it, at {(start + barrier) / launch.time_us:.0%} of the time: there is little work to do."
-    uneven = f", and the mean block has only {launch.balance:.0%} of its work" if launch.balance < MOST else ""
-    return f"{_pipes(launch)} of the busiest block's time{uneven}."
+    uneven = f", and the mean core has only {launch.balance:.0%} of its work" if launch.balance < MOST else ""
+    return f"{_pipes(launch)} of the busiest core's time{uneven}."
 
 
 def _memory(launch: Launch) -> str:
@@ -37,9 +37,9 @@ def _memory(launch: Launch) -> str:
 
 
 def _pipes(launch: Launch) -> str:
-    block = launch.busiest_block
-    pipe, active = max(block.active_us.items(), key=lambda item: item[1])
-    share = active / block.work_us
+    core = launch.busiest_core
+    pipe, active = max(core.active_us.items(), key=lambda item: item[1])
+    share = active / core.work_us
     if share < MOST:
         return f"Pipes that wait for each other limit it: even {pipe} is active for only {share:.0%}"
     if pipe == "S":

@@ -8,7 +8,7 @@ WIDTH = 118
 
 
 def format_launch(launch: Launch, lines: int) -> str:
-    cores = f"{len(launch.blocks)} block{'s' if len(launch.blocks) > 1 else ''}"
+    blocks = f"{launch.block_dim:,} block{'s' if launch.block_dim > 1 else ''}"
     counts = ", ".join(f"{op}\N{NO-BREAK SPACE}{count:,}" for op, count in launch.instructions.items())
     ratio = launch.time_us / launch.floor_us
     fields = {
@@ -19,7 +19,7 @@ def format_launch(launch: Launch, lines: int) -> str:
         "balance": _balance(launch),
         "instructions": f"{sum(launch.instructions.values()):,}" + (f": {counts}" if counts else ""),
     }
-    rows = [f"{launch.name} on {launch.chip}, {cores}, {launch.conditions} (estimated, not measured)"]
+    rows = [f"{launch.name} on {launch.chip}, {blocks}, {launch.conditions} (estimated, not measured)"]
     rows += [_field(name, text) for name, text in fields.items()]
     if launch.lines and lines:
         rows += ["", *_lines(launch, lines)]
@@ -48,24 +48,24 @@ def _size(nbytes: int) -> str:
 
 def _pipes(launch: Launch) -> str:
     mean = ", ".join(f"{pipe} {share:.0%}" for pipe, share in launch.pipe_shares.items())
-    busiest = ", ".join(f"{pipe} {launch.busiest_block.active_us[pipe]:,.2f}" for pipe in PIPES)
-    return f"active on average {mean}; on the busiest block {busiest} us"
+    busiest = ", ".join(f"{pipe} {launch.busiest_core.active_us[pipe]:,.2f}" for pipe in PIPES)
+    return f"active on average {mean}; on the busiest core {busiest} us"
 
 
 def _memory(launch: Launch) -> str:
     memory = launch.memory
     return (
-        f"{_size(memory.bytes_read)} read, {_size(memory.bytes_written)} written; "
+        f"{_size(memory.bytes_read)} copied in, {_size(memory.bytes_written)} out; "
         f"HBM moves {_size(memory.hbm_bytes)} and L2 {_size(memory.l2_bytes)}, busy for {memory.busy_us:,.2f} us"
     )
 
 
 def _balance(launch: Launch) -> str:
-    work = [block.work_us for block in launch.blocks]
-    barrier = sum(block.barrier_us for block in launch.blocks) / len(work)
+    work = [core.work_us for core in launch.cores]
+    barrier = sum(core.barrier_us for core in launch.cores) / len(work)
     return (
-        f"{launch.balance:.0%}: blocks work for {min(work):,.2f} to {max(work):,.2f} us; "
-        f"the last starts at {max(block.start_us for block in launch.blocks):,.2f} us"
+        f"{launch.balance:.0%}: cores work for {min(work):,.2f} to {max(work):,.2f} us; "
+        f"the last starts at {max(core.start_us for core in launch.cores):,.2f} us"
         + (f"; SyncAll holds each for {barrier:,.2f} us on average" if barrier else "")
     )
 

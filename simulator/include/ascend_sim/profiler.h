@@ -60,7 +60,8 @@ struct LineProfile {
   double issueUs = 0;   // on the scalar pipe
 };
 
-struct BlockProfile {
+// Over all the blocks that the core ran.
+struct CoreProfile {
   double startUs = 0;
   double endUs = 0;
   double barrierUs = 0;                   // in SyncAll
@@ -68,7 +69,7 @@ struct BlockProfile {
 };
 
 struct MemoryProfile {
-  uint64_t bytesRead = 0;  // as the kernel asked for them
+  uint64_t bytesRead = 0;  // as the kernel's copies asked for them
   uint64_t bytesWritten = 0;
   uint64_t hbmBytes = 0;  // in whole requests, write-backs included
   uint64_t l2Bytes = 0;   // read from the cache or written to it, in whole requests
@@ -92,10 +93,11 @@ struct ASCEND_SIM_API LaunchProfile {
   std::string name;
   std::string chip;
   ProfileSettings settings;
+  uint32_t blockDim = 0;
   double timeUs = 0;
   double floorUs = 0;
   MemoryProfile memory;
-  std::vector<BlockProfile> blocks;
+  std::vector<CoreProfile> cores;
   std::vector<LineProfile> lines;
   std::shared_ptr<const timing::LaunchLog> log;
 
