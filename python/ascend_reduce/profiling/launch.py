@@ -31,7 +31,7 @@ class Memory:
 
 @dataclasses.dataclass(frozen=True)
 class Core:
-    """One core's run, over all its blocks. A pipe is active while it has work in flight; ``barrier_us`` is spent in SyncAll."""
+    """One core over all its blocks. A pipe is active while it has work in flight; ``barrier_us`` is in SyncAll."""
 
     start_us: float
     end_us: float
