@@ -75,13 +75,15 @@ void ReserveColumns(ArgPass& pass, const ArgType& type, bool merges) {
 
 // Integers have no reduction along a row. They are folded to blocks, which are transposed.
 void ReserveReduction(ArgPass& pass, const ArgType& type, uint32_t rows) {
-  if (!type.floatKeys) Reserve(pass, kArgSpare, RoundUp(rows, kStrips) * (kBlockBytes + kRepeatBytes / 2));
+  if (!type.floatKeys) Reserve(pass, kArgSpare, RoundUpToOdd(rows, kStrips) * (kBlockBytes + kRepeatBytes / 2));
 }
 
 // A direct search of rows of `length` keys, `pitch` apart. Returns `length`, for the table of lane numbers.
 uint32_t ReserveSearch(ArgPass& pass, const ArgType& type, uint32_t length, uint32_t pitch) {
   const uint32_t lanes = type.RepeatLanes();
-  ReserveMasks(pass, CeilDiv(length, lanes) * RoundUp(pass.slabs * lanes, 8 * kBlockBytes));
+  const uint64_t strips = CeilDiv(length, lanes);
+  ReserveMasks(pass, strips * RoundUp(pass.slabs * lanes, 8 * kBlockBytes));
+  ReserveMasks(pass, pass.slabs * RoundUp(strips * lanes, 8 * kBlockBytes));
   Reserve(pass, kArgWork, pass.slabs * pitch * type.keyBytes);
   if (length > lanes) Reserve(pass, kArgRowRepeats, pass.slabs * kRepeatBytes);
   ReserveReduction(pass, type, pass.slabs);
@@ -118,7 +120,7 @@ uint32_t ReserveChunks(ArgPass& pass, const ArgType& type) {
 
 void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
   const uint32_t lanes = type.RepeatLanes();
-  const auto rows = static_cast<uint32_t>(RoundUp(pass.slabs, kStrips));
+  const auto rows = static_cast<uint32_t>(RoundUpToOdd(pass.slabs, kStrips));
   const auto groups = static_cast<uint32_t>(CeilDiv(pass.rows, lanes));
   pass.tileLanes = Lanes((pass.slabs - 1) * pass.slabPitch + groups * lanes);
   uint32_t numbers = pass.rows <= pass.directLanes ? ReserveSearch(pass, type, pass.rows, pass.slabPitch)

@@ -97,7 +97,7 @@ double FindCycles(const ArgPass& pass, const ArgType& type, uint64_t length) {
     return ReduceCycles(type, rows * (groups > 1 ? groups + 1 : 1)) + calls * kCallCycles;
   }
   const auto direct = [&](double strips) {
-    return 2 * ReduceCycles(type, rows) + rows * (7 * strips - 2) + (3 + 4 * strips) * kCallCycles;
+    return 2 * ReduceCycles(type, rows) + rows * (7 * strips - 2) + (3 + 3 * std::min(strips, rows)) * kCallCycles;
   };
   if (length <= pass.directLanes) return direct(groups);
   const double perGroup = type.keyBytes == 4 ? 1.5 : tuning::kWholeReduceCycles;

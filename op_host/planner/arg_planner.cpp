@@ -37,7 +37,7 @@ class PassChooser {
   uint64_t Cores(double cycles) const {
     if (merges_) return maxCores_;
     const auto bytes = static_cast<double>(shape_.outer * shape_.length * shape_.inner) * type_.bytes;
-    return CoresFor({maxCores_, ubBytes_}, WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
+    return CoresFor({maxCores_, ubBytes_}, tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
   }
 
   // The input slots and the keys of one lane.
@@ -104,9 +104,6 @@ class PassChooser {
     }
   }
 
-  // Integers cannot be narrowed by groups, so they are searched directly for as long as strides reach.
-  uint64_t MaxSearchRepeats() const { return type_.floatKeys ? kMaxRepeats : kMaxStrideBlocks / kRepeatBlocks; }
-
   ArgPass NewRowsPass(ArgMethod method, uint64_t slabs, uint64_t length) const {
     const uint32_t lanes = type_.RepeatLanes();
     ArgPass pass = NewPass(method, slabs, length, 1);
@@ -117,8 +114,9 @@ class PassChooser {
     return pass;
   }
 
+  // Integers have no reduction that would narrow a row to a group.
   uint32_t DirectLanes() const {
-    return Narrow(type_.floatKeys ? tuning::kDirectRepeats : MaxSearchRepeats()) * type_.RepeatLanes();
+    return Narrow(type_.floatKeys ? tuning::kDirectRepeats : kMaxRepeats) * type_.RepeatLanes();
   }
 
   // What one row of `length` takes, in a tile and in its search.
@@ -130,7 +128,7 @@ class PassChooser {
   }
 
   void OfferRows() {
-    if (shape_.length > MaxSearchRepeats() * type_.RepeatLanes()) return;
+    if (shape_.length > kMaxRepeats * type_.RepeatLanes()) return;
     const uint64_t fit = std::min<uint64_t>(ubBytes_ / RowBytes(shape_.length), kMaxRepeats);
     if (fit == 0) return;
     const auto repeats = static_cast<double>(CeilDiv(shape_.length, type_.RepeatLanes()));
@@ -147,12 +145,12 @@ class PassChooser {
     const uint64_t entries = ubBytes_ / tuning::kChunkTableShare / kRepeatBytes;
     const uint64_t maxChunks = std::min(entries, lanes);
     const uint64_t room = std::min<uint64_t>(ubBytes_ * 5 / 8 / TileBytes(), tuning::kLongTileBytes / type_.bytes);
-    const uint64_t tileRepeats = std::max<uint64_t>(room / lanes, 1);
+    const uint64_t tileRepeats = std::max<uint64_t>(std::min<uint64_t>(room / lanes, kMaxRepeats), 1);
     const uint64_t repeats = CeilDiv(shape_.length, parts * lanes);
     const auto balanced = static_cast<uint64_t>(std::sqrt(static_cast<double>(repeats)));
     const uint64_t wanted =
         std::max(std::max<uint64_t>(balanced, tuning::kMinChunkRepeats), CeilDiv(repeats, maxChunks));
-    const uint64_t chunkRepeats = EvenPiece(repeats, std::min(wanted, std::min(tileRepeats, MaxSearchRepeats())));
+    const uint64_t chunkRepeats = EvenPiece(repeats, std::min(wanted, tileRepeats));
     const uint64_t chunks = CeilDiv(repeats, chunkRepeats);
     if (chunkRepeats * lanes >= shape_.length) return;
     const uint64_t listed = 1 + (entries - std::min(chunks, entries)) / RoundUp(chunks, type_.BlockLanes());

@@ -1,8 +1,7 @@
 // Each element type as keys that Compare takes, and as values that give the element back bit for bit.
 #pragma once
 
-#include "../common/element.h"
-#include "../common/transpose.h"
+#include "../common/word_keys.h"
 #include "masks.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -96,14 +95,6 @@ __aicore__ inline void DoubleKeys(const Planes<int32_t>& keys, const Planes<int3
   AscendC::PipeBarrier<PIPE_V>();
 }
 
-// Flips the top bit of the words that are unsigned, which leads to keys and back. Sync: finished on return.
-template <class T>
-__aicore__ inline void FlipUnsignedWords(const Planes<int32_t>& words, uint32_t count) {
-  FlipTopBit(words[0], words[0], count);
-  if constexpr (kIsSame<T, uint64_t>) FlipTopBit(words[1], words[1], count);
-  AscendC::PipeBarrier<PIPE_V>();
-}
-
 // The keys and values of `count` elements, which are only read. Sync: finished on return.
 template <class T>
 __aicore__ inline Tile<T> Encode(const Bytes& elements, uint32_t count, uint32_t gap, Goal goal,
@@ -117,7 +108,7 @@ __aicore__ inline Tile<T> Encode(const Bytes& elements, uint32_t count, uint32_t
     return {keys, words};
   } else if constexpr (Keys<T>::kPlanes == 2) {
     SplitWords(keys.low, gap, elements, count, buffers.Get<int32_t>(kArgSpare));
-    FlipUnsignedWords<T>(keys, count);
+    FlipUnsignedWords(kWordOrder<T>, keys.low, gap, count);
     return {keys, keys};
   } else if constexpr (kIsSame<T, bool>) {
     constexpr int16_t kHalfOne = 0x3C00;  // halves that are not negative order like their bits
@@ -143,7 +134,7 @@ template <class T>
 __aicore__ inline Bytes Decode(const Planes<typename Keys<T>::Value>& values, uint32_t count, const Buffers& buffers) {
   const Bytes elements = buffers.Get(kArgElements);
   if constexpr (Keys<T>::kPlanes == 2) {
-    if constexpr (!kIsSame<T, double>) FlipUnsignedWords<T>(values, count);
+    if constexpr (!kIsSame<T, double>) FlipUnsignedWords(kWordOrder<T>, values.low, values.gap, count);
     JoinWords(elements, values.low, values.gap, count, buffers.Get<int32_t>(kArgSpare));
   } else if constexpr (sizeof(T) == 1) {
     Narrow<typename Element<T>::Stored>(elements, values.low, count);

@@ -1,7 +1,7 @@
 // Reductions along rows, in a direction chosen at run time. Up to 255 repeats or rows at a time.
 #pragma once
 
-#include "../common/transpose.h"
+#include "../common/lane_fold.h"
 #include "goal.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -31,7 +31,7 @@ __aicore__ inline void ReduceBlocks(const LocalTensor<float>& dst, uint32_t dstP
 }
 
 // A group is one repeat of a row, or what is left at its end. `dst` gets a result for each group from `first` on: one
-// lane, or two with its index. Calls run along the rows or across them, whichever takes fewer. Sync: finished on
+// lane, or two with its index. Calls run along the rows unless across takes far fewer. Sync: finished on
 // return.
 template <class Key>
 __aicore__ inline void ReduceGroups(const Rows<Key>& dst, const Rows<Key>& src, uint32_t rows, uint32_t length,
@@ -42,7 +42,7 @@ __aicore__ inline void ReduceGroups(const Rows<Key>& dst, const Rows<Key>& src, 
   if (first == 0 && src.pitch == whole * kLanes && dst.pitch == whole * width && rows * whole <= kMaxRepeats) {
     ReduceRepeats(dst.data, 1, {src.data, kLanes}, rows * whole, kLanes, max, order);
     first = whole;
-  } else if (first == 0 && rows < whole) {
+  } else if (first == 0 && rows < 2 * whole) {
     for (uint32_t row = 0; row < rows; ++row) {
       ReduceRepeats(dst.Row(row), 1, {src.Row(row), kLanes}, whole, kLanes, max, order);
     }
@@ -67,11 +67,9 @@ __aicore__ inline void BestOfShortRows(const LocalTensor<Key>& dst, const Rows<K
   } else {
     constexpr uint32_t kBlock = kBlockLanes<Key>;
     const EitherPicker<Key> picker(max);
-    const uint32_t padded = RoundUp(rows, kStrips);
-    const LocalTensor<Key> rest = spare[padded * kBlock];
+    const LocalTensor<Key> rest = spare[RoundUp(rows, kStrips) * kBlock];
     Fold(picker, {spare, kBlock}, src, {rows, Larger(length, kBlock), kBlock}, rest);
-    BlocksToRows(rest, spare, padded, rows);
-    FoldInPlace(picker, {dst, padded}, {rest, padded * kBlock}, {1, padded * Smaller(length, kBlock), padded});
+    BestOfIntegerBlocks(picker, dst, spare, rows, Smaller(length, kBlock), rest);
   }
 }
 
@@ -85,7 +83,7 @@ __aicore__ inline void BestOfGroups(const Rows<Key>& dst, const Rows<Key>& src, 
   if constexpr (sizeof(Key) == sizeof(float)) {
     const Rows<Key> blocks{spare, dst.pitch * kRepeatBlocks};
     done = length / kLanes;
-    if (rows < done) {
+    if (rows < 2 * done) {
       for (uint32_t row = 0; row < rows; ++row) ReduceBlocks(blocks.Row(row), 1, {src.Row(row), kLanes}, done, max);
     } else {
       for (uint32_t group = 0; group < done; ++group) {

@@ -51,7 +51,7 @@ class RowSearch {
       BestOfGroups(groupBest, src, rows, length, goal_.max, buffers_.Get<Key>(kArgWork));
       FindDirectly(starts, groupBest, rows, groups);
       StepsToStarts(starts, rows, kLanes, length - kLanes);
-      FirstHits(positions, GatherGroups(src.data, starts, rows), rows, kLanes);
+      BestHits(positions, GatherGroups(src.data, starts, rows), rows, kLanes);
       AddTo(positions, starts, rows);
     }
   }
@@ -93,37 +93,68 @@ class RowSearch {
   __aicore__ void FindDirectly(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
     ReduceRows(src, rows, length, goal_.max);
     Spread(buffers_.Get<Key>(kArgRowBlocks), rowBest_, rows);
-    FirstHits(positions, src, rows, length);
+    BestHits(positions, src, rows, length);
   }
 
-  // The winning hit of each row, whose best key fills its block of kArgRowBlocks.
-  __aicore__ void FirstHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
-    using Strides = AscendC::BinaryRepeatParams;
-    constexpr auto kEqual = AscendC::CMPMODE::EQ;
+  // How calls cover the rows: one for each row, or one for each strip of one repeat, whichever takes fewer.
+  struct Cover {
+    bool byRows;
+    uint32_t calls;
+    uint8_t repeats;
+    uint8_t repeatBlocks;
+    uint32_t callLanes;  // from one call's first key to the next's
+    uint32_t maskBytes;  // for each call
+  };
+
+  __aicore__ static Cover CoverOf(const Rows<Key>& src, uint32_t rows, uint32_t length) {
     const uint32_t strips = CeilDiv(length, kLanes);
-    const uint32_t stripBytes = RoundUp(rows * kLanes / 8, kBlockBytes);
-    const auto repeats = static_cast<uint8_t>(rows);
-    const auto pitch = static_cast<uint8_t>(src.PitchBlocks());
+    const bool byRows = rows < strips || src.PitchBlocks() > kMaxStrideBlocks;
+    const uint32_t repeats = byRows ? strips : rows;
+    return {byRows,
+            byRows ? rows : strips,
+            static_cast<uint8_t>(repeats),
+            static_cast<uint8_t>(byRows ? kRepeatBlocks : src.PitchBlocks()),
+            byRows ? src.pitch : kLanes,
+            RoundUp(repeats * kLanes / 8, kBlockBytes)};
+  }
+
+  // Mask 0 = the hits of rows whose best key fills their block of kArgRowBlocks.
+  __aicore__ void MarkHits(const Rows<Key>& src, const Cover& cover) const {
+    constexpr auto kEqual = AscendC::CMPMODE::EQ;
     const Bytes hits = buffers_.Mask(0);
     const Bytes numbers = buffers_.Mask(1);
-    for (uint32_t strip = 0; strip < strips; ++strip) {
-      const LocalTensor<Key> keys = src.data[strip * kLanes];
-      AscendC::Compare(hits[strip * stripBytes], keys, buffers_.Get<Key>(kArgRowBlocks), kEqual, uint64_t{kLanes},
-                       repeats, Strides(1, 1, 0, kRepeatBlocks, pitch, 1));
+    const Rows<Key> best{buffers_.Get<Key>(kArgRowBlocks), cover.byRows ? kBlockLanes<Key> : 0};
+    const uint8_t step = cover.repeatBlocks;
+    for (uint32_t call = 0; call < cover.calls; ++call) {
+      const LocalTensor<Key> keys = src.data[call * cover.callLanes];
+      AscendC::Compare(hits[call * cover.maskBytes], keys, best.Row(call), kEqual, uint64_t{kLanes}, cover.repeats,
+                       AscendC::BinaryRepeatParams(1, 1, 0, kRepeatBlocks, step, cover.byRows ? 0 : 1));
       if (!hasNan_) continue;
-      AscendC::Compare(numbers[strip * stripBytes], keys, keys, kEqual, uint64_t{kLanes}, repeats,
-                       Strides(1, 1, 1, kRepeatBlocks, pitch, pitch));
+      AscendC::Compare(numbers[call * cover.maskBytes], keys, keys, kEqual, uint64_t{kLanes}, cover.repeats,
+                       AscendC::BinaryRepeatParams(1, 1, 1, kRepeatBlocks, step, step));
     }
     AscendC::PipeBarrier<PIPE_V>();
-    if (hasNan_) AddMissing(hits, numbers, strips * stripBytes * 8);
+    if (hasNan_) AddMissing(hits, numbers, cover.calls * cover.maskBytes * 8);
+  }
 
+  // The position of each row's winning hit.
+  __aicore__ void BestHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    constexpr auto kOrScalar = AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
+    const Cover cover = CoverOf(src, rows, length);
     const Rows<Number> candidates{buffers_.Get<Number>(kArgWork), src.pitch};
-    const auto loser = static_cast<Number>(goal_.last ? -1.0F : 4096.0F);
-    for (uint32_t strip = 0; strip < strips; ++strip) {
-      const uint32_t lane = strip * kLanes;
-      AscendC::Select(candidates.data[lane], hits[strip * stripBytes], buffers_.Get<Number>(kArgLaneNumbers)[lane],
-                      loser, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, uint64_t{Smaller(length - lane, kLanes)},
-                      repeats, Strides(1, 1, 1, pitch, 0, 0));
+    const LocalTensor<Number> numbers = buffers_.Get<Number>(kArgLaneNumbers);
+    const auto loser = static_cast<Number>(goal_.last ? -1.0F : 32768.0F);
+    MarkHits(src, cover);
+    for (uint32_t call = 0; call < cover.calls; ++call) {
+      const uint32_t lane = call * cover.callLanes;
+      const Bytes hits = buffers_.Mask(0)[call * cover.maskBytes];
+      if (cover.byRows) {
+        AscendC::Select(candidates.data[lane], hits, numbers, loser, kOrScalar, length);
+      } else {
+        AscendC::Select(candidates.data[lane], hits, numbers[lane], loser, kOrScalar,
+                        uint64_t{Smaller(length - lane, kLanes)}, cover.repeats,
+                        AscendC::BinaryRepeatParams(1, 1, 1, cover.repeatBlocks, 0, 0));
+      }
     }
     AscendC::PipeBarrier<PIPE_V>();
     ReduceRows(candidates, rows, length, goal_.last);
