@@ -9,6 +9,7 @@ enum ArgMethod : uint32_t {
   kArgColumns,   // any axis and type: tiles meet lane by lane, then the rows of the last survivor are folded
   kArgRows,      // the last axis, with whole rows in a tile
   kArgLongRows,  // the last axis, by chunks: only the best chunk of a row is read again and searched
+  kArgStrips,    // the last axis, for tiny rows: a transposition gives each a lane
 };
 
 // The unified buffer's parts. The planner sizes them; a pass allocates those whose size is not 0.
@@ -34,7 +35,7 @@ enum ArgBuffer : uint32_t {
   kArgGatherTable,  // the offsets that bring a tile into [rows, outputs]
   kArgFoldedKeys,
   kArgFoldedMarks,
-  // Rows and long rows.
+  // The last axis.
   kArgLaneNumbers,
   kArgCounting,
   kArgPairStarts,
@@ -44,6 +45,7 @@ enum ArgBuffer : uint32_t {
   kArgRowRepeats,  // one repeat for each row
   kArgGroupBest,
   kArgGroupStarts,
+  kArgStripOrder,
   kArgChunkRepeats,
   kArgChunkBest,
   kArgChunkStarts,
@@ -80,7 +82,7 @@ struct ArgPass {
   uint32_t foldedLanes;  // the capacity for the result of a fold, and the gap between its planes
   uint32_t stepShift;    // a mark is step << stepShift, plus an offset in the tile
 
-  // Rows and long rows.
+  // The last axis.
   uint32_t directLanes;  // a longer row is first narrowed to its best group of one repeat
   uint32_t quickLanes;   // up to this long, a row is first tried with the index that the reductions give
   uint32_t tileChunks;

@@ -16,7 +16,7 @@ COLUMN_STRATEGIES = [
     "split-stacked-columns",
     "split-narrow-columns",
 ]
-ROW_STRATEGIES = ["short-rows", "grouped-rows", "long-rows", "split-long-rows"]
+ROW_STRATEGIES = ["tiny-rows", "short-rows", "grouped-rows", "long-rows", "split-long-rows"]
 
 # Small chips give small inputs several tiles, several tasks a core, and uneven shares.
 CHIPS = [

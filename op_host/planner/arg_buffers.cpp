@@ -78,12 +78,18 @@ void ReserveReduction(ArgPass& pass, const ArgType& type, uint32_t rows) {
   if (!type.floatKeys) Reserve(pass, kArgSpare, RoundUpToOdd(rows, kStrips) * (kBlockBytes + kRepeatBytes / 2));
 }
 
+// Compare goes by rows or by strips, and each call's bits start on a block.
+void ReserveHits(ArgPass& pass, const ArgType& type, uint64_t rows, uint64_t strips) {
+  ReserveMasks(pass, strips * RoundUp(rows * type.RepeatLanes(), 8 * kBlockBytes));
+  if (rows < strips || strips * kRepeatBlocks > kMaxStrideBlocks) {
+    ReserveMasks(pass, rows * RoundUp(strips * type.RepeatLanes(), 8 * kBlockBytes));
+  }
+}
+
 // A direct search of rows of `length` keys, `pitch` apart. Returns `length`, for the table of lane numbers.
 uint32_t ReserveSearch(ArgPass& pass, const ArgType& type, uint32_t length, uint32_t pitch) {
   const uint32_t lanes = type.RepeatLanes();
-  const uint64_t strips = CeilDiv(length, lanes);
-  ReserveMasks(pass, strips * RoundUp(pass.slabs * lanes, 8 * kBlockBytes));
-  ReserveMasks(pass, pass.slabs * RoundUp(strips * lanes, 8 * kBlockBytes));
+  ReserveHits(pass, type, pass.slabs, CeilDiv(length, lanes));
   Reserve(pass, kArgWork, pass.slabs * pitch * type.keyBytes);
   if (length > lanes) Reserve(pass, kArgRowRepeats, pass.slabs * kRepeatBytes);
   ReserveReduction(pass, type, pass.slabs);
@@ -142,6 +148,22 @@ void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
   ReserveResults(pass, type, rows, merges);
 }
 
+void ReserveStrips(ArgPass& pass, const ArgType& type, bool merges) {
+  const uint32_t groups = pass.slabs / type.BlockLanes();
+  const uint32_t groupLanes = pass.rows * type.BlockLanes();
+  const uint64_t strips = CeilDiv(groupLanes, type.RepeatLanes());
+  pass.tileLanes = Lanes(pass.slabs * pass.rows);
+  ReserveHits(pass, type, groups, strips);
+  Reserve(pass, kArgGathered, pass.tileLanes * type.keyBytes + kRepeatBytes);
+  Reserve(pass, kArgWork, pass.tileLanes * type.keyBytes);
+  Reserve(pass, kArgRowBlocks, groups * kBlockBytes);
+  Reserve(pass, kArgLaneNumbers, groupLanes * type.keyBytes);
+  Reserve(pass, kArgCounting, std::max(groupLanes, pass.slabs) * kWordBytes);
+  for (const ArgBuffer buffer : {kArgStripOrder, kArgRowStarts, kArgRowBest})
+    Reserve(pass, buffer, pass.slabs * kWordBytes);
+  ReserveResults(pass, type, pass.slabs, merges);
+}
+
 }  // namespace
 
 ArgType ArgTypeOf(ge::DataType type) {
@@ -165,6 +187,8 @@ ArgType ArgTypeOf(ge::DataType type) {
 uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
   if (pass.method == kArgColumns) {
     ReserveColumns(pass, type, merges);
+  } else if (pass.method == kArgStrips) {
+    ReserveStrips(pass, type, merges);
   } else {
     ReserveRows(pass, type, merges);
   }

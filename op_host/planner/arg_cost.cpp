@@ -105,9 +105,22 @@ double FindCycles(const ArgPass& pass, const ArgType& type, uint64_t length) {
          8 * kCallCycles;
 }
 
+// Strips an even number of blocks apart share banks.
+double StripsCycles(const ArgPass& pass, const ArgType& type) {
+  const uint32_t stripBlocks = pass.slabs / kStrips * pass.rows / type.BlockLanes();
+  const double repeats = 2.0 * stripBlocks;
+  const double sharing = std::min(stripBlocks & (~stripBlocks + 1), kStrips);
+  const auto strips = static_cast<double>(CeilDiv(pass.rows, kRepeatBlocks));
+  const double groups = static_cast<double>(pass.slabs) / type.BlockLanes();
+  return repeats * (sharing + 4) + groups * strips * (type.hasNan ? 4 : 3) +
+         pass.slabs / 64.0 * (2 * tuning::kGatherRepeatCycles + 6) +
+         (2 * Halvings(pass.rows) + 3 * strips + 9) * kCallCycles;
+}
+
 // Searching the rows of a tile, and writing their winners.
 double SearchCycles(const ArgPass& pass, const ArgType& type) {
-  return EncodeCycles(type, pass.slabs * pass.slabPitch) + FindCycles(pass, type, pass.rows) + 7 * kCallCycles;
+  const double find = pass.method == kArgStrips ? StripsCycles(pass, type) : FindCycles(pass, type, pass.rows);
+  return EncodeCycles(type, pass.slabs * pass.slabPitch) + find + 7 * kCallCycles;
 }
 
 TaskCost RowsCost(const ArgPass& pass, const ArgType& type) {
@@ -140,9 +153,9 @@ TaskCost LongRowsCost(const ArgPass& pass, const ArgType& type) {
 }  // namespace
 
 double PassCycles(const ArgPass& pass, const ArgType& type, bool merges) {
-  TaskCost cost = pass.method == kArgColumns ? ColumnsCost(pass, type)
-                  : pass.method == kArgRows  ? RowsCost(pass, type)
-                                             : LongRowsCost(pass, type);
+  TaskCost cost = pass.method == kArgColumns    ? ColumnsCost(pass, type)
+                  : pass.method == kArgLongRows ? LongRowsCost(pass, type)
+                                                : RowsCost(pass, type);
   if (merges) cost.finish += tuning::kCopyHeadCycles + pass.slabs * pass.columns * tuning::kLookUpCycles;
   // Copies run up to two tiles ahead, so they hide behind the end of a task unless the scalar pipe waits there.
   const double arrival = tuning::kCopyHeadCycles + cost.copy;

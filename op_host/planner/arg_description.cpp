@@ -30,8 +30,12 @@ void TellRows(const ArgPass& pass, std::vector<std::string>& steps) {
   } else {
     steps.push_back("Read tiles of " + Count(pass.slabs, "whole row") + ".");
   }
-  if (pass.rows > pass.directLanes) steps.emplace_back("Narrow each down to its best group of 256 bytes.");
-  steps.emplace_back("Find the best value of each, then the lane that holds it.");
+  if (pass.method == kArgStrips) {
+    steps.emplace_back("Transpose each tile, so that every row has a lane of its own.");
+  } else if (pass.rows > pass.directLanes) {
+    steps.emplace_back("Narrow each down to its best group of 256 bytes.");
+  }
+  steps.emplace_back("Find the best value of each, then where it stands.");
 }
 
 template <class Member>
@@ -50,7 +54,7 @@ std::vector<Field> FieldsOf(const ArgTiling& tiling) {
       BothPasses(tiling, "inner", &ArgPass::inner, "columns after the axis"),
       BothPasses(tiling, "parts", &ArgPass::parts, "parts that the axis is split into"),
       BothPasses(tiling, "part_steps", &ArgPass::partSteps, "steps in a part"),
-      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 long rows"),
+      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 long rows, 3 strips"),
       BothPasses(tiling, "cores", &ArgPass::cores, "cores that have work"),
       BothPasses(tiling, "slabs", &ArgPass::slabs, "slabs that are searched together"),
       BothPasses(tiling, "rows", &ArgPass::rows, "axis positions in a step"),

@@ -25,6 +25,7 @@ class PassChooser {
     const bool lastAxis =
         shape_.inner == 1 && type_.planes == 1 && (type_.floatKeys || shape_.length > type_.RepeatLanes());
     if (lastAxis) OfferLastAxis();
+    if (shape_.inner == 1 && type_.planes == 1 && !merges_) OfferStrips();
     const bool settled = lastAxis && shape_.length >= (type_.floatKeys ? type_.RepeatLanes() : tuning::kLongIntegerRow);
     if (!settled || bestCycles_ == kNever) OfferColumns();
     return best_;
@@ -37,7 +38,8 @@ class PassChooser {
   uint64_t Cores(double cycles) const {
     if (merges_) return maxCores_;
     const auto bytes = static_cast<double>(shape_.outer * shape_.length * shape_.inner) * type_.bytes;
-    return CoresFor({maxCores_, ubBytes_}, tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
+    return CoresFor({maxCores_, ubBytes_},
+                    tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
   }
 
   // The input slots and the keys of one lane.
@@ -135,6 +137,25 @@ class PassChooser {
     const uint64_t cores =
         Cores(tuning::kWholeReduceCycles * repeats * kRepeatBytes / static_cast<double>(shape_.length * type_.bytes));
     ArgPass pass = NewRowsPass(kArgRows, Portion(shape_.outer, fit, cores), shape_.length);
+    Offer(pass, cores, 1, 1);
+  }
+
+  // A strip is whole rows and whole blocks: an odd multiple of the fewest rows for that, to spread the strips over
+  // banks.
+  void OfferStrips() {
+    const uint64_t length = shape_.length;
+    const uint64_t longest = length % type_.PitchLanes() == 0 && type_.floatKeys ? tuning::kLongestAlignedStripRow
+                                                                                 : tuning::kLongestStripRow;
+    if (length > longest || shape_.outer < kStrips) return;
+    uint64_t unit = 1;
+    while (unit * length % type_.BlockLanes() != 0) unit *= 2;
+    const uint64_t rowBytes = length * (TileBytes() + 2 * type_.keyBytes + 1) + 28 + 3 * type_.keyBytes;
+    const uint64_t fit = std::min<uint64_t>(ubBytes_ / rowBytes, kMaxRepeats * type_.BlockLanes()) / (kStrips * unit);
+    if (fit == 0) return;
+    const uint64_t cores = Cores(16.0 * type_.keyBytes / type_.bytes);
+    const uint64_t units = Portion(CeilDiv(shape_.outer, kStrips * unit), fit > 2 ? (fit - 1) | 1U : fit, cores);
+    ArgPass pass = NewPass(kArgStrips, kStrips * unit * (units > 2 ? units | 1U : units), length, 1);
+    pass.slabPitch = pass.rows;
     Offer(pass, cores, 1, 1);
   }
 
@@ -281,6 +302,7 @@ uint32_t PlanPass(ArgPass& pass, const Shape& shape, const ArgType& type, const 
 const char* StrategyOf(const ArgPass& pass) {
   const bool split = pass.parts > 1;
   if (pass.method == kArgLongRows) return split ? "split-long-rows" : "long-rows";
+  if (pass.method == kArgStrips) return "tiny-rows";
   if (pass.method == kArgRows) return pass.rows <= pass.directLanes ? "short-rows" : "grouped-rows";
   if (pass.gatherRows == 1 && pass.wrapRows == 1) return split ? "split-wide-columns" : "wide-columns";
   if (pass.gatherRows == 1) return split ? "split-stacked-columns" : "stacked-columns";

@@ -4,12 +4,13 @@
 // repeats is first narrowed to the group of one repeat that holds its winner.
 #pragma once
 
-#include "masks.h"
+#include "hits.h"
 #include "row_best.h"
+#include "strip_search.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// At most 255 rows. Sync: keys are only read, and everything is finished on return.
+// At most 255 rows, but for strips. Sync: keys are only read, and everything is finished on return.
 template <class Key>
 class RowSearch {
  public:
@@ -28,7 +29,9 @@ class RowSearch {
     constexpr auto kExact = AscendC::RoundMode::CAST_NONE;
     const uint32_t count = pass_.bufferBytes[kArgLaneNumbers] / sizeof(Key);
     const Positions counting = buffers_.Get<int32_t>(kArgCounting);
-    Iota(counting, count);
+    Iota(counting, pass_.bufferBytes[kArgCounting] / sizeof(int32_t));
+    AscendC::Muls(rowStarts_, counting, static_cast<int32_t>(pass_.slabPitch), static_cast<int32_t>(pass_.slabs));
+    if (pass_.method == kArgStrips) BuildStripTables<Key>(pass_, counting, count, buffers_);
     if constexpr (sizeof(Key) == 4) {
       AscendC::Cast(buffers_.Get<Number>(kArgLaneNumbers), counting, kExact, count);
     } else {
@@ -36,13 +39,14 @@ class RowSearch {
       AscendC::PipeBarrier<PIPE_V>();
       AscendC::Cast(buffers_.Get<Number>(kArgLaneNumbers), buffers_.Get<int16_t>(kArgWork), kExact, count);
     }
-    AscendC::Muls(rowStarts_, counting, static_cast<int32_t>(pass_.slabPitch), static_cast<int32_t>(pass_.slabs));
     AscendC::PipeBarrier<PIPE_V>();
   }
 
   // A row longer than the pass's directLanes has the pass's own length and pitch.
   __aicore__ void Find(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
-    if (length <= pass_.directLanes) {
+    if (pass_.method == kArgStrips) {
+      FindInStrips(positions, src.data, rows, pass_, goal_, hasNan_, buffers_);
+    } else if (length <= pass_.directLanes) {
       FindDirectly(positions, src, rows, length);
     } else if constexpr (LaneTraits<Key>::kIsFloat) {
       const uint32_t groups = CeilDiv(length, kLanes);
@@ -65,7 +69,7 @@ class RowSearch {
   }
 
  private:
-  using Number = typename MoverOf<sizeof(Key)>::Type;  // half counts exactly to 2048, more than any direct row
+  using Number = NumberOf<Key>;
   static constexpr uint32_t kLanes = kRepeatLanes<Key>;
 
   // rowBest_ = the greatest or least lane of each row.
@@ -96,68 +100,9 @@ class RowSearch {
     BestHits(positions, src, rows, length);
   }
 
-  // How calls cover the rows: one for each row, or one for each strip of one repeat, whichever takes fewer.
-  struct Cover {
-    bool byRows;
-    uint32_t calls;
-    uint8_t repeats;
-    uint8_t repeatBlocks;
-    uint32_t callLanes;  // from one call's first key to the next's
-    uint32_t maskBytes;  // for each call
-  };
-
-  __aicore__ static Cover CoverOf(const Rows<Key>& src, uint32_t rows, uint32_t length) {
-    const uint32_t strips = CeilDiv(length, kLanes);
-    const bool byRows = rows < strips || src.PitchBlocks() > kMaxStrideBlocks;
-    const uint32_t repeats = byRows ? strips : rows;
-    return {byRows,
-            byRows ? rows : strips,
-            static_cast<uint8_t>(repeats),
-            static_cast<uint8_t>(byRows ? kRepeatBlocks : src.PitchBlocks()),
-            byRows ? src.pitch : kLanes,
-            RoundUp(repeats * kLanes / 8, kBlockBytes)};
-  }
-
-  // Mask 0 = the hits of rows whose best key fills their block of kArgRowBlocks.
-  __aicore__ void MarkHits(const Rows<Key>& src, const Cover& cover) const {
-    constexpr auto kEqual = AscendC::CMPMODE::EQ;
-    const Bytes hits = buffers_.Mask(0);
-    const Bytes numbers = buffers_.Mask(1);
-    const Rows<Key> best{buffers_.Get<Key>(kArgRowBlocks), cover.byRows ? kBlockLanes<Key> : 0};
-    const uint8_t step = cover.repeatBlocks;
-    for (uint32_t call = 0; call < cover.calls; ++call) {
-      const LocalTensor<Key> keys = src.data[call * cover.callLanes];
-      AscendC::Compare(hits[call * cover.maskBytes], keys, best.Row(call), kEqual, uint64_t{kLanes}, cover.repeats,
-                       AscendC::BinaryRepeatParams(1, 1, 0, kRepeatBlocks, step, cover.byRows ? 0 : 1));
-      if (!hasNan_) continue;
-      AscendC::Compare(numbers[call * cover.maskBytes], keys, keys, kEqual, uint64_t{kLanes}, cover.repeats,
-                       AscendC::BinaryRepeatParams(1, 1, 1, kRepeatBlocks, step, step));
-    }
-    AscendC::PipeBarrier<PIPE_V>();
-    if (hasNan_) AddMissing(hits, numbers, cover.calls * cover.maskBytes * 8);
-  }
-
   // The position of each row's winning hit.
   __aicore__ void BestHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
-    constexpr auto kOrScalar = AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
-    const Cover cover = CoverOf(src, rows, length);
-    const Rows<Number> candidates{buffers_.Get<Number>(kArgWork), src.pitch};
-    const LocalTensor<Number> numbers = buffers_.Get<Number>(kArgLaneNumbers);
-    const auto loser = static_cast<Number>(goal_.last ? -1.0F : 32768.0F);
-    MarkHits(src, cover);
-    for (uint32_t call = 0; call < cover.calls; ++call) {
-      const uint32_t lane = call * cover.callLanes;
-      const Bytes hits = buffers_.Mask(0)[call * cover.maskBytes];
-      if (cover.byRows) {
-        AscendC::Select(candidates.data[lane], hits, numbers, loser, kOrScalar, length);
-      } else {
-        AscendC::Select(candidates.data[lane], hits, numbers[lane], loser, kOrScalar,
-                        uint64_t{Smaller(length - lane, kLanes)}, cover.repeats,
-                        AscendC::BinaryRepeatParams(1, 1, 1, cover.repeatBlocks, 0, 0));
-      }
-    }
-    AscendC::PipeBarrier<PIPE_V>();
-    ReduceRows(candidates, rows, length, goal_.last);
+    ReduceRows(NumberHits(src, rows, length, goal_.last, hasNan_, buffers_), rows, length, goal_.last);
     AscendC::Cast(positions, As<Number>(rowBest_), AscendC::RoundMode::CAST_RINT, rows);
     AscendC::PipeBarrier<PIPE_V>();
   }

@@ -1,4 +1,4 @@
-// The two methods for the last axis, for types of up to 32 bits.
+// The methods for the last axis, for types of up to 32 bits.
 #pragma once
 
 #include "../common/cores.h"
@@ -28,7 +28,7 @@ class LastAxisSearch {
 
   __aicore__ void Run(GM_ADDR source) {
     const Range tasks = CoreShare(CeilDiv(pass_.outer, pass_.slabs) * pass_.parts, pass_.cores);
-    const bool whole = pass_.method == kArgRows;
+    const bool whole = pass_.method != kArgLongRows;
     if (whole) LoadRows(source, tasks.begin);
     for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
       const uint64_t row = task / pass_.parts * pass_.slabs;
