@@ -9,7 +9,8 @@ enum ArgMethod : uint32_t {
   kArgColumns,   // any axis and type: tiles meet lane by lane, then the rows of the last survivor are folded
   kArgRows,      // the last axis, with whole rows in a tile
   kArgLongRows,  // the last axis, by chunks: only the best chunk of a row is read again and searched
-  kArgStrips,    // the last axis, for tiny rows: a transposition gives each a lane
+  kArgBlocks,    // the last axis, for rows of a few whole blocks: eight rows share a repeat
+  kArgStrips,    // the last axis, for other tiny rows: a transposition gives each a lane
 };
 
 // The unified buffer's parts. The planner sizes them; a pass allocates those whose size is not 0.

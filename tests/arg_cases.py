@@ -16,7 +16,7 @@ COLUMN_STRATEGIES = [
     "split-stacked-columns",
     "split-narrow-columns",
 ]
-ROW_STRATEGIES = ["tiny-rows", "short-rows", "grouped-rows", "long-rows", "split-long-rows"]
+ROW_STRATEGIES = ["block-rows", "tiny-rows", "short-rows", "grouped-rows", "long-rows", "split-long-rows"]
 
 # Small chips give small inputs several tiles, several tasks a core, and uneven shares.
 CHIPS = [
@@ -35,6 +35,9 @@ def strategies_of(dtype):
 
 def random_shape(rng, most):
     """[outer, length, inner] of up to about `most` elements, often at or beside a multiple of a block or a repeat."""
+    if rng.random() < 0.1:  # many tiny rows
+        length = int(rng.choice([rng.integers(2, 65), 8, 16, 24, 32, 48]))
+        return int(rng.integers(1, most // length + 2)), length, 1
     shares = rng.dirichlet([1, 1.5, 1]) * [rng.random() < 0.7, 1, rng.random() < 0.55]
     sizes = np.exp(shares / shares.sum() * math.log(most) * rng.random() ** 0.25)
     units = rng.choice([1, 1, 8, 32, 64, 128], 3)

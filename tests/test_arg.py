@@ -71,6 +71,15 @@ def test_lengths_around_every_boundary(dtype):
 
 
 @every_dtype
+def test_many_rows_of_every_small_length(dtype):
+    rng = np.random.default_rng(5)
+    for length in range(1, 67):
+        with ar.config(**CHIPS[rng.integers(len(CHIPS))]):
+            shape = (int(rng.integers(16, 30_000 // length)), length, 1)
+            check_both_ends(tricky(shape, dtype, rng), get_max=bool(rng.integers(2)))
+
+
+@every_dtype
 @pytest.mark.parametrize(("length", "inner"), [(7, 1), (67, 1), (333, 1), (45, 3)])
 def test_the_winner_in_every_place(dtype, length, inner):
     x = np.repeat(np.eye(length, dtype=dtype)[:, :, None], inner, axis=2)

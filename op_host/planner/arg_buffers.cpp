@@ -148,20 +148,34 @@ void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
   ReserveResults(pass, type, rows, merges);
 }
 
-void ReserveStrips(ArgPass& pass, const ArgType& type, bool merges) {
+// What blocks and strips share. Their tiles have no gaps, and may have more rows than an instruction has repeats.
+void ReserveTinyRows(ArgPass& pass, const ArgType& type, uint32_t numbers) {
+  const uint64_t rows = RoundUpToOdd(pass.slabs, kStrips);
+  pass.tileLanes = Lanes(RoundUp(pass.slabs, kRepeatBlocks) * pass.rows);
+  Reserve(pass, kArgWork, pass.tileLanes * type.keyBytes);
+  Reserve(pass, kArgLaneNumbers, numbers * type.keyBytes);
+  Reserve(pass, kArgCounting, std::max(numbers, pass.slabs) * kWordBytes);
+  Reserve(pass, kArgRowStarts, rows * kWordBytes);
+  Reserve(pass, kArgRowBest, rows * kWordBytes);
+  ReserveResults(pass, type, static_cast<uint32_t>(rows), false);
+}
+
+void ReserveBlocks(ArgPass& pass, const ArgType& type) {
+  const uint64_t repeats = CeilDiv(pass.slabs, kRepeatBlocks);
+  ReserveTinyRows(pass, type, pass.rows);
+  ReserveMasks(pass, pass.rows / type.BlockLanes() * RoundUp(repeats * type.RepeatLanes(), 8 * kBlockBytes));
+  Reserve(pass, kArgRowBlocks, repeats * kRepeatBytes);
+  ReserveReduction(pass, type, pass.slabs);
+}
+
+void ReserveStrips(ArgPass& pass, const ArgType& type) {
   const uint32_t groups = pass.slabs / type.BlockLanes();
   const uint32_t groupLanes = pass.rows * type.BlockLanes();
-  const uint64_t strips = CeilDiv(groupLanes, type.RepeatLanes());
-  pass.tileLanes = Lanes(pass.slabs * pass.rows);
-  ReserveHits(pass, type, groups, strips);
+  ReserveTinyRows(pass, type, groupLanes);
+  ReserveHits(pass, type, groups, CeilDiv(groupLanes, type.RepeatLanes()));
   Reserve(pass, kArgGathered, pass.tileLanes * type.keyBytes + kRepeatBytes);
-  Reserve(pass, kArgWork, pass.tileLanes * type.keyBytes);
   Reserve(pass, kArgRowBlocks, groups * kBlockBytes);
-  Reserve(pass, kArgLaneNumbers, groupLanes * type.keyBytes);
-  Reserve(pass, kArgCounting, std::max(groupLanes, pass.slabs) * kWordBytes);
-  for (const ArgBuffer buffer : {kArgStripOrder, kArgRowStarts, kArgRowBest})
-    Reserve(pass, buffer, pass.slabs * kWordBytes);
-  ReserveResults(pass, type, pass.slabs, merges);
+  Reserve(pass, kArgStripOrder, pass.slabs * kWordBytes);
 }
 
 }  // namespace
@@ -188,7 +202,9 @@ uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
   if (pass.method == kArgColumns) {
     ReserveColumns(pass, type, merges);
   } else if (pass.method == kArgStrips) {
-    ReserveStrips(pass, type, merges);
+    ReserveStrips(pass, type);
+  } else if (pass.method == kArgBlocks) {
+    ReserveBlocks(pass, type);
   } else {
     ReserveRows(pass, type, merges);
   }

@@ -112,14 +112,22 @@ double StripsCycles(const ArgPass& pass, const ArgType& type) {
   const double sharing = std::min(stripBlocks & (~stripBlocks + 1), kStrips);
   const auto strips = static_cast<double>(CeilDiv(pass.rows, kRepeatBlocks));
   const double groups = static_cast<double>(pass.slabs) / type.BlockLanes();
-  return repeats * (sharing + 4) + groups * strips * (type.hasNan ? 4 : 3) +
+  return repeats * (sharing + (pass.rows % 4 == 0 ? 8 : 3)) + groups * strips * (type.hasNan ? 4 : 3) +
          pass.slabs / 64.0 * (2 * tuning::kGatherRepeatCycles + 6) +
          (2 * Halvings(pass.rows) + 3 * strips + 9) * kCallCycles;
 }
 
+double BlocksCycles(const ArgPass& pass, const ArgType& type) {
+  const double blocks = static_cast<double>(pass.rows) / type.BlockLanes();
+  const double reduce = type.keyBytes == 2 ? tuning::kWholeReduceCycles : 1.5;
+  return pass.slabs / 8.0 * (7 * blocks + 2 * reduce + 1) + (4 * blocks + (type.floatKeys ? 8 : 14)) * kCallCycles;
+}
+
 // Searching the rows of a tile, and writing their winners.
 double SearchCycles(const ArgPass& pass, const ArgType& type) {
-  const double find = pass.method == kArgStrips ? StripsCycles(pass, type) : FindCycles(pass, type, pass.rows);
+  const double find = pass.method == kArgStrips   ? StripsCycles(pass, type)
+                      : pass.method == kArgBlocks ? BlocksCycles(pass, type)
+                                                  : FindCycles(pass, type, pass.rows);
   return EncodeCycles(type, pass.slabs * pass.slabPitch) + find + 7 * kCallCycles;
 }
 

@@ -54,7 +54,7 @@ std::vector<Field> FieldsOf(const ArgTiling& tiling) {
       BothPasses(tiling, "inner", &ArgPass::inner, "columns after the axis"),
       BothPasses(tiling, "parts", &ArgPass::parts, "parts that the axis is split into"),
       BothPasses(tiling, "part_steps", &ArgPass::partSteps, "steps in a part"),
-      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 long rows, 3 strips"),
+      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 long rows, 3 blocks, 4 strips"),
       BothPasses(tiling, "cores", &ArgPass::cores, "cores that have work"),
       BothPasses(tiling, "slabs", &ArgPass::slabs, "slabs that are searched together"),
       BothPasses(tiling, "rows", &ArgPass::rows, "axis positions in a step"),

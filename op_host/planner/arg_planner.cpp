@@ -25,7 +25,7 @@ class PassChooser {
     const bool lastAxis =
         shape_.inner == 1 && type_.planes == 1 && (type_.floatKeys || shape_.length > type_.RepeatLanes());
     if (lastAxis) OfferLastAxis();
-    if (shape_.inner == 1 && type_.planes == 1 && !merges_) OfferStrips();
+    if (shape_.inner == 1 && type_.planes == 1 && !merges_) OfferTinyRows();
     const bool settled = lastAxis && shape_.length >= (type_.floatKeys ? type_.RepeatLanes() : tuning::kLongIntegerRow);
     if (!settled || bestCycles_ == kNever) OfferColumns();
     return best_;
@@ -140,13 +140,30 @@ class PassChooser {
     Offer(pass, cores, 1, 1);
   }
 
+  void OfferTinyRows() {
+    if (shape_.outer < kStrips || shape_.length > tuning::kLongestStripRow) return;
+    if (shape_.length % type_.BlockLanes() == 0 && shape_.length <= tuning::kMaxRowBlocks * type_.BlockLanes()) {
+      OfferBlocks();
+    } else if (shape_.length % type_.PitchLanes() != 0 || !type_.floatKeys) {
+      OfferStrips();
+    }
+  }
+
+  void OfferBlocks() {
+    const uint64_t rowBytes = shape_.length * (TileBytes() + type_.keyBytes + 1) + (type_.floatKeys ? 64 : 224);
+    const uint64_t fit = std::min<uint64_t>(ubBytes_ / rowBytes / kRepeatBlocks, kMaxRepeats);
+    const uint64_t cores = Cores(12.0 * type_.keyBytes / type_.bytes);
+    const uint64_t slabs = kRepeatBlocks * Portion(CeilDiv(shape_.outer, kRepeatBlocks), fit, cores);
+    ArgPass pass = NewPass(kArgBlocks, slabs, shape_.length, 1);
+    pass.slabPitch = pass.rows;
+    pass.directLanes = pass.rows;
+    Offer(pass, cores, 1, 1);
+  }
+
   // A strip is whole rows and whole blocks: an odd multiple of the fewest rows for that, to spread the strips over
   // banks.
   void OfferStrips() {
     const uint64_t length = shape_.length;
-    const uint64_t longest = length % type_.PitchLanes() == 0 && type_.floatKeys ? tuning::kLongestAlignedStripRow
-                                                                                 : tuning::kLongestStripRow;
-    if (length > longest || shape_.outer < kStrips) return;
     uint64_t unit = 1;
     while (unit * length % type_.BlockLanes() != 0) unit *= 2;
     const uint64_t rowBytes = length * (TileBytes() + 2 * type_.keyBytes + 1) + 28 + 3 * type_.keyBytes;
@@ -302,6 +319,7 @@ uint32_t PlanPass(ArgPass& pass, const Shape& shape, const ArgType& type, const 
 const char* StrategyOf(const ArgPass& pass) {
   const bool split = pass.parts > 1;
   if (pass.method == kArgLongRows) return split ? "split-long-rows" : "long-rows";
+  if (pass.method == kArgBlocks) return "block-rows";
   if (pass.method == kArgStrips) return "tiny-rows";
   if (pass.method == kArgRows) return pass.rows <= pass.directLanes ? "short-rows" : "grouped-rows";
   if (pass.gatherRows == 1 && pass.wrapRows == 1) return split ? "split-wide-columns" : "wide-columns";

@@ -43,16 +43,16 @@ constexpr double kLookUpCycles = 130;           // fetching one winning part's p
 constexpr double kPartsMergeCycles = 1200;      // searching the parts' winners
 constexpr double kMemoryRampCycles = 1400;      // lost until enough cores have started to keep memory busy
 constexpr double kCoreThrift = 0.5;  // plan for this share of the work: 30% fewer cores lose only about 3% of the time
-constexpr uint32_t kDirectRepeats = 4;            // a row up to this long is searched without groups
-constexpr uint32_t kQuickWidenedRepeats = 8;      // beyond this, reducing by blocks is cheaper for widened 16-bit rows
-constexpr uint32_t kLongIntegerRow = 512;         // a shorter row of 32-bit integers may be cheaper by columns
-constexpr uint32_t kLongestStripRow = 64;         // beyond this, a burst for each row wastes little
-constexpr uint32_t kLongestAlignedStripRow = 24;  // beyond this, one reduction for each row wastes little
-constexpr uint32_t kMinChunkRepeats = 16;         // a smaller chunk is mostly the head of its instruction
-constexpr uint32_t kChunkTableShare = 8;          // the best of each chunk takes an eighth of the buffer
-constexpr uint32_t kLongTileBytes = 49152;        // larger tiles only lengthen the wait for the first
-constexpr uint32_t kSplitRowBytes = 4096;         // the widest tile row when the axis is split
-constexpr uint32_t kMergeOutputs = 64;            // at a time, since each takes a block
+constexpr uint32_t kDirectRepeats = 4;        // a row up to this long is searched without groups
+constexpr uint32_t kQuickWidenedRepeats = 8;  // beyond this, reducing by blocks is cheaper for widened 16-bit rows
+constexpr uint32_t kLongIntegerRow = 512;     // a shorter row of 32-bit integers may be cheaper by columns
+constexpr uint32_t kLongestStripRow = 64;     // beyond this, a burst for each row wastes little
+constexpr uint32_t kMaxRowBlocks = 3;         // beyond this, one reduction for each row wastes little
+constexpr uint32_t kMinChunkRepeats = 16;     // a smaller chunk is mostly the head of its instruction
+constexpr uint32_t kChunkTableShare = 8;      // the best of each chunk takes an eighth of the buffer
+constexpr uint32_t kLongTileBytes = 49152;    // larger tiles only lengthen the wait for the first
+constexpr uint32_t kSplitRowBytes = 4096;     // the widest tile row when the axis is split
+constexpr uint32_t kMergeOutputs = 64;        // at a time, since each takes a block
 constexpr uint32_t kSlabBurstBytes[] = {256, 1024};  // to try for slabs that a tile does not hold whole
 
 // ArgTopK.

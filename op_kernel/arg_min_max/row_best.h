@@ -20,9 +20,10 @@ __aicore__ inline void ReduceRepeats(const LocalTensor<Key>& dst, uint32_t dstPi
 }
 
 // Eight results for each whole repeat, `dstPitch` eights apart. Sync: none.
-__aicore__ inline void ReduceBlocks(const LocalTensor<float>& dst, uint32_t dstPitch, const Rows<float>& src,
+template <class Key>
+__aicore__ inline void ReduceBlocks(const LocalTensor<Key>& dst, uint32_t dstPitch, const Rows<Key>& src,
                                     uint32_t repeats, bool max) {
-  constexpr int32_t kLanes = kRepeatLanes<float>;
+  constexpr int32_t kLanes = kRepeatLanes<Key>;
   if (max) {
     AscendC::BlockReduceMax(dst, src.data, repeats, kLanes, dstPitch, 1, src.PitchBlocks());
   } else {
@@ -71,6 +72,20 @@ __aicore__ inline void BestOfShortRows(const LocalTensor<Key>& dst, const Rows<K
     Fold(picker, {spare, kBlock}, src, {rows, Larger(length, kBlock), kBlock}, rest);
     BestOfIntegerBlocks(picker, dst, spare, rows, Smaller(length, kBlock), rest);
   }
+}
+
+// The same for half or float rows of a few whole blocks with no gaps, eight to a repeat. `spare` holds a block a row.
+// Sync: finished on return.
+template <class Key>
+__aicore__ inline void BestOfWholeBlocks(const LocalTensor<Key>& dst, const Rows<Key>& src, uint32_t rows, bool max,
+                                         const LocalTensor<Key>& spare) {
+  constexpr uint32_t kBlock = kBlockLanes<Key>;
+  const uint32_t repeats = CeilDiv(rows, kRepeatBlocks);
+  if (src.pitch > kBlock) {
+    Fold(EitherPicker<Key>(max), {spare, kBlock}, src, {repeats * kRepeatBlocks, src.pitch, kBlock}, spare);
+  }
+  ReduceBlocks(dst, 1, {src.pitch > kBlock ? spare : src.data, kRepeatLanes<Key>}, repeats, max);
+  AscendC::PipeBarrier<PIPE_V>();
 }
 
 // The best key of each group. The rest of each row of `dst` becomes garbage. For float, two reductions by blocks take a

@@ -10,7 +10,7 @@
 
 namespace ascend_reduce::kernel::arg {
 
-// At most 255 rows, but for strips. Sync: keys are only read, and everything is finished on return.
+// At most 255 rows, but for strips and blocks. Sync: keys are only read, and everything is finished on return.
 template <class Key>
 class RowSearch {
  public:
@@ -75,6 +75,12 @@ class RowSearch {
   // rowBest_ = the greatest or least lane of each row.
   template <class Lane>
   __aicore__ void ReduceRows(const Rows<Lane>& src, uint32_t rows, uint32_t length, bool max) const {
+    if constexpr (LaneTraits<Lane>::kIsFloat) {
+      if (pass_.method == kArgBlocks) {
+        BestOfWholeBlocks(As<Lane>(rowBest_), src, rows, max, buffers_.Get<Lane>(kArgRowBlocks));
+        return;
+      }
+    }
     const Rows<Lane> repeats{buffers_.Get<Lane>(kArgRowRepeats), kLanes};
     if (length > kLanes) {
       const EitherPicker<Lane> picker(max);
@@ -102,7 +108,8 @@ class RowSearch {
 
   // The position of each row's winning hit.
   __aicore__ void BestHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
-    ReduceRows(NumberHits(src, rows, length, goal_.last, hasNan_, buffers_), rows, length, goal_.last);
+    const Cover cover = CoverOf(src, rows, length, pass_.method == kArgBlocks);
+    ReduceRows(NumberHits(src, cover, length, goal_.last, hasNan_, buffers_), rows, length, goal_.last);
     AscendC::Cast(positions, As<Number>(rowBest_), AscendC::RoundMode::CAST_RINT, rows);
     AscendC::PipeBarrier<PIPE_V>();
   }

@@ -30,6 +30,27 @@ __aicore__ inline void BuildStripTables(const ArgPass& pass, const Positions& co
   ShiftDown(counting, counting, kBytes == 4 ? 3 : 4, lanes);
 }
 
+// dst = the best block of each group. Unless the groups' pitch would crowd them into few banks, one call runs down
+// eight of them side by side. Sync: finished on return.
+template <class Lane>
+__aicore__ inline void FoldGroups(const LocalTensor<Lane>& dst, const Rows<Lane>& src, uint32_t groups, bool max,
+                                  const LocalTensor<Lane>& spare) {
+  constexpr uint32_t kBlock = kBlockLanes<Lane>;
+  const EitherPicker<Lane> picker(max);
+  const uint32_t blocks = src.PitchBlocks();
+  if (blocks % 4 == 0 || groups > blocks * kRepeatBlocks) {
+    Fold(picker, {dst, kBlock}, src, {groups, src.pitch, kBlock}, spare);
+    return;
+  }
+  const AscendC::BinaryRepeatParams strides(1, blocks, 1, 0, 1, 0);
+  FillBits(dst, picker.Worst(), groups * kBlock);
+  for (uint32_t group = 0; group < groups; group += kRepeatBlocks) {
+    const LocalTensor<Lane> best = dst[group * kBlock];
+    picker.Repeats(best, src.Row(group), best, Smaller(groups - group, kRepeatBlocks) * kBlock, blocks, strides);
+  }
+  AscendC::PipeBarrier<PIPE_V>();
+}
+
 // The rows lie with no gaps. A tile that is not full has garbage for its other rows, which stays in their own lanes.
 // Sync: keys are only read. Finished on return.
 template <class Key>
@@ -38,21 +59,22 @@ __aicore__ inline void FindInStrips(const Positions& positions, const LocalTenso
   using Number = NumberOf<Key>;
   constexpr uint32_t kBlock = kBlockLanes<Key>;
   const uint32_t stripLanes = pass.slabs / kStrips * pass.rows;
-  const Wrap groups{pass.slabs / kBlock, pass.rows * kBlock, kBlock};
-  const Rows<Key> turned{buffers.Get<Key>(kArgGathered), groups.length};
-  const Rows<Key> best{buffers.Get<Key>(kArgRowBlocks), kBlock};
+  const uint32_t groups = pass.slabs / kBlock;
+  const Rows<Key> turned{buffers.Get<Key>(kArgGathered), pass.rows * kBlock};
+  const LocalTensor<Key> best = buffers.Get<Key>(kArgRowBlocks);
   if constexpr (sizeof(Key) == 2) {
     StripsToVectors(turned.data, keys, stripLanes, stripLanes);
   } else {
     TransposeBlocks(As<int32_t>(turned.data), {2, 1, stripLanes, kBlock}, As<int32_t>(keys),
                     EvenlySpaced(stripLanes / kBlock, 1), stripLanes / kBlock);
   }
-  Fold(EitherPicker<Key>(goal.max), best, turned, groups, buffers.Get<Key>(kArgWork));
-  const Rows<Number> candidates = NumberHits(turned, groups.groups, groups.length, goal.last, hasNan, buffers);
-  Fold(EitherPicker<Number>(goal.last), {As<Number>(best.data), kBlock}, candidates, groups, As<Number>(turned.data));
+  FoldGroups(best, turned, groups, goal.max, buffers.Get<Key>(kArgWork));
+  const Cover cover = CoverOf(turned, groups, turned.pitch, false);
+  const Rows<Number> candidates = NumberHits(turned, cover, turned.pitch, goal.last, hasNan, buffers);
+  FoldGroups(As<Number>(best), candidates, groups, goal.last, As<Number>(turned.data));
 
   const LocalTensor<Number> numbers = buffers.Get<Number>(kArgRowBest);
-  GatherLanes(numbers, As<Number>(best.data), buffers.Get<int32_t>(kArgStripOrder), rows);
+  GatherLanes(numbers, As<Number>(best), buffers.Get<int32_t>(kArgStripOrder), rows);
   AscendC::PipeBarrier<PIPE_V>();
   AscendC::Cast(positions, numbers, AscendC::RoundMode::CAST_RINT, rows);
   AscendC::PipeBarrier<PIPE_V>();
