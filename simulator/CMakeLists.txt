@@ -23,8 +23,8 @@ function(add_instruction_set name)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # g++ would clear small structs with a slow `rep stos`, and look the running core up through a call.
-  target_compile_options(ascend_sim PRIVATE -mpopcnt "$<$<CXX_COMPILER_ID:GNU>:-mtune=znver3;-mtls-dialect=gnu2>")
+  # g++ would clear small structs with a slow `rep stos` unless it tunes for a recent processor.
+  target_compile_options(ascend_sim PRIVATE -mpopcnt "$<$<CXX_COMPILER_ID:GNU>:-mtune=znver3>")
   add_instruction_set(sse2)
   add_instruction_set(avx2 -mavx2 -mbmi2 -mf16c)
   add_instruction_set(avx512 -mavx512bw -mavx512dq -mavx512vl -mbmi2 -mf16c)
