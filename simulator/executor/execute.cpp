@@ -15,28 +15,78 @@ namespace {
 View Writable(const Region& region, LocalMemory& memory) {
   uint8_t* data =
       region.space == Space::kLocal ? memory.Bytes() + region.address : reinterpret_cast<uint8_t*>(region.address);
-  return {data, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, 0};
+  return {data, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, data, 0};
+}
+
+void Advance(View& view, uint32_t rows) {
+  view.data += rows * view.pitch;
+  view.prefetch += rows * view.prefetchPitch;
+}
+
+// Finds a source, and lets it prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as
+// not to hold up the arithmetic.
+[[gnu::always_inline]] inline Stretch Locate(const Region& region, uint32_t row, LocalMemory& memory, View& view) {
+  const Stretch stretch = memory.Resolve(region, row, view);
+  const bool local = view.data == memory.Bytes() + region.address + (row * region.pitch);
+  memory.LookAhead(view, stretch.rows, std::min(region.rowBytes, kRepeatBytes) / (local ? 2 : 1));
+  return stretch;
+}
+
+// The rest of ForEachStretch, when one stretch is not all.
+template <class Run>
+[[gnu::noinline]] void StepThrough(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
+                                   Stretch* stretches, Run run) {
+  const uint32_t rows = instruction.writes[0].rows;
+  const uint32_t even = rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
+  uint32_t left[3];
+  for (uint32_t i = 0; i < stepped; ++i) left[i] = stretches[i].rows;
+  for (uint32_t row = 0;;) {
+    if (row == even) {
+      work.mask = instruction.lastLanes;
+      work.lanes = LanesUpToHighest(work.mask);
+    }
+    work.rows = row < even ? even - row : 1;
+    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, left[i]);
+    run(work);
+    row += work.rows;
+    if (row == rows) return;
+    Advance(work.dst, work.rows);
+    for (uint32_t i = 0; i < stepped; ++i) {
+      Advance(work.src[i], work.rows);
+      left[i] -= work.rows;
+      if (left[i] != 0) continue;
+      Stretch& stretch = stretches[i];
+      if (stretch.again != 0) {
+        --stretch.again;
+        work.src[i].data += stretch.skip;
+        work.src[i].prefetch += stretch.skip;
+      } else {
+        stretch = Locate(instruction.reads[i], row, memory, work.src[i]);
+      }
+      left[i] = stretch.rows;
+    }
+  }
 }
 
 // Calls run(work) on stretches of rows whose operands can each be reached through one view. The first `stepped` sources
 // have a row for each row of the destination.
 template <class Run>
-void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped, Run&& run) {
+[[gnu::always_inline]] inline void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work,
+                                                  uint32_t stepped, Run run) {
   const Region& dst = instruction.writes[0];
-  const uint32_t even = dst.rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
   work.dst = Writable(dst, memory);
+  work.rows = dst.rows;
+  work.lanes = LanesUpToHighest(instruction.lanes);
+  work.mask = instruction.lanes;
   work.scalar = instruction.scalar;
   work.mode = instruction.mode;
-  for (uint32_t row = 0; row < dst.rows; row += work.rows) {
-    work.mask = row < even ? instruction.lanes : instruction.lastLanes;
-    work.lanes = LanesUpToHighest(work.mask);
-    work.rows = row < even ? even - row : 1;
-    for (uint32_t i = 0; i < stepped; ++i) {
-      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[i], row, work.src[i]));
-    }
-    run(work);
-    work.dst.data += work.rows * work.dst.pitch;
+  bool whole = instruction.lastLanes == instruction.lanes;
+  Stretch stretches[3];
+  for (uint32_t i = 0; i < stepped; ++i) {
+    stretches[i] = Locate(instruction.reads[i], 0, memory, work.src[i]);
+    whole = whole && stretches[i].rows >= dst.rows;
   }
+  whole ? run(work) : StepThrough(instruction, memory, work, stepped, stretches, run);
 }
 
 // Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
@@ -51,7 +101,7 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
   return (incoming > held) == (atomic == Atomic::kMax) ? newBits : heldBits;
 }
 
-void CopyRows(const Instruction& instruction, LocalMemory& memory) {
+[[gnu::noinline]] void CopyRows(const Instruction& instruction, LocalMemory& memory) {
   const uint32_t bytes = instruction.writes[0].rowBytes;
   const uint32_t size = SizeOf(instruction.type);
   const auto atomic = static_cast<Atomic>(instruction.mode);
@@ -73,13 +123,13 @@ void CopyRows(const Instruction& instruction, LocalMemory& memory) {
   });
 }
 
-void Compress(const Instruction& instruction, LocalMemory& memory, Routine routine) {
+[[gnu::noinline]] void Compress(const Instruction& instruction, LocalMemory& memory, Routine routine) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
   Work work{Writable(dst, memory), {}, src.rows, src.rowBytes / src.laneBytes, 0, 0, instruction.mode};
   for (uint32_t i = 0; i < instruction.reads.size; ++i) {
     const Region& read = instruction.reads[i];
-    if (memory.Resolve(read, 0, work.src[i]) == read.rows) continue;
+    if (memory.Resolve(read, 0, work.src[i]).rows == read.rows) continue;
     memory.Settled(read.address, read.end);
     memory.Resolve(read, 0, work.src[i]);
   }
@@ -88,7 +138,7 @@ void Compress(const Instruction& instruction, LocalMemory& memory, Routine routi
   FillWithGarbage(work.dst.data + kept, dst.rowBytes - kept);
 }
 
-void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
+[[gnu::noinline]] void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
   const bool listed = instruction.op == Op::kTransDataTo5HD;
   const uint32_t rows = instruction.writes[0].rows;
   TileWork work;
@@ -99,17 +149,21 @@ void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
       const uint32_t entry = listed ? i : 0;
       const uint32_t offset = listed ? 0 : i * kBlockBytes;
       View view;
-      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[entry], row, view));
+      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[entry], row, view).rows);
       if (i > 0 && view.pitch != work.srcPitch) work.rows = 1;
       work.srcPitch = view.pitch;
       work.src[i] = view.data + offset;
       work.dst[i] = memory.Bytes() + instruction.writes[entry].address + (row * work.dstPitch) + offset;
     }
+    View ahead = {nullptr, 0, 0, work.dst[0], 0};
+    memory.LookAhead(ahead, work.rows, 2 * kRepeatBytes);
+    work.prefetch = ahead.prefetch;
+    work.prefetchPitch = ahead.prefetchPitch;
     ActiveRoutines().transpose[SizeOf(instruction.type)](work);
   }
 }
 
-void MergeLists(const Instruction& instruction, LocalMemory& memory) {
+[[gnu::noinline]] void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   const Region& dst = instruction.writes[0];
   MergeWork work{memory.Bytes(), 0, instruction.reads.size, {}, {}, SizeOf(instruction.type)};
   for (const Region& list : instruction.reads) memory.Settled(list.address, list.end);
@@ -123,7 +177,7 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   }
 }
 
-void CastRows(const Instruction& instruction, LocalMemory& memory) {
+[[gnu::noinline]] void CastRows(const Instruction& instruction, LocalMemory& memory) {
   const Routine routine =
       ActiveRoutines().casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)];
   Work work;

@@ -43,8 +43,6 @@ std::vector<InstructionSet> Usable() {
 #endif
 }
 
-std::atomic<const Routines*> active{&Usable().front().routines()};  // NOLINT(*-throwing-static-initialization)
-
 }  // namespace
 
 void Routines::Add(Op op, Type type, Routine routine) { ops[static_cast<int>(op)][static_cast<int>(type)] = routine; }
@@ -56,7 +54,8 @@ void Routines::AddBySize(Op op, Routine twoBytes, Routine fourBytes) {
   }
 }
 
-const Routines& ActiveRoutines() { return *active.load(std::memory_order_acquire); }
+// NOLINTNEXTLINE(*-throwing-static-initialization)
+std::atomic<const Routines*> activeRoutines{&Usable().front().routines()};
 
 std::vector<std::string> InstructionSets() {
   std::vector<std::string> names;
@@ -67,7 +66,7 @@ std::vector<std::string> InstructionSets() {
 void UseInstructionSet(std::string_view name) {
   std::string known;
   for (const InstructionSet& set : Usable()) {
-    if (name == set.name) return active.store(&set.routines());
+    if (name == set.name) return activeRoutines.store(&set.routines());
     known += Text(known.empty() ? "" : ", ", set.name);
   }
   throw std::invalid_argument(Text("this machine cannot run instruction set '", name, "'; it has ", known));

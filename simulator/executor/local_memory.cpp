@@ -8,7 +8,7 @@ namespace ascend_sim {
 namespace {
 
 constexpr uint64_t kGarbage = 0xFFB77F9EFEC9FFA5;  // a NaN or a huge value of either sign, in most types
-constexpr uint32_t kPrefetchBytes = 4096;
+constexpr uint32_t kPrefetchBytes = 8192;
 // Below these sizes, keeping track of a copy or stepping through its bursts costs more than making it.
 constexpr uint32_t kLeastDeferredBytes = 512;
 constexpr uint32_t kLeastSteppedBytes = 512;
@@ -63,31 +63,37 @@ ptrdiff_t BurstsAhead(const Inbound& copy) {
   return static_cast<ptrdiff_t>(copy.sourcePitch * (((kPrefetchBytes - 1) / std::max(copy.dataBytes, 128U)) + 1));
 }
 
-// How many rows of `region` from `row` on can be read from the copy's source through one view.
-uint32_t Serve(const Inbound& copy, const Region& region, uint32_t row, View& view) {
+// Points `view` at the copy's source, if row `row` of `region` lies within one of its bursts.
+Stretch Serve(const Inbound& copy, const Region& region, uint32_t row, View& view) {
   const auto offset = static_cast<uint32_t>(region.address + (row * region.pitch) - copy.begin);
   const uint32_t burst = copy.pitch == 0 ? 0 : offset / copy.pitch;
   const uint32_t within = offset - (burst * copy.pitch);
   const uint32_t left = region.rows - row;
   const uint64_t reach = Reach(left == 1 ? region.lastRowBytes : region.rowBytes, region.blockPitch);
-  if (within + reach > copy.dataBytes) return 0;
+  if (within + reach > copy.dataBytes) return {};
   const auto pitch = static_cast<uint32_t>(region.pitch);
-  uint32_t rows = left;
-  View served = view;
-  served.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + within;
-  served.ahead = copy.pitch == 0 ? kPrefetchBytes : BurstsAhead(copy);
+  Stretch stretch = {left, 0, 0};
+  ptrdiff_t ahead = copy.pitch == 0 ? kPrefetchBytes : BurstsAhead(copy);
   if (region.end > copy.begin + offset - within + copy.dataBytes) {
     if (copy.pitch != 0 && pitch % copy.pitch == 0) {  // a row a burst
-      rows = std::min(left, ((copy.end - copy.begin - offset - 1) / pitch) + 1);
-      served.pitch = static_cast<ptrdiff_t>(pitch / copy.pitch * copy.sourcePitch);
-      served.ahead = served.pitch * (kPrefetchBytes / kRepeatBytes);
+      stretch.rows = std::min(left, ((copy.end - copy.begin - offset - 1) / pitch) + 1);
+      view.pitch = static_cast<ptrdiff_t>(pitch / copy.pitch * copy.sourcePitch);
+      ahead = view.pitch * (kPrefetchBytes / kRepeatBytes);
     } else {
-      if (copy.pitch != 0 && copy.dataBytes < kLeastSteppedBytes) return 0;
-      rows = std::min(left, static_cast<uint32_t>((copy.dataBytes - within - reach) / pitch) + 1);
+      if (copy.pitch != 0 && copy.dataBytes < kLeastSteppedBytes) return {};
+      stretch.rows = std::min(left, static_cast<uint32_t>((copy.dataBytes - within - reach) / pitch) + 1);
+      if (stretch.rows * pitch == copy.pitch) {
+        stretch.again = (copy.end - copy.begin - offset - 1) / copy.pitch;
+        stretch.skip = static_cast<ptrdiff_t>(copy.sourcePitch - copy.pitch);
+      }
     }
   }
-  view = served;
-  return rows;
+  view.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + within;
+  if (copy.pitch != 0 || (pitch <= kRepeatBytes && reach <= kRepeatBytes && reach >= pitch)) {
+    view.prefetch = view.data + ahead;
+    view.prefetchPitch = view.pitch;
+  }
+  return stretch;
 }
 
 }  // namespace
@@ -154,20 +160,36 @@ void LocalMemory::Displace(const Region& region, Slice<Region> reads) {
   Settle(region.address, region.end);
 }
 
-uint32_t LocalMemory::Redirect(const Region& region, uint32_t row, View& view) {
+Stretch LocalMemory::Redirect(const Region& region, uint32_t row, View& view) {
   const uint64_t start = region.address + (row * region.pitch);
   for (uint32_t i = 0; i < deferred_; ++i) {
     if (start < copies_[i].begin || start >= copies_[i].end) continue;
-    if (const uint32_t rows = Serve(copies_[i], region, row, view); rows != 0) return rows;
+    const Stretch stretch = Serve(copies_[i], region, row, view);
+    if (stretch.rows != 0) return stretch;
   }
   Settle(start, region.end);
-  return region.rows - row;
+  return {region.rows - row, 0, 0};
 }
 
 uint64_t LocalMemory::Element(const Region& region) {
-  View view{reinterpret_cast<uint8_t*>(region.address), 0, 0, 0};
+  View view{reinterpret_cast<uint8_t*>(region.address), 0, 0, nullptr, 0};
   if (region.space == Space::kLocal) Resolve(region, 0, view);
   return LoadElement(view.data, region.laneBytes);
+}
+
+// Guesses that a contiguous tile is followed by another, as far on as this one is from the last.
+void LocalMemory::Expect(const Inbound& copy, const Allocation& input) {
+  if (copy.dataBytes < kLeastDeferredBytes && copy.pitch == 0) return;
+  const uint64_t bursts = copy.pitch == 0 ? 1 : ((copy.end - copy.begin - 1) / copy.pitch) + 1;
+  const uint8_t* end = copy.source + ((bursts - 1) * copy.sourcePitch) + copy.dataBytes;
+  const bool streams = copy.pitch == 0 || copy.sourcePitch <= uint64_t{2} * copy.dataBytes;
+  const uint8_t* next =
+      lastSource_ != nullptr && lastSource_ < copy.source ? copy.source + (copy.source - lastSource_) : end;
+  // What was expected and is not fetched yet comes first.
+  if (next != end || ahead_ < copy.source || ahead_ > end) ahead_ = next;
+  aheadEnd_ =
+      streams ? std::min(next + (end - copy.source), static_cast<const uint8_t*>(input.data) + input.bytes) : ahead_;
+  lastSource_ = copy.source;
 }
 
 void LocalMemory::CopyIn(const Instruction& instruction) {
@@ -193,6 +215,7 @@ void LocalMemory::CopyIn(const Instruction& instruction) {
   }
   Claim(to, {});
   const Allocation& input = allocations_[from.allocation];
+  Expect(copy, input);
   if (eager_ || input.role != Role::kInput || copy.leftPadBytes != 0 || copy.end - copy.begin < kLeastDeferredBytes ||
       deferred_ == kMostDeferred) {
     return Perform(copy, copy.begin, copy.end);

@@ -46,6 +46,14 @@ struct Inbound {
   Padding padding;
 };
 
+// How many rows a view is good for. If they are one whole burst, the same may hold `again` times more, each time after
+// a jump of `skip` bytes.
+struct Stretch {
+  uint32_t rows;
+  uint32_t again;
+  ptrdiff_t skip;
+};
+
 class LocalMemory {
  public:
   LocalMemory() { FillWithGarbage(bytes_, sizeof(bytes_)); }
@@ -55,6 +63,7 @@ class LocalMemory {
     allocations_ = allocations;
     eager_ = eager;
     deferred_ = 0;
+    ahead_ = aheadEnd_ = lastSource_ = nullptr;
   }
 
   // Valid only where no copy is put off.
@@ -71,11 +80,20 @@ class LocalMemory {
     if (Defers(region.address, region.end)) Displace(region, reads);
   }
 
-  // Points `view` at row `row` of `region`, and gives how many rows from there on it is good for.
-  uint32_t Resolve(const Region& region, uint32_t row, View& view) {
+  // Points `view` at row `row` of `region`.
+  [[gnu::always_inline]] Stretch Resolve(const Region& region, uint32_t row, View& view) {
     const uint64_t start = region.address + (row * region.pitch);
-    view = {bytes_ + start, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, 0};
-    return Defers(start, region.end) ? Redirect(region, row, view) : region.rows - row;
+    view = {bytes_ + start, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
+    return Defers(start, region.end) ? Redirect(region, row, view) : Stretch{region.rows - row, 0, 0};
+  }
+
+  // While instructions work on one tile, they fetch the input that probably comes next into the host's cache. This
+  // gives the next part of it to a view that has nothing else to prefetch, for `rows` rows of `pitch` bytes.
+  [[gnu::always_inline]] void LookAhead(View& view, uint32_t rows, uint32_t pitch) {
+    if (view.prefetchPitch != 0 || ahead_ >= aheadEnd_) return;
+    view.prefetch = ahead_;
+    view.prefetchPitch = pitch;
+    ahead_ += size_t{rows} * pitch;
   }
 
   uint64_t Element(const Region& region);
@@ -93,13 +111,17 @@ class LocalMemory {
 
   void Settle(uint64_t begin, uint64_t end);
   void Displace(const Region& region, Slice<Region> reads);
-  uint32_t Redirect(const Region& region, uint32_t row, View& view);
+  void Expect(const Inbound& copy, const Allocation& input);
+  Stretch Redirect(const Region& region, uint32_t row, View& view);
   void Perform(const Inbound& copy, uint32_t begin, uint32_t end);
   void Forget(uint32_t index) { copies_[index] = copies_[--deferred_]; }
 
   const Allocation* allocations_ = nullptr;
   bool eager_ = false;
   uint32_t deferred_ = 0;
+  const uint8_t* ahead_ = nullptr;
+  const uint8_t* aheadEnd_ = nullptr;
+  const uint8_t* lastSource_ = nullptr;
   Inbound copies_[kMostDeferred];  // they never overlap
   alignas(64) uint8_t bytes_[kUbBytes + kRepeatBytes];
 };

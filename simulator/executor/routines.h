@@ -1,6 +1,7 @@
 // The routines that do an instruction's arithmetic, one set for each instruction set of the host.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,7 +17,9 @@ struct View {
   uint8_t* data;
   ptrdiff_t pitch;
   ptrdiff_t blockPitch;
-  ptrdiff_t ahead;  // how far ahead of a load to prefetch; 0 for what is in the cache anyway
+  // What to prefetch while reading the first row, and how far that moves with each row. It need not be this operand.
+  const uint8_t* prefetch;
+  ptrdiff_t prefetchPitch;
 };
 
 // Some repeats of one instruction, all under one mask.
@@ -45,6 +48,8 @@ struct TileWork {
   ptrdiff_t dstPitch;
   ptrdiff_t srcPitch;
   uint32_t rows;
+  const uint8_t* prefetch;
+  ptrdiff_t prefetchPitch;
 };
 
 // The lists that one repeat of MrgSort merges, as offsets from `memory`.
@@ -69,7 +74,8 @@ struct Routines {
   void AddBySize(Op op, Routine twoBytes, Routine fourBytes);
 };
 
-const Routines& ActiveRoutines();
+extern std::atomic<const Routines*> activeRoutines;
+inline const Routines& ActiveRoutines() { return *activeRoutines.load(std::memory_order_acquire); }
 
 // Cast, one element at a time, for any types and rounding mode.
 void CastEach(const Work& work, Type to, Type from);

@@ -96,6 +96,16 @@ void ToFloat(const Work& work) {
   const auto mode = static_cast<RoundMode>(work.mode);
   if (mode == RoundMode::CAST_ROUND) return CastEach(work, Type::kFloat, TypeOf<From>());
   MapAcrossWidths<Result, Wide, kVectors>(work, [=](Wide value) {
+#ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
+    constexpr int kDown = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
+    if (mode == RoundMode::CAST_FLOOR) {
+      if constexpr (sizeof(From) == 4) {
+        return As<Result>(_mm512_cvt_roundepi32_ps(As<__m512i>(value), kDown));
+      } else {
+        return As<Result>(_mm512_cvt_roundepi64_ps(As<__m512i>(value), kDown));
+      }
+    }
+#endif  // NOLINTEND(portability-simd-intrinsics)
     constexpr float kBeyond = -static_cast<float>(std::numeric_limits<From>::min());
     const Real near = __builtin_convertvector(value, Real);
     const auto bits = As<Result>(near);
@@ -109,6 +119,20 @@ void ToFloat(const Work& work) {
                          : mode == RoundMode::CAST_CEIL ? Result{}
                                                         : ~negative;
     return bits + ((((below & ~lower & 1) | (above & lower)) ^ negative) - negative);
+  });
+}
+
+// A float of 2^23 or more is whole already. Like every Cast to an integer, this saturates and turns NaN into 0.
+void FloatToInt64(const Work& work) {
+  using Real = Vec<float, kLanesOf<Longs>>;
+  using Reals = Vec<double>;
+  if (static_cast<RoundMode>(work.mode) != RoundMode::CAST_RINT) return CastEach(work, Type::kInt64, Type::kFloat);
+  MapAcrossWidths<Longs, HalfOf<Ints>, kVectors>(work, [](HalfOf<Ints> bits) {
+    const Real big = As<Real>((bits & INT32_MIN) | As<int32_t>(0x1p23F));
+    const Real near = (bits & INT32_MAX) < As<int32_t>(0x1p23F) ? As<Real>(bits) + big - big : As<Real>(bits);
+    const Reals whole = __builtin_convertvector(near, Reals);
+    const Longs inside = __builtin_convertvector(whole > -0x1p63 && whole < 0x1p63 ? whole : Reals{}, Longs);
+    return whole >= 0x1p63 ? Splat<Longs>(INT64_MAX) : whole <= -0x1p63 ? Splat<Longs>(INT64_MIN) : inside;
   });
 }
 
@@ -145,6 +169,7 @@ void AddCasts(Routines& routines) {
   AddFrom<float, Half, Bfloat16, int16_t, int32_t>(routines);
   Entry(routines, Type::kFloat, Type::kInt32) = ToFloat<int32_t>;
   Entry(routines, Type::kFloat, Type::kInt64) = ToFloat<int64_t>;
+  Entry(routines, Type::kInt64, Type::kFloat) = FloatToInt64;
   Entry(routines, Type::kInt64, Type::kInt32) = ToInt64;
   Entry(routines, Type::kInt32, Type::kInt64) = FromInt64;
 }

@@ -164,7 +164,7 @@ void Sum(const Work& work, Type type) {
 // work.scalar elements, a repeat at a time.
 void SumAll(const Work& work, Type type) {
   const uint32_t perRepeat = kRepeatBytes / SizeOf(type);
-  const View src = {work.src[0].data, kRepeatBytes, kBlock, 0};
+  const View src = {work.src[0].data, kRepeatBytes, kBlock, work.src[0].data, 0};
   Row total = {};
   Row values = {};
   for (uint64_t done = 0; done < work.scalar; done += perRepeat) {

@@ -150,13 +150,17 @@ void Transpose(const TileWork& work) {
   constexpr int kColumns = sizeof(T) == 1 ? 1 : 2;               // squares across a source
   constexpr int kBands = 16 / kSide / kParts;
   using V = Vec<T, kSide * kParts>;
-  const TileWork at = work;
-  for (ptrdiff_t row = 0; row < at.rows; ++row) {
+  const ptrdiff_t srcPitch = work.srcPitch;
+  const ptrdiff_t dstPitch = work.dstPitch;
+  for (ptrdiff_t row = 0; row < work.rows; ++row) {
+#pragma GCC unroll 8
+    for (ptrdiff_t line = 0; line < 8; ++line)
+      __builtin_prefetch(work.prefetch + (row * work.prefetchPitch) + (line * 64));
     V squares[kBands * kColumns][kSide];
 #pragma GCC unroll 8
     for (int square = 0; square < kBands * kColumns; ++square) {
-      const ptrdiff_t offset = (row * at.srcPitch) + (square % kColumns * 16);
-      const uint8_t* const* src = at.src + (square / kColumns * kParts * kSide);
+      const ptrdiff_t offset = (row * srcPitch) + (square % kColumns * 16);
+      const uint8_t* const* src = work.src + (square / kColumns * kParts * kSide);
 #pragma GCC unroll 16
       for (int i = 0; i < kSide; ++i) {
         if constexpr (kParts == 1) {
@@ -173,9 +177,8 @@ void Transpose(const TileWork& work) {
 #pragma GCC unroll 16
       for (int i = 0; i < kSide; ++i) {
         const int element = (square % kColumns * kSide) + i;
-        Store(
-            at.dst[sizeof(T) == 4 ? (2 * element) + (byte / kBlock) : element] + (row * at.dstPitch) + (byte % kBlock),
-            squares[square][i]);
+        Store(work.dst[sizeof(T) == 4 ? (2 * element) + (byte / kBlock) : element] + (row * dstPitch) + (byte % kBlock),
+              squares[square][i]);
       }
     }
   }

@@ -33,16 +33,23 @@ template <bool kPlain>
 class Cursor {
  public:
   explicit Cursor(const View& view)
-      : row_(view.data), pitch_(view.pitch), blockPitch_(view.blockPitch), ahead_(view.ahead) {}
+      : row_(view.data),
+        pitch_(view.pitch),
+        blockPitch_(view.blockPitch),
+        prefetch_(view.prefetch),
+        prefetchPitch_(view.prefetchPitch) {}
 
-  ASCEND_SIM_INLINE void Next() { row_ += pitch_; }
+  ASCEND_SIM_INLINE void Next() {
+    row_ += pitch_;
+    prefetch_ += prefetchPitch_;
+  }
   ASCEND_SIM_INLINE uint8_t* Row() const { return row_; }
 
   // Vector `index` of the row, of which only `lanes` need be right.
   template <class V>
   ASCEND_SIM_INLINE V Read(int index, uint64_t lanes) const {
     const uint8_t* at = At(index * sizeof(V));
-    if (index * sizeof(V) % 64 == 0) __builtin_prefetch(at + ahead_);
+    if (index * sizeof(V) % 64 == 0) __builtin_prefetch(prefetch_ + (index * sizeof(V)));
     if constexpr (!kPlain && sizeof(V) > kBlock) {
       if (blockPitch_ != kBlock && (lanes >> (kLanesOf<V> / 2)) != 0)
         return Join<V>(Load<HalfOf<V>>(at), Load<HalfOf<V>>(at + blockPitch_));
@@ -72,7 +79,8 @@ class Cursor {
   uint8_t* row_;
   ptrdiff_t pitch_;
   ptrdiff_t blockPitch_;
-  ptrdiff_t ahead_;
+  const uint8_t* prefetch_;
+  ptrdiff_t prefetchPitch_;
 };
 
 // The vectors of a repeat that has `kCount` of type V, each with its enabled lanes.
