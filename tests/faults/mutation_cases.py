@@ -1,0 +1,93 @@
+"""Calls that reach every strategy of every operator, found by a seeded search so that they follow the planner."""
+
+import collections
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+import ascend_reduce as ar
+from ascend_reduce import reference
+from ascend_reduce.functions import FUNCTIONS
+from ascend_reduce.settings import override
+from helpers import DTYPES, SMALLEST_UB, hostile_array, random_array
+
+# Small chips give small inputs several tiles, several tasks a core, and uneven shares.
+CHIPS = [(1, SMALLEST_UB), (3, SMALLEST_UB), (7, 48 * 1024), (None, SMALLEST_UB), (2, None), (None, None)]
+
+
+@dataclass
+class Case:
+    op: str
+    shape: tuple
+    dtype: np.dtype
+    arguments: dict
+    cores: int | None
+    ub_bytes: int | None
+    seed: int
+
+    def chip(self, **more):
+        return override(cores=self.cores, ub_bytes=self.ub_bytes, **more)
+
+    @functools.cached_property
+    def x(self):
+        if self.seed % 4 < 2:
+            return hostile_array(self.shape, self.dtype, self.seed)
+        x = random_array(self.shape, self.dtype, self.seed)
+        return x if self.seed % 4 == 2 else np.sort(x, axis=None).reshape(self.shape)
+
+    @functools.cached_property
+    def expected(self):
+        return reference.expected(self.op, self.x, **self.arguments)
+
+    def outcome(self, mutator):
+        """None if all went well; otherwise the kind of fault, or "wrong result"."""
+        try:
+            with self.chip(mutator=mutator, threads=1):
+                actual = FUNCTIONS[self.op](self.x, **self.arguments)
+        except ar.KernelFault as fault:
+            return fault.kind
+        return reference.difference(actual, self.expected) and "wrong result"
+
+
+def random_shape(rng, rank, most):
+    """Of up to about `most` elements, with sizes often at or beside a multiple of a block or a repeat."""
+    shares = rng.dirichlet(np.ones(rank)) * (rng.random(rank) < 0.75) + 1e-9
+    sizes = np.exp(shares / shares.sum() * math.log(most) * rng.random() ** 0.3)
+    units = rng.choice([1, 1, 8, 32, 64, 128], rank)
+    near = sizes // units * units + rng.integers(-1, 2, rank)
+    return tuple(int(size) for size in np.where(sizes > 2 * units, near, sizes))
+
+
+def random_case(rng, family, seed):
+    dtype = DTYPES[rng.integers(len(DTYPES))]
+    shape = random_shape(rng, rng.integers(3, 6) if family == "reduce" else 3, 600_000 // dtype.itemsize)
+    largest = bool(rng.integers(2))
+    along = {"axis": 1, "index_dtype": [np.int32, np.int64][rng.integers(2)]}
+    if family == "reduce":
+        op, arguments = ["reduce_min", "reduce_max"][largest], {"axes": list(range(rng.integers(2), len(shape), 2))}
+        if rng.random() < 0.03:
+            shape = (shape[0] * shape[2], 0)
+            arguments = {"axes": [1]}
+    elif family == "topk":
+        op, arguments = "topk", {"k": round(shape[1] ** rng.random()), "largest": largest, **along}
+    elif rng.integers(2):
+        op, arguments = "arg_min_max", {"get_max": largest, **along}
+    else:
+        op, arguments = ["argmin", "argmax"][largest], {"select_last_index": True, **along}
+    return Case(op, shape, dtype, arguments, *CHIPS[rng.integers(len(CHIPS))], seed)
+
+
+def search(family, each, attempts=20_000):
+    """The first few cases of each strategy and type."""
+    rng = np.random.default_rng(0)
+    found = collections.defaultdict(list)
+    for seed in range(attempts):
+        case = random_case(rng, family, seed)
+        with case.chip():
+            plan = ar.plan(case.op, case.shape, case.dtype, **case.arguments)
+        similar = found[plan.strategy, case.dtype]
+        if len(similar) < each:
+            similar.append(case)
+    return [case for similar in found.values() for case in similar]

@@ -1,0 +1,65 @@
+"""Every synchronisation and every fill in op_kernel/ is needed, and taking it out is noticed.
+
+pytest -m slow -s tests/faults/test_mutation.py
+"""
+
+import collections
+import posixpath
+import re
+from pathlib import Path
+
+import pytest
+
+from ascend_reduce import _core
+from faults.mutation_cases import search
+
+ROOT = Path(__file__).parents[2]
+CALLS = "AWAIT|SetFlag|WaitFlag|PipeBarrier|SyncAll|AllocTensor|EnQue|DeQue|FreeTensor|Duplicate"
+
+
+def sites():
+    """Maps (file, line) to the first line of its call, for each call that orders or fills."""
+    found = {}
+    for path in sorted((ROOT / "op_kernel").rglob("*.*")):
+        text = re.sub(r"//.*|#define(?:.*\\\n)*.*", lambda match: "\n" * match[0].count("\n"), path.read_text())
+        for call in re.finditer(rf"\b(?:{CALLS})\s*[<(][^;]*;", text):
+            first, last = (text.count("\n", 0, offset) + 1 for offset in call.span())
+            found |= {(path.relative_to(ROOT).as_posix(), line): first for line in range(first, last + 1)}
+    return found
+
+
+def place(mutant):
+    """How the compiler spells the path up to op_kernel depends on the build."""
+    file, line, _ = mutant
+    return re.sub(".*op_kernel/", "op_kernel/", posixpath.normpath(file)), line
+
+
+def cases_by_mutant(written):
+    """Calls such as ~TPipe synchronise too, but are not the kernel's choice; only those in `written` count."""
+    reaching = collections.defaultdict(list)
+    for family in ("reduce", "arg", "topk"):
+        for case in search(family, each=8):
+            recorder = _core.Mutator(None)
+            assert case.outcome(recorder) is None, case
+            for mutant in recorder.reached():
+                if place(mutant) in written or mutant[2] == "Padding":
+                    reaching[mutant].append(case)
+    return reaching
+
+
+@pytest.mark.slow
+def test_every_mutant_is_caught():
+    written = sites()
+    reaching = cases_by_mutant(written)
+    reached = {(file, written.get((file, line))) for file, line in map(place, reaching)}
+    problems = [f"{file}:{line} is never reached" for file, line in {(f, n) for (f, _), n in written.items()} - reached]
+    caught = collections.Counter()
+    for mutant, cases in reaching.items():
+        mutator = _core.Mutator(mutant)
+        if outcome := next(filter(None, (case.outcome(mutator) for case in cases)), None):
+            caught[outcome] += 1
+        else:
+            problems.append("{}:{} {} survives {} cases".format(*place(mutant), mutant[2], len(cases)))
+    print(f"\n{caught.total()} of {len(reaching)} mutants caught:", dict(caught.most_common()))
+    assert not problems, "\n" + "\n".join(sorted(problems))
+    assert reaching
