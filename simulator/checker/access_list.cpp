@@ -27,17 +27,26 @@ void AccessList::Clear() {
   if (last_ == 0) return;
   last_ = 0;
   modes_ = 0;
-  hull_ = {UINT64_MAX, 0};
-  accesses_.clear();
+  size_ = 0;
   limit_ = kShortest;
   if (!memos_) return;
   for (Memo& memo : *memos_) memo.known = UINT64_MAX;
 }
 
-const Access* AccessList::Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch) {
-  auto access = accesses_.rbegin();
+Range AccessList::HullAfter(uint64_t known) const {
+  Range hull = kNoHull;
+  auto access = Latest();
   for (int i = 0; i < kGlance; ++i, ++access) {
-    if (access == accesses_.rend() || access->number <= known) return nullptr;
+    if (access == BeforeFirst() || access->number <= known) return hull;
+    hull = hull | Hull(access->region);
+  }
+  return {0, UINT64_MAX};
+}
+
+const Access* AccessList::Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch) {
+  auto access = Latest();
+  for (int i = 0; i < kGlance; ++i, ++access) {
+    if (access == BeforeFirst() || access->number <= known) return nullptr;
     if (HullsMeet(access->region, region)) break;
   }
   if (!memos_) memos_ = std::make_unique<std::array<Memo, kPipes>>();
@@ -52,7 +61,7 @@ const Access* AccessList::SearchLong(const Region& region, uint64_t known, Memo&
     memo.bytes.Clear();
   }
   if (memo.gathering) {
-    for (auto access = accesses_.rbegin(); access != accesses_.rend() && access->number > memo.gathered; ++access) {
+    for (auto access = Latest(); access != BeforeFirst() && access->number > memo.gathered; ++access) {
       memo.bytes.Add(access->region);
     }
     memo.gathered = last_;
@@ -60,7 +69,7 @@ const Access* AccessList::SearchLong(const Region& region, uint64_t known, Memo&
   }
   uint64_t spent = 0;
   uint64_t pieces = 0;
-  for (auto access = accesses_.rbegin(); access != accesses_.rend() && access->number > known; ++access) {
+  for (auto access = Latest(); access != BeforeFirst() && access->number > known; ++access) {
     ++spent;
     pieces += Pieces(access->region);
     if (!HullsMeet(access->region, region)) continue;
@@ -80,14 +89,14 @@ const Access* AccessList::SearchLong(const Region& region, uint64_t known, Memo&
 void AccessList::Compact(const Cuts& cuts) {
   constexpr uint32_t kNone = UINT32_MAX;
   size_t slots = 2 * kShortest;
-  while (slots < 2 * accesses_.size()) slots *= 2;
+  while (slots < 2 * size_t{size_}) slots *= 2;
   table_.assign(slots, kNone);
   std::array<uint32_t, 64> nextOfLine;
   nextOfLine.fill(kNone);
 
   auto cut = cuts.numbers.rbegin();
   uint64_t ceiling = UINT64_MAX;  // the lowest cut at or after the access in hand
-  auto kept = static_cast<uint32_t>(accesses_.size());
+  uint32_t kept = size_;
   for (uint32_t i = kept; i-- > 0 && accesses_[i].number > cuts.finished;) {
     const Access& access = accesses_[i];
     for (; cut != cuts.numbers.rend() && *cut >= access.number; ++cut) ceiling = *cut;
@@ -102,8 +111,7 @@ void AccessList::Compact(const Cuts& cuts) {
       if (next != kNone && access.number > cuts.released && accesses_[next].number <= ceiling &&
           CanJoin(access, accesses_[next])) {
         Region& late = accesses_[next].region;
-        late =
-            DenseRegion(late, {std::min(late.address, access.region.address), std::max(late.end, access.region.end)});
+        late = DenseRegion(late, Hull(late) | Hull(access.region));
         twin = next;
         continue;
       }
@@ -111,8 +119,10 @@ void AccessList::Compact(const Cuts& cuts) {
     }
     accesses_[--kept] = access;
   }
-  accesses_.erase(accesses_.begin(), accesses_.begin() + kept);
-  limit_ = std::max(kShortest, 3 * accesses_.size());
+  if (kept != 0) std::copy(accesses_.begin() + kept, accesses_.begin() + size_, accesses_.begin());
+  size_ -= kept;
+  limit_ = std::max(kShortest, 4 * size_);
+  if (accesses_.size() < limit_) accesses_.resize(limit_);
 }
 
 }  // namespace ascend_sim::checker

@@ -17,17 +17,19 @@ struct Access {
   Site site;
   Op op;
   bool write;
-  bool cached;  // a scalar access to global memory, through the core's cache
-  Atomic atomic;
+  bool cached = false;  // a scalar access to global memory, through the core's cache
+  Atomic atomic = Atomic::kNone;
 
+  Access() = default;
   Access(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes)
-      : region(bytes),
-        number(issued),
-        site(instruction.site),
-        op(instruction.op),
-        write(writes),
-        cached(bytes.space == Space::kGlobal && instruction.pipe == Pipe::kS && !instruction.bypassesCache),
-        atomic(instruction.op == Op::kCopyOut && writes ? static_cast<Atomic>(instruction.mode) : Atomic::kNone) {}
+      : region(bytes), number(issued), site(instruction.site), op(instruction.op), write(writes) {}
+
+  static Access Global(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes) {
+    Access access(instruction, issued, bytes, writes);
+    access.cached = instruction.pipe == Pipe::kS && !instruction.bypassesCache;
+    if (instruction.op == Op::kCopyOut) access.atomic = static_cast<Atomic>(instruction.mode);
+    return access;
+  }
 
   Pipe OnPipe() const { return Info(op).pipe; }
   Party By(uint32_t core) const { return {write ? "write" : "read", OnPipe(), op, site, core, number}; }
@@ -48,30 +50,35 @@ struct Cuts {
 class AccessList {
  public:
   void Clear();
-  const std::vector<Access>& Accesses() const { return accesses_; }
+  Slice<Access> Accesses() const { return {accesses_.data(), size_}; }
 
-  void Append(const Instruction& instruction, uint64_t number, const Region& region, bool write) {
-    modes_ |= 1U << static_cast<int>(accesses_.emplace_back(instruction, number, region, write).atomic);
+  [[gnu::always_inline]] void AppendLocal(const Instruction& instruction, uint64_t number, const Region& region,
+                                          bool write) {
+    new (accesses_.data() + size_++) Access(instruction, number, region, write);
     last_ = number;
-    hull_ = {std::min(hull_.begin, region.address), std::max(hull_.end, region.end)};
+  }
+  void AppendGlobal(const Access& access) {
+    accesses_[size_++] = access;
+    last_ = access.number;
+    modes_ |= 1U << static_cast<int>(access.atomic);
   }
 
   // The latest access after instruction `known` that shares a byte with `region`, or null. `asker` only picks a memo.
   const Access* Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch);
-  // False only if Find would fail.
-  bool MayHold(const Region& region, uint64_t known) const {
-    return last_ > known && region.address < hull_.end && region.end > hull_.begin;
-  }
+  bool HasAfter(uint64_t known) const { return last_ > known; }
+  // Covers at least the accesses after instruction `known`.
+  Range HullAfter(uint64_t known) const;
   // Whether it has held writes in more than one atomic mode, counting none as one.
   bool Mixed() const { return (modes_ & (modes_ - 1)) != 0; }
 
-  // Compacting when the list has doubled keeps it within a few times the ranges touched, at a constant cost an access.
-  bool Long() const { return accesses_.size() >= limit_; }
-  // Drops and joins accesses without changing whether any later Find succeeds.
+  // Compacting when the list has grown fourfold keeps it within a few times the ranges touched, at a constant cost an
+  // access.
+  bool Long() const { return size_ == limit_; }
+  // Makes room. It drops and joins accesses without changing whether any later Find succeeds.
   void Compact(const Cuts& cuts);
 
  private:
-  static constexpr size_t kShortest = 128;
+  static constexpr uint32_t kShortest = 256;
 
   // Where one pipe keeps asking about the same long tail, its bytes are gathered in a set, once the searches have cost
   // as much as that will.
@@ -83,13 +90,15 @@ class AccessList {
     ByteSet bytes;
   };
 
+  auto Latest() const { return std::make_reverse_iterator(accesses_.data() + size_); }
+  auto BeforeFirst() const { return std::make_reverse_iterator(accesses_.data()); }
   const Access* SearchLong(const Region& region, uint64_t known, Memo& memo, ByteSet& scratch);
 
   uint64_t last_ = 0;
-  Range hull_ = {UINT64_MAX, 0};
-  std::vector<Access> accesses_;
+  uint32_t size_ = 0;
+  uint32_t limit_ = 0;
+  std::vector<Access> accesses_;  // at least limit_ long
   uint32_t modes_ = 0;
-  size_t limit_ = kShortest;
   std::unique_ptr<std::array<Memo, kPipes>> memos_;
   std::vector<uint32_t> table_;  // Compact's
 };

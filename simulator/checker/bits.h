@@ -28,7 +28,7 @@ void FillBits(uint64_t* words, uint64_t begin, uint64_t end) {
 
 // The first bit of [begin, end) that has the value, or `end`. The range is not empty.
 template <bool kValue>
-uint64_t FindBit(const uint64_t* words, uint64_t begin, uint64_t end) {
+[[gnu::always_inline]] inline uint64_t FindBit(const uint64_t* words, uint64_t begin, uint64_t end) {
   const uint64_t last = (end - 1) / 64;
   uint64_t i = begin / 64;
   uint64_t found = (kValue ? words[i] : ~words[i]) & (~uint64_t{0} << (begin % 64));
@@ -55,6 +55,14 @@ constexpr uint32_t LanesOf(uint32_t bits, uint32_t laneBytes) {
     bits = (bits | bits >> 8) & 0x0000FFFF;
   }
   return bits;
+}
+
+// Every byte of each lane that has one in `bytes`.
+constexpr uint32_t WholeLanes(uint32_t bytes, uint32_t laneBytes) {
+  if (laneBytes >= 2) bytes |= (bytes & 0x55555555) << 1 | (bytes >> 1 & 0x55555555);
+  if (laneBytes >= 4) bytes |= (bytes & 0x33333333) << 2 | (bytes >> 2 & 0x33333333);
+  if (laneBytes >= 8) bytes |= (bytes & 0x0F0F0F0F) << 4 | (bytes >> 4 & 0x0F0F0F0F);
+  return bytes;
 }
 
 // From one bit a lane to one bit a byte. Lanes beyond the first block are dropped.

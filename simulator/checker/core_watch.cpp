@@ -29,21 +29,31 @@ void CoreWatch::Start(Core& core, CoreRaces& launch) {
 }
 
 void CoreWatch::See(const Instruction& instruction) {
-  if (fetch_) {
-    const Fetch fetch = *std::exchange(fetch_, std::nullopt);
-    if (launch_->GetSignals().Near(fetch.from)) {
-      core_->Read(fetch.to);
-      Load(fetch.number, scalarReads_, fetch.from, core_->Memory().Bytes() + fetch.to.address);
-    }
-  }
+  if (fetch_) FinishFetch();
+  if (instruction.op == Op::kPipeBarrier) return races_.Barrier(instruction.pipe, core_->Issued());
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kNone) return SeeControl(instruction);
   if (instruction.pipe != Pipe::kV) return SeeTransfer(instruction);
-  if (flow != Flow::kTransposeRows) return SeeOperands(instruction, instruction.writes, instruction.reads);
-  Region write;
-  Region read;
-  SeeOperands(instruction, Fuse(instruction.writes, write) ? Slice<Region>{&write, 1} : instruction.writes,
-              Fuse(instruction.reads, read) ? Slice<Region>{&read, 1} : instruction.reads);
+  if (flow == Flow::kTransposeRows) return SeeStrips(instruction);
+  SeeVector(instruction, instruction.writes, instruction.reads);
+}
+
+void CoreWatch::SeeVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  races_.SeeVector(instruction, core_->Issued(), writes, reads);
+  garbage_.Follow(instruction, writes, reads);
+}
+
+[[gnu::noinline]] void CoreWatch::SeeStrips(const Instruction& instruction) {
+  Region writes[2];
+  Region reads[2];
+  SeeVector(instruction, Fuse(instruction.writes, writes), Fuse(instruction.reads, reads));
+}
+
+// The copy has run by now, and nothing has used what it brought.
+[[gnu::noinline]] void CoreWatch::FinishFetch() {
+  const Fetch fetch = *std::exchange(fetch_, std::nullopt);
+  if (!launch_->GetSignals().Near(fetch.from)) return;
+  Load(fetch.number, scalarReads_, fetch.from, core_->Memory().Settled(fetch.to.begin, fetch.to.end) + fetch.to.begin);
 }
 
 void CoreWatch::SeeControl(const Instruction& instruction) {
@@ -55,18 +65,8 @@ void CoreWatch::SeeControl(const Instruction& instruction) {
   polled_ = false;
 }
 
-// All the regions are in the unified buffer.
-void CoreWatch::SeeOperands(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
-  for (const Region& read : reads) races_.Check(instruction, read, false);
-  for (const Region& write : writes) races_.Check(instruction, write, true);
-  const uint64_t number = core_->Issued();
-  for (const Region& read : reads) races_.Record(instruction, number, read, false);
-  for (const Region& write : writes) races_.Record(instruction, number, write, true);
-  garbage_.Follow(instruction, writes, reads);
-}
-
 // A copy or a scalar access: at most one region each way, either of which may be in global memory.
-void CoreWatch::SeeTransfer(const Instruction& instruction) {
+[[gnu::noinline]] void CoreWatch::SeeTransfer(const Instruction& instruction) {
   Slice<Region> writes = instruction.writes;
   Slice<Region> reads = instruction.reads;
   if (instruction.op == Op::kGetValue) ++scalarReads_;
@@ -76,7 +76,11 @@ void CoreWatch::SeeTransfer(const Instruction& instruction) {
     Mutator* mutator = core_->GetOptions().mutator;
     if (mutator != nullptr && mutator->SuppressesPadding(instruction)) garbage_.AddPadding(instruction);
   }
-  SeeOperands(instruction, writes, reads);
+  for (const Region& read : reads) races_.Check(instruction, read, false);
+  for (const Region& write : writes) races_.Check(instruction, write, true);
+  for (const Region& read : reads) races_.RecordLocal(instruction, core_->Issued(), read, instruction.pipe, false);
+  for (const Region& write : writes) races_.RecordLocal(instruction, core_->Issued(), write, instruction.pipe, true);
+  garbage_.Follow(instruction, writes, reads);
 }
 
 void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bool write) {
@@ -84,7 +88,7 @@ void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bo
   const Role role = addresses.Get(host.allocation).role;
   if (role == Role::kInput) return;
   const uint32_t block = core_->Block();
-  const Access access(instruction, core_->Issued(), addresses.FromHost(host), write);
+  const Access access = Access::Global(instruction, core_->Issued(), addresses.FromHost(host), write);
   races_.Check(instruction, access.region, write);
   if (access.cached || !log_->cache.Empty()) {
     const auto clash = access.cached ? log_->cache.Through(access, block) : log_->cache.Past(access, block);
@@ -98,9 +102,9 @@ void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bo
   }
   if (instruction.op == Op::kCopyIn && instruction.leftPadBytes == 0 && host.rows == 1 &&
       MayBeFlag(instruction, access.region, kLargestPoll)) {
-    fetch_ = {Hull(access.region), instruction.writes[0], access.number};
+    fetch_ = {Hull(access.region), Hull(instruction.writes[0]), access.number};
   }
-  races_.Record(instruction, access.number, access.region, write);
+  races_.RecordGlobal(access);
 }
 
 void CoreWatch::FlushCache(const Instruction& instruction) {
@@ -145,10 +149,8 @@ Range CoreWatch::FirstUnwritten(Range bytes) {
   bytes.begin = shared.FirstNotIn(bytes);
   if (bytes.Empty()) return bytes;
   for (const Pipe pipe : {Pipe::kS, Pipe::kMte3}) {
-    const std::vector<Access>& writes = races_.GlobalWrites(pipe);
-    for (auto write = writes.rbegin(); write != writes.rend() && write->number > writtenUpTo_; ++write) {
-      written_.Add(write->region);
-    }
+    const Slice<Access> writes = races_.GlobalWrites(pipe);
+    for (uint32_t i = writes.size; i-- > 0 && writes[i].number > writtenUpTo_;) written_.Add(writes[i].region);
   }
   writtenUpTo_ = core_->Issued() - 1;
   for (uint64_t before = UINT64_MAX; bytes.begin != before;) {

@@ -24,12 +24,14 @@ class CoreWatch {
   // An inbound copy that may have fetched a flag.
   struct Fetch {
     Range from;
-    Region to;
+    Range to;
     uint64_t number;
   };
 
   void SeeControl(const Instruction& instruction);
-  void SeeOperands(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  void SeeStrips(const Instruction& instruction);
+  void FinishFetch();
+  void SeeVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   void SeeTransfer(const Instruction& instruction);
   void SeeGlobal(const Instruction& instruction, const Region& host, bool write);
   void FlushCache(const Instruction& instruction);

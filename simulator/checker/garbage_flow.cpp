@@ -176,8 +176,8 @@ void GarbageFlow::Lanewise(const Instruction& instruction) {
   for (const Region& source : instruction.reads) {
     const int shift = __builtin_ctz(source.laneBytes);
     ForEachIn(instruction, source, [&](const Chunk& chunk, Garbage garbage) {
-      if (garbage.bytes == ~0U && source.laneBytes == result.laneBytes) {
-        return AddBytes(AddressOf(result, chunk.row, chunk.offset), ~0U);
+      if (source.laneBytes == result.laneBytes) {
+        return AddBytes(AddressOf(result, chunk.row, chunk.offset), WholeLanes(garbage.bytes, result.laneBytes));
       }
       AddLanes(result, chunk.row, chunk.offset >> shift, LanesOf(garbage.bytes, source.laneBytes));
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "checker/garbage_map.h"
@@ -28,15 +29,13 @@ class GarbageFlow {
     bitStains_.clear();
   }
 
-  // `writes` and `reads` cover the same bytes as the instruction's own regions. Throws if garbage reaches a scalar or
-  // global memory.
-  void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  // `writes` and `reads` cover the same bytes as the instruction's own regions in the unified buffer. Throws if garbage
+  // reaches a scalar or global memory.
+  [[gnu::always_inline]] void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
     bool suspect = MakesGarbage(instruction);
-    for (const Region& read : reads) suspect = suspect || (read.space == Space::kLocal && map_.Near(read));
+    for (const Region& read : reads) suspect = suspect || map_.Near(read);
     if (suspect) Collect(instruction);
-    for (const Region& write : writes) {
-      if (write.space == Space::kLocal) map_.Clean(write);
-    }
+    for (const Region& write : writes) map_.Clean(write);
     if (!stains_.empty() || !bitStains_.empty()) Apply();
   }
 
@@ -93,8 +92,9 @@ class GarbageFlow {
   // Calls visit(chunk, garbage) for the garbage in a source, which is then the origin of what is added.
   template <class Visit>
   void ForEachIn(const Instruction& instruction, const Region& source, Visit&& visit) {
+    bool first = true;
     map_.ForEach(source, [&](const Chunk& chunk, Garbage garbage) {
-      Inherit(instruction, chunk.address + __builtin_ctz(garbage.bytes));
+      if (std::exchange(first, false)) Inherit(instruction, chunk.address + __builtin_ctz(garbage.bytes));
       visit(chunk, garbage);
     });
   }

@@ -31,6 +31,13 @@ class GarbageMap {
   // False only if the region holds no garbage.
   bool Near(const Region& region) const { return NextDirty(region.address, region.end) < region.end; }
 
+  bool Holds(const Region& region) const {
+    bool any = false;
+    ForEach(region, [&](const Chunk& /*chunk*/, Garbage /*garbage*/) { any = true; });
+    return any;
+  }
+  bool BlockIsDirty(uint64_t address) const { return TestBit(dirty_, address / kBlockBytes); }
+
   Garbage At(uint64_t address) const {
     const Garbage low = OfBlock(address / kBlockBytes);
     const uint32_t shift = address % kBlockBytes;

@@ -51,7 +51,7 @@ void GarbageFlow::Broadcast(const Instruction& instruction) {
 }
 
 void GarbageFlow::Gather(const Instruction& instruction) {
-  if (!map_.Near(instruction.reads[1])) return;
+  if (!map_.Holds(instruction.reads[1])) return;
   const Region& offsets = instruction.reads[0];
   const uint8_t* memory = core_->Read(offsets);
   const uint32_t size = instruction.writes[0].laneBytes;
@@ -63,6 +63,7 @@ void GarbageFlow::Gather(const Instruction& instruction) {
       uint32_t offset = 0;
       std::memcpy(&offset, table + ((byte >> shift) * sizeof(offset)), sizeof(offset));
       const uint64_t from = instruction.scalar + offset;
+      if (!map_.BlockIsDirty(from)) return;
       const Garbage element = Part(map_.At(from / kBlockBytes * kBlockBytes), from % kBlockBytes, size);
       if (element.bytes == 0) return;
       Inherit(instruction, from);

@@ -16,6 +16,23 @@ bool ApartModulo(const Region& low, const Region& high, uint64_t period) {
   return shift >= Width(low, period) && shift + Width(high, period) <= period;
 }
 
+bool FuseEven(Slice<Region> strips, const uint8_t* order, uint32_t count, Region& fused) {
+  const Region& first = strips[order[0]];
+  const Region& last = strips[order[count - 1]];
+  const uint64_t step = strips[order[1]].address - first.address;
+  if (last.address <= first.address || last.address != first.address + ((count - 1) * step)) return false;
+  for (uint32_t i = 2; i + 1 < count; ++i) {
+    if (strips[order[i]].address != first.address + (i * step)) return false;
+  }
+  fused = first;
+  fused.end = last.end;
+  fused.rowBytes = fused.lastRowBytes = count * kBlockBytes;
+  fused.blockPitch = static_cast<uint32_t>(step);
+  fused.dense =
+      (first.dense && step <= first.end - first.address) || (step == kBlockBytes && first.pitch <= fused.rowBytes);
+  return true;
+}
+
 }  // namespace
 
 bool Interleaved(const Region& a, const Region& b) {
@@ -26,20 +43,18 @@ bool Interleaved(const Region& a, const Region& b) {
          (strided.blockPitch > kBlockBytes && ApartModulo(low, high, strided.blockPitch));
 }
 
-bool Fuse(Slice<Region> strips, Region& fused) {
-  const Region& first = strips[0];
-  if (first.masked || first.rowBytes != kBlockBytes || strips[1].address <= first.address) return false;
-  const uint64_t step = strips[1].address - first.address;
-  for (uint32_t i = 2; i < strips.size; ++i) {
-    if (strips[i].address != first.address + (i * step)) return false;
+Slice<Region> Fuse(Slice<Region> strips, Region (&room)[2]) {
+  static constexpr uint8_t kOrders[][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+                                            {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15},
+                                            {0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15}};
+  if (strips[0].rowBytes != kBlockBytes) return strips;
+  for (const auto& order : kOrders) {
+    if (FuseEven(strips, order, 16, room[0])) return {room, 1};
   }
-  fused = first;
-  fused.end = strips[strips.size - 1].end;
-  fused.rowBytes = fused.lastRowBytes = strips.size * kBlockBytes;
-  fused.blockPitch = static_cast<uint32_t>(step);
-  fused.dense =
-      (first.dense && step <= first.end - first.address) || (step == kBlockBytes && first.pitch <= fused.rowBytes);
-  return true;
+  for (const auto& order : kOrders) {
+    if (FuseEven(strips, order, 8, room[0]) && FuseEven(strips, order + 8, 8, room[1])) return {room, 2};
+  }
+  return strips;
 }
 
 }  // namespace ascend_sim::checker

@@ -13,8 +13,11 @@ struct Range {
   uint64_t end = 0;
 
   bool Empty() const { return begin >= end; }
+  Range operator|(Range other) const { return {std::min(begin, other.begin), std::max(end, other.end)}; }
   Range operator&(Range other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
 };
+
+constexpr Range kNoHull = {UINT64_MAX, 0};  // meets nothing, and | leaves it out
 
 inline Range Hull(const Region& region) { return {region.address, region.end}; }
 
@@ -105,7 +108,8 @@ inline bool SameBytes(const Region& a, const Region& b) {
 // True only if the regions share no byte, because they take different columns of one pitch.
 bool Interleaved(const Region& a, const Region& b);
 
-// Describes the 16 regions of one side of a TransDataTo5HD as one, if they are evenly spaced.
-bool Fuse(Slice<Region> strips, Region& fused);
+// The same bytes as the 16 regions of one side of a TransDataTo5HD: as one or two regions in `room` if they are evenly
+// spaced, taken in order, alternately, or half by half.
+Slice<Region> Fuse(Slice<Region> strips, Region (&room)[2]);
 
 }  // namespace ascend_sim::checker

@@ -62,6 +62,7 @@ void PipeRaces::Start(Core& core, const AddressSpace& addresses) {
   autoSync_ = core.GetOptions().autoSync;
   acquired_ = released_ = 0;
   order_.Reset();
+  for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
   for (auto& space : lists_) {
     for (auto& pipe : space) {
       for (AccessList& list : pipe) list.Clear();
@@ -75,8 +76,6 @@ void PipeRaces::Synchronize(const Instruction& instruction, uint64_t number) {
       return order_.Set(instruction.pipe, instruction.otherPipe, instruction.flag, number);
     case Op::kWaitFlag:
       return order_.Wait(instruction.otherPipe, instruction.pipe, instruction.flag);
-    case Op::kPipeBarrier:
-      return order_.Barrier(instruction.pipe, number);
     case Op::kPipeBarrierAll:
     case Op::kSyncAll:
       return order_.Drain(number);
@@ -105,12 +104,24 @@ void PipeRaces::ReadResult(const Instruction& instruction) {
                kAutoSyncNote});
 }
 
+void PipeRaces::SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other,
+                              bool wrote) {
+  if (other == Pipe::kV && autoSync_) return Barrier(Pipe::kV, core_->Issued() - 1);
+  AccessList& list = List(Space::kLocal, other, wrote);
+  Pending& pending = PendingOn(other, wrote);
+  const uint64_t known = order_.Known(Pipe::kV)[other];
+  if (pending.known != known) pending = {pending.hull & list.HullAfter(known), known};
+  if (pending.hull.Empty()) pending.hull = kNoHull;
+  if (!(pending.hull & Hull(region)).Empty()) Search(instruction, region, write, list, other);
+}
+
 void PipeRaces::Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other) {
   const Pipe pipe = instruction.pipe;
   const Access* early = list.Find(region, order_.Known(pipe)[other], pipe, scratch_);
   if (early == nullptr) return;
   if (autoSync_ && CompilerOrders(other, pipe)) return order_.Insert(other, pipe, early->number);
-  const Access late(instruction, core_->Issued(), region, write);
+  const Access late = region.space == Space::kGlobal ? Access::Global(instruction, core_->Issued(), region, write)
+                                                     : Access(instruction, core_->Issued(), region, write);
   if (!Commute(*early, late)) Fail(*early, late);
   // Atomic writes of one kind need no order among themselves, but may hide another write behind them.
   if (!list.Mixed()) return;

@@ -15,7 +15,11 @@ class PipeRaces {
  public:
   void Start(Core& core, const AddressSpace& addresses);
 
-  // For an instruction that touches no memory.
+  void Barrier(Pipe pipe, uint64_t number) {
+    order_.Barrier(pipe, number);
+    if (pipe == Pipe::kV) PendingOn(pipe, false).hull = PendingOn(pipe, true).hull = kNoHull;
+  }
+  // For any other instruction that touches no memory.
   void Synchronize(const Instruction& instruction, uint64_t number);
 
   // Throws if `region` races with an access that was recorded. Check all of an instruction's regions before any is.
@@ -25,19 +29,39 @@ class PipeRaces {
       if (other == pipe && OrdersItself(pipe)) continue;
       for (int wrote = write ? 0 : 1; wrote < 2; ++wrote) {
         AccessList& list = List(region.space, other, wrote != 0);
-        if (list.MayHold(region, order_.Known(pipe)[other])) Search(instruction, region, write, list, other);
+        if (list.HasAfter(order_.Known(pipe)[other])) Search(instruction, region, write, list, other);
       }
     }
   }
 
-  void Record(const Instruction& instruction, uint64_t number, const Region& region, bool write) {
-    AccessList& list = List(region.space, instruction.pipe, write);
-    if (list.Long()) Compact(list, region.space, instruction.pipe);
-    list.Append(instruction, number, region, write);
+  // The same as Check and RecordLocal for all of a vector instruction's regions, but quicker.
+  [[gnu::always_inline]] void SeeVector(const Instruction& instruction, uint64_t number, Slice<Region> writes,
+                                        Slice<Region> reads) {
+    for (const Region& read : reads) CheckVector<false>(instruction, read);
+    for (const Region& write : writes) CheckVector<true>(instruction, write);
+    for (const Region& read : reads) {
+      if (!SameBytes(read, writes[0])) RecordLocal(instruction, number, read, Pipe::kV, false);
+    }
+    for (const Region& write : writes) RecordLocal(instruction, number, write, Pipe::kV, true);
+  }
+
+  void RecordGlobal(const Access& access) {
+    AccessList& list = List(Space::kGlobal, access.OnPipe(), access.write);
+    if (list.Long()) Compact(list, Space::kGlobal, access.OnPipe());
+    list.AppendGlobal(access);
+  }
+
+  [[gnu::always_inline]] void RecordLocal(const Instruction& instruction, uint64_t number, const Region& region,
+                                          Pipe pipe, bool write) {
+    AccessList& list = List(Space::kLocal, pipe, write);
+    if (list.Long()) Compact(list, Space::kLocal, pipe);
+    list.AppendLocal(instruction, number, region, write);
+    Range& hull = PendingOn(pipe, write).hull;
+    hull = hull | Hull(region);
   }
 
   const Progress& Known(Pipe pipe) const { return order_.Known(pipe); }
-  const std::vector<Access>& GlobalWrites(Pipe pipe) { return List(Space::kGlobal, pipe, true).Accesses(); }
+  Slice<Access> GlobalWrites(Pipe pipe) { return List(Space::kGlobal, pipe, true).Accesses(); }
   // Moves every access to global memory into `log`. The pipes must have been drained, or the kernel have ended.
   void TakeGlobal(std::vector<Access>& log);
 
@@ -51,6 +75,30 @@ class PipeRaces {
     return lists_[static_cast<int>(space)][static_cast<int>(pipe)][write ? 1 : 0];
   }
 
+  // Covers at least those accesses of one list that the vector pipe does not know to be over.
+  struct Pending {
+    Range hull = kNoHull;
+    uint64_t known = 0;  // when the hull was last tightened
+  };
+  Pending& PendingOn(Pipe pipe, bool write) { return pending_[write ? 1 : 0][static_cast<int>(pipe)]; }
+
+  template <bool kWrite>
+  [[gnu::always_inline]] void CheckVector(const Instruction& instruction, const Region& region) {
+    const auto check = [&](Pipe other, bool wrote) {
+      const Range hull = PendingOn(other, wrote).hull;
+      if (region.address < hull.end && hull.begin < region.end)
+        SearchPending(instruction, region, kWrite, other, wrote);
+    };
+    check(Pipe::kV, true);
+    check(Pipe::kMte2, true);
+    check(Pipe::kS, true);
+    if (!kWrite) return;
+    check(Pipe::kV, false);
+    check(Pipe::kMte3, false);
+    check(Pipe::kS, false);
+  }
+
+  void SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other, bool wrote);
   void Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other);
   void Compact(AccessList& list, Space space, Pipe pipe);
   void ReadResult(const Instruction& instruction);
@@ -61,6 +109,7 @@ class PipeRaces {
   bool autoSync_ = false;
   uint64_t acquired_ = 0;
   uint64_t released_ = 0;
+  Pending pending_[2][kPipes];
   AccessList lists_[2][kPipes][2];
   PipeOrder order_;
   ByteSet scratch_;
