@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 namespace ascend_sim::checker {
 
 constexpr uint32_t LowBits(uint64_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
 
-inline bool TestBit(const uint64_t* words, uint64_t bit) { return (words[bit / 64] >> (bit % 64) & 1) != 0; }
 inline void SetBit(uint64_t* words, uint64_t bit) { words[bit / 64] |= uint64_t{1} << (bit % 64); }
 inline void ClearBit(uint64_t* words, uint64_t bit) { words[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }
 
@@ -47,6 +47,7 @@ void ForEachBit(uint32_t bits, Visit&& visit) {
 
 // From one bit a byte to one bit a lane, which is set if that of any of its bytes is.
 constexpr uint32_t LanesOf(uint32_t bits, uint32_t laneBytes) {
+#pragma GCC unroll 4
   for (; laneBytes > 1; laneBytes /= 2) {
     bits = (bits | bits >> 1) & 0x55555555;
     bits = (bits | bits >> 1) & 0x33333333;
@@ -55,6 +56,24 @@ constexpr uint32_t LanesOf(uint32_t bits, uint32_t laneBytes) {
     bits = (bits | bits >> 8) & 0x0000FFFF;
   }
   return bits;
+}
+
+inline uint64_t LoadWord(const uint8_t* at) {
+  uint64_t word = 0;
+  std::memcpy(&word, at, sizeof(word));
+  return word;
+}
+
+// Sets the top bit of each byte that is not 0, and clears all other bits.
+constexpr uint64_t FlagNonzero(uint64_t word) {
+  constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
+  return (((word & kLow) + kLow) | word) & ~kLow;
+}
+
+// Between eight bits and the eight bytes of a word.
+constexpr uint32_t NonzeroBytes(uint64_t word) { return FlagNonzero(word) * 0x0002040810204081 >> 56; }
+constexpr uint64_t SpreadToBytes(uint32_t bits) {
+  return (FlagNonzero((bits & 0xFF) * 0x0101010101010101ULL & 0x8040201008040201) >> 7) * 0xFF;
 }
 
 // Every byte of each lane that has one in `bytes`.
@@ -67,13 +86,14 @@ constexpr uint32_t WholeLanes(uint32_t bytes, uint32_t laneBytes) {
 
 // From one bit a lane to one bit a byte. Lanes beyond the first block are dropped.
 constexpr uint32_t BytesOf(uint32_t bits, uint32_t laneBytes) {
+#pragma GCC unroll 4
   for (; laneBytes > 1; laneBytes /= 2) {
     bits &= 0x0000FFFF;
     bits = (bits | bits << 8) & 0x00FF00FF;
     bits = (bits | bits << 4) & 0x0F0F0F0F;
     bits = (bits | bits << 2) & 0x33333333;
     bits = (bits | bits << 1) & 0x55555555;
-    bits *= 3;
+    bits |= bits << 1;
   }
   return bits;
 }

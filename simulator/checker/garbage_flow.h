@@ -17,8 +17,8 @@ namespace ascend_sim::checker {
 // Why an instruction's result holds garbage that was not in its sources.
 enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes, kPartialRepeat };
 
-// An instruction's garbage is first collected, from its sources as they were. Then all that it writes is made clean,
-// and the collected garbage is put back. So the work grows with the garbage, and an instruction may work in place.
+// The flows of garbage_lanes.h aside, an instruction's garbage is first collected, from its sources as they were. Then
+// all that it writes is made clean, and the collected garbage is put back. So the work grows with the garbage.
 class GarbageFlow {
  public:
   void Start(Core& core) {
@@ -34,7 +34,7 @@ class GarbageFlow {
   [[gnu::always_inline]] void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
     bool suspect = MakesGarbage(instruction);
     for (const Region& read : reads) suspect = suspect || map_.Near(read);
-    if (suspect) Collect(instruction);
+    if (suspect && Spread(instruction, reads)) return;
     for (const Region& write : writes) map_.Clean(write);
     if (!stains_.empty() || !bitStains_.empty()) Apply();
   }
@@ -68,23 +68,17 @@ class GarbageFlow {
            ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
   }
 
+  // True if that has dealt with what the instruction writes.
+  bool Spread(const Instruction& instruction, Slice<Region> reads);
   void Collect(const Instruction& instruction);
   void Apply();
 
-  // One for each Flow.
+  // One for each Flow that is collected.
   void Copy(const Instruction& instruction);
-  void Lanewise(const Instruction& instruction);
-  void Logic(const Instruction& instruction);
-  void Shift(const Instruction& instruction);
-  void Compare(const Instruction& instruction);
-  void Select(const Instruction& instruction);
   void Reduce(const Instruction& instruction);
   void Broadcast(const Instruction& instruction);
   void Gather(const Instruction& instruction);
   void Compress(const Instruction& instruction);
-  void Transpose(const Instruction& instruction, const uint64_t* to, const uint64_t* from);
-  void TransposeTile(const Instruction& instruction);
-  void TransposeRows(const Instruction& instruction);
   void Sort(const Instruction& instruction);
   void Merge(const Instruction& instruction);
   void AddSpareBytes(const Instruction& instruction);
@@ -105,14 +99,16 @@ class GarbageFlow {
   void Originate(const Instruction& instruction, Cause cause);
 
   void AddBytes(uint64_t address, uint32_t bytes) {
-    if (bytes != 0) stains_.push_back({static_cast<uint32_t>(address), bytes, origin_});
+    if (bytes == 0) return;
+    if (stains_.empty() || stains_.back().address != address)
+      stains_.push_back({static_cast<uint32_t>(address), 0, origin_});
+    stains_.back().mask |= bytes;
   }
   void AddBits(uint64_t address, uint8_t bits) {
     if (bits == 0xFF) return AddBytes(address, 1);
     if (bits != 0) bitStains_.push_back({static_cast<uint32_t>(address), bits, origin_});
   }
   void AddRange(uint64_t address, uint64_t bytes);
-  void AddLanes(const Region& result, uint32_t row, uint32_t firstLane, uint32_t lanes);
   // The garbage at `from` goes to `to` bit for bit.
   void AddMoved(uint64_t to, uint64_t from, Garbage garbage);
 

@@ -1,8 +1,10 @@
 // Which bits of the unified buffer hold garbage.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "checker/geometry.h"
 
@@ -16,27 +18,43 @@ struct Garbage {
   Garbage operator&(uint32_t mask) const { return {bytes & mask, partly & mask}; }
 };
 
+// One bit for each byte of a repeat, block by block.
+using RowBytes = std::array<uint32_t, kRepeatBytes / kBlockBytes>;
+
 // Three levels, each consulted only where the one above is not enough: a bit a block, a bit a byte, a bit a bit.
 class GarbageMap {
  public:
-  using Origin = uint32_t;  // the caller's note on where some garbage came from
+  using Origin = uint8_t;  // the caller's note on where a block's garbage came from
   static constexpr Origin kNeverWritten = 0;
 
-  // Makes everything garbage.
-  void Reset() {
-    std::memset(dirty_, 0xFF, sizeof(dirty_));
-    std::memset(detailed_, 0, sizeof(detailed_));
-  }
+  GarbageMap();
+  // Makes everything garbage, in a time that grows with how much was touched.
+  void Reset();
 
   // False only if the region holds no garbage.
   bool Near(const Region& region) const { return NextDirty(region.address, region.end) < region.end; }
 
-  bool Holds(const Region& region) const {
-    bool any = false;
-    ForEach(region, [&](const Chunk& /*chunk*/, Garbage /*garbage*/) { any = true; });
-    return any;
+  // The region's first chunk with garbage, with just those bytes.
+  std::optional<Chunk> First(const Region& region) const {
+    std::optional<Chunk> first;
+    Walk(region, [&](Chunk chunk, Garbage garbage) {
+      chunk.bytes = garbage.bytes;
+      first = chunk;
+      return false;
+    });
+    return first;
   }
-  bool BlockIsDirty(uint64_t address) const { return TestBit(dirty_, address / kBlockBytes); }
+
+  // Calls visit(chunk, garbage) for each chunk of the region that holds any.
+  template <class Visit>
+  void ForEach(const Region& region, Visit&& visit) const {
+    Walk(region, [&](const Chunk& chunk, Garbage garbage) {
+      visit(chunk, garbage);
+      return true;
+    });
+  }
+
+  Garbage OfBlock(uint64_t block) const { return {bytes_[block], partly_[block]}; }
 
   Garbage At(uint64_t address) const {
     const Garbage low = OfBlock(address / kBlockBytes);
@@ -46,66 +64,86 @@ class GarbageMap {
     return {low.bytes >> shift | high.bytes << (32 - shift), low.partly >> shift | high.partly << (32 - shift)};
   }
 
-  uint8_t BitsAt(uint64_t address) const {
-    const Garbage byte = OfBlock(address / kBlockBytes) & (1U << (address % kBlockBytes));
-    if (byte.partly != 0) return bits_[address];
-    return byte.bytes != 0 ? 0xFF : 0;
+  uint8_t BitsAt(uint64_t address) const { return static_cast<uint8_t>(Word(address & ~7ULL) >> (8 * (address % 8))); }
+  Origin OriginAt(uint64_t address) const { return origins_[address / kBlockBytes]; }
+
+  // The garbage bits of 8 aligned bytes.
+  uint64_t Word(uint64_t address) const {
+    const Garbage block = OfBlock(address / kBlockBytes);
+    const uint32_t shift = address % kBlockBytes;
+    uint64_t bits = SpreadToBytes(block.bytes >> shift);
+    if (block.partly != 0) bits &= LoadWord(bits_ + address) | ~SpreadToBytes(block.partly >> shift);
+    return bits;
   }
 
-  Origin OriginAt(uint64_t address) const {
-    const uint64_t block = address / kBlockBytes;
-    return TestBit(detailed_, block) ? details_[block].origin : kNeverWritten;
+  // A row of up to one repeat that starts on a block. What lies outside its enabled lanes is arbitrary.
+  RowBytes Row(const Region& region, uint32_t row) const {
+    const uint32_t* first = bytes_ + (AddressOf(region, row, 0) / kBlockBytes);
+    RowBytes bytes = {};
+    if (region.blockPitch == kBlockBytes) {
+      std::memcpy(bytes.data(), first, sizeof(bytes));
+      return bytes;
+    }
+    const uint32_t blocks = (BytesInRow(region, row) + kBlockBytes - 1) / kBlockBytes;
+    for (uint32_t i = 0; i < blocks; ++i) bytes[i] = first[i * (region.blockPitch / kBlockBytes)];
+    return bytes;
   }
 
-  // Calls visit(chunk, garbage) for each chunk of the region that holds any.
-  template <class Visit>
-  void ForEach(const Region& region, Visit&& visit) const;
+  // ---- Changes
 
   void Clean(const Region& region) {
     if (Near(region)) CleanDirty(region);
   }
+  // These two add garbage.
   void MarkBytes(uint64_t address, uint32_t bytes, Origin origin);
   void MarkBits(uint64_t address, uint8_t bits, Origin origin);
 
+  // These three replace what the `enabled` bytes held.
+  void PutBlock(uint64_t block, uint32_t enabled, Garbage garbage, Origin origin) {
+    bytes_[block] = (bytes_[block] & ~enabled) | (garbage.bytes & enabled);
+    partly_[block] = (partly_[block] & ~enabled) | (garbage.partly & enabled);
+    if ((garbage.bytes & enabled) != 0) origins_[block] = origin;
+    Touch(block);
+    bytes_[block] != 0 ? SetBit(dirty_, block) : ClearBit(dirty_, block);
+  }
+  void PutRow(const Region& region, uint32_t row, const RowBytes& enabled, const RowBytes& bytes, Origin origin);
+  // `words` are the garbage bits of `count` words within one block, and bit 0 of `enabled` stands for `address`.
+  void PutWords(uint64_t address, uint32_t enabled, const uint64_t* words, uint32_t count, Origin origin);
+
  private:
-  static constexpr uint32_t kBlocks = (kUbBytes / kBlockBytes) + 64;  // At looks one block past the end
+  static constexpr uint32_t kGroupBlocks = 64;
+  static constexpr uint32_t kGroups = (kUbBytes / kBlockBytes / kGroupBlocks) + 1;  // Row looks past the end
+  static constexpr uint32_t kBlocks = kGroups * kGroupBlocks;
 
-  struct Detail {
-    uint32_t bytes;
-    uint32_t partly;
-    Origin origin;
-  };
-
-  // The start of the first block with garbage that meets [begin, end), or something no less than `end`.
+  // The start of the first dirty block that meets [begin, end), or something no less than `end`.
   uint64_t NextDirty(uint64_t begin, uint64_t end) const {
     return FindBit<true>(dirty_, begin / kBlockBytes, (end + kBlockBytes - 1) / kBlockBytes) * kBlockBytes;
   }
 
-  Garbage OfBlock(uint64_t block) const {
-    if (!TestBit(dirty_, block)) return {};
-    if (!TestBit(detailed_, block)) return {~0U, 0};
-    return {details_[block].bytes, details_[block].partly};
-  }
-
-  Detail& Open(uint64_t block);
+  template <class Visit>
+  void Walk(const Region& region, Visit&& visit) const;
+  void Touch(uint64_t block) { touched_[block / kGroupBlocks] = true; }
   void CleanDirty(const Region& region);
-  void CleanInBlock(uint64_t block, uint32_t bytes);
-  void MarkInBlock(uint64_t block, uint32_t bytes, Origin origin);
 
-  uint64_t dirty_[kBlocks / 64];     // the block has garbage
-  uint64_t detailed_[kBlocks / 64];  // if so, details_ says where; otherwise nothing has written to it
-  Detail details_[kBlocks];
-  uint8_t bits_[kUbBytes];  // valid for bytes that are partly garbage
+  uint64_t dirty_[kGroups];  // set for each block with garbage, and for some beside them
+  bool touched_[kGroups];    // since Reset
+  uint32_t bytes_[kBlocks];
+  uint32_t partly_[kBlocks];
+  Origin origins_[kBlocks];
+  uint8_t bits_[kUbBytes + kRepeatBytes];  // valid for bytes that are partly garbage
 };
 
+// Stops when `visit` returns false.
 template <class Visit>
-void GarbageMap::ForEach(const Region& region, Visit&& visit) const {
+void GarbageMap::Walk(const Region& region, Visit&& visit) const {
   uint64_t dirty = NextDirty(region.address, region.end);
   if (dirty >= region.end) return;
   const ChunkMasks masks(region);
   const uint64_t span = RowSpan(region);
-  uint64_t start = region.address;
-  for (uint32_t row = 0; row < region.rows && start < region.end; ++row, start += region.pitch) {
+  uint32_t row = 0;
+  if (region.pitch != 0 && dirty > region.address + span) row = (dirty - region.address - span) / region.pitch;
+  for (uint64_t start = AddressOf(region, row, 0); row < region.rows && start < region.end;
+       ++row, start += region.pitch) {
     if (dirty + kBlockBytes <= start) dirty = NextDirty(start, region.end);
     if (dirty >= region.end) return;
     if (dirty >= start + span) continue;
@@ -113,10 +151,10 @@ void GarbageMap::ForEach(const Region& region, Visit&& visit) const {
     const bool skip = region.blockPitch == kBlockBytes && dirty > start;
     for (uint32_t offset = skip ? (dirty - start) & -kBlockBytes : 0; offset < rowBytes; offset += kBlockBytes) {
       const uint64_t address = start + (uint64_t{offset / kBlockBytes} * region.blockPitch);
+      const Garbage garbage = At(address);
+      if (garbage.bytes == 0) continue;
       const uint32_t bytes = masks.At(offset, rowBytes);
-      if (bytes == 0) continue;
-      const Garbage garbage = At(address) & bytes;
-      if (garbage.bytes != 0) visit(Chunk{row, offset, address, bytes}, garbage);
+      if ((garbage.bytes & bytes) != 0 && !visit(Chunk{row, offset, address, bytes}, garbage & bytes)) return;
     }
   }
 }

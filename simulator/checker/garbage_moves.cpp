@@ -9,7 +9,6 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr uint32_t kTileRows = 16;
 constexpr uint32_t kIndexOffset = 4;  // in a sort record
 
 // The garbage of `bytes` bytes, `offset` bytes into a chunk.
@@ -51,24 +50,30 @@ void GarbageFlow::Broadcast(const Instruction& instruction) {
 }
 
 void GarbageFlow::Gather(const Instruction& instruction) {
-  if (!map_.Holds(instruction.reads[1])) return;
+  if (!map_.First(instruction.reads[1])) return;
   const Region& offsets = instruction.reads[0];
   const uint8_t* memory = core_->Read(offsets);
   const uint32_t size = instruction.writes[0].laneBytes;
-  const uint32_t firstBytes = ~0U / LowBits(size);
+  const uint32_t element = LowBits(size);
   const int shift = __builtin_ctz(size);
+  const uint64_t base = instruction.scalar;
+  bool first = true;
   ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
     const uint8_t* table = memory + AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
-    ForEachBit(chunk.bytes & firstBytes, [&](uint32_t byte) {
-      uint32_t offset = 0;
-      std::memcpy(&offset, table + ((byte >> shift) * sizeof(offset)), sizeof(offset));
-      const uint64_t from = instruction.scalar + offset;
-      if (!map_.BlockIsDirty(from)) return;
-      const Garbage element = Part(map_.At(from / kBlockBytes * kBlockBytes), from % kBlockBytes, size);
-      if (element.bytes == 0) return;
-      Inherit(instruction, from);
-      AddMoved(chunk.address + byte, from, element);
+    const auto source = [&](uint32_t byte) { return base + LoadElement(table + (size_t{byte >> shift} * 4), 4); };
+    Garbage gathered;
+    ForEachBit(chunk.bytes & (~0U / element), [&](uint32_t byte) {
+      const uint64_t from = source(byte);
+      const Garbage block = map_.OfBlock(from / kBlockBytes);
+      if (block.bytes == 0) return;
+      gathered.bytes |= (block.bytes >> (from % kBlockBytes) & element) << byte;
+      gathered.partly |= (block.partly >> (from % kBlockBytes) & element) << byte;
     });
+    if (gathered.bytes == 0) return;
+    if (std::exchange(first, false)) Inherit(instruction, source(__builtin_ctz(gathered.bytes)));
+    AddBytes(chunk.address, gathered.bytes & ~gathered.partly);
+    ForEachBit(gathered.partly,
+               [&](uint32_t byte) { AddBits(chunk.address + byte, map_.BitsAt(source(byte) + (byte & (size - 1)))); });
   });
 }
 
@@ -107,54 +112,6 @@ void GarbageFlow::Compress(const Instruction& instruction) {
   if (keptEnd >= result.end) return;
   Originate(instruction, Cause::kBeyondKept);
   AddRange(keptEnd, result.end - keptEnd);
-}
-
-// Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
-void GarbageFlow::Transpose(const Instruction& instruction, const uint64_t* to, const uint64_t* from) {
-  const uint32_t size = SizeOf(instruction.type);
-  const uint32_t halves = size == 4 ? 2 : 1;
-  const uint32_t all = LowBits(size == 1 ? kTileRows : kBlockBytes);
-  std::array<uint32_t, kTileRows> stained = {};
-  std::array<uint32_t, 2> everywhere = {};
-  for (uint32_t i = 0; i < kTileRows; ++i) {
-    const Garbage garbage = map_.At(from[i]) & all;
-    if (garbage.bytes == 0) continue;
-    Inherit(instruction, from[i]);
-    const uint32_t half = i * size / kBlockBytes;
-    const uint32_t offset = i * size % kBlockBytes;
-    if (garbage.bytes == all && garbage.partly == 0) {
-      everywhere[half] |= LowBits(size) << offset;
-      continue;
-    }
-    ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t j) {
-      const Garbage element = Part(garbage, j * size, size);
-      stained[(j * halves) + half] |= (element.bytes & ~element.partly) << offset;
-      AddMoved(to[(j * halves) + half] + offset, from[i] + (j * size), element & element.partly);
-    });
-  }
-  for (uint32_t j = 0; j < kTileRows; ++j) AddBytes(to[j], stained[j] | everywhere[j & (halves - 1)]);
-}
-
-void GarbageFlow::TransposeTile(const Instruction& instruction) {
-  uint64_t to[kTileRows];
-  uint64_t from[kTileRows];
-  for (uint32_t i = 0; i < kTileRows; ++i) {
-    to[i] = AddressOf(instruction.writes[0], 0, i * kBlockBytes);
-    from[i] = AddressOf(instruction.reads[0], 0, i * kBlockBytes);
-  }
-  Transpose(instruction, to, from);
-}
-
-void GarbageFlow::TransposeRows(const Instruction& instruction) {
-  for (uint32_t row = 0; row < instruction.reads[0].rows; ++row) {
-    uint64_t to[kTileRows];
-    uint64_t from[kTileRows];
-    for (uint32_t i = 0; i < kTileRows; ++i) {
-      to[i] = AddressOf(instruction.writes[i], row, 0);
-      from[i] = AddressOf(instruction.reads[i], row, 0);
-    }
-    Transpose(instruction, to, from);
-  }
 }
 
 // One garbage key can displace every record. A garbage index only travels with its own.

@@ -21,6 +21,10 @@ def whole(bits):
     return np.where(bits.any(axis=-1, keepdims=True), np.uint8(255), np.uint8(0))
 
 
+def by_bytes(bits):
+    return whole(bits[..., None])[..., 0]
+
+
 def unpack(bits):
     return np.unpackbits(bits, bitorder="little").astype(bool)
 
@@ -110,7 +114,7 @@ class Kernel:
             "Add": a | whole(a | b),
             "ShiftLeft": (signed << shift & ~sign | signed & sign).view(np.uint8),
             "ShiftRight": (signed >> shift).view(np.uint8),
-            "Select": np.where(chosen, a, b) | whole(unknown),
+            "Select": by_bytes(np.where(chosen, a, b)) | whole(unknown),
         }.get(step, a)
         lanes = enabled(mask, size)
         self.garbage[result.lanes(repeats, size)[:, lanes]] = outcome[:, lanes]
@@ -159,14 +163,15 @@ class Kernel:
             self.constant(STEERING, pattern)
             self.elements(result, 32)[: -(-len(picks) * size // 32)] = 255
         self.add(row(step, source, Operand(STEERING), result=result, size=size, count=count, repeats=3))
-        self.elements(result, size)[: len(picks)] = self.elements(source, size)[picks]
+        moved = self.elements(source, size)[picks]
+        self.elements(result, size)[: len(picks)] = by_bytes(moved) if step == "Transpose" else moved
 
     def transpose_rows(self, size):
         layouts = [(1, 16), (3, 1)]
         result, source = (Operand(one.address, *self.random.choice(layouts)) for one in self.operands(2, strided=False))
         self.add(row("TransposeRows", source, result=result, size=size, repeats=3))
         tiles = self.garbage[source.lanes(3, size, 16)].reshape(3, 16, -1, size)
-        self.garbage[result.lanes(3, size, 16)] = tiles.swapaxes(1, 2).reshape(3, -1, size)
+        self.garbage[result.lanes(3, size, 16)] = by_bytes(tiles.swapaxes(1, 2).reshape(3, -1, size))
 
     def sort(self, size):
         """Sorts four groups, one of which may have a garbage key, and merges their heads."""

@@ -1,0 +1,272 @@
+#include "checker/garbage_lanes.h"
+
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+constexpr uint32_t kRowBlocks = kRepeatBytes / kBlockBytes;
+constexpr uint32_t kBlockWords = kBlockBytes / 8;
+constexpr uint32_t kTileRows = 16;
+using Tile = std::array<uint32_t, kTileRows>;
+
+// Calls `call` with the width as a constant, so that loops over a row compile to vector code.
+template <class Call>
+auto WithWidth(uint32_t laneBytes, Call&& call) {
+  if (laneBytes == 4) return call(std::integral_constant<uint32_t, 4>());
+  if (laneBytes == 2) return call(std::integral_constant<uint32_t, 2>());
+  if (laneBytes == 1) return call(std::integral_constant<uint32_t, 1>());
+  return call(std::integral_constant<uint32_t, 8>());
+}
+
+Mask LanesOfRow(RowBytes bytes, uint32_t laneBytes) {
+  return WithWidth(laneBytes, [&](auto width) {
+    constexpr uint32_t kPerBlock = kBlockBytes / width;
+    for (uint32_t& block : bytes) block = LanesOf(block, width);
+    uint64_t halves[4] = {};
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < kRowBlocks; ++i) halves[i * kPerBlock / 64] |= uint64_t{bytes[i]} << (i * kPerBlock % 64);
+    return Mask{halves[1]} << 64 | halves[0];
+  });
+}
+
+RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
+  return WithWidth(laneBytes, [&](auto width) {
+    constexpr uint32_t kPerBlock = kBlockBytes / width;
+    constexpr uint32_t kBlocks = std::min(kRowBlocks, 128 / kPerBlock);
+    RowBytes bytes = {};
+    if (lanes == 0) return bytes;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < kBlocks; ++i) bytes[i] = static_cast<uint32_t>(lanes >> (i * kPerBlock));
+    for (uint32_t& block : bytes) block = BytesOf(block, width);
+    return bytes;
+  });
+}
+
+RowBytes EnabledBytes(const Region& region, uint32_t rowBytes) {
+  const ChunkMasks masks(region);
+  RowBytes enabled = {};
+  for (uint32_t i = 0; i * kBlockBytes < rowBytes; ++i) enabled[i] = masks.At(i * kBlockBytes, rowBytes);
+  return enabled;
+}
+
+// Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
+Tile Transposed(const Tile& sources, uint32_t size) {
+  const uint32_t halves = size == 4 ? 2 : 1;
+  Tile results = {};
+  for (uint32_t i = 0; i < kTileRows; ++i) {
+    ForEachBit(LanesOf(sources[i], size), [&](uint32_t j) {
+      results[(j * halves) + (i * size / kBlockBytes)] |= (sources[i] >> (j * size) & LowBits(size))
+                                                          << (i * size % kBlockBytes);
+    });
+  }
+  return results;
+}
+
+class RowFlow {
+ public:
+  RowFlow(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow, GarbageMap::Origin origin)
+      : map_(map),
+        core_(core),
+        instruction_(instruction),
+        result_(instruction.writes[0]),
+        firstRow_(firstRow),
+        origin_(origin) {}
+
+  void Run() {
+    const Op op = instruction_.op;
+    const Flow flow = Info(op).flow;
+    if (flow == Flow::kTranspose || flow == Flow::kTransposeRows) return Transpose();
+    CleanFirstRows();
+    if (flow == Flow::kCompare) return Compare();
+    if (flow == Flow::kSelect) return Select();
+    if (op == Op::kCopy || op == Op::kNot) return Copy();
+    if (op == Op::kAnd || op == Op::kOr) return Logic();
+    if (op == Op::kShiftLeft || (op == Op::kShiftRight && instruction_.mode == 0)) return Shift();
+    Arithmetic();
+  }
+
+ private:
+  void CleanFirstRows() {
+    if (firstRow_ == 0) return;
+    Region head = result_;
+    head.rows = firstRow_;
+    head.lastRowBytes = head.rowBytes;
+    head.end = AddressOf(head, firstRow_ - 1, 0) + RowSpan(head);
+    map_.Clean(head);
+  }
+
+  // Calls visit(row, enabled) for the other rows.
+  template <class Visit>
+  void ForEachRow(Visit&& visit) {
+    const uint32_t last = result_.rows - 1;
+    if (firstRow_ < last) {
+      const RowBytes enabled = EnabledBytes(result_, result_.rowBytes);
+      for (uint32_t row = firstRow_; row < last; ++row) visit(row, enabled);
+    }
+    visit(last, EnabledBytes(result_, result_.lastRowBytes));
+  }
+
+  template <class Bytes>
+  void PutRows(Bytes&& bytesOf) {
+    ForEachRow(
+        [&](uint32_t row, const RowBytes& enabled) { map_.PutRow(result_, row, enabled, bytesOf(row), origin_); });
+  }
+
+  // For the flows that keep bits apart. bitsOf(a, b) gives the result for the words at those addresses of the sources.
+  template <class Bits>
+  void PutWords(bool movesBytes, Bits&& bitsOf) {
+    const Region& first = instruction_.reads[0];
+    const Region& second = instruction_.reads[instruction_.reads.size - 1];
+    ForEachRow([&](uint32_t row, const RowBytes& enabled) {
+      for (uint32_t i = 0; i < kRowBlocks; ++i) {
+        if (enabled[i] == 0) continue;
+        const uint64_t to = AddressOf(result_, row, i * kBlockBytes);
+        const uint64_t a = AddressOf(first, row, i * kBlockBytes);
+        const uint64_t b = AddressOf(second, row, i * kBlockBytes);
+        const Garbage left = map_.OfBlock(a / kBlockBytes);
+        const Garbage right = map_.OfBlock(b / kBlockBytes);
+        if (left.bytes == right.bytes && (left.bytes == 0 || (movesBytes && (left.partly | right.partly) == 0))) {
+          map_.PutBlock(to / kBlockBytes, enabled[i], left, origin_);
+          continue;
+        }
+        uint64_t words[kBlockWords];
+        for (uint64_t word = 0; word < kBlockWords; ++word) words[word] = bitsOf(a + (8 * word), b + (8 * word));
+        map_.PutWords(to, enabled[i], words, kBlockWords, origin_);
+      }
+    });
+  }
+
+  RowBytes AnySource(uint32_t row) const {
+    RowBytes bytes = {};
+    for (const Region& source : instruction_.reads) {
+      const RowBytes more = map_.Row(source, row);
+      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] |= more[i];
+    }
+    return bytes;
+  }
+
+  void Arithmetic() {
+    const auto sameWidth = [&](const Region& source) { return source.laneBytes == result_.laneBytes; };
+    if (std::all_of(instruction_.reads.begin(), instruction_.reads.end(), sameWidth)) {
+      return WithWidth(result_.laneBytes, [&](auto width) {
+        PutRows([&](uint32_t row) {
+          RowBytes bytes = AnySource(row);
+          for (uint32_t& block : bytes) block = WholeLanes(block, width);
+          return bytes;
+        });
+      });
+    }
+    PutRows([&](uint32_t row) {
+      Mask lanes = 0;
+      for (const Region& source : instruction_.reads) lanes |= LanesOfRow(map_.Row(source, row), source.laneBytes);
+      return RowOfLanes(lanes, result_.laneBytes);
+    });
+  }
+
+  void Copy() {
+    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return map_.Word(a); });
+  }
+
+  // A known 0 decides And, and a known 1 decides Or, whatever the other bit is.
+  void Logic() {
+    const uint64_t deciding = instruction_.op == Op::kAnd ? 0 : ~uint64_t{0};
+    core_.Read(instruction_.reads[0]);
+    const uint8_t* memory = core_.Read(instruction_.reads[1]);
+    PutWords(true, [&](uint64_t a, uint64_t b) {
+      const uint64_t left = map_.Word(a);
+      const uint64_t right = map_.Word(b);
+      return (left & (right | (LoadWord(memory + b) ^ deciding))) | (right & (LoadWord(memory + a) ^ deciding));
+    });
+  }
+
+  // Works on all the lanes of a word at once. A signed lane keeps its sign bit, which a right shift also spreads.
+  void Shift() {
+    const uint32_t width = 8 * result_.laneBytes;
+    const auto by = static_cast<uint32_t>(instruction_.scalar);
+    const uint64_t lane = LowBits(width);
+    const uint64_t ones = ~uint64_t{0} / lane;
+    const bool isSigned = instruction_.type == Type::kInt16 || instruction_.type == Type::kInt32;
+    const uint64_t signs = isSigned ? ones << (width - 1) : 0;
+    const bool left = instruction_.op == Op::kShiftLeft;
+    const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
+    PutWords(false, [&](uint64_t a, uint64_t /*b*/) {
+      const uint64_t bits = map_.Word(a);
+      if (left) return (bits << by & kept & ~signs) | (bits & signs);
+      return (bits >> by & kept) | (((bits & signs) >> (width - 1)) * lane & ~kept);
+    });
+  }
+
+  void Compare() {
+    for (uint32_t row = firstRow_; row < result_.rows; ++row) {
+      const Mask lanes = LanesOfRow(AnySource(row), instruction_.reads[0].laneBytes);
+      const uint64_t words[2] = {static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64)};
+      map_.PutWords(AddressOf(result_, row, 0), ~0U, words, result_.rowBytes / 8, origin_);
+    }
+  }
+
+  void Select() {
+    const Region& choices = instruction_.reads[0];
+    const uint8_t* memory = core_.Read(choices);
+    PutRows([&](uint32_t row) {
+      const uint64_t at = AddressOf(choices, row, 0);
+      RowBytes bytes = map_.Row(instruction_.reads[1], row);
+      const RowBytes other = instruction_.reads.size > 2 ? map_.Row(instruction_.reads[2], row) : RowBytes{};
+      if (bytes != other) {
+        const RowBytes first =
+            RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
+        for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] = (bytes[i] & first[i]) | (other[i] & ~first[i]);
+      }
+      const Mask unknown = (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
+      const RowBytes spoiled = RowOfLanes(unknown, result_.laneBytes);
+      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] |= spoiled[i];
+      return bytes;
+    });
+  }
+
+  // Neighbouring repeats mostly have the same garbage, so the last answer is kept.
+  void Transpose() {
+    const bool lists = instruction_.reads.size == kTileRows;
+    const uint32_t size = SizeOf(instruction_.type);
+    const uint32_t all = LowBits(size == 1 ? kTileRows : kBlockBytes);  // bytes move half a block at a time
+    Tile to;
+    Tile from;
+    for (uint32_t i = 0; i < kTileRows; ++i) {
+      to[i] = lists ? instruction_.writes[i].address : result_.address + (uint64_t{i} * kBlockBytes);
+      from[i] = lists ? instruction_.reads[i].address : instruction_.reads[0].address + (uint64_t{i} * kBlockBytes);
+    }
+    Tile last = {};
+    Tile results = {};
+    for (uint32_t row = 0; row < result_.rows; ++row) {
+      Tile sources;
+      const uint64_t down = row * instruction_.reads[0].pitch;
+      for (uint32_t i = 0; i < kTileRows; ++i) {
+        sources[i] = map_.OfBlock((from[i] + down) / kBlockBytes).bytes >> (from[0] % kBlockBytes) & all;
+      }
+      if (sources != last) results = Transposed(last = sources, size);
+      const uint32_t shift = to[0] % kBlockBytes;
+      for (uint32_t j = 0; j < kTileRows; ++j) {
+        const uint64_t block = (to[j] + (row * result_.pitch)) / kBlockBytes;
+        const Garbage old = map_.OfBlock(block);
+        if (old.bytes != results[j] || old.partly != 0 || size == 1)
+          map_.PutBlock(block, all << shift, {results[j] << shift, 0}, origin_);
+      }
+    }
+  }
+
+  GarbageMap& map_;
+  Core& core_;
+  const Instruction& instruction_;
+  const Region result_;
+  const uint32_t firstRow_;
+  const GarbageMap::Origin origin_;
+};
+
+}  // namespace
+
+void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow,
+                  GarbageMap::Origin origin) {
+  RowFlow(map, core, instruction, firstRow, origin).Run();
+}
+
+}  // namespace ascend_sim::checker

@@ -1,0 +1,22 @@
+// The flows that a kernel may run over whole tiles with garbage in every block. They work on the map in place, a repeat
+// at a time, so that they cost about as much as the instruction itself.
+#pragma once
+
+#include "checker/garbage_map.h"
+
+namespace ascend_sim {
+class Core;
+}
+
+namespace ascend_sim::checker {
+
+constexpr bool GoesByRows(Flow flow) {
+  return flow == Flow::kLanewise || flow == Flow::kCompare || flow == Flow::kSelect || flow == Flow::kTranspose ||
+         flow == Flow::kTransposeRows;
+}
+
+// Gives all that the instruction writes its new garbage. No source has any before `firstRow`.
+void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow,
+                  GarbageMap::Origin origin);
+
+}  // namespace ascend_sim::checker
