@@ -40,7 +40,7 @@ class CoreChecker {
   void Start(Core& core, LaunchChecker& launch);
   // Called before the instruction runs.
   void See(const Instruction& instruction);
-  // Called after a GetValue from global memory. Gives the value that the kernel gets, which may be an older one.
+  // Called after a GetValue. Gives the value that the kernel gets, which may be an older one.
   uint64_t Observe(const Instruction& instruction, uint64_t bits);
   // The lanes of `region` are about to steer `instruction`, which has no regions yet.
   void RequireInitialized(const Instruction& instruction, const Region& region);

@@ -104,6 +104,7 @@ void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bo
       MayBeFlag(instruction, access.region, kLargestPoll)) {
     fetch_ = {Hull(access.region), Hull(instruction.writes[0]), access.number};
   }
+  if (write) ++globalWrites_;
   races_.RecordGlobal(access);
 }
 
@@ -128,7 +129,7 @@ bool CoreWatch::MayBeFlag(const Instruction& instruction, const Region& region, 
 
 uint64_t CoreWatch::Observe(const Instruction& instruction, uint64_t bits) {
   const Region& host = instruction.reads[0];
-  if (launch_->Addresses().Get(host.allocation).role == Role::kInput) return bits;
+  if (host.space == Space::kLocal || launch_->Addresses().Get(host.allocation).role == Role::kInput) return bits;
   const Range bytes = Hull(launch_->Addresses().FromHost(host));
   if (!launch_->GetSignals().Near(bytes)) return bits;
   const uint64_t number = core_->Issued();
@@ -138,7 +139,7 @@ uint64_t CoreWatch::Observe(const Instruction& instruction, uint64_t bits) {
 }
 
 void CoreWatch::Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
-  if (!launch_->GetSignals().Load(core_->Block(), number, pass, bytes, data)) return;
+  if (!launch_->GetSignals().Load(core_->Block(), {number, pass, globalWrites_}, bytes, data)) return;
   races_.NoteAcquire(number);
   polled_ = true;
 }

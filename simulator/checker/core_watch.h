@@ -45,6 +45,7 @@ class CoreWatch {
   CoreLog* log_ = nullptr;
   std::optional<Fetch> fetch_;
   uint64_t scalarReads_ = 0;
+  uint64_t globalWrites_ = 0;
   bool polled_ = false;  // since the last barrier
   ByteSet written_;      // global memory that this core wrote up to instruction writtenUpTo_; filled on demand
   uint64_t writtenUpTo_ = 0;

@@ -46,17 +46,22 @@ std::vector<Signals::Table::const_iterator> Signals::News(uint32_t core, Range b
   return news;
 }
 
-bool Signals::Load(uint32_t core, uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
+bool Signals::Load(uint32_t core, Moment now, Range bytes, uint8_t* data) {
   const std::lock_guard lock(mutex_);
   const auto news = News(core, bytes);
   Member& member = members_[core];
-  if (const auto misled = member.misled.find(bytes.begin); misled != member.misled.end() && misled->second != pass) {
-    member.misled.erase(misled);
-    polled_.Add(bytes);
-    Acquire(member, number, news);
-    return true;
+  if (news.empty() && member.misled.count(bytes.begin) == 0) return false;
+  Misled& misled = member.misled.try_emplace(bytes.begin, Misled{now, 1}).first->second;
+  if (misled.last.pass != now.pass) {
+    if (misled.last.writes == now.writes) {
+      member.misled.erase(bytes.begin);
+      polled_.Add(bytes);
+      Acquire(member, now.number, news);
+      return true;
+    }
+    misled = {now, misled.passes + 1};
   }
-  if (!news.empty()) member.misled[bytes.begin] = pass;
+  if (misled.passes > kMostMisled) return false;
   for (const auto at : news) {
     const std::vector<uint8_t>& before = at->second.before;
     const Range part = bytes & Range{at->first, at->first + before.size()};

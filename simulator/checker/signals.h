@@ -15,7 +15,8 @@ namespace ascend_sim::checker {
 
 // A poll that finds its flag already set looks just like a read that races. To tell them apart however the cores were
 // scheduled, a core's first load after another core's write is given the old value, as it may be on a device. A core
-// that then loads the same bytes again is polling, and learns all that the writer knew. A core that does not has raced.
+// that then loads the same bytes again, with no write between, is polling, and learns all that the writer knew. A core
+// that does not has raced.
 //
 // Only a small write of integers can be a flag. Everything here lasts until the next SyncAll.
 class Signals {
@@ -30,9 +31,14 @@ class Signals {
   // False if no flag can have been written there.
   bool Near(Range bytes) const { return bytes.begin < highest_ && lowest_ < bytes.end; }
 
-  // `data` has just been loaded from `bytes`, in instruction `number`. Loads with the same `pass` count as one. Either
+  struct Moment {
+    uint64_t number;  // of the instruction
+    uint64_t pass;    // loads in the same pass count as one
+    uint64_t writes;  // how many the core has made to global memory
+  };
+  // `data` has just been loaded from `bytes`. Either
   // turns `data` back to its old value, or returns true because the core has learnt something.
-  bool Load(uint32_t core, uint64_t number, uint64_t pass, Range bytes, uint8_t* data);
+  bool Load(uint32_t core, Moment now, Range bytes, uint8_t* data);
 
   // The rest are for when no core is running.
   bool AnyPolled() const { return !polled_.Empty(); }
@@ -41,6 +47,7 @@ class Signals {
 
  private:
   static constexpr size_t kMostPosts = 4096;  // remembered for each core
+  static constexpr uint32_t kMostMisled = 4;  // so that a loop that writes as it spins still ends
 
   struct Learnt {
     uint64_t lastSignal = 0;
@@ -58,9 +65,14 @@ class Signals {
   };
   using Table = std::multimap<uint64_t, Signal>;  // by address
 
+  struct Misled {
+    Moment last;
+    uint32_t passes;
+  };
+
   struct Member {
     std::vector<std::pair<uint64_t, Knowledge>> history;  // from which instruction on it knew what
-    std::map<uint64_t, uint64_t> misled;                  // address to the pass that got an old value
+    std::map<uint64_t, Misled> misled;                    // by address
     std::deque<Table::iterator> posts;
 
     Knowledge Now() const { return history.empty() ? nullptr : history.back().second; }

@@ -36,6 +36,17 @@ TWIN(LastCoreReadsIntegersOnce, 4) {
   for (uint32_t i = 0; i < 32; ++i) r.Expect(Read(r.b, i) == 1);
 }
 
+// It loads the same integers again and again, but is no poll.
+TWIN(IncrementASharedCounter, 2) {
+  const GlobalTensor<int32_t> counter = r.words[fixed ? r.core * 8 : 0];
+  for (int round = 0; round < 8; ++round) {
+    DataCopy(As<int32_t>(r.a), counter, 8);
+    Write(As<int32_t>(r.a), 0, Read(As<int32_t>(r.a), 0) + 1);
+    DataCopy(counter, As<int32_t>(r.a), 8);  // fault: core-race
+    Drain();
+  }
+}
+
 TWIN(OverwriteWhatOthersStillRead, 4) {
   DataCopy(r.a, r.y, 32);  // also
   Drain();

@@ -28,9 +28,8 @@ def sites():
     return found
 
 
-def place(mutant):
+def place(file, line):
     """How the compiler spells the path up to op_kernel depends on the build."""
-    file, line, _ = mutant
     return re.sub(".*op_kernel/", "op_kernel/", posixpath.normpath(file)), line
 
 
@@ -41,9 +40,9 @@ def cases_by_mutant(written):
         for case in search(family, each=8):
             recorder = _core.Mutator(None)
             assert case.outcome(recorder) is None, case
-            for mutant in recorder.reached():
-                if place(mutant) in written or mutant[2] == "Padding":
-                    reaching[mutant].append(case)
+            for file, line, what in recorder.reached():
+                if place(file, line) in written or what == "Padding":
+                    reaching[(*place(file, line), what)].append((case, file))
     return reaching
 
 
@@ -51,15 +50,15 @@ def cases_by_mutant(written):
 def test_every_mutant_is_caught():
     written = sites()
     reaching = cases_by_mutant(written)
-    reached = {(file, written.get((file, line))) for file, line in map(place, reaching)}
+    reached = {(file, written.get((file, line))) for file, line, _ in reaching}
     problems = [f"{file}:{line} is never reached" for file, line in {(f, n) for (f, _), n in written.items()} - reached]
     caught = collections.Counter()
-    for mutant, cases in reaching.items():
-        mutator = _core.Mutator(mutant)
-        if outcome := next(filter(None, (case.outcome(mutator) for case in cases)), None):
+    for (file, line, what), cases in reaching.items():
+        outcomes = (case.outcome(_core.Mutator((spelling, line, what))) for case, spelling in cases)
+        if outcome := next(filter(None, outcomes), None):
             caught[outcome] += 1
         else:
-            problems.append("{}:{} {} survives {} cases".format(*place(mutant), mutant[2], len(cases)))
+            problems.append(f"{file}:{line} {what} survives {len(cases)} cases")
     print(f"\n{caught.total()} of {len(reaching)} mutants caught:", dict(caught.most_common()))
     assert not problems, "\n" + "\n".join(sorted(problems))
     assert reaching
