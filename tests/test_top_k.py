@@ -163,6 +163,14 @@ def test_rounds_bound_the_workspace(shape, k):
     call.check(random_array(shape, "float32"))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "float32", "float64"])
+@pytest.mark.parametrize(("shape", "k"), [((2, 200_001, 3), 4), ((1, 9000, 70), 300)])
+def test_long_columns_are_turned_a_stretch_at_a_time(shape, k, dtype):
+    call = Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB})
+    assert call.plan(dtype).tiling["stretch"] < shape[1]
+    call.check(tricky(shape, np.dtype(dtype), np.random.default_rng(8)))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("k", "cores"), [(5, 1), (5, None), (700, None)])
 def test_an_axis_beyond_32_bits(k, cores):
@@ -194,6 +202,7 @@ def test_plans_fit_every_chip():
         ((1, 2**33, 1), 100, 1),
         ((4096, 151_936, 1), 151_936, 40),
         ((1, 8192, 65_536), 10, 40),
+        ((1, 2**28, 3), 10, 40),
     ],
 )
 def test_the_workspace_does_not_grow_with_the_input(shape, k, mib):

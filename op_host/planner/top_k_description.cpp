@@ -77,6 +77,7 @@ Description Describe(const Plan<TopKTiling>& plan) {
        FieldOf("get_max", {t.getMax}, "1 for the largest, 0 for the smallest"),
        FieldOf("segment", {t.segment}, "the elements of a line that one task takes"),
        FieldOf("round", {t.roundOuter, t.roundInner}, "the outer and inner extent of one round"),
+       FieldOf("stretch", {t.stretch}, "the elements of a column that are turned at a time"),
        FieldOf("turns", {t.turns}, "1 if columns go through the workspace as rows"),
        FieldOf("workspace",
                {t.turnedValues, t.turnedIndices, t.runValues[0], t.runIndices[0], t.runValues[1], t.runIndices[1]},

@@ -22,7 +22,6 @@ void ConsiderSegments(Costed<RowPlan>& best, const Task& task, uint64_t segment)
     while ((segment & (segment - 1)) != 0) segment &= segment - 1;
     segment = std::min(segment, kMaxNarrowLength);
   }
-  segment = std::min(segment, task.length);
   Costed<TopKSelectPass> first = top_k::PlanTiles(task, segment);
   const Costed<TopKSelectPass> scan = top_k::PlanScan(task, segment);
   first.Consider(scan.pass, scan.cycles);
@@ -35,22 +34,18 @@ void ConsiderSegments(Costed<RowPlan>& best, const Task& task, uint64_t segment)
   }
 }
 
-uint64_t SegmentFor(const Task& task, uint64_t segments) {
-  return RoundUp(CeilDiv(task.length, segments), top_k::kLanes);
-}
-
-Costed<RowPlan> PlanRows(const Task& task) {
+// No segment is longer than `stretch`.
+Costed<RowPlan> PlanRows(const Task& task, uint64_t stretch) {
   Costed<RowPlan> best;
-  ConsiderSegments(best, task, task.length);
+  ConsiderSegments(best, task, stretch);
   const bool possible = best.cycles < top_k::kImpossible;
-  if (best.cycles < tuning::kExchangeCycles || (possible && task.length < tuning::kSmallestPool)) return best;
-  // Rows too long for a tile are cut to fit it, and few rows are cut to give more cores work.
+  if (best.cycles < tuning::kExchangeCycles || (possible && stretch < tuning::kSmallestPool)) return best;
+  // Rows too long for a tile are cut to fit it, and few rows are cut to share the work more evenly.
   const uint64_t longest = top_k::LongestSegment(task);
-  if (task.length > longest) ConsiderSegments(best, task, SegmentFor(task, CeilDiv(task.length, longest)));
+  if (stretch > longest) ConsiderSegments(best, task, EvenPiece(stretch, longest, top_k::kLanes));
   if (task.outer >= 2 * task.chip.cores) return best;
-  for (uint64_t segments = std::max<uint64_t>(task.chip.cores / task.outer, 2); segments >= 2;
-       segments = segments * 2 / 3) {
-    ConsiderSegments(best, task, SegmentFor(task, segments));
+  for (uint64_t cuts = std::max<uint64_t>(task.chip.cores / task.outer, 3); cuts >= 2; cuts = cuts * 2 / 3) {
+    ConsiderSegments(best, task, std::min(stretch, RoundUp(CeilDiv(stretch, cuts), top_k::kLanes)));
   }
   return best;
 }
@@ -73,7 +68,7 @@ class Workspace {
 uint64_t PlaceWorkspace(TopKTiling& tiling, const Task& rows) {
   Workspace workspace;
   if (tiling.turns != 0) {
-    workspace.Take(rows.outer * rows.length * rows.keys.bytes);
+    workspace.Take(rows.outer * tiling.stretch * rows.keys.bytes);
     tiling.turnedValues = workspace.Take(rows.outer * rows.k * rows.keys.bytes);
     tiling.turnedIndices = workspace.Take(rows.outer * rows.k * rows.indexBytes);
   }
@@ -94,16 +89,17 @@ struct Choice {
 };
 
 // Works on roundOuter x roundInner lines at a time, as rows.
-Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundInner) {
+Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundInner, uint64_t stretch) {
   Task rows = task;
   rows.outer = roundOuter * roundInner;
   rows.inner = 1;
-  const Costed<RowPlan> plan = PlanRows(rows);
+  const Costed<RowPlan> plan = PlanRows(rows, stretch);
   Costed<Choice> choice;
   TopKTiling& tiling = choice.pass.tiling;
   tiling.roundOuter = roundOuter;
   tiling.roundInner = roundInner;
   tiling.segment = plan.pass.segment;
+  tiling.stretch = stretch == task.length ? stretch : RoundDown(stretch, tiling.segment);
   tiling.select = plan.pass.select;
   tiling.merge = plan.pass.merge;
   choice.pass.cores = plan.pass.cores;
@@ -113,7 +109,7 @@ Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundI
     const double work = WorkCycles(top_k::Real(rows.outer * task.length * bytes), 0) +
                         2 * tuning::kBurstCycles * top_k::Real(roundOuter * task.k);
     const Chip chip{std::max(plan.pass.cores, CoresFor(task.chip, work)), task.chip.ubBytes};
-    const auto input = top_k::PlanTurn(chip, bytes, roundOuter, task.length, roundInner, roundInner == task.inner);
+    const auto input = top_k::PlanTurn(chip, bytes, roundOuter, tiling.stretch, roundInner, roundInner == task.inner);
     const auto values = top_k::PlanTurn(chip, bytes, roundOuter, roundInner, task.k, true);
     const auto indices = top_k::PlanTurn(chip, task.indexBytes, roundOuter, roundInner, task.k, true);
     tiling.turns = 1;
@@ -121,7 +117,8 @@ Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundI
     tiling.turnValues = values.pass;
     tiling.turnIndices = indices.pass;
     choice.pass.cores = chip.cores;
-    choice.cycles += input.cycles + values.cycles + indices.cycles + 2 * tuning::kExchangeCycles;
+    choice.cycles += top_k::Real(CeilDiv(task.length, tiling.stretch)) * (input.cycles + 2 * tuning::kExchangeCycles) +
+                     values.cycles + indices.cycles;
   }
   choice.pass.workspaceBytes = PlaceWorkspace(tiling, rows);
   choice.cycles *= static_cast<double>(CeilDiv(task.outer, roundOuter) * CeilDiv(task.inner, roundInner));
@@ -130,15 +127,23 @@ Costed<Choice> PlanRounds(const Task& task, uint64_t roundOuter, uint64_t roundI
 
 // One round if its workspace is modest, and otherwise as many as keep it so.
 Costed<Choice> PlanAsRows(const Task& task) {
-  const Costed<Choice> whole = PlanRounds(task, task.outer, task.inner);
+  const Costed<Choice> whole = PlanRounds(task, task.outer, task.inner, task.length);
   const uint64_t limit = uint64_t{task.chip.cores} * task.chip.ubBytes * tuning::kWorkspaceBuffers;
   if (whole.pass.workspaceBytes <= limit) return whole;
   const uint64_t lines = std::max<uint64_t>(limit / CeilDiv(whole.pass.workspaceBytes, task.outer * task.inner), 1);
   const uint64_t unit = lines >= task.chip.cores ? task.chip.cores : 1;
-  if (lines >= task.inner)
-    return PlanRounds(task, EvenPiece(task.outer, lines / task.inner, task.inner == 1 ? unit : 1), task.inner);
+  if (lines >= task.inner) {
+    return PlanRounds(task, EvenPiece(task.outer, lines / task.inner, task.inner == 1 ? unit : 1), task.inner,
+                      task.length);
+  }
+  // Fewer columns than fill a sector would waste the memory's time, so those are turned a stretch at a time.
   const uint64_t sector = tuning::kSectorBytes / task.keys.bytes;
-  return PlanRounds(task, 1, std::min(task.inner, EvenPiece(task.inner, std::max(lines, sector), unit)));
+  const uint64_t columns = std::min(task.inner, EvenPiece(task.inner, std::max(lines, sector), unit));
+  const uint64_t longest = limit / (columns * task.keys.bytes);
+  // A stretch holds a segment for every core, and each should leave less than it takes.
+  const uint64_t cuts = CeilDiv(task.chip.cores, columns);
+  const bool stretches = task.length > 2 * longest && std::max(task.k, top_k::kLanes) * cuts < longest;
+  return PlanRounds(task, 1, columns, stretches ? EvenPiece(task.length, longest, cuts * top_k::kLanes) : task.length);
 }
 
 Choice Choose(const Task& task) {
@@ -146,6 +151,7 @@ Choice Choose(const Task& task) {
   if (task.inner > 1) {
     const Costed<TopKSelectPass> tiles = top_k::PlanTiles(task, task.length);
     best.pass.tiling.segment = task.length;
+    best.pass.tiling.stretch = task.length;
     best.pass.tiling.roundOuter = task.outer;
     best.pass.tiling.roundInner = task.inner;
     best.pass.tiling.select = tiles.pass;

@@ -120,7 +120,10 @@ void ConsiderTiles(Costed<TopKSelectPass>& best, const Task& task, const Contest
   if (most == 0) return;
   const TopKSelectPass fullest = TilePass(task, contest, most);
   const uint64_t held = uint64_t{fullest.tile.depth} * fullest.tile.width;
-  const double work = CyclesOf(task, fullest, line.k, 1).steady / Real(held) * Real(lines * segments);
+  // Each core pays for the waits between the steps of its first tile, so more cores do not share those.
+  const double waits = tuning::kTileSteps * tuning::kCallCycles;
+  const double work =
+      std::max(CyclesOf(task, fullest, line.k, 1).steady / Real(held) * Real(lines * segments) - waits, 0.0);
   const uint64_t wanted = CoresFor(task.chip, work);
   // The smallest tiles that take no more turns than the fullest would.
   const uint64_t strips = CeilDiv(task.inner, fullest.tile.width);

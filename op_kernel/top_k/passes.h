@@ -58,13 +58,20 @@ class TopK {
     const TopKTiling& t = tiling_;
     const uint32_t bytes = job_.format.bytes;
     const bool turns = t.turns != 0;
+    const uint64_t lines = source.outer * source.width;
     const Sink turned{workspace_ + t.turnedValues, workspace_ + t.turnedIndices, sink.indexBytes};
-    if (turns) {
-      Turn(pipe_, bytes, source, workspace_, t.length, t.turnInput);
-      NextPass();
+    for (uint64_t start = 0; start < t.length; start += t.stretch) {
+      const uint64_t length = Smaller(t.length - start, t.stretch);
+      if (start > 0) NextPass();
+      if (turns) {
+        Turn(pipe_, bytes, {source.data + start * t.inner * bytes, source.outer, length, source.width, t.inner},
+             workspace_, length, t.turnInput);
+        NextPass();
+      }
+      SelectRuns(pipe_, job_, {turns ? workspace_ : source.data, lines, length, 1, 1, start / t.segment},
+                 RunsOf(job_, 0, turns ? turned : sink), t.select);
     }
-    SelectAndMerge({turns ? workspace_ : source.data, source.outer * source.width, t.length, 1, 1},
-                   turns ? turned : sink);
+    Merge(lines, turns ? turned : sink);
     if (!turns) return;
     NextPass();
     Turn(pipe_, bytes, {turned.values, source.outer, source.width, t.k, t.k}, sink.values, t.inner, t.turnValues);
@@ -81,14 +88,13 @@ class TopK {
     return {workspace_ + tiling_.runValues[level % 2], workspace_ + tiling_.runIndices[level % 2], indexBytes};
   }
 
-  __aicore__ void SelectAndMerge(const Source& rows, const Sink& sink) const {
+  __aicore__ void Merge(uint64_t lines, const Sink& sink) const {
     Job job = job_;
-    SelectRuns(pipe_, job, rows, RunsOf(job, 0, sink), tiling_.select);
     for (uint32_t level = 0; job.Runs() > 1; ++level) {
       Job merged = job;
       merged.segment = tiling_.merge.reach == 0 ? job.length : job.segment * kMergeWays;
       NextPass();
-      MergePass(pipe_, job, RunsOf(job, level, sink), RunsOf(merged, level + 1, sink), tiling_.merge).Run(rows.outer);
+      MergePass(pipe_, job, RunsOf(job, level, sink), RunsOf(merged, level + 1, sink), tiling_.merge).Run(lines);
       job = merged;
     }
   }

@@ -13,6 +13,7 @@ struct Source {
   uint64_t length;
   uint64_t width;
   uint64_t pitch;
+  uint64_t firstRun = 0;  // the segments of each line that come before it
 };
 
 // Values and their indices in global memory, laid out alike.

@@ -17,9 +17,10 @@ class ScanPass {
   __aicore__ ScanPass(TPipe& pipe, const Job& job, const Source& source, const Sink& sink, const TopKSelectPass& pass)
       : job_(job),
         pass_(pass),
-        data_(source.data),
+        source_(source),
+        runs_(CeilDiv(source.length, job.segment)),
         bytes_(job.format.HeldBytes()),
-        tasks_(CoreShare(source.outer * job.Runs(), pass.cores)),
+        tasks_(CoreShare(source.outer * runs_, pass.cores)),
         stream_(pipe, pass.buffers.input),
         held_(AllocateIfAny(pipe, pass.buffers.elements)),
         ranker_(pipe, job.format, job.getMax, pass.buffers),
@@ -59,11 +60,20 @@ class ScanPass {
     bool isSample;
   };
 
-  __aicore__ uint32_t LengthOf(uint64_t task) const {
-    return static_cast<uint32_t>(job_.SegmentLength(task % job_.Runs()));
+  __aicore__ uint64_t RunOf(uint64_t task) const { return source_.firstRun + task % runs_; }
+
+  __aicore__ uint32_t LengthOf(uint64_t task) const { return static_cast<uint32_t>(job_.SegmentLength(RunOf(task))); }
+
+  __aicore__ uint64_t StartOf(uint64_t task) const {
+    return task / runs_ * source_.length + task % runs_ * job_.segment;
   }
 
-  __aicore__ Piece Head(uint64_t task) const { return {task, 0, Smaller(LengthOf(task), pass_.head), false}; }
+  // If it can, the head ends on a line of global memory, since the tiles after it then load faster.
+  __aicore__ Piece Head(uint64_t task) const {
+    const auto over = static_cast<uint32_t>((StartOf(task) + pass_.head) % (kLineBytes / job_.format.bytes));
+    const bool aligns = LengthOf(task) > pass_.head + pass_.tile.length && pass_.head >= job_.k + over;
+    return {task, 0, aligns ? pass_.head - over : Smaller(LengthOf(task), pass_.head), false};
+  }
 
   __aicore__ Piece First(uint64_t task) const {
     const bool samples = pass_.guess.sample > 0 && LengthOf(task) >= pass_.guess.shortest;
@@ -81,7 +91,7 @@ class ScanPass {
   __aicore__ void Load(const Piece& piece) {
     if (piece.task >= tasks_.end) return;
     const uint32_t bytes = job_.format.bytes;
-    uint64_t at = piece.task / job_.Runs() * job_.length + piece.task % job_.Runs() * job_.segment + piece.start;
+    uint64_t at = StartOf(piece.task) + piece.start;
     Runs runs = OneRun(piece.length * bytes);
     if (piece.isSample) {
       const uint32_t burst = kSampleBurstBytes / bytes;
@@ -89,13 +99,13 @@ class ScanPass {
       runs = {piece.length / burst, kSampleBurstBytes, uint64_t{part} * bytes, kSampleBurstBytes};
       at += (part - burst) / 2;
     }
-    CopyIn(stream_.BeginFill(), data_ + at * bytes, runs);
+    CopyIn(stream_.BeginFill(), source_.data + at * bytes, runs);
     stream_.EndFill();
   }
 
   __aicore__ void Use(const Bytes& elements, const Piece& piece) {
     if (piece.start == 0) {
-      k_ = static_cast<uint32_t>(job_.RunLength(piece.task % job_.Runs()));
+      k_ = static_cast<uint32_t>(job_.RunLength(RunOf(piece.task)));
       pool_.Clear();
     }
     if (piece.isSample) {
@@ -200,17 +210,18 @@ class ScanPass {
     if (pool_.Size() < k_) return false;
     const Ints offsets = pool_.Best(k_);
     if (guessed && !Beats(AtRank(pool_.Elements(), offsets, k_).coarse, guess_)) return false;
-    const uint64_t run = task % job_.Runs();
+    const uint64_t run = RunOf(task);
     const Ints room = ranker_.Work();
     results_.PutValues(pool_.Elements(), offsets, k_, room);
     results_.PickIndices(As<uint8_t>(pool_.Positions()), sizeof(int32_t), offsets, k_, room, run * job_.segment);
-    results_.Store(job_.RunStart(task / job_.Runs(), run), k_);
+    results_.Store(job_.RunStart(task / runs_, run), k_);
     return true;
   }
 
   Job job_;
   const TopKSelectPass& pass_;
-  GM_ADDR data_;
+  Source source_;
+  uint64_t runs_;  // of each row of the source
   uint32_t bytes_;
   Range tasks_;
   InputStream stream_;

@@ -13,6 +13,7 @@ class TilePass {
       : job_(job),
         pass_(pass),
         inner_(source.pitch),
+        firstRun_(source.firstRun),
         stride_(Larger(pass.tile.stride, 1)),
         reader_(pipe, job.format, source, pass.tile, pass.buffers, pass.cores),
         elements_(AllocateIfAny(pipe, pass.buffers.elements)),
@@ -28,7 +29,7 @@ class TilePass {
     if (Across()) knockout_.Prepare();
     for (uint64_t index = share.begin; index < share.end; ++index) {
       const Place place = reader_.PlaceOf(index);
-      const auto k = static_cast<uint32_t>(job_.RunLength(place.segment));
+      const auto k = static_cast<uint32_t>(job_.RunLength(firstRun_ + place.segment));
       const Bytes elements = reader_.Begin(index, elements_, ranker_.Work());
       if (Across()) {
         knockout_.Run(ranker_.Order(), elements, place.Lines(), k);
@@ -115,14 +116,16 @@ class TilePass {
       ShiftRight(found, found, kOffsetShift, lanes);
       PipeBarrier<PIPE_V>();
     }
-    results_.PutIndices(found, count, place.segment * job_.segment);
-    const uint64_t at = job_.RunStart(place.outer, place.segment) * inner_ + place.column;
+    const uint64_t run = firstRun_ + place.segment;
+    results_.PutIndices(found, count, run * job_.segment);
+    const uint64_t at = job_.RunStart(place.outer, run) * inner_ + place.column;
     results_.Store(at, place.width, place.depth * k, inner_, stride_);
   }
 
   Job job_;
   const TopKSelectPass& pass_;
   uint64_t inner_;
+  uint64_t firstRun_;
   uint32_t stride_;
   LineReader reader_;
   Bytes elements_;

@@ -90,6 +90,7 @@ struct TopKTiling {
   // All passes finish this many lines before the next round starts, which bounds the workspace.
   uint64_t roundOuter;
   uint64_t roundInner;
+  uint64_t stretch;  // and a round turns this much of its lines at a time: whole segments, or all
   // Where the parts of the workspace start. The turned input is first.
   uint64_t turnedValues;
   uint64_t turnedIndices;
