@@ -139,28 +139,24 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
 }
 
 [[gnu::noinline]] void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
-  const bool listed = instruction.op == Op::kTransDataTo5HD;
-  const uint32_t rows = instruction.writes[0].rows;
+  const Region hull = Hull(instruction.reads);
+  View src;
+  memory.Resolve(hull, 0, src);
   TileWork work;
-  work.dstPitch = work.srcPitch = static_cast<ptrdiff_t>(instruction.writes[0].pitch);
-  for (uint32_t row = 0; row < rows; row += work.rows) {
-    work.rows = rows - row;
-    for (uint32_t i = 0; i < 16; ++i) {
-      const uint32_t entry = listed ? i : 0;
-      const uint32_t offset = listed ? 0 : i * kBlockBytes;
-      View view;
-      work.rows = std::min(work.rows, memory.Resolve(instruction.reads[entry], row, view).rows);
-      if (i > 0 && view.pitch != work.srcPitch) work.rows = 1;
-      work.srcPitch = view.pitch;
-      work.src[i] = view.data + offset;
-      work.dst[i] = memory.Bytes() + instruction.writes[entry].address + (row * work.dstPitch) + offset;
-    }
-    View ahead = {nullptr, 0, 0, work.dst[0], 0};
-    memory.LookAhead(ahead, work.rows, 2 * kRepeatBytes);
-    work.prefetch = ahead.prefetch;
-    work.prefetchPitch = ahead.prefetchPitch;
-    ActiveRoutines().transpose[SizeOf(instruction.type)](work);
+  for (uint32_t i = 0; i < 16; ++i) {
+    const bool listed = instruction.op == Op::kTransDataTo5HD;
+    const uint32_t offset = listed ? 0 : i * kBlockBytes;
+    work.src[i] = src.data + (instruction.reads[listed ? i : 0].address - hull.address) + offset;
+    work.dst[i] = memory.Bytes() + instruction.writes[listed ? i : 0].address + offset;
   }
+  work.dstPitch = static_cast<ptrdiff_t>(instruction.writes[0].pitch);
+  work.srcPitch = static_cast<ptrdiff_t>(instruction.reads[0].pitch);
+  work.rows = instruction.writes[0].rows;
+  View ahead = {nullptr, 0, 0, work.dst[0], 0};
+  memory.LookAhead(ahead, work.rows, kRepeatBytes);
+  work.prefetch = ahead.prefetch;
+  work.prefetchPitch = ahead.prefetchPitch;
+  ActiveRoutines().transpose[SizeOf(instruction.type)](work);
 }
 
 [[gnu::noinline]] void MergeLists(const Instruction& instruction, LocalMemory& memory) {

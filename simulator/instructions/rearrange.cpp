@@ -1,6 +1,7 @@
 // Calls that move elements between lanes.
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include "executor/routines.h"
 #include "instructions/call.h"
@@ -30,15 +31,6 @@ uint64_t CountFixed(uint8_t pattern, uint32_t lanes) {
   const uint64_t word = FixedPattern(pattern);
   return (uint64_t{lanes / 64} * __builtin_popcountll(word)) +
          __builtin_popcountll(word & static_cast<uint64_t>(FirstLanes(lanes % 64)));
-}
-
-Region Hull(const Region* regions) {
-  Region hull = regions[0];
-  for (uint32_t i = 1; i < kTileRows; ++i) {
-    hull.address = std::min(hull.address, regions[i].address);
-    hull.end = std::max(hull.end, regions[i].end);
-  }
-  return hull;
 }
 
 }  // namespace
@@ -192,14 +184,15 @@ void TransposeRows(const TransposeRowsCall& call) {
       for (uint32_t i = 0; i < kTileRows; ++i) {
         const uint64_t address = list[i].address + (call.repeats == 1 ? pitch : 0);
         on.Require(name, Rows(Space::kLocal, address, call.repeats, kBlockBytes, pitch, size), list[i]);
-        into[i] = Rows(Space::kLocal, address + (highHalf ? bytes : 0), call.repeats, bytes, pitch, size);
+        new (into + i) Region(Rows(Space::kLocal, address + (highHalf ? bytes : 0), call.repeats, bytes, pitch, size));
       }
     };
     Region writes[kTileRows];
     Region reads[kTileRows];
     regions("a dst block", call.dst, call.dstStride, (on.instruction.mode & 2) != 0, writes);
     regions("a src block", call.src, call.srcStride, (on.instruction.mode & 1) != 0, reads);
-    if (Overlap(Hull(writes), Hull(reads))) on.RequireNoReadOfEarlierRepeat({writes, kTileRows}, {reads, kTileRows});
+    if (Overlap(Hull({writes, kTileRows}), Hull({reads, kTileRows})))
+      on.RequireNoReadOfEarlierRepeat({writes, kTileRows}, {reads, kTileRows});
     on.Issue({writes, kTileRows}, {reads, kTileRows});
   });
 }

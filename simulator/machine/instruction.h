@@ -66,6 +66,18 @@ struct Slice {
   const T& operator[](uint32_t i) const { return data[i]; }
 };
 
+// One dense row from the lowest byte of `regions` to the highest.
+inline Region Hull(Slice<Region> regions) {
+  uint64_t address = regions[0].address;
+  uint64_t end = regions[0].end;
+  for (const Region& region : regions) {
+    address = region.address < address ? region.address : address;
+    end = region.end > end ? region.end : end;
+  }
+  const auto bytes = static_cast<uint32_t>(end - address);
+  return {address, end, 0, 1, bytes, bytes, kBlockBytes, 0, 0, 1, Space::kLocal, false, true};
+}
+
 // Built, and found in bounds, aligned and legal, before anyone sees it. Its Flow says what the regions are.
 struct Instruction {
   Op op;

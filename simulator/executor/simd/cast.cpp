@@ -32,6 +32,9 @@ ASCEND_SIM_INLINE Ints ToIntegers(Floats value, RoundMode mode) {
   constexpr float kHighest = sizeof(To) == 4 ? 0x1.fffffep30F : std::numeric_limits<To>::max();
   const Floats number = value == value ? value : Floats{};  // NOLINT(misc-redundant-expression)
   Floats held = Lesser(Greater(number, Floats{} + kLowest), Floats{} + kHighest);
+#ifdef __AVX512BW__  // NOLINTNEXTLINE(portability-simd-intrinsics)
+  if (sizeof(To) < 4 && mode <= RoundMode::CAST_RINT) return As<Ints>(_mm512_cvtps_epi32(held));
+#endif
   if (mode != RoundMode::CAST_TRUNC) {  // adding 2^23 leaves no room for a fraction
     const Floats big = As<Floats>((As<Ints>(held) & INT32_MIN) | As<int32_t>(0x1p23F));
     Floats near = (As<Ints>(held) & INT32_MAX) < As<int32_t>(0x1p23F) ? held + big - big : held;

@@ -59,9 +59,9 @@ void CompareBy(const Work& work) {
 
 template <class T, bool kScalar>
 void Compare(const Work& work) {
-  constexpr Routine kByMode[] = {CompareBy<T, kScalar, CMPMODE::LT>, CompareBy<T, kScalar, CMPMODE::GT>,
-                                 CompareBy<T, kScalar, CMPMODE::EQ>, CompareBy<T, kScalar, CMPMODE::LE>,
-                                 CompareBy<T, kScalar, CMPMODE::GE>, CompareBy<T, kScalar, CMPMODE::NE>};
+  static constexpr Routine kByMode[] = {CompareBy<T, kScalar, CMPMODE::LT>, CompareBy<T, kScalar, CMPMODE::GT>,
+                                        CompareBy<T, kScalar, CMPMODE::EQ>, CompareBy<T, kScalar, CMPMODE::LE>,
+                                        CompareBy<T, kScalar, CMPMODE::GE>, CompareBy<T, kScalar, CMPMODE::NE>};
   kByMode[work.mode](work);
 }
 

@@ -118,6 +118,9 @@ ASCEND_SIM_INLINE Ints Widen(V narrow) {
 // Keeps the low bits of each lane.
 template <class T>
 ASCEND_SIM_INLINE Narrow<T> Truncate(Ints wide) {
+#ifdef __AVX512BW__
+  if constexpr (sizeof(T) == 1) return As<Narrow<T>>(_mm512_cvtepi32_epi8(As<__m512i>(wide)));
+#endif
   if constexpr (sizeof(T) == 1) return __builtin_convertvector(Truncate<int16_t>(wide), Narrow<T>);
   return __builtin_convertvector(wide, Narrow<T>);
 }

@@ -95,8 +95,8 @@ uint32_t ThinRow(const Cursor<true>& src, uint32_t lanes, uint8_t*& dst) {
 template <class T>
 void Compress(const Work& work) {
   using V = Vec<T>;
-  constexpr decltype(&ThinRow<V, 1>) kThin[] = {ThinRow<V, 1>, ThinRow<V, 2>, ThinRow<V, 3>,
-                                                ThinRow<V, 4>, ThinRow<V, 5>, ThinRow<V, 6>};
+  static constexpr decltype(&ThinRow<V, 1>) kThin[] = {ThinRow<V, 1>, ThinRow<V, 2>, ThinRow<V, 3>,
+                                                       ThinRow<V, 4>, ThinRow<V, 5>, ThinRow<V, 6>};
   const bool fixed = work.mode != 0;
   const bool thin = fixed && work.mode < 7 && Contiguous(work.src[0]);
   const bool joined = fixed && Contiguous(work.src[0]) && work.lanes % 4 == 0 &&
@@ -153,9 +153,12 @@ void Transpose(const TileWork& work) {
   const ptrdiff_t srcPitch = work.srcPitch;
   const ptrdiff_t dstPitch = work.dstPitch;
   for (ptrdiff_t row = 0; row < work.rows; ++row) {
+    // The host's own prefetcher does not follow sixteen streams.
 #pragma GCC unroll 8
-    for (ptrdiff_t line = 0; line < 8; ++line)
-      __builtin_prefetch(work.prefetch + (row * work.prefetchPitch) + (line * 64));
+    for (ptrdiff_t i = 0; i < 8; ++i) {
+      __builtin_prefetch(work.src[(2 * i) + (row % 2)] + ((row + 8) * srcPitch));
+      if (i < 4) __builtin_prefetch(work.prefetch + (row * work.prefetchPitch) + (i * 64));
+    }
     V squares[kBands * kColumns][kSide];
 #pragma GCC unroll 8
     for (int square = 0; square < kBands * kColumns; ++square) {

@@ -218,7 +218,44 @@ List MergeTwo(const List& first, const List& second, double* into) {
   return merged;
 }
 
+uint64_t PlaceOf(const MergeWork& work, uint32_t list) {
+  return (list << kPositionBits) + (work.address[list] / kRecordBytes);
+}
+
+// Four lists of at most `kLength` records each, all in registers.
+template <int kLength>
+void MergeShort(const MergeWork& work) {
+  constexpr int kPerList = kLength / kPerVector;
+  Tickets tickets[4 * kPerList];
+  uint32_t total = 0;
+#pragma GCC unroll 4
+  for (uint32_t list = 0; list < 4; ++list) {
+    const uint32_t length = list < work.lists ? work.length[list] : 0;
+    total += length;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kPerList; ++i) {
+      const uint32_t first = i * kPerVector;
+      const auto records = Load<Words>(work.memory + work.address[list] + (size_t{first} * kRecordBytes));
+      tickets[(list * kPerList) + i] =
+          Blend(((uint64_t{1} << length) - 1) >> first,
+                TicketsFor(records, work.valueBytes, PlaceOf(work, list) + first), Tickets{});
+    }
+  }
+  MergeRuns<2 * kLength>(tickets);
+  if (work.lists > 2) MergeRuns<4 * kLength>(tickets);
+  alignas(kWidth) double sorted[4 * kLength];
+#pragma GCC unroll 16
+  for (int i = 0; i < 4 * kPerList; ++i) Store(sorted + (i * kPerVector), tickets[i]);
+  Redeem(sorted, total, work.memory, work.memory + work.dst);
+}
+
 void Merge(const MergeWork& work) {
+  const uint32_t longest = Greater(Greater(work.length[0], work.length[1]), Greater(work.length[2], work.length[3]));
+  if (longest <= 8) return MergeShort<8>(work);
+  if constexpr (kWidth == 64) {
+    if (longest <= 16) return MergeShort<16>(work);
+    if (longest <= 32) return MergeShort<32>(work);
+  }
   struct alignas(kWidth) Scratch {
     double tickets[2][kLongestMerge];
   };
@@ -228,7 +265,7 @@ void Merge(const MergeWork& work) {
   double* free = scratch.tickets[0];
   for (uint32_t i = 0; i < work.lists; free = lists[i++].End()) {
     lists[i] = {free, work.length[i]};
-    const uint64_t place = (i << kPositionBits) + (work.address[i] / kRecordBytes);
+    const uint64_t place = PlaceOf(work, i);
     const uint8_t* records = work.memory + work.address[i];
     for (size_t at = 0; at < work.length[i]; at += kPerVector) {
       Store(free + at, TicketsFor(Load<Words>(records + (at * kRecordBytes)), work.valueBytes, place + at));

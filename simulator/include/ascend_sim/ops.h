@@ -23,10 +23,8 @@ enum class Type : uint8_t {
 };
 constexpr int kTypes = 12;
 
-constexpr uint32_t SizeOf(Type type) {
-  constexpr uint8_t kSizes[kTypes] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
-  return kSizes[static_cast<int>(type)];
-}
+inline constexpr uint8_t kSizes[kTypes] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+constexpr uint32_t SizeOf(Type type) { return kSizes[static_cast<int>(type)]; }
 
 // Which source lanes feed each result lane. It also fixes what an instruction's regions mean; w is Instruction::writes
 // and r is Instruction::reads.
