@@ -110,7 +110,7 @@ TWIN(PaddingWithoutAValue, 1) {
 
 TWIN(GatherMaskBeyondKept, 1) {
   Load(r);
-  Fill(r.c, 0);
+  Fill(r.c, -1);
   Write(As<uint64_t>(r.b), 0, uint64_t{0b10101});
   uint64_t kept = 0;
   GatherMask(r.c, r.a, As<uint32_t>(r.b), false, 0, {1, 1, 8, 0}, kept);  // also

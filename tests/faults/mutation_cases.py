@@ -9,7 +9,7 @@ import numpy as np
 
 import ascend_reduce as ar
 from ascend_reduce import reference
-from ascend_reduce.functions import FUNCTIONS
+from ascend_reduce.functions import FUNCTIONS, ValuesAndIndices
 from ascend_reduce.settings import override
 from helpers import DTYPES, SMALLEST_UB, hostile_array, random_array
 
@@ -51,6 +51,16 @@ class Case:
         return reference.difference(actual, self.expected) and "wrong result"
 
 
+class LongAxis(Case):
+    """The winner's index needs more than 31 bits. Pages of zeros that nobody writes take no memory."""
+
+    def __init__(self):
+        super().__init__("topk", (2**31 + 999,), np.dtype(np.uint8), {"k": 1}, None, None, 0)
+        self.x = np.zeros(self.shape, self.dtype)
+        self.x[-1] = 7
+        self.expected = ValuesAndIndices(self.x[-1:], np.array([self.x.size - 1], np.int64))
+
+
 def random_shape(rng, rank, most):
     """Of up to about `most` elements, with sizes often at or beside a multiple of a block or a repeat."""
     shares = rng.dirichlet(np.ones(rank)) * (rng.random(rank) < 0.75) + 1e-9
@@ -79,7 +89,7 @@ def random_case(rng, family, seed):
     return Case(op, shape, dtype, arguments, *CHIPS[rng.integers(len(CHIPS))], seed)
 
 
-def search(family, each, attempts=20_000):
+def search(family, each=8, attempts=20_000):
     """The first few cases of each strategy and type."""
     rng = np.random.default_rng(0)
     found = collections.defaultdict(list)
@@ -91,3 +101,7 @@ def search(family, each, attempts=20_000):
         if len(similar) < each:
             similar.append(case)
     return [case for similar in found.values() for case in similar]
+
+
+def cases():
+    return [*search("reduce"), *search("arg"), *search("topk"), LongAxis()]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ascend_reduce import _core
-from faults.mutation_cases import search
+from faults import mutation_cases
 
 ROOT = Path(__file__).parents[2]
 CALLS = "AWAIT|SetFlag|WaitFlag|PipeBarrier|SyncAll|AllocTensor|EnQue|DeQue|FreeTensor|Duplicate"
@@ -36,13 +36,12 @@ def place(file, line):
 def cases_by_mutant(written):
     """Calls such as ~TPipe synchronise too, but are not the kernel's choice; only those in `written` count."""
     reaching = collections.defaultdict(list)
-    for family in ("reduce", "arg", "topk"):
-        for case in search(family, each=8):
-            recorder = _core.Mutator(None)
-            assert case.outcome(recorder) is None, case
-            for file, line, what in recorder.reached():
-                if place(file, line) in written or what == "Padding":
-                    reaching[(*place(file, line), what)].append((case, file))
+    for case in mutation_cases.cases():
+        recorder = _core.Mutator(None)
+        assert case.outcome(recorder) is None, case
+        for file, line, what in recorder.reached():
+            if place(file, line) in written or what == "Padding":
+                reaching[(*place(file, line), what)].append((case, file))
     return reaching
 
 

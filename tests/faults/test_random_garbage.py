@@ -161,6 +161,8 @@ class Kernel:
             pattern = self.numbers.integers(0, 256, 32, np.uint8) | 1
             picks = np.flatnonzero(unpack(pattern)[:count])
             self.constant(STEERING, pattern)
+            self.add(row("Duplicate", result=result, repeats=4, value=1, mask=2**128 - 1))  # zeros would stay
+            self.elements(result, 32)[:32] = 0
             self.elements(result, 32)[: -(-len(picks) * size // 32)] = 255
         self.add(row(step, source, Operand(STEERING), result=result, size=size, count=count, repeats=3))
         moved = self.elements(source, size)[picks]
