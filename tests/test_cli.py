@@ -88,6 +88,12 @@ def test_spellings_of_a_shape(report, shape):
     assert report(f"plan reduce_max --shape {shape} --axes []")["output_shape"] == [8, 16]
 
 
+def test_a_repeated_option_does_not_replace_the_first(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(shlex.split("plan reduce_max --shape 8x16 --axis 0 --axis 1"))
+    assert "--axis is given twice" in capsys.readouterr().err
+
+
 def test_plan_explains_every_step_and_field(report, capsys):
     plan = ar.plan("reduce_max", (64, 64), "float32", axes=1)
     assert report("plan reduce_max --shape 64x64 --axes 1")["tiling"] == plan.tiling
@@ -152,6 +158,8 @@ def test_a_failed_save_leaves_the_old_file(folder, monkeypatch, capsys):
         ("run argmax x.npy --axis 0,1", "one axis"),
         ("run argmax x.npy --axis 2", "[-2, 1]"),
         ("plan argmax --shape 8x", "--shape is '8x'"),
+        ("plan argmax --shape 32x128,256", "thousands"),
+        ("plan argmax --shape 1,000", "thousands"),
         ("plan argmax --shape 8x-1", "at least 0"),
         ("plan argmax --shape 8 --dtype fp8", "'fp8'"),
         ("plan argmax --shape 8 --soc A100", "A100"),

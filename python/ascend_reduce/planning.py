@@ -97,4 +97,4 @@ def op_def(name: str) -> dict[str, Any]:
     combination. ``attributes`` lists each ``name``, ``type``, ``required`` and ``default``. ``configs`` has the flags
     for each family of chips.
     """
-    return _core.find_operator(name).definition()
+    return _core.find_operator(str(name)).definition()

@@ -15,8 +15,6 @@ struct NumPy {
   std::array<py::handle, ge::DT_UNDEFINED> dtypes;
 } numpy;
 
-std::string Repr(py::handle value) { return py::module_::import("reprlib").attr("repr")(value).cast<std::string>(); }
-
 bool IsBool(py::handle value) { return PyBool_Check(value.ptr()) || py::type::handle_of(value).is(numpy.boolType); }
 
 // Null if the value is no integer.
@@ -43,6 +41,8 @@ void LookUpNumPy(py::module_& /*module*/) {
 const bool kBound = AddToModule(LookUpNumPy);
 
 }  // namespace
+
+std::string Repr(py::handle value) { return py::module_::import("reprlib").attr("repr")(value).cast<std::string>(); }
 
 void RaiseAxisError(const std::string& message) {
   py::set_error(py::module_::import("numpy.exceptions").attr("AxisError"), message.c_str());

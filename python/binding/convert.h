@@ -12,6 +12,9 @@
 
 namespace ascend_reduce::binding {
 
+// repr(), shortened if it is long.
+std::string Repr(py::handle value);
+
 [[noreturn]] void RaiseAxisError(const std::string& message);
 
 // True, False, 0 or 1, from Python or NumPy.

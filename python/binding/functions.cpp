@@ -97,7 +97,7 @@ py::dict MakePlan(const Settings& settings, std::string_view function, py::handl
   const Job job = ParseJob(function, arguments);
   const gert::Shape shape = ToShape(sizes);
   if (HasUnknownSize(shape)) {
-    throw py::value_error("shape is " + py::repr(sizes).cast<std::string>() + ", but a plan needs sizes of at least 0");
+    throw py::value_error("shape is " + Repr(sizes) + ", but a plan needs sizes of at least 0");
   }
   const Node node(job, OperatorShape(job, shape, type), type);
   py::dict plan;

@@ -12,7 +12,7 @@ using ascend_sim::Attribute;
 Attribute ToAttribute(const ops::OpAttrDef::Fields& declared, py::handle value) {
   const char* name = declared.name.c_str();
   const auto refuse = [&](const char* kind) {
-    return py::type_error(declared.name + " is " + py::repr(value).cast<std::string>() + ", but must be " + kind);
+    return py::type_error(declared.name + " is " + Repr(value) + ", but must be " + kind);
   };
   switch (declared.value.kind) {
     case Attribute::kBool:
@@ -49,8 +49,8 @@ std::vector<Attribute> ToAttributes(const ops::OpDef::Fields& definition, const 
     }
   }
   if (left.empty()) return attributes;
-  throw py::type_error(definition.type + " has no attribute " + py::repr(left.begin()->first).cast<std::string>() +
-                       "; it has " + (names.empty() ? "none" : names));
+  throw py::type_error(definition.type + " has no attribute " + Repr(left.begin()->first) + "; it has " +
+                       (names.empty() ? "none" : names));
 }
 
 }  // namespace

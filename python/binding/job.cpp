@@ -13,6 +13,9 @@ void ParseAxes(py::handle axes, Job& job) {
   if (axes.is_none()) {
     job.noopWithEmptyAxes = false;
   } else if (!IsSequence(axes)) {
+    if (PyIndex_Check(axes.ptr()) == 0) {
+      throw py::type_error("axes is " + Repr(axes) + ", but must be an integer, a sequence of integers, or None");
+    }
     job.integers[job.integerCount++] = ToInteger("axes", axes, true);
   } else {
     for (const py::handle axis : axes) {
@@ -31,7 +34,7 @@ ge::DataType ParseIndexType(const py::object& value) {
   } catch (const py::error_already_set& error) {
     if (!error.matches(PyExc_TypeError)) throw;
   }
-  throw py::type_error("index_dtype is " + py::repr(value).cast<std::string>() + ", but must be int32 or int64");
+  throw py::type_error("index_dtype is " + Repr(value) + ", but must be int32 or int64");
 }
 
 Job AlongAxis(Family family, py::handle axis, const py::object& indexDtype) {

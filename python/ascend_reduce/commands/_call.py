@@ -22,10 +22,12 @@ _NO_AXIS = ("all", "none")
 def integers(option: str, text: str) -> tuple[int, ...]:
     """Reads 8x16, 8,16, 8 16, [8, 16], (8,) and []."""
     inner = re.sub(r"^[\[(](.*)[\])]$", r"\1", text.strip()).strip().removesuffix(",").replace("−", "-")
-    try:
-        return tuple(int(word) for word in re.split(_SEPARATOR, inner)) if inner else ()
-    except ValueError:
-        raise ValueError(f"{option} is {text!r}, but must be integers, such as 8x16, 8,16 or [8, 16]") from None
+    words = re.split(_SEPARATOR, inner) if inner else []
+    if not all(re.fullmatch(r"[-+]?\d+(_\d+)*", word) for word in words):
+        raise ValueError(f"{option} is {text!r}, but must be integers, such as 8x16, 8,16 or [8, 16]")
+    if any(re.match(r"0\d\d", word) for word in words) or ("," in inner and re.search("[xX×*]", inner)):
+        raise ValueError(f"{option} is {text!r}, but a comma separates sizes: write numbers without thousands marks")
+    return tuple(map(int, words))
 
 
 class _Words(argparse.Action):
@@ -38,6 +40,8 @@ class _Words(argparse.Action):
             and vars(namespace).get("file", "") is None
         ):
             namespace.file = Path(values.pop())
+        if getattr(namespace, self.dest) is not None:
+            parser.error(f"{option} is given twice; put all its numbers in one list, such as {option} 2,3")
         setattr(namespace, self.dest, " ".join(values))
 
 
