@@ -5,12 +5,17 @@
 
 namespace ascend_reduce {
 
+// All but the first are for the last axis, and for types of up to 32 bits.
 enum ArgMethod : uint32_t {
-  kArgColumns,   // any axis and type: tiles meet lane by lane, then the rows of the last survivor are folded
-  kArgRows,      // the last axis, with whole rows in a tile
-  kArgLongRows,  // the last axis, by chunks: only the best chunk of a row is read again and searched
-  kArgBlocks,    // the last axis, for rows of a few whole blocks: eight rows share a repeat
-  kArgStrips,    // the last axis, for other tiny rows: a transposition gives each a lane
+  kArgColumns,  // tiles meet lane by lane, then the rows of the survivors are folded
+  // Whole rows in a tile.
+  kArgRows,    // a repeat or more for each row
+  kArgBlocks,  // rows of a few whole blocks: eight share a repeat
+  kArgStrips,  // other tiny rows: a transposition gives each a lane
+  // By chunks.
+  kArgLongRows,     // the best key of each chunk is listed, and only the best chunk is read again and searched
+  kArgWriteLists,   // the first half of that, with one part of a row on each core
+  kArgSearchLists,  // the second half, as its merge, with one row on each core
 };
 
 // The unified buffer's parts. The planner sizes them; a pass allocates those whose size is not 0.

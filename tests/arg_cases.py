@@ -16,7 +16,15 @@ COLUMN_STRATEGIES = [
     "split-stacked-columns",
     "split-narrow-columns",
 ]
-ROW_STRATEGIES = ["block-rows", "tiny-rows", "short-rows", "grouped-rows", "long-rows", "split-long-rows"]
+ROW_STRATEGIES = [
+    "block-rows",
+    "tiny-rows",
+    "short-rows",
+    "grouped-rows",
+    "long-rows",
+    "shared-long-rows",
+    "split-long-rows",
+]
 
 # Small chips give small inputs several tiles, several tasks a core, and uneven shares.
 CHIPS = [

@@ -211,5 +211,5 @@ def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
 
 
 def test_one_huge_row_uses_all_cores():
-    plan = ar.plan("argmax", (2**26,), "float32", axis=0)
+    plan = ar.plan("argmax", (2**28,), "float32", axis=0)
     assert (plan.strategy, plan.block_dim) == ("split-long-rows", 48)

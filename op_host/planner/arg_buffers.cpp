@@ -1,3 +1,5 @@
+#include <iterator>
+
 #include "arg_model.h"
 
 namespace ascend_reduce {
@@ -96,47 +98,48 @@ uint32_t ReserveSearch(ArgPass& pass, const ArgType& type, uint32_t length, uint
   return length;
 }
 
-// A list of `count` best keys for each row, and a search of it. Compare reads to the end of the last repeat.
-uint32_t ReserveList(ArgPass& pass, const ArgType& type, ArgBuffer list, uint32_t count) {
-  const auto pitch = static_cast<uint32_t>(RoundUp(count, type.BlockLanes()));
-  Reserve(pass, list, pass.slabs * pitch * type.keyBytes + kRepeatBytes);
-  return ReserveSearch(pass, type, count, pitch);
-}
-
 uint32_t ReserveGroups(ArgPass& pass, const ArgType& type, uint32_t groups) {
   const uint32_t lanes = type.RepeatLanes();
   const uint64_t rows = RoundUp(pass.slabs, kRepeatBlocks);
-  if (type.keyBytes == kWordBytes) Reserve(pass, kArgWork, pass.slabs * RoundUp(groups, kRepeatBlocks) * kBlockBytes);
+  const auto pitch = static_cast<uint32_t>(RoundUp(groups, type.BlockLanes()));
+  if (type.keyBytes == kWordBytes) Reserve(pass, kArgWork, pass.slabs * pitch * kBlockBytes);
   Reserve(pass, kArgWork, rows * kBlockBytes + lanes * kWordBytes);
+  Reserve(pass, kArgGroupBest, pass.slabs * pitch * type.keyBytes + kRepeatBytes);
   Reserve(pass, kArgGroupStarts, rows * kWordBytes);
   Reserve(pass, kArgOffsets, pass.slabs * lanes * kWordBytes);
   Reserve(pass, kArgGathered, pass.slabs * kRepeatBytes);
-  return std::max(ReserveList(pass, type, kArgGroupBest, groups), ReserveSearch(pass, type, lanes, lanes));
+  return std::max(ReserveSearch(pass, type, groups, pitch), ReserveSearch(pass, type, lanes, lanes));
+}
+
+// Any search of rows of `length` keys, quick or not. Returns the lane numbers that it needs.
+uint32_t ReserveFind(ArgPass& pass, const ArgType& type, uint32_t length, uint32_t pitch) {
+  const auto groups = static_cast<uint32_t>(CeilDiv(length, type.RepeatLanes()));
+  if (groups > 1 && length <= pass.quickLanes) {
+    Reserve(pass, kArgGroupBest, pass.slabs * RoundUp(2 * groups * type.keyBytes, kBlockBytes));
+    Reserve(pass, kArgPairStarts, pass.slabs * kWordBytes);
+  }
+  return length <= pass.directLanes ? ReserveSearch(pass, type, length, pitch) : ReserveGroups(pass, type, groups);
 }
 
 uint32_t ReserveChunks(ArgPass& pass, const ArgType& type) {
-  const auto entries =
-      static_cast<uint32_t>((pass.slabs - 1) * RoundUp(pass.partSteps, type.BlockLanes()) + pass.partSteps);
+  const auto pitch = static_cast<uint32_t>(RoundUp(pass.partSteps, type.BlockLanes()));
   pass.tileLanes = std::max(pass.tileLanes, Lanes(pass.tileChunks * pass.rows));
-  Reserve(pass, kArgChunkRepeats, entries * kRepeatBytes);
+  if (pass.method != kArgSearchLists) {
+    const uint32_t entries = (pass.slabs - 1) * pitch + pass.partSteps;
+    Reserve(pass, kArgChunkRepeats, entries * kRepeatBytes);
+    ReserveReduction(pass, type, entries);
+  }
+  Reserve(pass, kArgChunkBest, pass.slabs * pitch * type.keyBytes + kRepeatBytes);
   Reserve(pass, kArgChunkStarts, pass.slabs * kWordBytes);
-  ReserveReduction(pass, type, entries);
-  return ReserveList(pass, type, kArgChunkBest, pass.partSteps);
+  return ReserveFind(pass, type, pass.partSteps, pitch);
 }
 
+// Compare reads to the end of a row's last repeat, in a tile as in a list.
 void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
-  const uint32_t lanes = type.RepeatLanes();
   const auto rows = static_cast<uint32_t>(RoundUpToOdd(pass.slabs, kStrips));
-  const auto groups = static_cast<uint32_t>(CeilDiv(pass.rows, lanes));
-  pass.tileLanes = Lanes((pass.slabs - 1) * pass.slabPitch + groups * lanes);
-  uint32_t numbers = pass.rows <= pass.directLanes ? ReserveSearch(pass, type, pass.rows, pass.slabPitch)
-                                                   : ReserveGroups(pass, type, groups);
-  numbers = std::max(numbers, pass.slabs);
-  if (pass.method == kArgLongRows) numbers = std::max(numbers, ReserveChunks(pass, type));
-  if (groups > 1 && pass.rows <= pass.quickLanes) {
-    Reserve(pass, kArgGroupBest, pass.slabs * RoundUp(2 * groups * type.keyBytes, kBlockBytes));
-    Reserve(pass, kArgPairStarts, rows * kWordBytes);
-  }
+  pass.tileLanes = Lanes((pass.slabs - 1) * pass.slabPitch + RoundUp(pass.rows, type.RepeatLanes()));
+  uint32_t numbers = std::max(pass.slabs, ReserveFind(pass, type, pass.rows, pass.slabPitch));
+  if (pass.method >= kArgLongRows) numbers = std::max(numbers, ReserveChunks(pass, type));
   Reserve(pass, kArgWork, rows * kWordBytes);
   numbers = static_cast<uint32_t>(RoundUp(numbers, type.BlockLanes()));
   Reserve(pass, kArgLaneNumbers, numbers * type.keyBytes);
@@ -199,6 +202,7 @@ ArgType ArgTypeOf(ge::DataType type) {
 }
 
 uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
+  std::fill(std::begin(pass.bufferBytes), std::end(pass.bufferBytes), 0);
   if (pass.method == kArgColumns) {
     ReserveColumns(pass, type, merges);
   } else if (pass.method == kArgStrips) {

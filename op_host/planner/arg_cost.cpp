@@ -142,6 +142,12 @@ TaskCost RowsCost(const ArgPass& pass, const ArgType& type) {
   return cost;
 }
 
+// From the list of chunks to the results. The second read finds its chunk in the cache.
+double BestChunkCycles(const ArgPass& pass, const ArgType& type) {
+  const double reread = tuning::kCopyHeadCycles + pass.slabs * (60 + pass.rows * type.bytes / 128.0);
+  return FindCycles(pass, type, pass.partSteps) + reread + SearchCycles(pass, type);
+}
+
 TaskCost LongRowsCost(const ArgPass& pass, const ArgType& type) {
   const uint64_t tiles = CeilDiv(pass.partSteps, pass.tileChunks);
   const uint64_t lanes = std::min<uint64_t>(pass.length, pass.partSteps * uint64_t{pass.rows}) / tiles;
@@ -150,25 +156,24 @@ TaskCost LongRowsCost(const ArgPass& pass, const ArgType& type) {
   PriceCopy(cost, 1, lanes * type.bytes, pass.length * type.bytes);
   cost.vector = EncodeCycles(type, static_cast<double>(lanes)) + 1.5 * static_cast<double>(lanes) / type.RepeatLanes() +
                 2 * kCallCycles;
-  const double reread = tuning::kCopyHeadCycles + pass.slabs * (60 + pass.rows * type.bytes / 128.0);
-  const auto entries =
-      static_cast<double>((pass.slabs - 1) * RoundUp(pass.partSteps, type.BlockLanes()) + pass.partSteps);
-  cost.finish =
-      ReduceCycles(type, entries) + FindCycles(pass, type, pass.partSteps) + reread + SearchCycles(pass, type);
+  const uint64_t entries = (pass.slabs - 1) * RoundUp(pass.partSteps, type.BlockLanes()) + pass.partSteps;
+  cost.finish = ReduceCycles(type, static_cast<double>(entries));
+  cost.finish += pass.method == kArgWriteLists ? 4 * kCallCycles : BestChunkCycles(pass, type);
   return cost;
 }
 
 }  // namespace
 
 double PassCycles(const ArgPass& pass, const ArgType& type, bool merges) {
+  if (pass.method == kArgSearchLists) return tuning::kCopyHeadCycles + BestChunkCycles(pass, type);
   TaskCost cost = pass.method == kArgColumns    ? ColumnsCost(pass, type)
-                  : pass.method == kArgLongRows ? LongRowsCost(pass, type)
+                  : pass.method >= kArgLongRows ? LongRowsCost(pass, type)
                                                 : RowsCost(pass, type);
   if (merges) cost.finish += tuning::kCopyHeadCycles + pass.slabs * pass.columns * tuning::kLookUpCycles;
   // Copies run up to two tiles ahead, so they hide behind the end of a task unless the scalar pipe waits there.
   const double arrival = tuning::kCopyHeadCycles + cost.copy;
   const double tile = std::max(std::max(cost.copy, cost.vector), (arrival + cost.vector) / 2);
-  const double task = pass.method == kArgLongRows
+  const double task = pass.method >= kArgLongRows
                           ? cost.tiles * tile + cost.finish + arrival
                           : std::max(cost.tiles * tile, (cost.tiles - 1) * tile + cost.vector + cost.finish);
   const uint64_t tasks = TasksOf(pass);

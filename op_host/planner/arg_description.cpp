@@ -23,9 +23,10 @@ void TellColumns(const ArgPass& pass, std::vector<std::string>& steps) {
 }
 
 void TellRows(const ArgPass& pass, std::vector<std::string>& steps) {
-  if (pass.method == kArgLongRows) {
+  if (pass.method >= kArgLongRows) {
     steps.push_back("Stream " + Count(pass.slabs, "row") + ", keeping the best of each of " +
                     Count(pass.partSteps, "chunk") + " of " + Count(pass.rows, "element") + ".");
+    if (pass.method == kArgWriteLists) steps.emplace_back("Put those in the workspace, and wait for all cores.");
     steps.emplace_back("Read the best chunk of each row again.");
   } else {
     steps.push_back("Read tiles of " + Count(pass.slabs, "whole row") + ".");
@@ -54,7 +55,7 @@ std::vector<Field> FieldsOf(const ArgTiling& tiling) {
       BothPasses(tiling, "inner", &ArgPass::inner, "columns after the axis"),
       BothPasses(tiling, "parts", &ArgPass::parts, "parts that the axis is split into"),
       BothPasses(tiling, "part_steps", &ArgPass::partSteps, "steps in a part"),
-      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 long rows, 3 blocks, 4 strips"),
+      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 blocks, 3 strips, 4 to 6 chunks"),
       BothPasses(tiling, "cores", &ArgPass::cores, "cores that have work"),
       BothPasses(tiling, "slabs", &ArgPass::slabs, "slabs that are searched together"),
       BothPasses(tiling, "rows", &ArgPass::rows, "axis positions in a step"),
@@ -90,7 +91,7 @@ Description Describe(const Plan<ArgTiling>& plan) {
   } else {
     TellRows(scan, steps);
   }
-  if (scan.parts > 1) {
+  if (scan.parts > 1 && scan.method != kArgWriteLists) {
     steps.push_back("Wait for all cores, then search the parts' winners in the workspace on " +
                     Count(plan.tiling.merge.cores, "core") + ".");
   }

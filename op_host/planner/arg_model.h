@@ -33,6 +33,16 @@ inline uint64_t TasksOf(const ArgPass& pass) {
   return CeilDiv(pass.outer, pass.slabs) * pass.parts * CeilDiv(pass.inner, pass.columns);
 }
 
+// The merge of a pass that writes lists.
+inline ArgPass ListSearchOf(ArgPass pass) {
+  pass.method = kArgSearchLists;
+  pass.partSteps = static_cast<uint32_t>(StepsOf(pass));
+  pass.parts = 1;
+  pass.cores = static_cast<uint32_t>(pass.outer);
+  pass.tileChunks = 1;
+  return pass;
+}
+
 // Sets the sizes of the buffers of a pass whose tiles are laid out, and returns their sum.
 uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges);
 

@@ -48,11 +48,12 @@ constexpr uint32_t kQuickWidenedRepeats = 8;  // beyond this, reducing by blocks
 constexpr uint32_t kLongIntegerRow = 512;     // a shorter row of 32-bit integers may be cheaper by columns
 constexpr uint32_t kLongestStripRow = 64;     // beyond this, a burst for each row wastes little
 constexpr uint32_t kMaxRowBlocks = 3;         // beyond this, one reduction for each row wastes little
-constexpr uint32_t kMinChunkRepeats = 16;     // a smaller chunk is mostly the head of its instruction
-constexpr uint32_t kChunkTableShare = 8;      // the best of each chunk takes an eighth of the buffer
-constexpr uint32_t kLongTileBytes = 49152;    // larger tiles only lengthen the wait for the first
-constexpr uint32_t kSplitRowBytes = 4096;     // the widest tile row when the axis is split
-constexpr uint32_t kMergeOutputs = 64;        // at a time, since each takes a block
+constexpr uint32_t kMinChunkRepeats = 16;  // twice this in a long row: a small chunk is mostly its instruction's head
+constexpr uint32_t kBufferPerListedChunk = 96;       // bytes; this bounds the list that one core searches for all
+constexpr uint32_t kChunkTableShare = 8;             // the best of each chunk takes an eighth of the buffer
+constexpr uint32_t kLongTileBytes = 49152;           // larger tiles only lengthen the wait for the first
+constexpr uint32_t kSplitRowBytes = 4096;            // the widest tile row when the axis is split
+constexpr uint32_t kMergeOutputs = 64;               // at a time, since each takes a block
 constexpr uint32_t kSlabBurstBytes[] = {256, 1024};  // to try for slabs that a tile does not hold whole
 
 // ArgTopK.

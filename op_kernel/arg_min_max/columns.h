@@ -3,9 +3,8 @@
 #pragma once
 
 #include "../common/cores.h"
-#include "../common/stream.h"
 #include "race.h"
-#include "results.h"
+#include "sweep.h"
 #include "tile_fold.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -40,11 +39,11 @@ __aicore__ inline ColumnTask ColumnTaskAt(const ArgPass& pass, uint64_t task) {
 // instructions ahead of the vector pipe.
 class ColumnLoader {
  public:
-  __aicore__ ColumnLoader(const ArgPass& pass, const Range& tasks, GM_ADDR source, uint32_t elementBytes)
-      : pass_(pass), tasks_(tasks), source_(source), bytes_(elementBytes) {}
+  __aicore__ ColumnLoader(const Sweep& sweep, const Range& tasks, uint32_t elementBytes)
+      : sweep_(sweep), pass_(sweep.pass), tasks_(tasks), bytes_(elementBytes) {}
 
   // Several slabs always have all their columns, with no gap between rows.
-  __aicore__ void LoadNext(InputStream& input) {
+  __aicore__ void LoadNext() {
     if (step_ == task_.part.steps) {
       if (tasks_.begin == tasks_.end) return;
       task_ = ColumnTaskAt(pass_, tasks_.begin++);
@@ -55,14 +54,13 @@ class ColumnLoader {
     const Runs runs = pass_.slabs > 1 ? Runs{task_.slabs, pass_.rows * pass_.columns * bytes_, pass_.length * rowBytes,
                                              pass_.slabPitch * bytes_}
                                       : Runs{pass_.rows, task_.columns * bytes_, rowBytes, pass_.rowPitch * bytes_};
-    CopyIn(input.BeginFill(), source_ + row * rowBytes + task_.column * bytes_, runs);
-    input.EndFill();
+    sweep_.Load(row * rowBytes + task_.column * bytes_, runs);
   }
 
  private:
+  const Sweep& sweep_;
   const ArgPass& pass_;
   Range tasks_;
-  GM_ADDR source_;
   uint32_t bytes_;
   ColumnTask task_{};
   uint32_t step_ = 0;
@@ -71,25 +69,23 @@ class ColumnLoader {
 template <class T>
 class ColumnSearch {
  public:
-  __aicore__ ColumnSearch(const ArgPass& pass, Goal goal, const Buffers& buffers, InputStream& input, Results& results)
-      : pass_(pass),
-        goal_(goal),
-        buffers_(buffers),
-        input_(input),
-        results_(results),
-        race_(pass.tileLanes, goal, buffers),
-        fold_(pass, goal, Keys<T>::kHasNan, buffers) {}
+  __aicore__ explicit ColumnSearch(const Sweep& sweep)
+      : sweep_(sweep),
+        pass_(sweep.pass),
+        buffers_(sweep.buffers),
+        race_(pass_.tileLanes, sweep.goal, buffers_),
+        fold_(pass_, sweep.goal, Keys<T>::kHasNan, buffers_) {}
 
-  __aicore__ void Run(GM_ADDR source) {
+  __aicore__ void Run() {
     const Range tasks = CoreShare(ColumnTaskCount(pass_), pass_.cores);
-    ColumnLoader loader(pass_, tasks, source, sizeof(T));
-    loader.LoadNext(input_);
+    ColumnLoader loader(sweep_, tasks, sizeof(T));
+    loader.LoadNext();
     fold_.BuildTables();
     for (uint64_t index = tasks.begin; index < tasks.end; ++index) {
       const ColumnTask task = ColumnTaskAt(pass_, index);
       const uint32_t lanes = (task.slabs - 1) * pass_.slabPitch + (pass_.rows - 1) * pass_.rowPitch + task.columns;
       if (pass_.rows == 1) {
-        results_.Reclaim();  // the race's own buffers are the results
+        sweep_.results.Reclaim();  // the race's own buffers are the results
         RunRace(loader, task.part.steps, lanes);
         Write(race_.Best().values, race_.Steps(), {task.firstOutput, task.slabs, task.columns, pass_.slabPitch});
       } else if (task.part.steps > 1) {
@@ -97,7 +93,7 @@ class ColumnSearch {
         FoldAndWrite(race_.Best(), task);
       } else {
         FoldAndWrite(Take(loader, lanes), task);
-        input_.EndUse();
+        sweep_.input.EndUse();
       }
     }
   }
@@ -107,8 +103,8 @@ class ColumnSearch {
   using Value = typename Keys<T>::Value;
 
   __aicore__ Tile<T> Take(ColumnLoader& loader, uint32_t lanes) {
-    loader.LoadNext(input_);
-    return Encode<T>(input_.BeginUse(), lanes, pass_.tileLanes, goal_, buffers_);
+    loader.LoadNext();
+    return Encode<T>(sweep_.input.BeginUse(), lanes, pass_.tileLanes, sweep_.goal, buffers_);
   }
 
   __aicore__ void RunRace(ColumnLoader& loader, uint32_t steps, uint32_t lanes) {
@@ -119,7 +115,7 @@ class ColumnSearch {
       } else {
         race_.Meet(tile, static_cast<int32_t>(step << pass_.stepShift), lanes);
       }
-      input_.EndUse();
+      sweep_.input.EndUse();
     }
   }
 
@@ -128,7 +124,7 @@ class ColumnSearch {
     const Positions positions = buffers_.Get<int32_t>(kArgPositions);
     const Planes<Value> winners{buffers_.Get<Value>(kArgWinners), pass_.foldedLanes};
     const Positions offsets = fold_.Run(tile.keys, race_.Steps(), task.part.steps > 1);
-    results_.Reclaim();
+    sweep_.results.Reclaim();
     fold_.Locate(positions, task.part, count);
     if constexpr (sizeof(Value) < sizeof(Key)) ShiftDown(offsets, offsets, 1, count);
     for (uint32_t plane = 0; plane < Keys<T>::kPlanes; ++plane) {
@@ -139,14 +135,12 @@ class ColumnSearch {
   }
 
   __aicore__ void Write(const Planes<Value>& winners, const Positions& positions, const Batch& batch) {
-    results_.Write(Decode<T>(winners, batch.Lanes(), buffers_), positions, batch, buffers_);
+    sweep_.results.Write(Decode<T>(winners, batch.Lanes(), buffers_), positions, batch, buffers_);
   }
 
+  const Sweep& sweep_;
   const ArgPass& pass_;
-  Goal goal_;
   const Buffers& buffers_;
-  InputStream& input_;
-  Results& results_;
   Race<T> race_;
   TileFold<Key, Keys<T>::kPlanes> fold_;
 };

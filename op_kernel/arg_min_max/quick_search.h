@@ -18,25 +18,26 @@ class QuickSearch {
         max_(max),
         hasNan_(hasNan),
         pairs_(buffers.Get<Key>(kArgRowBlocks)),
-        groupPairs_{buffers.Get<Key>(kArgGroupBest), RoundUp(2 * CeilDiv(pass.rows, kLanes), kBlockLanes<Key>)},
+        groupPairs_(buffers.Get<Key>(kArgGroupBest)),
         pairStarts_(buffers.Get<int32_t>(kArgPairStarts)),
         offsets_(buffers.Get<int32_t>(kArgWork)) {}
 
   __aicore__ void BuildTable() const {
-    if (pass_.rows > kLanes && pass_.slabs > 1) Iota(pairStarts_, pass_.slabs, groupPairs_.pitch * sizeof(Key));
+    if (pass_.rows > kLanes && pass_.slabs > 1) Iota(pairStarts_, pass_.slabs, PairPitch(pass_.rows) * sizeof(Key));
   }
 
-  // Gives each row's position and its key, or false. A row longer than a repeat has the pass's own length.
+  // Gives each row's position and its key, or false. Several rows longer than a repeat have the pass's own length.
   __aicore__ bool Find(const Positions& positions, const LocalTensor<Key>& best, const Rows<Key>& src, uint32_t rows,
                        uint32_t length) const {
     constexpr auto kPairs = ReduceOrder::ORDER_VALUE_INDEX;
     if (length <= kLanes) {
       ReduceRepeats(pairs_, 1, src, rows, static_cast<int32_t>(length), max_, kPairs);
     } else {
-      ReduceGroups(groupPairs_, src, rows, length, 0, max_, kPairs);
+      const Rows<Key> groupPairs{groupPairs_, PairPitch(length)};
+      ReduceGroups(groupPairs, src, rows, length, 0, max_, kPairs);
       const uint32_t groups = CeilDiv(length, kLanes);
       uint64_t values[] = {EvenLanes(Smaller(groups, 32)), EvenLanes(Larger(groups, 32) - 32)};
-      ReduceRepeats(pairs_, 1, groupPairs_, rows, values, max_, kPairs);
+      ReduceRepeats(pairs_, 1, groupPairs, rows, values, max_, kPairs);
     }
     AscendC::PipeBarrier<PIPE_V>();
     Unzip(best, positions, rows);
@@ -47,6 +48,10 @@ class QuickSearch {
 
  private:
   static constexpr uint32_t kLanes = kRepeatLanes<Key>;
+
+  __aicore__ static uint32_t PairPitch(uint32_t length) {
+    return RoundUp(2 * CeilDiv(length, kLanes), kBlockLanes<Key>);
+  }
 
   // The bits of the first `count` even lanes, up to 32.
   __aicore__ static uint64_t EvenLanes(uint32_t count) {
@@ -94,7 +99,7 @@ class QuickSearch {
     ShiftUp(offsets_, positions, sizeof(Key) / 2, rows);
     if (pass_.slabs > 1) AddTo(offsets_, pairStarts_, rows);
     // The last word of the pair: for half that is all of it.
-    AscendC::Gather(lanes, As<int32_t>(groupPairs_.data), As<uint32_t>(offsets_), 2 * sizeof(Key) - 4, rows);
+    AscendC::Gather(lanes, As<int32_t>(groupPairs_), As<uint32_t>(offsets_), 2 * sizeof(Key) - 4, rows);
     AscendC::Muls(positions, positions, int32_t{kLanes / 2}, static_cast<int32_t>(rows));
     AscendC::PipeBarrier<PIPE_V>();
     if constexpr (sizeof(Key) == 2) ShiftDown(lanes, lanes, 16, rows);
@@ -105,7 +110,7 @@ class QuickSearch {
   bool max_;
   bool hasNan_;
   LocalTensor<Key> pairs_;
-  Rows<Key> groupPairs_;
+  LocalTensor<Key> groupPairs_;
   Positions pairStarts_;
   Positions offsets_;
 };

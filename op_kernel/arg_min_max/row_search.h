@@ -42,7 +42,7 @@ class RowSearch {
     AscendC::PipeBarrier<PIPE_V>();
   }
 
-  // A row longer than the pass's directLanes has the pass's own length and pitch.
+  // Several rows longer than the pass's directLanes have the pass's own pitch.
   __aicore__ void Find(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
     if (pass_.method == kArgStrips) {
       FindInStrips(positions, src.data, rows, pass_, goal_, hasNan_, buffers_);

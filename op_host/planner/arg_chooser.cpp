@@ -1,0 +1,60 @@
+#include "arg_chooser.h"
+
+namespace ascend_reduce {
+
+ArgPass PassChooser::Choose() {
+  const bool lastAxis = shape_.inner == 1 && type_.planes == 1;
+  if (lastAxis) OfferLastAxis();
+  const bool settled = lastAxis && shape_.length >= (type_.floatKeys ? type_.RepeatLanes() : tuning::kLongIntegerRow);
+  if (!settled || bestCycles_ == kNever) OfferColumns();
+  return best_;
+}
+
+uint64_t PassChooser::Cores(double cycles) const {
+  if (merges_) return maxCores_;
+  const auto bytes = static_cast<double>(shape_.outer * shape_.length * shape_.inner) * type_.bytes;
+  return CoresFor({maxCores_, ubBytes_},
+                  tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
+}
+
+uint32_t PassChooser::TileBytes() const {
+  const uint32_t scratch = type_.planes == 2 || type_.encodeCalls > 1 ? type_.bytes : 0;
+  return 2 * type_.bytes + (type_.encoded ? type_.keyBytes : 0) + (type_.valuesApart ? type_.valueBytes : 0) + scratch;
+}
+
+ArgPass PassChooser::NewPass(ArgMethod method, uint64_t slabs, uint64_t rows, uint64_t columns) const {
+  ArgPass pass{};
+  pass.outer = shape_.outer;
+  pass.length = shape_.length;
+  pass.inner = shape_.inner;
+  pass.method = method;
+  pass.slabs = ToWord(slabs);
+  pass.rows = ToWord(rows);
+  pass.columns = ToWord(columns);
+  pass.rowPitch = pass.columns;
+  pass.wrapRows = 1;
+  pass.gatherRows = 1;
+  return pass;
+}
+
+void PassChooser::Offer(ArgPass& pass, uint64_t cores, uint64_t parts, uint64_t maxSteps) {
+  const uint64_t steps = StepsOf(pass);
+  if (steps > parts * maxSteps) parts = RoundUp(CeilDiv(steps, maxSteps), parts);
+  pass.partSteps = ToWord(CeilDiv(steps, parts));
+  pass.parts = CeilDiv(steps, pass.partSteps);
+  if (pass.parts > 1 && (pass.slabs > 1 || merges_)) return;
+  const uint64_t tasks = TasksOf(pass);
+  pass.cores = ToWord(CeilDiv(tasks, CeilDiv(tasks, cores)));
+  double cycles = PassCycles(pass, type_, merges_);
+  if (pass.method == kArgWriteLists) {
+    cycles += tuning::kExchangeCycles + PassCycles(ListSearchOf(pass), type_, true);
+  } else if (pass.parts > 1) {
+    const double outputs = static_cast<double>(shape_.outer * shape_.inner) / pass.cores;
+    cycles += tuning::kExchangeCycles + tuning::kPartsMergeCycles + outputs * tuning::kLookUpCycles;
+  }
+  if (cycles >= bestCycles_) return;
+  best_ = pass;
+  bestCycles_ = cycles;
+}
+
+}  // namespace ascend_reduce

@@ -1,0 +1,110 @@
+// Layouts for the last axis.
+#include "arg_chooser.h"
+
+namespace ascend_reduce {
+
+void PassChooser::OfferLastAxis() {
+  const uint64_t length = shape_.length;
+  if (type_.floatKeys || length > type_.RepeatLanes()) OfferRows();
+  if (length > tuning::kLongestStripRow) {
+    if (length < 2 * tuning::kMinChunkRepeats * type_.RepeatLanes() && bestCycles_ != kNever) return;
+    const uint64_t cores = Cores(2);
+    OfferLongRows(cores, 1);
+    if (!merges_ && cores >= 2 * shape_.outer) OfferLongRows(cores, cores / shape_.outer);
+  } else if (!merges_ && shape_.outer >= kStrips) {
+    if (length % type_.BlockLanes() == 0 && length <= tuning::kMaxRowBlocks * type_.BlockLanes()) {
+      OfferBlocks();
+    } else if (length % type_.PitchLanes() != 0 || !type_.floatKeys) {
+      OfferStrips();
+    }
+  }
+}
+
+ArgPass PassChooser::NewRowsPass(ArgMethod method, uint64_t slabs, uint64_t length) const {
+  const uint32_t lanes = type_.RepeatLanes();
+  ArgPass pass = NewPass(method, slabs, length, 1);
+  pass.slabPitch = ToWord(RoundUp(length, type_.PitchLanes()));
+  pass.directLanes = DirectLanes();
+  const bool widened = method == kArgRows && type_.keyBytes == 4 && type_.bytes == 2;
+  const uint32_t quickRepeats = widened ? tuning::kQuickWidenedRepeats : lanes / 2;
+  pass.quickLanes = type_.floatKeys ? quickRepeats * lanes : 0;
+  return pass;
+}
+
+// Integers have no reduction that would narrow a row to a group.
+uint32_t PassChooser::DirectLanes() const {
+  return ToWord(type_.floatKeys ? tuning::kDirectRepeats : kMaxRepeats) * type_.RepeatLanes();
+}
+
+// What one row of `length` takes, in a tile and in its search.
+uint64_t PassChooser::RowBytes(uint64_t length) const {
+  const uint64_t pitch = RoundUp(length, type_.PitchLanes());
+  const uint64_t direct = pitch * type_.keyBytes * 9 / 8 + (length > type_.RepeatLanes() ? kRepeatBytes : 0);
+  const uint64_t search = length <= DirectLanes() ? direct : 4 * type_.RepeatLanes() + 3 * kRepeatBytes;
+  return pitch * TileBytes() + search + (type_.floatKeys ? 128 : 288);
+}
+
+void PassChooser::OfferRows() {
+  if (shape_.length > kMaxRepeats * type_.RepeatLanes()) return;
+  const uint64_t fit = std::min<uint64_t>(ubBytes_ / RowBytes(shape_.length), kMaxRepeats);
+  if (fit == 0) return;
+  const auto repeats = static_cast<double>(CeilDiv(shape_.length, type_.RepeatLanes()));
+  const uint64_t cores =
+      Cores(tuning::kWholeReduceCycles * repeats * kRepeatBytes / static_cast<double>(shape_.length * type_.bytes));
+  ArgPass pass = NewRowsPass(kArgRows, Portion(shape_.outer, fit, cores), shape_.length);
+  Offer(pass, cores, 1, 1);
+}
+
+void PassChooser::OfferBlocks() {
+  const uint64_t rowBytes = shape_.length * (TileBytes() + type_.keyBytes + 1) + (type_.floatKeys ? 64 : 224);
+  const uint64_t fit = std::min<uint64_t>(ubBytes_ / rowBytes / kRepeatBlocks, kMaxRepeats);
+  const uint64_t cores = Cores(12.0 * type_.keyBytes / type_.bytes);
+  const uint64_t slabs = kRepeatBlocks * Portion(CeilDiv(shape_.outer, kRepeatBlocks), fit, cores);
+  ArgPass pass = NewPass(kArgBlocks, slabs, shape_.length, 1);
+  pass.slabPitch = pass.rows;
+  pass.directLanes = pass.rows;
+  Offer(pass, cores, 1, 1);
+}
+
+// A strip is whole rows and whole blocks: an odd multiple of the fewest rows for that, to spread the strips over
+// banks.
+void PassChooser::OfferStrips() {
+  const uint64_t length = shape_.length;
+  uint64_t unit = 1;
+  while (unit * length % type_.BlockLanes() != 0) unit *= 2;
+  const uint64_t rowBytes = length * (TileBytes() + 2 * type_.keyBytes + 1) + 28 + 3 * type_.keyBytes;
+  const uint64_t fit = std::min<uint64_t>(ubBytes_ / rowBytes, kMaxRepeats * type_.BlockLanes()) / (kStrips * unit);
+  if (fit == 0) return;
+  const uint64_t cores = Cores(16.0 * type_.keyBytes / type_.bytes);
+  const uint64_t units = Portion(CeilDiv(shape_.outer, kStrips * unit), fit > 2 ? (fit - 1) | 1U : fit, cores);
+  ArgPass pass = NewPass(kArgStrips, kStrips * unit * (units > 2 ? units | 1U : units), length, 1);
+  pass.slabPitch = pass.rows;
+  Offer(pass, cores, 1, 1);
+}
+
+// A chunk is about as many repeats as a part has chunks: each chunk costs a reduction, and so does each repeat of the
+// chunk that is read again.
+void PassChooser::OfferLongRows(uint64_t cores, uint64_t parts) {
+  const uint64_t lanes = type_.RepeatLanes();
+  const uint64_t entries = ubBytes_ / tuning::kChunkTableShare / kRepeatBytes;
+  const uint64_t maxChunks = std::min(entries, lanes);
+  const uint64_t room = std::min<uint64_t>(ubBytes_ * 5 / 8 / TileBytes(), tuning::kLongTileBytes / type_.bytes);
+  const uint64_t tileRepeats = std::max<uint64_t>(std::min<uint64_t>(room / lanes, kMaxRepeats), 1);
+  const uint64_t repeats = CeilDiv(shape_.length, parts * lanes);
+  const auto balanced = static_cast<uint64_t>(std::sqrt(static_cast<double>(repeats)));
+  const uint64_t least =
+      (shape_.length >= 16 * tuning::kMinChunkRepeats * lanes ? 2 : 1) * uint64_t{tuning::kMinChunkRepeats};
+  const uint64_t wanted = std::max(std::max(balanced, least), CeilDiv(repeats, maxChunks));
+  const uint64_t chunkRepeats = EvenPiece(repeats, std::min(wanted, tileRepeats));
+  const uint64_t chunks = CeilDiv(repeats, chunkRepeats);
+  if (chunkRepeats * lanes >= shape_.length) return;
+  const uint64_t listed = 1 + (entries - std::min(chunks, entries)) / RoundUp(chunks, type_.BlockLanes());
+  const uint64_t together = parts > 1 || chunks > maxChunks ? 1 : std::min(listed, tileRepeats / chunkRepeats);
+  ArgPass pass = NewRowsPass(kArgLongRows, Portion(shape_.outer, together, cores), chunkRepeats * lanes);
+  pass.tileChunks = ToWord(EvenPiece(chunks, tileRepeats / chunkRepeats));
+  if (parts > 1 && chunks <= maxChunks && chunks * parts <= ubBytes_ / tuning::kBufferPerListedChunk)
+    pass.method = kArgWriteLists;
+  Offer(pass, cores, chunks > maxChunks ? std::max<uint64_t>(cores / shape_.outer, 1) : parts, maxChunks);
+}
+
+}  // namespace ascend_reduce

@@ -1,0 +1,99 @@
+// The last axis, for long rows. One pass of plain Max or Min lists the best key of each chunk. The list's winner names
+// the chunk that holds the row's, and only that chunk is read again and searched.
+#pragma once
+
+#include "rows.h"
+
+namespace ascend_reduce::kernel::arg {
+
+// A task is some rows, or one part of one row.
+template <class T>
+class LongRowSearch {
+ public:
+  __aicore__ explicit LongRowSearch(const Sweep& sweep)
+      : sweep_(sweep),
+        pass_(sweep.pass),
+        finder_(sweep.pass, sweep.goal, Keys<T>::kHasNan, sweep.buffers),
+        list_(sweep.buffers.Get<Key>(kArgChunkBest)) {}
+
+  __aicore__ void Run() {
+    const Range tasks = CoreShare(CeilDiv(pass_.outer, pass_.slabs) * pass_.parts, pass_.cores);
+    for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
+      const uint64_t row = task / pass_.parts * pass_.slabs;
+      const uint32_t rows = RowsFrom(pass_, row);
+      const Part part = PartOf(pass_, task % pass_.parts);
+      const uint64_t listOffset = (row * CeilDiv(pass_.length, pass_.rows) + part.firstStep) * sizeof(Key);
+      const Runs listRun = OneRun(part.steps * sizeof(Key));
+      sweep_.results.Reclaim();
+      if (pass_.method == kArgSearchLists) {
+        CopyIn(As<uint8_t>(list_), sweep_.workspace + listOffset, listRun);
+        finder_.BuildTables();
+        AWAIT(MTE2_V);
+      } else {
+        ListChunks(row, rows, part, pass_.method == kArgLongRows && task == tasks.begin);
+      }
+      if (pass_.method == kArgWriteLists) {
+        AWAIT(V_MTE3);
+        CopyOut(sweep_.workspace + listOffset, As<uint8_t>(list_), listRun);
+      } else {
+        LoadBestChunks(row, rows, part);
+        SearchTile<T>(sweep_, finder_, rows, row * pass_.parts + task % pass_.parts, true);
+      }
+    }
+  }
+
+ private:
+  using Key = typename Keys<T>::Key;
+  static constexpr uint32_t kBytes = sizeof(T);
+  static constexpr uint32_t kLanes = kRepeatLanes<Key>;
+
+  __aicore__ static uint32_t ListPitch(const Part& part) { return RoundUp(part.steps, kBlockLanes<Key>); }
+
+  // Wraps each chunk onto one repeat, and lists the best key of each. The last chunk of a row may be short; the worst
+  // key fills it up, which is safe because the chunk also holds a real key, and that is no worse.
+  __aicore__ void ListChunks(uint64_t firstRow, uint32_t rows, const Part& part, bool buildsTables) {
+    const EitherPicker<Key> picker(sweep_.goal.max);
+    const uint32_t chunk = pass_.rows;
+    const Rows<Key> table{sweep_.buffers.Get<Key>(kArgChunkRepeats), ListPitch(part) * kLanes};
+    const uint32_t entries = (rows - 1) * ListPitch(part) + part.steps;
+    FillBits(table.data, picker.Worst(), entries * kLanes);
+    for (uint32_t row = 0; row < rows; ++row) {
+      for (uint32_t step = 0; step < part.steps; step += pass_.tileChunks) {
+        const uint64_t position = (part.firstStep + step) * chunk;
+        const auto count = static_cast<uint32_t>(
+            Smaller(pass_.length - position, Smaller(part.steps - step, pass_.tileChunks) * chunk));
+        sweep_.Load(((firstRow + row) * pass_.length + position) * kBytes, OneRun(count * kBytes));
+        if (buildsTables && row == 0 && step == 0) finder_.BuildTables();
+        const Rows<Key> chunks{Encode<T>(sweep_.input.BeginUse(), count, 0, sweep_.goal, sweep_.buffers).keys.low,
+                               chunk};
+        const Rows<Key> best{table.Row(row)[step * kLanes], kLanes};
+        const uint32_t whole = count / chunk;
+        if (whole > 0) Accumulate(picker, best, chunks, {whole, chunk, kLanes});
+        Accumulate(picker, best.From(whole * kLanes), chunks.From(whole * chunk), {1, count % chunk, kLanes});
+        sweep_.input.EndUse();
+      }
+    }
+    BestOfShortRows(list_, {table.data, kLanes}, entries, kLanes, picker.max, sweep_.buffers.Get<Key>(kArgSpare));
+  }
+
+  __aicore__ void LoadBestChunks(uint64_t firstRow, uint32_t rows, const Part& part) {
+    const Positions starts = sweep_.buffers.Get<int32_t>(kArgChunkStarts);
+    finder_.Find(starts, {list_, ListPitch(part)}, rows, part.steps);
+    StepsToStarts(starts, rows, pass_.rows, pass_.length - pass_.rows - part.origin);
+    const Bytes slot = sweep_.input.BeginFill();
+    AWAIT(V_S);
+    for (uint32_t row = 0; row < rows; ++row) {
+      const uint64_t position = (firstRow + row) * pass_.length + part.origin + starts.GetValue(row);
+      CopyIn(slot[row * pass_.slabPitch * kBytes], sweep_.source + position * kBytes, OneRun(pass_.rows * kBytes));
+    }
+    sweep_.input.EndFill();
+    AWAIT(S_V);
+  }
+
+  const Sweep& sweep_;
+  const ArgPass& pass_;
+  RowFinder<Key> finder_;
+  LocalTensor<Key> list_;
+};
+
+}  // namespace ascend_reduce::kernel::arg
