@@ -25,7 +25,7 @@ def jobs() -> dict[Path, list[str]]:
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
     # Tests and examples are compiled as users' code is. The kernels' entries are part of the generated sources.
     as_a_user = ["--", "-std=c++17", f"-I{ROOT}", f"-I{ROOT / 'simulator/include'}"]
-    others = [ROOT / name for name in output("git", "ls-files", "*.cpp", ":!op_kernel").splitlines()]
+    others = [ROOT / name for name in output("git", "ls-files", "*.cpp", ":!*op_kernel/*").splitlines()]
     return dict.fromkeys(others, as_a_user) | built
 
 

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .. import _core
@@ -86,19 +87,28 @@ def preprocess(text: str, flags: Sequence[str]) -> str:
 
 def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
     """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
-    link = [optimization, "-g1", "-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
+    compile_flags = [*_FLAGS, optimization, "-g1"]  # line tables give a crash its line
+    link = ["-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
-    key = repr((_compiler_version(_compiler()), importlib.metadata.version("ascend-reduce"), _FLAGS, link, units))
+    key = repr(
+        (_compiler_version(_compiler()), importlib.metadata.version("ascend-reduce"), compile_flags, link, units)
+    )
     library = cache_dir() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
     if library.exists():
         return library
     library.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
-        files = [Path(scratch, f"{number}.ii") for number in range(len(units))]
-        for file, unit in zip(files, units, strict=True):
-            file.write_bytes(os.fsencode(unit))
+
+        def compile_unit(number: int) -> str:
+            source = Path(scratch, f"{number}.ii")
+            source.write_bytes(os.fsencode(units[number]))
+            run_compiler([*compile_flags, "-c", str(source), "-o", f"{source}.o"])
+            return f"{source}.o"
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            objects = list(pool.map(compile_unit, range(len(units))))
         built = Path(scratch, library.name)
-        run_compiler([*_FLAGS, *map(str, files), *link, "-o", str(built)])
+        run_compiler([*objects, *link, "-o", str(built)])
         built.replace(library)
     return library
 

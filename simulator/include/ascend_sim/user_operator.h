@@ -1,6 +1,13 @@
 // What `ar.sim.load_op` puts before a user's op_host/ files.
 #pragma once
 
+// CANN's headers bring these in, and operators rely on that.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <set>
+
 #include "log/log.h"
 #include "register/op_def_registry.h"
 #include "register/op_impl_registry.h"
