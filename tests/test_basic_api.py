@@ -1,9 +1,13 @@
 """The calls that our own operators do not use, each against NumPy, with no ordering assumed from the compiler."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import ascend_reduce as ar
+from ascend_reduce.sim.compiler import preprocess
 from helpers import instruction_set
 
 N = 40_960  # bytes in each of a, b and c
@@ -127,7 +131,8 @@ CASES = {
     "SetPadValue(T(9)), DataCopyPad(c, gm, {1, 3 * sizeof(T), 0, 0, 0}, {false, 0, 1, 0})": (
         lambda a, b, c: np.concatenate([a[:3], np.full(32 // a.itemsize - 3, 9, a.dtype)])
     ),
-    "SliceInfo from[] = {{3, 2 * kBlock + 7, 5, 1, 50}, {1, 3, 1, 1, 4}};"
+    "uint32_t sizes[] = {50, 4}; gm.SetShapeInfo({2, sizes});"
+    "SliceInfo from[] = {{3, 2 * kBlock + 7, 5, 1}, {1, 3, 1, 1}};"
     "SliceInfo to[] = {{0, 2 * kBlock - 1, 0, 1, 2 * kBlock}, {0, 1, 0, 1, 2}}; DataCopy(c, gm, to, from, 2)": (
         lambda a, b, c: a[:200].reshape(4, 50)[1::2, 3:][
             :, np.r_[: 32 // a.itemsize, 5 + 32 // a.itemsize : 5 + 64 // a.itemsize]
@@ -278,3 +283,12 @@ def test_no_signal_is_a_race_and_a_pool_has_bounds(share, how, kind):
     with pytest.raises(ar.KernelFault) as caught:
         share.launch(2, np.zeros(8, np.int32), None, how)
     assert caught.value.kind == kind
+
+
+def test_the_manual_lists_only_calls_that_exist():
+    page = (Path(__file__).parent.parent / "docs/supported-calls.md").read_text()
+    listed = set(re.findall(r"`(\w+)`", page[page.index("| Group") : page.index("The cube unit")]))
+    source = '#include "kernel_operator.h"\n#include "ascendc/host_api/tiling/template_argument.h"'
+    declarations = preprocess(source, ["-dD", f"-I{ar.sim.INCLUDE_DIR}"])
+    available = " ".join(line for line in declarations.splitlines() if "unavailable" not in line)
+    assert listed - set(re.findall(r"\w+", available)) == set()

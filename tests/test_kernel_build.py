@@ -34,7 +34,7 @@ __global__ __aicore__ void misbehave(__gm__ volatile int* x, int how) {
   if (how == 4) while (x[0] == 0) {}
   if (how == 5) Recurse(x);
   if (how == 6) { x[1] = 1; while (x[0] == 0) {} }
-  if (how == 7) printf("core %d: %.1f %x %s %lu%%\\n", GetBlockIdx(), half(1.5f), int8_t(-1), "text", uint8_t(9));
+  if (how == 7) printf("core %d: %.*f %x %s %lu%%\\n", GetBlockIdx(), 1, half(1.5f), int8_t(-1), "text", uint8_t(9));
   GlobalTensor<int> global;
   global.SetGlobalBuffer((__gm__ int*)x);
   if (how == 7) DumpTensor(global, 5, 2);

@@ -3,6 +3,7 @@
 #include "ascend_sim/guard.h"
 
 #include <execinfo.h>
+#include <pthread.h>
 #include <sys/time.h>
 
 #include <csignal>
@@ -27,6 +28,13 @@ struct Guards {
 };
 
 struct sigaction outerHandlers[NSIG];
+
+// Not null on the threads that run kernels.
+const pthread_key_t kPrepared = [] {
+  pthread_key_t key{};
+  pthread_key_create(&key, nullptr);
+  return key;
+}();
 
 Report Describe(int signal, const void* address) {
   if (signal == SIGVTALRM) {
@@ -84,6 +92,8 @@ bool HasBeenSilent(const Core& core) {
 }
 
 void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  // A thread's first use of a thread_local allocates, which a tick inside some other library must not do.
+  if (signal == SIGVTALRM && pthread_getspecific(kPrepared) == nullptr) return;
   Core* const core = Core::Running();
   if (signal == SIGVTALRM && (core == nullptr || !HasBeenSilent(*core))) return;
   if (core == nullptr) {
@@ -154,6 +164,7 @@ Guard::~Guard() {
 void Guard::PrepareThread() {
   thread_local const SignalStack stack;
   silence = {};
+  pthread_setspecific(kPrepared, &stack);
 }
 
 }  // namespace ascend_sim

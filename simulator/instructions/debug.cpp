@@ -36,10 +36,14 @@ std::string FormatOne(const std::string& flags, char letter, const Printed& valu
 std::string Format(const char* format, const Printed* values, uint32_t count) {
   std::string text;
   for (uint32_t next = 0; *format != '\0';) {
-    const size_t flags = 1 + std::strspn(format + 1, "-+ #0123456789.");
+    const size_t flags = 1 + std::strspn(format + 1, "-+ #0123456789.*");
     const char* letter = format + flags + std::strspn(format + flags, "hlzjt");
     if (*format == '%' && *letter != '%' && *letter != '\0' && next < count) {
-      text += FormatOne(std::string(format, flags), *letter, values[next++]);
+      std::string specifier(format, flags);
+      for (size_t star = specifier.find('*'); star != std::string::npos; star = specifier.find('*')) {
+        specifier.replace(star, 1, next + 1 < count ? std::to_string(static_cast<int>(values[next++].bits)) : "");
+      }
+      text += FormatOne(specifier, *letter, values[next++]);
       format = letter + 1;
     } else {
       text += *format;

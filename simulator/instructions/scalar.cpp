@@ -125,6 +125,16 @@ Local CompareMask() {
   return OnCore([](Core& core) { return core.registers.compareMask; });
 }
 
+void* NoteAt(uint64_t address) {
+  return OnCore([&](Core& core) -> void* {
+    for (auto& [at, note] : core.registers.notes) {
+      if (at == address) return note.data();
+    }
+    core.registers.notes.push_front({address, {}});
+    return core.registers.notes.front().second.data();
+  });
+}
+
 uint64_t InstructionCount() {
   return OnCore([](Core& core) { return core.Issued(); });
 }

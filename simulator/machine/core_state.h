@@ -1,8 +1,11 @@
 // What a core remembers between instructions, apart from its memory.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <forward_list>
 #include <optional>
+#include <utility>
 
 #include "ascend_sim/calls.h"
 #include "machine/instruction.h"
@@ -37,6 +40,7 @@ struct Registers {
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
   Streak streak;
+  std::forward_list<std::pair<uint64_t, std::array<uint8_t, kNoteBytes>>> notes;
   Mark counterModeSet{};
   Mark atomicSet{};
 };

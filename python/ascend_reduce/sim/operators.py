@@ -11,6 +11,8 @@ from .. import _core, settings
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .entries import build_entry
 
+_HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/*.cpp", "op_graph/*_infer.cpp")
+
 # For each of NumPy's names, what CANN's build defines DTYPE_* and ORIG_DTYPE_* as.
 _TYPES = {
     "float16": ("half", "DT_FLOAT16"),
@@ -92,7 +94,7 @@ def load_op(
         defines, include_dirs, auto_sync: As for `build`.
     """
     root = Path(path).absolute()
-    sources = sorted([*(root / "op_host").rglob("*.cpp"), *(root / "op_graph").glob("*_infer.cpp")])
+    sources = sorted(file for pattern in _HOST_SOURCES for file in root.glob(pattern))
     sources = [file for file in sources if "op_api" not in file.relative_to(root).parts and file.name[0] != "."]
     if not sources or not (root / "op_kernel").is_dir():
         raise FileNotFoundError(f"{root} must have the folders op_host, with its .cpp files, and op_kernel")

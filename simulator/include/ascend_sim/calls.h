@@ -150,6 +150,9 @@ ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
 ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
 ASCEND_SIM_API Local CompareMask();
 ASCEND_SIM_API uint64_t InstructionCount();
+// Room for the API's own note about an address. It starts as zeros, and lasts as long as the block.
+constexpr uint32_t kNoteBytes = 72;
+ASCEND_SIM_API void* NoteAt(uint64_t address);
 
 ASCEND_SIM_API uint32_t BlockIndex();
 ASCEND_SIM_API uint32_t BlockCount();

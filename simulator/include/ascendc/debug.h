@@ -40,22 +40,6 @@ void PRINTF(const char* format, Values... values) {
   AscendC::printf(format, values...);
 }
 
-constexpr uint32_t K_MAX_DIM = 8;
-constexpr uint32_t K_MAX_SHAPE_DIM = K_MAX_DIM;
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
-
-struct ShapeInfo {
-  ShapeInfo() = default;
-  ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
-      : shapeDim(rank), dataFormat(format) {
-    for (uint32_t i = 0; i < rank && i < K_MAX_DIM; ++i) shape[i] = sizes[i];
-  }
-
-  uint8_t shapeDim = 0;
-  uint32_t shape[K_MAX_DIM] = {};
-  DataFormat dataFormat = DataFormat::ND;
-};
-
 // Prints `count` elements of a LocalTensor or a GlobalTensor, a row of `shape` to a line.
 template <class Tensor>
 void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}, ASCEND_SIM_SITE) {

@@ -28,28 +28,28 @@ inline uint32_t Pieces(const SliceInfo& axis, uint32_t length) {
   return (axis.endIndex - axis.startIndex + 1 + axis.stride) / (length + axis.stride);
 }
 
-// Where the slice's row number `row` starts.
-inline uint64_t RowStart(const SliceInfo axes[], uint32_t rank, uint32_t row) {
+// Where the slice's row number `row` starts. An axis's size is its shapeValue, or else comes from SetShapeInfo.
+template <class Tensor>
+Tensor RowStart(const Tensor& tensor, const SliceInfo axes[], uint32_t rank, uint32_t row) {
   uint64_t start = axes[0].startIndex;
   uint64_t pitch = 1;
   for (uint32_t i = 1; i < rank; ++i) {
-    pitch *= axes[i - 1].shapeValue;
+    pitch *= axes[0].shapeValue != 0 ? axes[i - 1].shapeValue : tensor.GetShapeInfo().shape[(i - 1) % K_MAX_DIM];
     start += pitch * (axes[i].startIndex + (row % Pieces(axes[i], 1) * (1 + axes[i].stride)));
     row /= Pieces(axes[i], 1);
   }
-  return start;
+  return tensor[start];
 }
 
-// Calls copy(to, from, bursts) for each row.
+// Calls copy(row, bursts) for each row.
 template <class T, class CopyRow>
-void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Site site, const CopyRow& copy) {
-  Assert(rank == 1 || src[0].shapeValue != 0, "each SliceInfo gives its axis's size as shapeValue", site);
+void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, const CopyRow& copy) {
   const uint32_t bytes = src[0].burstLen * kBlock;
   const ascend_sim::Bursts bursts{Pieces(src[0], bytes / sizeof(T)), bytes, src[0].stride * sizeof(T),
                                   dst[0].stride * sizeof(T), true};
   uint32_t rows = 1;
   for (uint32_t i = 1; i < rank; ++i) rows *= Pieces(src[i], 1);
-  for (uint32_t row = 0; row < rows; ++row) copy(RowStart(dst, rank, row), RowStart(src, rank, row), bursts);
+  for (uint32_t row = 0; row < rows; ++row) copy(row, bursts);
 }
 
 }  // namespace detail
@@ -57,18 +57,20 @@ void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Site
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, site, [&](uint64_t to, uint64_t from, ascend_sim::Bursts bursts) {
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, [&](uint32_t row, ascend_sim::Bursts bursts) {
     bursts.dstGap -= bursts.dstGap % detail::kBlock;
-    ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), dst[to].At(), src[from].At(), bursts, {}, site);
+    ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
+                       detail::RowStart(src, srcSlice, rank, row).At(), bursts, {}, site);
   });
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, site, [&](uint64_t to, uint64_t from, ascend_sim::Bursts bursts) {
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, [&](uint32_t row, ascend_sim::Bursts bursts) {
     bursts.srcGap -= bursts.srcGap % detail::kBlock;
-    ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), dst[to].At(), src[from].At(), bursts, site);
+    ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
+                        detail::RowStart(src, srcSlice, rank, row).At(), bursts, site);
   });
 }
 

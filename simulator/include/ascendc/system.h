@@ -65,6 +65,11 @@ int64_t GetBitCount(uint64_t value, ASCEND_SIM_SITE) {
 }
 inline int64_t CountLeadingZero(uint64_t value, ASCEND_SIM_SITE) { return ScalarCountLeadingZero(value, site); }
 
+inline int64_t CountBitsCntSameAsSignBit(int64_t value, ASCEND_SIM_SITE) {
+  ascend_sim::ScalarOp(site);
+  return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
+
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 inline void SetMaskCount(ASCEND_SIM_SITE) { ascend_sim::SetCounterMode(true, site); }

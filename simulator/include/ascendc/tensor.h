@@ -32,7 +32,37 @@ struct int4b_t {
   uint8_t pair;
 };
 
+constexpr uint32_t K_MAX_DIM = 8;
+constexpr uint32_t K_MAX_SHAPE_DIM = K_MAX_DIM;
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+struct ShapeInfo {
+  ShapeInfo() = default;
+  ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+      : ShapeInfo(rank, sizes, rank, sizes, format) {}
+  ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t originalRank, const uint32_t originalSizes[],
+            DataFormat format)
+      : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format) {
+    for (uint32_t i = 0; i < K_MAX_DIM; ++i) {
+      shape[i] = i < rank ? sizes[i] : 0;
+      originalShape[i] = i < originalRank ? originalSizes[i] : 0;
+    }
+  }
+
+  uint8_t shapeDim = 0;
+  uint8_t originalShapeDim = 0;
+  DataFormat dataFormat = DataFormat::ND;
+  uint32_t shape[K_MAX_DIM] = {};
+  uint32_t originalShape[K_MAX_DIM] = {};
+};
+
 namespace detail {
+
+// Few kernels give a tensor a shape, so the core keeps it by the tensor's address, and tensors stay small.
+inline ShapeInfo& ShapeAt(uint64_t address) {
+  static_assert(sizeof(ShapeInfo) <= ascend_sim::kNoteBytes);
+  return *static_cast<ShapeInfo*>(ascend_sim::NoteAt(address));
+}
 
 // What tensor(index) gives.
 template <class Tensor>
@@ -86,6 +116,8 @@ class GlobalTensor {
   const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
   __gm__ T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<__gm__ T*>(at_.address) + offset; }
   uint64_t GetSize() const { return size_; }
+  void SetShapeInfo(const ShapeInfo& shape) { detail::ShapeAt(at_.address) = shape; }
+  ShapeInfo GetShapeInfo() const { return detail::ShapeAt(at_.address); }
 
   ascend_sim::Global At() const { return at_; }
 
@@ -134,6 +166,8 @@ class LocalTensor {
   }
 
   uint32_t GetSize() const { return bytes_ / sizeof(T); }
+  void SetShapeInfo(const ShapeInfo& shape) { detail::ShapeAt(at_.address) = shape; }
+  ShapeInfo GetShapeInfo() const { return detail::ShapeAt(at_.address); }
   uint32_t GetLength() const { return bytes_; }
   void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
   void SetSize(uint32_t size) { bytes_ = size * sizeof(T); }
