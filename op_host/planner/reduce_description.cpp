@@ -28,11 +28,11 @@ std::string TileStep(const ReducePass& pass) {
       return "A tile is " + Count(pass.tileGroups, "row") + " of " + Count(pass.tileRows, "element") +
              "; each row is folded onto one vector, and then across its lanes.";
     case ReduceStrategy::kPackedRows:
-      return "A tile is " + Count(pass.tileGroups, "row") + " of " + Count(pass.tileRows, "element") +
+      return "A tile is " + Count(pass.taskGroups, "row") + " of " + Count(pass.tileRows, "element") +
              ", loaded in one piece; masks pick out each row, which is folded across its lanes.";
     case ReduceStrategy::kColumns:
       if (pass.rows == 0) return "A reduced axis is empty, so every output is the identity.";
-      return "A tile is " + Count(pass.tileGroups, "group") + " of " + rows + "; the rows are folded lane by lane.";
+      return "A tile is " + Count(pass.taskGroups, "group") + " of " + rows + "; the rows are folded lane by lane.";
     case ReduceStrategy::kKeptStrips:
       return "A tile is 16 strips, each " + Count(pass.stripItems, "group") + " of " + rows +
              "; a transposition gives each strip a lane, so that short and unaligned rows fill whole vectors.";
@@ -54,6 +54,7 @@ std::vector<Field> Fields(const ReduceTiling& tiling) {
       Scalar("groups", pass.groups, "size of the kept axis that tiles cut"),
       Scalar("rows", pass.rows, "size of the reduced axis that tiles cut"),
       Scalar("inner", pass.inner, "elements after that axis"),
+      Scalar("task_groups", pass.taskGroups, "groups in a task"),
       Scalar("tile_groups", pass.tileGroups, "groups in a tile"),
       Scalar("tile_rows", pass.tileRows, "positions of the reduced axis in a tile"),
       Scalar("tile_width", pass.tileWidth, "inner elements in a tile"),

@@ -26,11 +26,12 @@ uint64_t PiecesWanted(const PassSetting& setting, uint64_t others) {
 
 // Counts the tasks, shares them among the cores, and cuts the rows into tiles of at most `limit`.
 void CutRows(const PassSetting& setting, uint64_t limit, uint64_t unit, ReducePass* pass) {
-  pass->tasks = setting.keptOuter * CeilDiv(pass->groups, pass->tileGroups) * CeilDiv(pass->inner, pass->tileWidth);
+  pass->tasks = setting.keptOuter * CeilDiv(pass->groups, pass->taskGroups) * CeilDiv(pass->inner, pass->tileWidth);
+  pass->tileGroups = pass->taskGroups;
   // With more than half as many tasks as cores, only two rounds of parts come out even.
   const uint64_t rounds = 2 * pass->tasks > setting.cores ? 2 : 1;
   const uint64_t parts = setting.split ? std::max<uint64_t>(rounds * setting.cores / pass->tasks, 1) : 1;
-  const bool mayCut = pass->strategy != ReduceStrategy::kColumns || pass->tileGroups == 1;
+  const bool mayCut = pass->strategy != ReduceStrategy::kColumns || pass->taskGroups == 1;
   const uint64_t wanted = mayCut && pass->stripItems <= unit ? CeilDiv(parts, setting.reducedOuter) : 1;
   pass->tileRows = Cut(pass->rows, limit, wanted, unit);
   pass->steps = setting.reducedOuter * std::max<uint64_t>(CeilDiv(pass->rows, pass->tileRows), 1);
@@ -46,9 +47,10 @@ uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
   if (element.planes > 1 || length <= kFewPeriods * repeat) return static_cast<uint32_t>(RoundUp(length, unit));
   const uint64_t repeats = unit * ItemsToAlign(unit, repeat);
-  const bool runsDown = (element.floatLanes || element.laneBytes == 4) && repeats <= length &&
-                        repeats * element.laneBytes <= kMaxStrideBlocks * kBlockBytes;
-  return static_cast<uint32_t>(runsDown ? repeats : RoundUp(CeilDiv(length, kFewPeriods), unit));
+  const bool runsDown =
+      (element.floatLanes || element.laneBytes == 4) && repeats <= length && repeats <= kWidestRunDown * repeat;
+  const uint64_t wide = std::min(CeilDiv(length, kFewPeriods), tuning::kReduceWideRepeats * repeat);
+  return static_cast<uint32_t>(runsDown ? repeats : RoundUp(wide, unit));
 }
 
 // For a step that is `runs` runs, `pitch` lanes apart: stacks small steps into one tile, which hides the latency of
@@ -67,10 +69,30 @@ uint64_t FoldSpare(uint64_t groups, uint64_t length, uint64_t period) {
 }
 
 Needs SizeCopy(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  pass->tileGroups = 1;
+  pass->taskGroups = 1;
   pass->tileWidth = Cut(pass->inner, limit, setting.cores, kLineBytes / setting.element.bytes);
   CutRows(setting, 1, 1, pass);
   return {pass->tileWidth, 0, 0, 0, 0};
+}
+
+// A tile of a few whole rows would spend most of its calls on finishing them. Then a task takes several such tiles,
+// and each leaves one repeat for each of its rows.
+void BatchLongRows(const PassSetting& setting, ReducePass* pass) {
+  const ElementLayout& element = setting.element;
+  const uint64_t repeat = kRepeatBytes / element.laneBytes;
+  const uint64_t room = setting.ubBytes / tuning::kReduceBatchShare / kRepeatBytes;
+  const uint64_t steps = std::min(room / pass->taskGroups, pass->tasks / pass->cores);
+  const bool inOneCall = element.floatLanes && element.laneBytes == 4 && pass->rows % repeat == 0 &&
+                         pass->rows <= kBlockFoldRepeats * repeat;
+  if (setting.split || pass->steps > 1 || steps < 2 || inOneCall || Period(element, pass->rows, repeat) != repeat)
+    return;
+  const uint64_t wanted = CeilDiv(pass->cores, setting.keptOuter);
+  const uint32_t tileGroups = pass->taskGroups;
+  pass->taskGroups = Cut(pass->groups, steps * tileGroups, wanted);
+  CutRows(setting, pass->rows, 1, pass);
+  pass->tileGroups = std::min(tileGroups, pass->taskGroups);
+  pass->steps = CeilDiv(pass->taskGroups, tileGroups);
+  pass->period = static_cast<uint32_t>(repeat);
 }
 
 Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
@@ -81,29 +103,33 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   pass->tileWidth = 1;
   // Finishing 64-bit rows takes many calls, so a task has many rows even if they are long.
   const uint64_t run = element.planes > 1 ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
-  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(run, align), 1), PiecesWanted(setting, 1));
-  CutRows(setting, limit / pass->tileGroups, kLineBytes / element.bytes, pass);
+  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(run, align), 1), PiecesWanted(setting, 1));
+  CutRows(setting, limit / pass->taskGroups, kLineBytes / element.bytes, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
   pass->resultPitch = 1;
-  pass->period = Stack(limit, pass->tileGroups, pass->pitch, Period(element, pass->tileRows, block), pass);
+  pass->period = Stack(limit, pass->taskGroups, pass->pitch, Period(element, pass->tileRows, block), pass);
 
-  const uint64_t groups = pass->tileGroups;
+  const uint64_t stepLanes = uint64_t{pass->layers} * pass->taskGroups * pass->pitch;
+  BatchLongRows(setting, pass);
+
+  const uint64_t groups = pass->taskGroups;
   const uint64_t padded = groups + 2 * kStrips;
   const uint64_t length = pass->period > 0 ? pass->period : pass->tileRows;
   const uint64_t spare = std::max({padded * block, groups * length / 4, FoldSpare(groups, length, repeat),
                                    FoldSpare(groups, std::min(length, repeat), block)});
-  return {std::max(pass->layers * groups * pass->pitch, padded * block), groups * pass->period, padded,
+  return {std::max(stepLanes, pass->period > 0 ? 0 : padded * block),
+          pass->period > 0 ? std::max(groups * pass->period, padded * block) : 0, padded,
           padded * block + (length > repeat ? groups * repeat : 0), spare};
 }
 
 Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   pass->tileWidth = 1;
-  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(limit / pass->rows, 1), PiecesWanted(setting, 1));
+  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(limit / pass->rows, 1), PiecesWanted(setting, 1));
   CutRows(setting, pass->rows, pass->rows, pass);
-  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileGroups * pass->rows, AlignmentOf(setting.element)));
+  pass->pitch = static_cast<uint32_t>(RoundUp(pass->taskGroups * pass->rows, AlignmentOf(setting.element)));
   pass->resultPitch = 1;
   pass->period = Stack(limit, 1, pass->pitch, pass->pitch, pass);
-  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->tileGroups, 0, 0};
+  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups, 0, 0};
 }
 
 Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
@@ -115,14 +141,14 @@ Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) 
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileWidth, AlignmentOf(element)));
   pass->resultPitch = pass->pitch;
   const uint64_t tallest = std::max<uint64_t>(limit / pass->pitch, 1);
-  pass->tileGroups = Cut(pass->groups, std::max<uint64_t>(tallest / rows, 1),
+  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(tallest / rows, 1),
                          PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
   CutRows(setting, tallest, 1, pass);
   const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
   pass->period =
-      pass->rows == 0 ? pass->pitch : Stack(limit, pass->tileGroups, run, Period(element, run, pass->pitch), pass);
+      pass->rows == 0 ? pass->pitch : Stack(limit, pass->taskGroups, run, Period(element, run, pass->pitch), pass);
 
-  const uint64_t groups = pass->tileGroups;
+  const uint64_t groups = pass->taskGroups;
   return {pass->layers * groups * run, groups * pass->period, groups * pass->pitch, 0,
           FoldSpare(groups, pass->period > 0 ? pass->period : run, pass->pitch)};
 }
@@ -150,7 +176,7 @@ Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pas
     items = odd <= fit ? odd : ((fit / aligned - 1) | 1U) * aligned;
   }
   pass->stripItems = static_cast<uint32_t>(items);
-  pass->tileGroups = kStrips * pass->stripItems;
+  pass->taskGroups = kStrips * pass->stripItems;
   pass->tileWidth = static_cast<uint32_t>(pass->inner);
   CutRows(setting, capacity / pass->inner, 1, pass);
   Needs needs = SizeStrips(setting.element, items * pass->tileRows * pass->inner, items * pass->groupOutputs, pass);
@@ -176,7 +202,7 @@ Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* 
     items = ((std::min(period / (kStrips * strip), fit / aligned) - 1) | 1U) * aligned;
   }
   pass->stripItems = static_cast<uint32_t>(items);
-  pass->tileGroups = 1;
+  pass->taskGroups = 1;
   pass->tileWidth = static_cast<uint32_t>(pass->inner);
   Needs needs = SizeStrips(element, items * pass->inner, pass->groupOutputs, pass);
   pass->period = kStrips * pass->pitch;

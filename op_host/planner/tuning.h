@@ -17,7 +17,7 @@ constexpr uint32_t kSectorBytes = 128;      // a burst shorter than a line fetch
 constexpr double kExchangeCycles = 4700;    // SyncAll (2 us, assumed), and the partial results' way out and back
 
 // ReduceMax and ReduceMin. Cycles are vector cycles for 256 bytes.
-constexpr uint32_t kReduceTileBytes = 65536;       // longer copies gain nothing
+constexpr uint32_t kReduceTileBytes = 88 * 1024;   // two of them nearly fill the buffer
 constexpr uint32_t kReduceSmallTileBytes = 16384;  // shorter ones are mostly latency
 constexpr uint32_t kReduceTilesPerCore = 2;
 constexpr uint32_t kReduceColumnRows = 8;         // a tile of columns is as wide as leaves it this many rows
@@ -27,6 +27,8 @@ constexpr uint32_t kReduceLongGroupStrips = 6;    // a group that fills this man
 constexpr uint32_t kReduceSmallStepLanes = 2048;  // steps up to this size are stacked in one tile
 constexpr uint32_t kReducePackedRowBytes = 128;   // shorter rows would take more cycles than their copy
 constexpr uint32_t kReduceWordRun = 256;          // 64-bit rows are cut to this length to get more into a tile
+constexpr uint32_t kReduceWideRepeats = 32;       // an instruction this long hides its issue and its barrier
+constexpr uint32_t kReduceBatchShare = 16;        // rows that wait to be finished take this part of the buffer
 constexpr double kReduceRowCycles = 7;            // for each row that WholeReduceMax takes
 constexpr double kReduceFoldCycles = 2;
 constexpr double kReduceStripCycles = 5;

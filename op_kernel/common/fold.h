@@ -88,7 +88,7 @@ struct Wrap {
 template <class Picker>
 __aicore__ inline bool RunsDown(const Wrap& wrap) {
   using Lane = typename Picker::Lane;
-  return Picker::kAccumulates && wrap.period <= kMaxStrideBlocks * kBlockLanes<Lane> &&
+  return Picker::kAccumulates && wrap.period <= kWidestRunDown * kRepeatLanes<Lane> &&
          wrap.period % kRepeatLanes<Lane> == 0 &&
          wrap.groups * (wrap.period / kRepeatLanes<Lane>) <= 2 * (wrap.length / wrap.period);
 }
@@ -131,6 +131,17 @@ template <class Picker>
 __aicore__ inline void Fold(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& src,
                             const Wrap& wrap, const typename Picker::Tile& spare) {
   const uint32_t periods = wrap.length / wrap.period;
+  constexpr uint32_t kManyGroups = 12;
+  constexpr uint32_t kRepeat = kRepeatLanes<typename Picker::Lane>;
+  if (wrap.groups >= kManyGroups && periods > kFewPeriods && src.pitch == wrap.length && kRepeat % wrap.period == 0 &&
+      wrap.length % (2 * kRepeat) == 0) {
+    // No pair of neighbouring repeats straddles two groups, so one call halves them all, free of bank conflicts.
+    const uint32_t half = wrap.length / 2;
+    PickRows(picker, {spare, kRepeat}, {src.data, 2 * kRepeat}, {src.data[kRepeat], 2 * kRepeat},
+             wrap.groups * half / kRepeat, kRepeat);
+    FoldInPlace(picker, dst, {spare, half}, {wrap.groups, half, wrap.period});
+    return;
+  }
   const bool halves = periods > kFewPeriods && !RunsDown<Picker>(wrap);
   // With an odd number of periods the two halves share the middle one, which does no harm.
   const uint32_t done = (halves ? periods : Smaller(periods, 2)) * wrap.period;

@@ -59,12 +59,12 @@ __aicore__ inline void BestOfEachRow(const Picker& picker, const typename Picker
   using Direction = typename Picker::Direction;
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
   constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
-  constexpr uint32_t kManyRepeats = 32;  // a row this long repays calls of its own
-  constexpr uint32_t kFewRows = 16;      // up to here, one call at 7 cycles a row beats several faster ones
+
+  constexpr uint32_t kFewRows = 16;  // up to here, one call at 7 cycles a row beats several faster ones
   if constexpr (LaneTraits<Lane>::kIsFloat && sizeof(Lane) == 4) {
     // For float, the best of each block takes one cycle a repeat, and one call for all rows.
     if (rows > 1 && length > kRepeat && length == src.pitch && length % kRepeat == 0 &&
-        length <= kManyRepeats * kRepeat) {
+        length <= kBlockFoldRepeats * kRepeat) {
       BestOfBlocks<Direction>(spare, src.data, rows * length / kBlock);
       length /= kBlock;
       src = {spare, length};

@@ -26,6 +26,14 @@ struct BlockPattern {
 
 __aicore__ inline BlockPattern EvenlySpaced(uint32_t pitch, uint32_t step) { return {1, pitch, 0, step}; }
 
+template <class Word>
+__aicore__ inline void ListBlocks(LocalTensor<Word> (&list)[kStrips], const LocalTensor<Word>& first,
+                                  const BlockPattern& pattern) {
+  for (uint32_t i = 0, start = 0; i < kStrips; start += pattern.outer) {
+    for (uint32_t j = 0; j < pattern.split; ++j) list[i++] = first[(start + j * pattern.inner) * kBlockLanes<Word>];
+  }
+}
+
 // With 16-bit lanes, destination block j gets lane j of the 16 source blocks. With 32-bit lanes, blocks 2j and 2j + 1
 // share them.
 template <class Word>
@@ -34,11 +42,8 @@ __aicore__ inline void TransposeBlocks(const LocalTensor<Word>& dst, const Block
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
     LocalTensor<Word> dstList[kStrips];
     LocalTensor<Word> srcList[kStrips];
-    for (uint32_t i = 0; i < kStrips; ++i) {
-      dstList[i] = dst[(done * to.step + i / to.split * to.outer + i % to.split * to.inner) * kBlockLanes<Word>];
-      srcList[i] =
-          src[(done * from.step + i / from.split * from.outer + i % from.split * from.inner) * kBlockLanes<Word>];
-    }
+    ListBlocks(dstList, dst[done * to.step * kBlockLanes<Word>], to);
+    ListBlocks(srcList, src[done * from.step * kBlockLanes<Word>], from);
     const auto count = static_cast<uint8_t>(Smaller(repeats - done, kMaxRepeats));
     // A lone repeat would add its strides before it starts.
     const auto dstStep = static_cast<uint16_t>(count > 1 ? to.step : 0);

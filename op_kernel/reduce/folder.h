@@ -17,9 +17,9 @@ class Folder {
 
   __aicore__ Lanes Best() const { return scratch_[pass_.buffers.best]; }
 
-  __aicore__ void Absorb(const Lanes& tile, const Extent& step, uint32_t layers) const {
+  __aicore__ void Absorb(const Lanes& tile, const Extent& step, uint32_t layers, uint32_t firstRun) const {
     const uint32_t layer = LayerLanes(step);
-    const RowsOf<Picker> best{Best(), pass_.period};
+    const RowsOf<Picker> best{Best()[firstRun * pass_.period], pass_.period};
     // Reduced strips are folded together in the end, so the strips that a step lacks must not reach the accumulator.
     if (layers > 1 && pass_.strategy != ReduceStrategy::kReducedStrips) {
       Accumulate(picker_, best, {tile, 0}, {1, (layers - 1) * layer + step.Lanes(), layer});
@@ -30,8 +30,10 @@ class Folder {
     }
   }
 
-  // What the accumulator holds for a task with `count` runs.
-  __aicore__ Extent BestExtent(uint32_t count) const { return {count, pass_.period, pass_.period}; }
+  // What the accumulator holds for the task of `tile`, whose steps are like `step`.
+  __aicore__ Extent BestExtent(const Tile& tile, const Extent& step) const {
+    return {pass_.strategy == ReduceStrategy::kRows ? tile.taskGroups : step.count, pass_.period, pass_.period};
+  }
 
   // Reduces `src`, the accumulator or a task's only tile, to the task's results. `src` is only read.
   __aicore__ void Finish(const Lanes& results, const Lanes& src, const Extent& extent, uint32_t groups) const {

@@ -54,14 +54,14 @@ class Pipeline {
   __aicore__ void Reduce(const Tile& tile, const Exchange& y) {
     const bool accumulates = pass_.period > 0;
     Extent extent = InputExtent(pass_, tile);
-    if (accumulates && tile.first) codec_.FillWorst(folder_.Best(), extent.count * pass_.period);
+    if (accumulates && tile.first) codec_.FillWorst(folder_.Best(), folder_.BestExtent(tile, extent).Lanes());
     const Bytes slot = input_.BeginUse();
     Lanes lanes =
         tile.rows > 0 ? codec_.Decode(slot, (tile.layers - 1) * LayerLanes(extent) + extent.Lanes()) : scratch_;
     if (accumulates) {
-      folder_.Absorb(lanes, extent, tile.layers);
+      folder_.Absorb(lanes, extent, tile.layers, tile.firstGroup);
       lanes = folder_.Best();
-      extent = folder_.BestExtent(extent.count);
+      extent = folder_.BestExtent(tile, extent);
     }
     if (tile.last) Emit(tile, lanes, extent, y.Slot(tile.part));
     input_.EndUse();
@@ -69,7 +69,7 @@ class Pipeline {
 
   __aicore__ void Emit(const Tile& tile, const Lanes& lanes, const Extent& extent, GM_ADDR y) {
     const Bytes slot = output_.BeginFill();
-    folder_.Finish(codec_.Results(slot), lanes, extent, tile.groups);
+    folder_.Finish(codec_.Results(slot), lanes, extent, tile.taskGroups);
     codec_.Encode(slot, ResultLanes(pass_, tile));
     output_.EndFill();
     StoreResults(y, output_.BeginUse(), pass_, tile, sizeof(T));

@@ -13,6 +13,8 @@ struct Tile {
   uint64_t output;  // in elements, within the part's slot if the pass is split
   uint32_t part;
   uint32_t layers;
+  uint32_t taskGroups;
+  uint32_t firstGroup;  // within the task
   uint32_t groups;
   uint32_t rows;  // 0 if the reduced axis is empty
   uint32_t width;
@@ -27,7 +29,7 @@ class TileWalk {
       : pass_(pass),
         sizes_(sizes),
         columnChunks_(CeilDiv(pass.inner, pass.tileWidth)),
-        groupChunks_(CeilDiv(pass.groups, pass.tileGroups)),
+        groupChunks_(CeilDiv(pass.groups, pass.taskGroups)),
         rowChunks_(Larger(CeilDiv(pass.rows, pass.tileRows), 1)),
         shares_(CoreShare(pass.tasks * pass.parts, pass.cores)) {}
 
@@ -41,6 +43,8 @@ class TileWalk {
     tile.step = steps_.begin;
     tile.layers = static_cast<uint32_t>(Smaller(steps_.end - steps_.begin, pass_.layers));
     tile.rows = static_cast<uint32_t>(Smaller(pass_.rows - FirstRow(tile.step), pass_.tileRows));
+    tile.firstGroup = Sliced() ? static_cast<uint32_t>(tile.step) * pass_.tileGroups : 0;
+    tile.groups = Smaller(tile.taskGroups - tile.firstGroup, pass_.tileGroups);
     steps_.begin += tile.layers;
     tile.last = steps_.begin == steps_.end;
     return true;
@@ -48,23 +52,26 @@ class TileWalk {
 
   // Where a step of the latest tile's task starts in the input, in elements.
   __aicore__ uint64_t Input(uint64_t step) const {
+    if (Sliced()) return taskInput_ + step * pass_.tileGroups * pass_.rows;
     return taskInput_ + OuterOffset(step / rowChunks_, true) + FirstRow(step) * pass_.rowStride;
   }
 
  private:
+  __aicore__ bool Sliced() const { return pass_.tileGroups < pass_.taskGroups; }
   __aicore__ uint64_t FirstRow(uint64_t step) const { return step % rowChunks_ * pass_.tileRows; }
 
   __aicore__ void BeginShare(uint64_t share, Tile& tile) {
     const uint64_t task = share / pass_.parts;
     const uint64_t column = task % columnChunks_ * pass_.tileWidth;
-    const uint64_t group = task / columnChunks_ % groupChunks_ * pass_.tileGroups;
+    const uint64_t group = task / columnChunks_ % groupChunks_ * pass_.taskGroups;
     const uint64_t outer = task / columnChunks_ / groupChunks_;
     tile.part = static_cast<uint32_t>(share % pass_.parts);
     tile.output = (outer * pass_.groups + group) * pass_.groupOutputs + column;
-    tile.groups = static_cast<uint32_t>(Smaller(pass_.groups - group, pass_.tileGroups));
+    tile.taskGroups = static_cast<uint32_t>(Smaller(pass_.groups - group, pass_.taskGroups));
     tile.width = static_cast<uint32_t>(Smaller(pass_.inner - column, pass_.tileWidth));
     taskInput_ = OuterOffset(outer, false) + group * pass_.rows * pass_.rowStride + column;
-    steps_ = ShareOf(pass_.steps, pass_.parts, tile.part);
+    steps_ =
+        Sliced() ? Range{0, CeilDiv(tile.taskGroups, pass_.tileGroups)} : ShareOf(pass_.steps, pass_.parts, tile.part);
   }
 
   // Where position `index` of the outer reduced axes, or of the outer kept axes, starts.
@@ -123,7 +130,7 @@ __aicore__ inline uint32_t LayerLanes(const Extent& step) { return step.count * 
 // The lanes that a task's results span, with their padding.
 __aicore__ inline uint32_t ResultLanes(const ReducePass& pass, const Tile& tile) {
   if (pass.strategy == ReduceStrategy::kKeptStrips) return CeilDiv(tile.groups, pass.stripItems) * pass.resultPitch;
-  return tile.groups * pass.resultPitch;
+  return tile.taskGroups * pass.resultPitch;
 }
 
 __aicore__ inline void LoadStep(const Bytes& dst, GM_ADDR src, const ReducePass& pass, const Tile& tile,
@@ -156,7 +163,7 @@ __aicore__ inline void StoreResults(GM_ADDR y, const Bytes& src, const ReducePas
   if (pass.strategy == ReduceStrategy::kKeptStrips) {
     CopyPieces<Toward::kGlobal>(src, dst, tile.groups * groupBytes, pass.stripItems * groupBytes, pitch);
   } else {
-    CopyOut(dst, src, OneRun(tile.groups * groupBytes));
+    CopyOut(dst, src, OneRun(tile.taskGroups * groupBytes));
   }
 }
 

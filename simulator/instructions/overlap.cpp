@@ -28,6 +28,10 @@ void ForEachBlock(const Region& region, uint32_t row, Visit&& visit) {
 // Rows of the same pitch that take turns in memory, as two column strips of one tile do.
 bool Interleaved(const Region& a, const Region& b) {
   if (a.pitch != b.pitch || a.pitch == 0) return false;
+  if (a.blockPitch == b.blockPitch && a.blockPitch > kBlockBytes && a.pitch % a.blockPitch == 0 &&
+      a.address % a.blockPitch / kBlockBytes != b.address % b.blockPitch / kBlockBytes) {
+    return true;  // single blocks take turns
+  }
   const uint64_t distance = (b.address + (a.pitch * kUbBytes) - a.address) % a.pitch;
   return distance >= Reach(a.rowBytes, a.blockPitch) && distance + Reach(b.rowBytes, b.blockPitch) <= a.pitch;
 }
