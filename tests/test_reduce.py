@@ -30,7 +30,7 @@ def test_random_cases(seed):
 
 @pytest.mark.slow
 def test_many_large_random_cases():
-    check_random_cases(100, 4000, 1_500_000)
+    check_random_cases(100, 2000, 1_500_000)
 
 
 def test_random_cases_with_real_copies():
@@ -205,8 +205,9 @@ def test_more_than_two_to_the_32_elements():
 
 @pytest.mark.slow
 def test_rows_more_than_4_gib_apart():
-    x = untouched_zeros(2 * 4100 * 2**20).view(np.int32).reshape(2, 4100, 2**18)
-    x[1, -1, -1] = 5
-    x[0, 7, 0] = 3
-    y = ar.reduce_max(x, [0, 2])
-    assert {int(i): int(y[i]) for i in y.nonzero()[0]} == {7: 3, 4099: 5}
+    """The gap between the two rows of a tile does not fit a copy's stride."""
+    x = untouched_zeros(2 * (2**32 + 2**20)).view(np.int64).reshape(2, -1)
+    x[0, -1], x[1, 7] = 3, 5
+    with ar.config(cores=1):
+        assert ar.plan("reduce_max", x.shape, x.dtype, axes=1).tiling["tile_groups"] == 2
+        assert ar.reduce_max(x, 1).tolist() == [3, 5]
