@@ -68,6 +68,15 @@ def test_lengths_around_every_boundary(dtype):
                 Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB}).check(tricky(shape, np.dtype(dtype), rng))
 
 
+def test_every_number_of_sorted_runs():
+    """Many rows share their merges, whichever runs are whole, short or missing."""
+    rng = np.random.default_rng(9)
+    for length in range(30, 1100, 32):
+        x = random_array((5, length, 1), "float32", rng)
+        for k in (3, 8, length // 5, length // 2):
+            Call(x.shape, k, {"cores": 1}).check(x)
+
+
 @pytest.mark.parametrize(("shape", "chip"), [((9, 70, 1), {}), ((1, 70, 9), {}), ((1, 2100, 1), ONE_SMALL_CORE)])
 def test_every_small_k(shape, chip):
     x = few_values(shape, np.dtype(np.float16), np.random.default_rng(3))

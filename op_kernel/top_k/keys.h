@@ -1,6 +1,6 @@
 // Sort keys. The sorts take floats, so every element becomes one to three float digits, most significant first, whose
 // order is exactly the element's. Values never travel this way: they are fetched by position afterwards.
-// Sync: finished on return.
+// Sync: finished on return, unless stated.
 #pragma once
 
 #include "../common/element.h"
@@ -49,14 +49,13 @@ __aicore__ inline Bytes Hold(Format format, const Bytes& room, const Bytes& raw,
   return room;
 }
 
-// The inverse of Hold, for 8-bit elements.
+// The inverse of Hold, for 8-bit elements. Sync: none.
 __aicore__ inline void Release(Format format, const Bytes& dst, const Bytes& held, uint32_t count) {
   if (format.family == Family::kSigned) {
     Cast(As<int8_t>(dst), As<half>(held), RoundMode::CAST_RINT, count);
   } else {
     Cast(dst, As<half>(held), RoundMode::CAST_RINT, count);
   }
-  PipeBarrier<PIPE_V>();
 }
 
 // The digits of a tile. The first may be the tile itself; the others are `gap` lanes apart in `room`.
@@ -124,7 +123,6 @@ class Keys {
     Split(elements, count);
     Field(As<int32_t>(room_), High(), 1, 8, count);
     ShiftRight(signs, High(), 31, lanes);
-    PipeBarrier<PIPE_V>();
     CutLowBits(count, RoundUp(count, kLanes));
     Add(beyond, High(), Low(), lanes);
     Muls(signs, signs, 2, lanes);

@@ -14,12 +14,11 @@ class Knockout {
   __aicore__ Knockout(const Grader& grader, const Bytes& numbers, uint32_t length, uint32_t pitch)
       : grader_(grader), numbers_(As<float>(numbers)), length_(length), pitch_(pitch) {}
 
-  // Gives each lane the number of its row.
+  // Gives each lane the number of its row. Sync: Run passes a barrier before it reads them.
   __aicore__ void Prepare() const {
     FillBits(numbers_, 0, pitch_);
     ExtendTable(As<int32_t>(numbers_), pitch_, Count(), 1);
     Cast(numbers_, As<int32_t>(numbers_), RoundMode::CAST_NONE, Count());
-    PipeBarrier<PIPE_V>();
   }
 
   // Row r of `winners` gets the positions of the r-th best of the first `lines` lines, and some position in the rest.

@@ -51,7 +51,7 @@ __aicore__ inline void FillLanes(const Ints& dst, uint32_t rows, uint32_t pitch,
   }
 }
 
-// Sets the high words of `count` 64-bit elements, rounded up to a repeat.
+// Sets the high words of `count` 64-bit elements, rounded up to a repeat. Sync: none.
 __aicore__ inline void FillHighWords(const Ints& dst, int32_t bits, uint32_t count) {
   uint64_t oddLanes[2] = {kOddLanes, 0};
   const uint32_t repeats = CeilDiv(2 * count, kLanes);
@@ -59,7 +59,6 @@ __aicore__ inline void FillHighWords(const Ints& dst, int32_t bits, uint32_t cou
     Duplicate(dst[done * kLanes], bits, oddLanes, static_cast<uint8_t>(Smaller(repeats - done, kMaxRepeats)), 1,
               kRepeatBlocks);
   }
-  PipeBarrier<PIPE_V>();
 }
 
 // Divides numbers below 2^20, and leaves the remainders in their place.

@@ -1,6 +1,6 @@
 // The candidates of a scan: the best so far, in order, and then newcomers by position. So equal keys stay in order of
 // position, and one stable sort finds the best of all.
-// Sync: finished on return.
+// Sync: finished on return, unless stated.
 #pragma once
 
 #include "ranker.h"
@@ -30,13 +30,13 @@ class Pool {
 
   // Adds the elements of `tile` at `offsets`, which are lost; the tile starts at position `start`. They begin on a new
   // block. The gap is filled with copies of `filler`, which must not end up among the best.
+  // Sync: `offsets` and the positions are busy until the next barrier.
   __aicore__ void Add(const Bytes& tile, uint32_t start, const Ints& offsets, uint32_t count, uint64_t filler) {
     FillUp(filler);
     Pick(elements_[size_ * bytes_], tile, offsets, count, bytes_, ranker_.Work());
     ShiftRight(offsets, offsets, kOffsetShift, static_cast<int32_t>(count));
     PipeBarrier<PIPE_V>();
     Adds(positions_[size_], offsets, static_cast<int32_t>(start), static_cast<int32_t>(count));
-    PipeBarrier<PIPE_V>();
     size_ += count;
   }
 

@@ -53,7 +53,7 @@ class Results {
         indices_(Allocate(pipe, sizes.indices)),
         stored_(pipe.AllocEventID<HardEvent::MTE3_V>()) {}
 
-  // `room` is as for Pick, and twice that for 8-bit elements.
+  // `room` is as for Pick. 8-bit elements take 2 bytes each after that, which are busy until the next barrier.
   __aicore__ void PutValues(const Bytes& elements, const Ints& offsets, uint32_t count, const Ints& room) {
     Drain();
     const Bytes held = format_.bytes == 1 ? As<uint8_t>(room[RoundUp(count, kLanes)]) : values_;

@@ -82,7 +82,7 @@ __aicore__ inline uint32_t CloseUp(const Records& dst, const Records& src, uint3
   if (keep >= run || rows * CeilDiv(pitch, span) < kManyMerges) return 0;
   if (pitch % span == 0) {
     CopyRecords(dst, keep, src, run, rows * pitch / run, keep);
-  } else if (pitch < span && (span - pitch) / run * keep <= kCallRecords) {
+  } else if (pitch < span && Larger((span - pitch) / run, 1) * keep <= kCallRecords) {
     FillBits(As<float>(dst), LaneTraits<float>::kWorst<Greatest>, 2 * rows * kMergeWays * keep);
     for (uint32_t way = 0; way * run < pitch; ++way) {
       CopyRecords(dst[way * keep], kMergeWays * keep, src[way * run], pitch, rows, keep);
