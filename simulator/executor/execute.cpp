@@ -23,47 +23,93 @@ void Advance(View& view, uint32_t rows) {
   view.prefetch += rows * view.prefetchPitch;
 }
 
-// Finds a source, and lets it prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as
-// not to hold up the arithmetic.
-[[gnu::always_inline]] inline Stretch Locate(const Region& region, uint32_t row, LocalMemory& memory, View& view) {
-  const Stretch stretch = memory.Resolve(region, row, view);
-  const bool local = view.data == memory.Bytes() + region.address + (row * region.pitch);
-  memory.LookAhead(view, stretch.rows, std::min(region.rowBytes, kRepeatBytes) / (local ? 2 : 1));
-  return stretch;
+// Lets a source prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as not to hold up
+// the arithmetic.
+[[gnu::always_inline]] inline void LookAhead(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
+  if (memory.Expects()) memory.LookAhead(view, rows, std::min(rowBytes, kRepeatBytes) / (memory.Holds(view) ? 2 : 1));
 }
+
+// Whether the rows are wide enough to convert one by one.
+bool Convertible(const Region& region) {
+  return region.blockPitch == kBlockBytes && region.rowBytes <= kRepeatBytes && region.rowBytes > kRepeatBytes / 2 &&
+         region.pitch >= region.rowBytes;
+}
+
+// One source on its way through its stretches.
+class Walk {
+ public:
+  static constexpr uint32_t kMostConverted = 48;  // repeats at a time
+  static_assert(kMostConverted * kRepeatBytes < kLeastConvertedBytes,
+                "a conversion of this scratch must not be put off");
+
+  void Begin(const Stretch& stretch, const View& view) {
+    view_ = view;
+    stretch_ = stretch;
+    left_ = stretch.rows;
+    conversion_ = stretch.conversion != nullptr ? *stretch.conversion : Conversion{};
+  }
+
+  uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMostConverted) : left_; }
+
+  void Show(uint32_t rows, uint32_t rowBytes, View& view) {
+    view = view_;
+    if (conversion_.routine == nullptr) return;
+    conversion_.Apply(view_, rows, rowBytes, converted_);
+    view = {converted_, kRepeatBytes, kBlockBytes, converted_, 0};
+  }
+
+  // Gives false if the next row has to be looked up.
+  bool Pass(uint32_t rows) {
+    Advance(view_, rows);
+    left_ -= rows;
+    if (left_ != 0 || stretch_.again == 0) return left_ != 0;
+    --stretch_.again;
+    view_.data += stretch_.skip;
+    view_.prefetch += stretch_.skip;
+    left_ = stretch_.rows;
+    return true;
+  }
+
+ private:
+  View view_;
+  Stretch stretch_;
+  uint32_t left_;
+  Conversion conversion_;
+  alignas(64) uint8_t converted_[(kMostConverted * kRepeatBytes) + kOverreadBytes];
+};
 
 // The rest of ForEachStretch, when one stretch is not all.
 template <class Run>
 [[gnu::noinline]] void StepThrough(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
-                                   Stretch* stretches, Run run) {
+                                   Run run) {
   const uint32_t rows = instruction.writes[0].rows;
   const uint32_t even = rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
-  uint32_t left[3];
-  for (uint32_t i = 0; i < stepped; ++i) left[i] = stretches[i].rows;
+  Walk walks[3];
+  const auto begin = [&](uint32_t i, uint32_t row) {
+    View view;
+    const Stretch stretch = memory.Resolve(instruction.reads[i], row, view, Convertible(instruction.reads[i]));
+    const uint32_t growth = stretch.conversion != nullptr ? stretch.conversion->growth : 0;
+    LookAhead(instruction.reads[i].rowBytes >> growth, stretch.rows, memory, view);
+    walks[i].Begin(stretch, view);
+  };
+  for (uint32_t i = 0; i < stepped; ++i) begin(i, 0);
   for (uint32_t row = 0;;) {
     if (row == even) {
       work.mask = instruction.lastLanes;
       work.lanes = LanesUpToHighest(work.mask);
     }
     work.rows = row < even ? even - row : 1;
-    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, left[i]);
+    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, walks[i].Rows());
+    for (uint32_t i = 0; i < stepped; ++i) {
+      walks[i].Show(work.rows, row < even ? instruction.reads[i].rowBytes : instruction.reads[i].lastRowBytes,
+                    work.src[i]);
+    }
     run(work);
     row += work.rows;
     if (row == rows) return;
     Advance(work.dst, work.rows);
     for (uint32_t i = 0; i < stepped; ++i) {
-      Advance(work.src[i], work.rows);
-      left[i] -= work.rows;
-      if (left[i] != 0) continue;
-      Stretch& stretch = stretches[i];
-      if (stretch.again != 0) {
-        --stretch.again;
-        work.src[i].data += stretch.skip;
-        work.src[i].prefetch += stretch.skip;
-      } else {
-        stretch = Locate(instruction.reads[i], row, memory, work.src[i]);
-      }
-      left[i] = stretch.rows;
+      if (!walks[i].Pass(work.rows)) begin(i, row);
     }
   }
 }
@@ -80,13 +126,13 @@ template <class Run>
   work.mask = instruction.lanes;
   work.scalar = instruction.scalar;
   work.mode = instruction.mode;
-  bool whole = instruction.lastLanes == instruction.lanes;
-  Stretch stretches[3];
+  if (instruction.lastLanes != instruction.lanes) return StepThrough(instruction, memory, work, stepped, run);
   for (uint32_t i = 0; i < stepped; ++i) {
-    stretches[i] = Locate(instruction.reads[i], 0, memory, work.src[i]);
-    whole = whole && stretches[i].rows >= dst.rows;
+    const Region& read = instruction.reads[i];
+    if (!memory.ResolveWhole(read, work.src[i])) return StepThrough(instruction, memory, work, stepped, run);
+    LookAhead(read.rowBytes, read.rows, memory, work.src[i]);
   }
-  whole ? run(work) : StepThrough(instruction, memory, work, stepped, stretches, run);
+  run(work);
 }
 
 // Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
@@ -153,7 +199,7 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
   work.srcPitch = static_cast<ptrdiff_t>(instruction.reads[0].pitch);
   work.rows = instruction.writes[0].rows;
   View ahead = {nullptr, 0, 0, work.dst[0], 0};
-  memory.LookAhead(ahead, work.rows, kRepeatBytes);
+  if (memory.Expects()) memory.LookAhead(ahead, work.rows, kRepeatBytes);
   work.prefetch = ahead.prefetch;
   work.prefetchPitch = ahead.prefetchPitch;
   ActiveRoutines().transpose[SizeOf(instruction.type)](work);
@@ -173,12 +219,19 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
   }
 }
 
-[[gnu::noinline]] void CastRows(const Instruction& instruction, LocalMemory& memory) {
-  const Routine routine =
-      ActiveRoutines().casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)];
+// A Cast or an Adds, which is how kernels turn a tile into lanes that the chip can compare.
+[[gnu::noinline]] void ConvertRows(const Instruction& instruction, LocalMemory& memory, Routine routine) {
+  const uint32_t size = SizeOf(instruction.type);
+  const uint32_t sourceSize = SizeOf(instruction.sourceType);
+  if (instruction.op == Op::kCast) {
+    routine = ActiveRoutines().casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)];
+  }
   Work work;
   ForEachStretch(instruction, memory, work, 1, [&](const Work& stretch) {
-    routine != nullptr ? routine(stretch) : CastEach(stretch, instruction.type, instruction.sourceType);
+    if (routine == nullptr) return CastEach(stretch, instruction.type, instruction.sourceType);
+    const Conversion conversion = {routine, stretch.scalar, stretch.mode, static_cast<uint8_t>(size),
+                                   static_cast<uint8_t>(size > sourceSize)};
+    if (size < sourceSize || memory.Holds(stretch.src[0]) || !memory.Defer(stretch, conversion)) routine(stretch);
   });
 }
 
@@ -210,7 +263,7 @@ void Execute(const Instruction& instruction, LocalMemory& memory) {
       work.src[1].data -= instruction.reads[1].address - instruction.scalar;
       return ForEachStretch(instruction, memory, work, 1, routine);
     default:
-      if (instruction.op == Op::kCast) return CastRows(instruction, memory);
+      if (instruction.op == Op::kCast || instruction.op == Op::kAdds) return ConvertRows(instruction, memory, routine);
       return ForEachStretch(instruction, memory, work, instruction.reads.size, routine);
   }
 }

@@ -8,15 +8,19 @@ namespace ascend_sim {
 namespace {
 
 constexpr uint64_t kGarbage = 0xFFB77F9EFEC9FFA5;  // a NaN or a huge value of either sign, in most types
-constexpr uint32_t kPrefetchBytes = 8192;
 // Below these sizes, keeping track of a copy or stepping through its bursts costs more than making it.
 constexpr uint32_t kLeastDeferredBytes = 512;
 constexpr uint32_t kLeastSteppedBytes = 512;
 
-// The start of the burst, or for a single burst the block, that holds `address`.
+// The pieces that a copy can be cut into.
+uint32_t Unit(const Inbound& copy) {
+  if (copy.pitch != 0) return copy.pitch;
+  return copy.conversion.routine != nullptr ? kRepeatBytes : kBlockBytes;
+}
+
+// The start of the piece that holds `address`.
 uint32_t Floor(const Inbound& copy, uint64_t address) {
-  const auto offset = static_cast<uint32_t>(address - copy.begin);
-  return copy.begin + (copy.pitch == 0 ? offset / kBlockBytes * kBlockBytes : offset / copy.pitch * copy.pitch);
+  return copy.begin + (static_cast<uint32_t>(address - copy.begin) / Unit(copy) * Unit(copy));
 }
 
 // Both cut at a Floor, and give false if nothing is left.
@@ -36,7 +40,7 @@ bool CutHead(Inbound& copy, uint32_t at) {
   const uint32_t cut = at - copy.begin;
   if (copy.pitch == 0) {
     const uint32_t data = std::min(cut, copy.dataBytes);
-    copy.source += data;
+    copy.source += data >> copy.conversion.growth;
     copy.dataBytes -= data;
     copy.paddedBytes -= cut;
   } else {
@@ -72,7 +76,7 @@ Stretch Serve(const Inbound& copy, const Region& region, uint32_t row, View& vie
   const uint64_t reach = Reach(left == 1 ? region.lastRowBytes : region.rowBytes, region.blockPitch);
   if (within + reach > copy.dataBytes) return {};
   const auto pitch = static_cast<uint32_t>(region.pitch);
-  Stretch stretch = {left, 0, 0};
+  Stretch stretch = {left, 0, 0, nullptr};
   ptrdiff_t ahead = copy.pitch == 0 ? kPrefetchBytes : BurstsAhead(copy);
   if (region.end > copy.begin + offset - within + copy.dataBytes) {
     if (copy.pitch != 0 && pitch % copy.pitch == 0) {  // a row a burst
@@ -88,11 +92,10 @@ Stretch Serve(const Inbound& copy, const Region& region, uint32_t row, View& vie
       }
     }
   }
-  view.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + within;
-  if (copy.pitch != 0 || (pitch <= kRepeatBytes && reach <= kRepeatBytes && reach >= pitch)) {
-    view.prefetch = view.data + ahead;
-    view.prefetchPitch = view.pitch;
-  }
+  view.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + (within >> copy.conversion.growth);
+  view.pitch >>= copy.conversion.growth;
+  if (copy.conversion.routine != nullptr) stretch.conversion = &copy.conversion;
+  if (copy.pitch != 0 || region.dense) PrefetchAlong(view, ahead);
   return stretch;
 }
 
@@ -112,6 +115,13 @@ void FillWithGarbage(uint8_t* bytes, size_t count) {
 void LocalMemory::Perform(const Inbound& copy, uint32_t begin, uint32_t end) {
   Inbound part = copy;
   if (!CutHead(part, begin) || (end < part.end && !CutTail(part, end))) return;
+  if (part.conversion.routine != nullptr) {
+    const ptrdiff_t pitch = kRepeatBytes >> part.conversion.growth;
+    convertsLate_ = convertsLate_ && part.dataBytes < kLeastConvertedBytes / 2;
+    return part.conversion.Apply(
+        {const_cast<uint8_t*>(part.source), pitch, kBlockBytes, part.source + kPrefetchBytes, pitch},
+        part.dataBytes / kRepeatBytes, kRepeatBytes, bytes_ + part.begin);
+  }
   const ptrdiff_t ahead = BurstsAhead(part);
   const uint8_t* source = part.source;
   for (uint32_t at = part.begin; at < part.end;
@@ -136,7 +146,7 @@ void LocalMemory::Settle(uint64_t begin, uint64_t end) {
     if (begin >= copy.end || copy.begin >= end) continue;
     // Whichever of the head and the tail is longer stays put off.
     const uint32_t from = Floor(copy, std::max<uint64_t>(begin, copy.begin));
-    const uint32_t to = end >= copy.end ? copy.end : Floor(copy, end - 1) + std::max(copy.pitch, kBlockBytes);
+    const uint32_t to = end >= copy.end ? copy.end : Floor(copy, end - 1) + Unit(copy);
     const bool keepHead = to >= copy.end || from - copy.begin > copy.end - to;
     Perform(copy, keepHead ? from : copy.begin, keepHead ? copy.end : to);
     if (!(keepHead ? CutTail(copy, from) : CutHead(copy, to))) Forget(i);
@@ -160,21 +170,35 @@ void LocalMemory::Displace(const Region& region, Slice<Region> reads) {
   Settle(region.address, region.end);
 }
 
-Stretch LocalMemory::Redirect(const Region& region, uint32_t row, View& view) {
+Stretch LocalMemory::Redirect(const Region& region, uint32_t row, View& view, bool mayConvert) {
   const uint64_t start = region.address + (row * region.pitch);
   for (uint32_t i = 0; i < deferred_; ++i) {
     if (start < copies_[i].begin || start >= copies_[i].end) continue;
+    if (copies_[i].conversion.routine != nullptr && !mayConvert) break;
     const Stretch stretch = Serve(copies_[i], region, row, view);
     if (stretch.rows != 0) return stretch;
   }
   Settle(start, region.end);
-  return {region.rows - row, 0, 0};
+  return {region.rows - row, 0, 0, nullptr};
 }
 
 uint64_t LocalMemory::Element(const Region& region) {
   View view{reinterpret_cast<uint8_t*>(region.address), 0, 0, nullptr, 0};
   if (region.space == Space::kLocal) Resolve(region, 0, view);
   return LoadElement(view.data, region.laneBytes);
+}
+
+bool LocalMemory::Defer(const Work& work, const Conversion& conversion) {
+  const View& source = work.src[0];
+  const uint32_t bytes = work.rows * kRepeatBytes;
+  const bool flat = work.dst.pitch == kRepeatBytes && source.pitch == kRepeatBytes >> conversion.growth &&
+                    work.dst.blockPitch == kBlockBytes && source.blockPitch == kBlockBytes &&
+                    work.mask == FirstLanes(kRepeatBytes / conversion.laneBytes);
+  if (bytes < kLeastConvertedBytes || !flat || !convertsLate_ || deferred_ == kMostDeferred) return false;
+  const auto begin = static_cast<uint32_t>(work.dst.data - bytes_);
+  copies_[deferred_++] = {source.data, nullptr, 0, 0, begin,          begin + bytes, 0,
+                          bytes,       bytes,   0, 0, Padding::kNone, conversion};
+  return true;
 }
 
 // Guesses that a contiguous tile is followed by another, as far on as this one is from the last.
@@ -207,7 +231,8 @@ void LocalMemory::CopyIn(const Instruction& instruction) {
                to.rowBytes,
                instruction.leftPadBytes,
                from.laneBytes,
-               instruction.padding};
+               instruction.padding,
+               {}};
   if (to.rows == 1 || (to.dense && from.dense && from.rowBytes == to.rowBytes)) {
     copy.pitch = 0;
     copy.dataBytes *= to.rows;

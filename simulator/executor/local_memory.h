@@ -1,5 +1,6 @@
 // A core's unified buffer. A copy from a read-only input is put off: instructions read the input in place, and the
-// bytes arrive only if something needs them here. No result depends on which happens.
+// bytes arrive only if something needs them here. So is a conversion of such a tile, which its readers then do piece by
+// piece, within the host's nearest cache. No result depends on any of this.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,32 @@ inline uint64_t LoadElement(const uint8_t* at, uint32_t bytes) {
   }
 }
 
+// A smaller conversion is not put off, since its result fits the nearest cache anyway.
+constexpr uint32_t kLeastConvertedBytes = 16 * 1024;
+
+// An instruction with one source, of which each repeat makes 256 bytes from the same or half as many.
+struct Conversion {
+  Routine routine = nullptr;
+  uint64_t scalar = 0;
+  uint8_t mode = 0;
+  uint8_t laneBytes = 0;  // of the result
+  uint8_t growth = 0;     // 1 if the result is twice as large
+
+  // Makes `rows` adjacent repeats at `into`, but only the first `bytes` of each.
+  void Apply(const View& source, uint32_t rows, uint32_t bytes, uint8_t* into) const {
+    const uint32_t lanes = (bytes + laneBytes - 1) >> __builtin_ctz(laneBytes);
+    Work work;
+    work.dst = {into, kRepeatBytes, kBlockBytes, into, 0};
+    work.src[0] = source;
+    work.rows = rows;
+    work.lanes = lanes;
+    work.mask = FirstLanes(lanes);
+    work.scalar = scalar;
+    work.mode = mode;
+    routine(work);
+  }
+};
+
 // An inbound copy, or what is left of one.
 struct Inbound {
   const uint8_t* source;
@@ -44,7 +71,15 @@ struct Inbound {
   uint8_t leftPadBytes;
   uint8_t laneBytes;
   Padding padding;
+  Conversion conversion;  // only of a single burst of whole repeats; the sizes above are of its result
 };
+
+constexpr uint32_t kPrefetchBytes = 8192;
+
+inline void PrefetchAlong(View& view, ptrdiff_t ahead) {
+  view.prefetch = view.data + ahead;
+  view.prefetchPitch = view.pitch;
+}
 
 // How many rows a view is good for. If they are one whole burst, the same may hold `again` times more, each time after
 // a jump of `skip` bytes.
@@ -52,6 +87,7 @@ struct Stretch {
   uint32_t rows;
   uint32_t again;
   ptrdiff_t skip;
+  const Conversion* conversion;  // if not null, the view shows what has yet to be converted
 };
 
 class LocalMemory {
@@ -62,6 +98,7 @@ class LocalMemory {
     if (refill) FillWithGarbage(bytes_, kUbBytes);
     allocations_ = allocations;
     eager_ = eager;
+    convertsLate_ = true;
     deferred_ = 0;
     ahead_ = aheadEnd_ = lastSource_ = nullptr;
   }
@@ -81,23 +118,43 @@ class LocalMemory {
   }
 
   // Points `view` at row `row` of `region`.
-  [[gnu::always_inline]] Stretch Resolve(const Region& region, uint32_t row, View& view) {
+  [[gnu::always_inline]] Stretch Resolve(const Region& region, uint32_t row, View& view, bool mayConvert = false) {
     const uint64_t start = region.address + (row * region.pitch);
     view = {bytes_ + start, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
-    return Defers(start, region.end) ? Redirect(region, row, view) : Stretch{region.rows - row, 0, 0};
+    return Defers(start, region.end) ? Redirect(region, row, view, mayConvert)
+                                     : Stretch{region.rows - row, 0, 0, nullptr};
+  }
+
+  // The common case of Resolve, quickly: gives false unless `region` is all here, or all within one plain burst.
+  [[gnu::always_inline]] bool ResolveWhole(const Region& region, View& view) {
+    view = {bytes_ + region.address, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
+    for (uint32_t i = 0; i < deferred_; ++i) {
+      const Inbound& copy = copies_[i];
+      if (region.address >= copy.end || region.end <= copy.begin) continue;
+      if (region.address < copy.begin || region.end > copy.begin + copy.dataBytes || copy.conversion.routine != nullptr)
+        return false;
+      view.data = const_cast<uint8_t*>(copy.source) + (region.address - copy.begin);
+      if (region.dense) PrefetchAlong(view, kPrefetchBytes);
+      break;
+    }
+    return true;
   }
 
   // While instructions work on one tile, they fetch the input that probably comes next into the host's cache. This
   // gives the next part of it to a view that has nothing else to prefetch, for `rows` rows of `pitch` bytes.
   [[gnu::always_inline]] void LookAhead(View& view, uint32_t rows, uint32_t pitch) {
-    if (view.prefetchPitch != 0 || ahead_ >= aheadEnd_) return;
+    if (view.prefetchPitch != 0) return;
     view.prefetch = ahead_;
     view.prefetchPitch = pitch;
     ahead_ += size_t{rows} * pitch;
   }
 
+  bool Expects() const { return ahead_ < aheadEnd_; }
+  bool Holds(const View& view) const { return view.data >= bytes_ && view.data < bytes_ + kUbBytes; }
   uint64_t Element(const Region& region);
   void CopyIn(const Instruction& instruction);
+  // Puts off `work`, whose source is input that is read in place, if that pays. Gives whether it did.
+  bool Defer(const Work& work, const Conversion& conversion);
 
  private:
   static constexpr uint32_t kMostDeferred = 8;
@@ -112,12 +169,13 @@ class LocalMemory {
   void Settle(uint64_t begin, uint64_t end);
   void Displace(const Region& region, Slice<Region> reads);
   void Expect(const Inbound& copy, const Allocation& input);
-  Stretch Redirect(const Region& region, uint32_t row, View& view);
+  Stretch Redirect(const Region& region, uint32_t row, View& view, bool mayConvert);
   void Perform(const Inbound& copy, uint32_t begin, uint32_t end);
   void Forget(uint32_t index) { copies_[index] = copies_[--deferred_]; }
 
   const Allocation* allocations_ = nullptr;
   bool eager_ = false;
+  bool convertsLate_ = true;  // until the kernel turns out to need a converted tile whole
   uint32_t deferred_ = 0;
   const uint8_t* ahead_ = nullptr;
   const uint8_t* aheadEnd_ = nullptr;

@@ -93,10 +93,13 @@ class Call {
   // The region of an operand whose strides count blocks, checked.
   [[gnu::always_inline]] Region Vector(const char* name, const Operand& operand, uint32_t laneBytes,
                                        const Lanes& lanes) const {
-    const Region region = Strided(operand.at.address, uint64_t{operand.repeatStride} * kBlockBytes,
-                                  operand.blockStride * kBlockBytes, laneBytes, lanes);
+    const uint64_t pitch = uint64_t{operand.repeatStride} * kBlockBytes;
+    // The first case is the second, but compiles to a third of the code.
+    const Region region = operand.blockStride == 1
+                              ? Strided(operand.at.address, pitch, kBlockBytes, laneBytes, lanes)
+                              : Strided(operand.at.address, pitch, operand.blockStride * kBlockBytes, laneBytes, lanes);
     Require(name, region, operand.at);
-    if (!lanes.counted) RequireWholeRepeatsInside(name, region);
+    if (region.lastRowBytes < kRepeatBytes && !lanes.counted) RequireWholeRepeatsInside(name, region);
     return region;
   }
 
@@ -166,7 +169,7 @@ class Call {
   // Whether masked-off lanes beyond the unified buffer trap is not documented, so here they do.
   void RequireWholeRepeatsInside(const char* name, const Region& region) const {
     if (region.address + ((region.rows - 1) * region.pitch) + Reach(kRepeatBytes, region.blockPitch) > kUbBytes &&
-        region.lastRowBytes < kRepeatBytes && instruction.op != Op::kCast) {
+        instruction.op != Op::kCast) {
       FailMaskedLanes(name, region.address, region.end);
     }
   }

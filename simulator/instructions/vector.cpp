@@ -17,7 +17,7 @@ constexpr const char* kSourceNames[] = {"src0", "src1"};
 uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(laneBytes); }
 
 // The one way in which a repeat may read what the one before it wrote.
-bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) {
+[[gnu::always_inline]] inline bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) {
   const bool op =
       call.op == Op::kAdd || call.op == Op::kSub || call.op == Op::kMul || call.op == Op::kMax || call.op == Op::kMin;
   return op && call.type != Type::kInt16 && dst.address == src1.address && dst.pitch == 0 && src1.pitch == 0 &&
@@ -36,9 +36,11 @@ bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) 
 // Fills in reads[0 .. call.sources).
 [[gnu::always_inline]] inline void Sources(const Call& on, const VectorCall& call, const Lanes& lanes,
                                            const Region& dst, Region* reads) {
-  for (uint32_t i = 0; i < call.sources; ++i) {
+#pragma GCC unroll 2
+  for (uint32_t i = 0; i < 2; ++i) {
+    if (i == call.sources) break;
     new (reads + i) Region(on.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));  // not via a copy
-    if (i == 0 || !Accumulates(call, dst, reads[i])) on.RequireLegalOverlap(dst, reads[i]);
+    if (Overlap(dst, reads[i]) && (i == 0 || !Accumulates(call, dst, reads[i]))) on.RequireLegalOverlap(dst, reads[i]);
   }
 }
 
@@ -71,7 +73,8 @@ VectorCall Packed(VectorCall call, uint32_t perRepeat) {
   return call;
 }
 
-void IssueLanewise(Call& on, const VectorCall& call, const Lanes& lanes, bool readsDst = false) {
+[[gnu::always_inline]] inline void IssueLanewise(Call& on, const VectorCall& call, const Lanes lanes,
+                                                 bool readsDst = false) {
   if (lanes.Empty()) return;
   on.Cover(lanes);
   Region reads[3];
@@ -243,9 +246,9 @@ void Reduce(const VectorCall& call) {
         Call::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
                       byBlock ? GroupsOf(lanes, PerRepeat(size) / 8) : Lanes::Whole(lanes.repeats, 1));
     on.Require("dst", dst, call.dst.at, unit);
-    Region read;
-    Sources(on, call, lanes, dst, &read);
-    on.Issue({&dst, 1}, {&read, 1});
+    Region reads[2];
+    Sources(on, call, lanes, dst, reads);
+    on.Issue({&dst, 1}, {reads, 1});
   });
 }
 

@@ -11,7 +11,7 @@ namespace {
 using ascend_sim::Role;
 
 // Runs `calls` with a read-only input and a writable array.
-void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output,
+void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output, bool eager,
             const std::function<void(uint8_t*, uint8_t*)>& calls) {
   ascend_sim::Launch launch;
   launch.memory = {{"input", input.data(), input.size(), Role::kInput},
@@ -19,7 +19,7 @@ void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output,
   launch.kernel = [&] { calls(input.data(), output.data()); };
   ascend_sim::Options options;
   options.check = false;
-  options.eagerCopies = Between(0, 3) == 0;
+  options.eagerCopies = eager;
   ascend_sim::Run(launch, options);
 }
 
@@ -83,12 +83,37 @@ void Inbound() {
   std::vector<std::function<void(uint8_t*)>> steps(14);
   for (auto& step : steps) step = Coin() ? CopyIn<T>(input, model) : Disturb(model);
   std::vector<uint8_t> got(kImageBytes);
-  Launch(input.bytes, got, [&](uint8_t* memory, uint8_t* output) {
+  Launch(input.bytes, got, Between(0, 3) == 0, [&](uint8_t* memory, uint8_t* output) {
     DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes + 31);
     for (const auto& step : steps) step(memory);
     DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
   });
   if (got != model.bytes) throw std::runtime_error("the buffer differs from the model");
+}
+
+// A large conversion of a tile is put off too. Whatever then reads or writes parts of it must not be able to tell.
+void Converted() {
+  const Image input;
+  const uint32_t count = Between(8192, 9000);
+  const uint32_t kind = Between(0, 2);
+  const auto twice = static_cast<int32_t>(Between(0, 4000));
+  Image unused = input;
+  std::vector<std::function<void(uint8_t*)>> steps(6);
+  for (auto& step : steps) step = Between(0, 5) == 0 ? CopyIn<uint16_t>(input, unused) : Disturb(unused);
+  const auto run = [&](bool eager) {
+    std::vector<uint8_t> got(kImageBytes);
+    Launch(input.bytes, got, eager, [&](uint8_t* memory, uint8_t* output) {
+      DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes);
+      if (kind == 0) Cast(Tensor<float>(0), Tensor<bfloat16_t>(40000), RoundMode::CAST_NONE, count);
+      if (kind == 1) Cast(Tensor<half>(0), Tensor<int8_t>(40000), RoundMode::CAST_NONE, count);
+      if (kind == 2) Adds(Tensor<int16_t>(0), Tensor<int16_t>(40000), int16_t{77}, static_cast<int32_t>(count));
+      Max(Tensor<int32_t>(40000), Tensor<int32_t>(64), Tensor<int32_t>(512), twice);
+      for (const auto& step : steps) step(memory);
+      DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
+    });
+    return got;
+  };
+  if (run(true) != run(false)) throw std::runtime_error("putting a conversion off changed the buffer");
 }
 
 template <class T>
@@ -111,7 +136,7 @@ void Outbound() {
                 kIsFloat<T> ? Element<T>(results[atomic]) : ascend_sim::FromBits<T>(Element<int64_t>(results[atomic])));
     }
   }
-  Launch(input.bytes, output.bytes, [&](uint8_t* memory, uint8_t* out) {
+  Launch(input.bytes, output.bytes, Coin(), [&](uint8_t* memory, uint8_t* out) {
     DataCopy(Tensor<T>(kSrc0), Global<T>(memory), kArea / sizeof(T));
     DataCopy(Tensor<T>(0), Tensor<T>(kSrc0), DataCopyParams(2, kArea / 64, 0, 0));
     if (atomic == 1) SetAtomicMax<T>();
@@ -124,9 +149,9 @@ void Outbound() {
 }
 
 const Test kTests[] = {
-    {"inbound 8-bit", Inbound<uint8_t>},   {"inbound 16-bit", Inbound<uint16_t>}, {"inbound 32-bit", Inbound<uint32_t>},
-    {"inbound 64-bit", Inbound<uint64_t>}, {"outbound int8", Outbound<int8_t>},   {"outbound int32", Outbound<int32_t>},
-    {"outbound half", Outbound<half>},     {"outbound float", Outbound<float>},
+    {"deferred conversions", Converted},   {"inbound 8-bit", Inbound<uint8_t>},   {"inbound 16-bit", Inbound<uint16_t>},
+    {"inbound 32-bit", Inbound<uint32_t>}, {"inbound 64-bit", Inbound<uint64_t>}, {"outbound int8", Outbound<int8_t>},
+    {"outbound int32", Outbound<int32_t>}, {"outbound half", Outbound<half>},     {"outbound float", Outbound<float>},
 };
 
 }  // namespace
