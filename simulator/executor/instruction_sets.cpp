@@ -31,7 +31,8 @@ std::vector<InstructionSet> Usable() {
 #ifdef __x86_64__
   std::vector<InstructionSet> sets;
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
+  if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
     sets.push_back({"avx512", avx512::All});
   }
   // Every processor with these also has F16C, which not every compiler can ask for.

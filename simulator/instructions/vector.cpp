@@ -18,8 +18,8 @@ uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(la
 
 // The one way in which a repeat may read what the one before it wrote.
 [[gnu::always_inline]] inline bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) {
-  const bool op =
-      call.op == Op::kAdd || call.op == Op::kSub || call.op == Op::kMul || call.op == Op::kMax || call.op == Op::kMin;
+  const bool op = call.op == Op::kAdd || call.op == Op::kSub || call.op == Op::kMul || call.op == Op::kMax ||
+                  call.op == Op::kMin || call.op == Op::kAddRelu || call.op == Op::kSubRelu;
   return op && call.type != Type::kInt16 && dst.address == src1.address && dst.pitch == 0 && src1.pitch == 0 &&
          dst.blockPitch == src1.blockPitch;
 }

@@ -66,6 +66,7 @@ void Vary(Trial<T>& t, bool mayAccumulate) {
   if (variant == 1 && mayAccumulate && t.form.kind != Form::kCount) {
     t.d.repeat = 0;
     t.b = t.d;
+    if (t.a.block == 1 && t.a.repeat <= 8) t.form.repeats *= 3;
   }
 }
 

@@ -88,6 +88,52 @@ void Cast(const Work& work) {
   MapAcrossWidths<Stored<To>, Stored<From>, kCount>(work, [=](auto value) { return Convert<To, From>(value, mode); });
 }
 
+#ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
+// Looks the two bytes of each half up in tables, 64 elements at a time.
+template <class From>
+void BytesToHalves(const Work& work) {
+  using Bytes = Vec<int8_t>;
+  struct Tables {
+    Bytes part[2][4];  // [which byte of the half][which quarter of the elements]
+    Bytes spread;      // puts the elements where the interleaving of each 16 bytes wants them
+  };
+  static const Tables kTables = [] {
+    Tables tables{};
+    for (int value = 0; value < 256; ++value) {
+      const uint64_t bits = ascend_sim::Convert(Type::kHalf, TypeOf<From>(), value, RoundMode::CAST_NONE);
+      for (int byte = 0; byte < 2; ++byte)
+        tables.part[byte][value / 64][value % 64] = static_cast<int8_t>(bits >> (8 * byte));
+      if (value < 64) tables.spread[value] = static_cast<int8_t>((value / 16 * 8) + (value / 8 % 2 * 32) + (value % 8));
+    }
+    return tables;
+  }();
+  if (work.mask != ~Mask{0} || !Contiguous(work.dst, work.src[0])) return Cast<Half, From>(work);
+  const Tables tables = kTables;
+  Cursor<true> dst(work.dst);
+  Cursor<true> src(work.src[0]);
+  for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), src.Next()) {
+#pragma GCC unroll 2
+    for (int index = 0; index < 2; ++index) {
+      const __m512i at = _mm512_permutexvar_epi8(As<__m512i>(tables.spread), As<__m512i>(src.Read<Bytes>(index, 0)));
+      const auto look = [&](const Bytes(&part)[4]) {
+        return _mm512_mask_blend_epi8(_mm512_movepi8_mask(at),
+                                      _mm512_permutex2var_epi8(As<__m512i>(part[0]), at, As<__m512i>(part[1])),
+                                      _mm512_permutex2var_epi8(As<__m512i>(part[2]), at, As<__m512i>(part[3])));
+      };
+      const __m512i low = look(tables.part[0]);
+      const __m512i high = look(tables.part[1]);
+      Store(dst.Row() + (ptrdiff_t{index} * 2 * kWidth), _mm512_unpacklo_epi8(low, high));
+      Store(dst.Row() + (ptrdiff_t{index} * 2 * kWidth) + kWidth, _mm512_unpackhi_epi8(low, high));
+    }
+  }
+}
+#else  // NOLINTEND(portability-simd-intrinsics)
+template <class From>
+void BytesToHalves(const Work& work) {
+  Cast<Half, From>(work);
+}
+#endif
+
 using Longs = Vec<int64_t>;
 
 // Rounds to nearest, and steps to the next float where that went the wrong way.
@@ -163,8 +209,8 @@ void AddFrom(Routines& routines) {
 }  // namespace
 
 void AddCasts(Routines& routines) {
-  AddFrom<int8_t, Half>(routines);
-  AddFrom<uint8_t, Half>(routines);
+  Entry(routines, Type::kHalf, Type::kInt8) = BytesToHalves<int8_t>;
+  Entry(routines, Type::kHalf, Type::kUint8) = BytesToHalves<uint8_t>;
   AddFrom<int16_t, Half, float>(routines);
   AddFrom<int32_t, int16_t>(routines);
   AddFrom<Half, float, int8_t, uint8_t, int16_t, int32_t>(routines);

@@ -8,7 +8,7 @@ namespace {
 
 // Max(acc, x, acc) with repeat stride 0: the accumulator stays in registers, as keys.
 template <class T, bool kMax>
-void Accumulate(const Work& work) {
+[[gnu::noinline]] void Accumulate(const Work& work) {
   using V = Bits<T>;
   using By = Order<T, kMax>;
   WithPieces<V>(work, Contiguous(work.dst, work.src[0]), [&](const auto pieces) {
@@ -25,12 +25,38 @@ void Accumulate(const Work& work) {
   });
 }
 
+// An array rarely starts on one of the host's cache lines, and loads that straddle two are slow to stream. So a long,
+// contiguous source is read on those lines, into an accumulator that is turned round by as much, and its first and last
+// repeats are taken again as they lie. Meeting an element twice does no harm.
+template <class T, bool kMax>
+void AccumulateOnLines(const Work& work) {
+  const View& src = work.src[0];
+  const auto offset = static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(src.data) % kWidth);
+  const bool flat =
+      src.pitch == kRepeatBytes && Contiguous(work.dst, src) && work.mask == FirstLanes(kRepeatBytes / sizeof(T));
+  if (work.rows < 32 || !flat || offset == 0 || offset % sizeof(T) != 0) return Accumulate<T, kMax>(work);
+  alignas(kWidth) uint8_t turned[2 * kRepeatBytes];
+  Work part = work;
+  part.dst.data = turned;
+  part.src[0].data += kRepeatBytes - offset;
+  part.rows -= 1;
+  std::memcpy(turned, part.src[0].data, kRepeatBytes);
+  Accumulate<T, kMax>(part);
+  std::memcpy(turned + kRepeatBytes, turned, kWidth);
+  part.dst = work.dst;
+  part.rows = 1;
+  for (uint8_t* row : {src.data, src.data + ((work.rows - 1) * src.pitch), turned + offset}) {
+    part.src[0].data = row;
+    Accumulate<T, kMax>(part);
+  }
+}
+
 template <class T, int kSources, bool kMax>
 void Extreme(const Work& work) {
   using By = Order<T, kMax>;
   if constexpr (kSources == 2) {
     if (work.dst.pitch == 0 && work.src[1].pitch == 0 && work.dst.data == work.src[1].data)
-      return Accumulate<T, kMax>(work);
+      return AccumulateOnLines<T, kMax>(work);
   }
   Map<T, kSources>(work, [](auto a, auto b) { return By::Winner(a, b); });
 }

@@ -210,10 +210,15 @@ ASCEND_SIM_INLINE uint8_t* StorePacked(uint8_t* at, V value, uint64_t bits) {
     const int count = __builtin_popcountll(bits);
     _mm512_mask_storeu_epi32(at, (1U << count) - 1, _mm512_maskz_compress_epi32(bits, As<__m512i>(value)));
     return at + (ptrdiff_t{4} * count);
+  } else {
+    const int count = __builtin_popcountll(bits);
+    _mm512_mask_storeu_epi16(at, (uint64_t{1} << count) - 1, _mm512_maskz_compress_epi16(bits, As<__m512i>(value)));
+    return at + (ptrdiff_t{2} * count);
   }
-#endif
+#else
   for (; bits != 0; bits &= bits - 1, at += sizeof(LaneOf<V>)) Store<LaneOf<V>>(at, value[__builtin_ctzll(bits)]);
   return at;
+#endif
 }
 
 }  // namespace ascend_sim::ASCEND_SIM_SET
