@@ -165,6 +165,19 @@ def test_a_misleading_sample(dtype, sampled):
     call.check(x.astype(dtype))
 
 
+@pytest.mark.parametrize(("dtype", "mask"), [("float64", -np.inf), ("int32", -(2**31)), ("int64", -(2**62))])
+def test_masked_rows_are_not_sorted(dtype, mask):
+    x = np.full((1, 50_000, 1), mask, dtype)
+    x[0, 30_000::1000, 0] = np.arange(20) if dtype == "float64" else mask + np.arange(20)
+
+    def estimate(k):
+        with ar.profile() as profile:
+            Call(x.shape, k, {"cores": 1}).check(x)
+        return profile.time_us
+
+    assert estimate(50) < estimate(50_000) / 8
+
+
 @pytest.mark.parametrize(("shape", "k"), [((40, 3000, 1), 3000), ((3, 1500, 70), 900), ((70, 1500, 2), 1500)])
 def test_rounds_bound_the_workspace(shape, k):
     call = Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB})

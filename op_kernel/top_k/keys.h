@@ -145,6 +145,26 @@ class Keys {
     PipeBarrier<PIPE_V>();
   }
 
+  // Also sets, in `marks`, the bits of those elements of 32 or 64 bits that are exactly `wanted`.
+  __aicore__ void MarkCopies(const Bytes& marks, const Bytes& elements, uint32_t count, uint64_t wanted) const {
+    const uint32_t lanes = RoundUp(count, kLanes);
+    const auto words = static_cast<int32_t>(lanes / 16);
+    const LocalTensor<uint16_t> same = As<uint16_t>(work_);
+    const LocalTensor<uint16_t> sameHigh = As<uint16_t>(work_[lanes]);
+    if (format_.bytes == 8) {
+      Split(elements, count);
+      CompareScalar(As<uint8_t>(same), Low(), static_cast<int32_t>(wanted), CMPMODE::EQ, lanes);
+      CompareScalar(As<uint8_t>(sameHigh), High(), static_cast<int32_t>(wanted >> 32), CMPMODE::EQ, lanes);
+      PipeBarrier<PIPE_V>();
+      And(same, same, sameHigh, words);
+    } else {
+      CompareScalar(As<uint8_t>(same), As<int32_t>(elements), static_cast<int32_t>(wanted), CMPMODE::EQ, lanes);
+    }
+    PipeBarrier<PIPE_V>();
+    Or(As<uint16_t>(marks), As<uint16_t>(marks), same, words);
+    PipeBarrier<PIPE_V>();
+  }
+
  private:
   __aicore__ Ints Low() const { return As<int32_t>(Room(1)); }
   __aicore__ Ints High() const { return As<int32_t>(Room(2)); }

@@ -136,16 +136,23 @@ class ScanPass {
     guessed_ = Beats(AtRank(sample, offsets, guess.expected).coarse, guess_);
   }
 
-  // Packs the `names` of those of `count` coarse keys that may beat the threshold, and returns how many.
-  // A NaN on either side may. So may a tie, if coarse keys have lost something.
-  __aicore__ uint32_t Sift(const Ints& dst, const Floats& coarse, const Ints& names, uint32_t count) const {
-    const Format format = job_.format;
+  // Whether an element whose coarse key ties with the threshold's ties with it.
+  __aicore__ bool CoarseIsExact() const {
     const float bar = threshold_.coarse;
-    const bool exact = format.Digits() == 1 || (format.IsInteger() && bar > -kExactIntegers && bar < kExactIntegers);
+    return job_.format.Digits() == 1 || (job_.format.IsInteger() && bar > -kExactIntegers && bar < kExactIntegers);
+  }
+
+  // Marks the coarse keys that cannot beat the threshold. A NaN on either side may.
+  __aicore__ void MarkLosers(const Floats& coarse, uint32_t count) const {
+    const bool exact = CoarseIsExact();
     const CMPMODE loses = job_.getMax ? (exact ? CMPMODE::LE : CMPMODE::LT) : (exact ? CMPMODE::GE : CMPMODE::GT);
-    const Bytes bits = ranker_.Bits();
-    CompareScalar(bits, coarse, bar, loses, RoundUp(count, kLanes));
+    CompareScalar(ranker_.Bits(), coarse, threshold_.coarse, loses, RoundUp(count, kLanes));
     PipeBarrier<PIPE_V>();
+  }
+
+  // Packs the `names` of the unmarked lanes, and returns how many.
+  __aicore__ uint32_t Sift(const Ints& dst, const Ints& names, uint32_t count) const {
+    const Bytes bits = ranker_.Bits();
     Not(As<uint16_t>(bits), As<uint16_t>(bits), static_cast<int32_t>(RoundUp(count, kLanes) / 16));
     PipeBarrier<PIPE_V>();
     uint64_t kept = 0;
@@ -158,8 +165,11 @@ class ScanPass {
   // GatherMask is slow, so it sifts the groups first. If few remain, it then sifts only their members.
   __aicore__ void Scan(const Bytes& elements, const Piece& piece) {
     const uint32_t all = piece.length / kGroupLanes;
-    const uint32_t groups =
-        all == 0 ? 0 : Sift(groups_, ranker_.BestOfCoarseGroups(elements, piece.length), ranker_.Tags(), all);
+    uint32_t groups = 0;
+    if (all > 0) {
+      MarkLosers(ranker_.BestOfCoarseGroups(elements, piece.length), all);
+      groups = Sift(groups_, ranker_.Tags(), all);
+    }
     uint32_t done = 0;
     if (2 * groups <= all) {
       for (uint32_t group = 0; group < groups; group += pass_.batch) {
@@ -180,13 +190,18 @@ class ScanPass {
     const Bytes picked = As<uint8_t>(ranker_.Work()[(bytes_ == 8 ? 4 : 1) * RoundUp(members, kLanes)]);
     ExpandGroups(offsets, groups, kTagBase, 1, count, ranker_.Tags(), ranker_.Work());
     Pick(picked, elements, offsets, members, bytes_, ranker_.Work());
-    return Sift(hits_, ranker_.KeyMaker().Coarse(picked, members), offsets, members);
+    MarkLosers(ranker_.KeyMaker().Coarse(picked, members), members);
+    return Sift(hits_, offsets, members);
   }
 
   __aicore__ uint32_t SiftAll(const Bytes& elements, uint32_t first, uint32_t count) const {
     const uint32_t early = first % kPoolGranule;  // 16-bit groups are half a block
     const Floats coarse = ranker_.KeyMaker().Coarse(elements[(first - early) * bytes_], early + count);
-    const uint32_t hits = Sift(hits_, coarse[early], ranker_.Tags(), count);
+    MarkLosers(coarse[early], count);
+    // A row full of one value, such as a mask, would otherwise pass whole.
+    if (!CoarseIsExact())
+      ranker_.KeyMaker().MarkCopies(ranker_.Bits(), elements[first * bytes_], count, threshold_.bits);
+    const uint32_t hits = Sift(hits_, ranker_.Tags(), count);
     if (hits == 0) return 0;
     Adds(hits_, hits_, static_cast<int32_t>(first * kKeyBytes) - kTagBase, static_cast<int32_t>(hits));
     PipeBarrier<PIPE_V>();
