@@ -63,8 +63,10 @@ bool NeedsStrips(const Merged& shape, const ReducePass& plain, const ElementLayo
   if (plain.rowAxis > 1 && slab <= capacity) return true;  // plain tiles cannot take in the outer axes
   const uint64_t run = plain.inner > 1 ? plain.inner : plain.rows;
   const uint64_t align = AlignmentOf(element);
-  if (run % align == 0 || shape.Product(0, shape.rank) / run <= tuning::kReduceFewBursts) return false;
-  if (2 * run > capacity) return false;
+  const uint64_t bursts = shape.Product(0, shape.rank) / run;
+  const bool shortBursts = run * element.bytes < tuning::kReduceShortBurstBytes;
+  const bool few = bursts <= (shortBursts ? tuning::kReduceFewShortBursts : tuning::kReduceFewBursts);
+  if (run % align == 0 || few || 2 * run > capacity) return false;
   const bool flat = run * ItemsToAlign(run, align) <= capacity;
   const double strips = flat ? 1 : Overfetch(RoundDown(capacity, run) * element.bytes);
   return Overfetch(run * element.bytes) > tuning::kReduceStripGain * strips;
@@ -124,7 +126,7 @@ uint64_t MostTasks(const ReducePass& pass, const ElementLayout& element) {
   const uint64_t rowBytes = pass.inner * element.bytes;
   const uint64_t groupBytes = std::max<uint64_t>(pass.rows, 1) * rowBytes;
   if (pass.strategy == ReduceStrategy::kKeptStrips) {
-    return CeilDiv(pass.groups, kStrips * CeilDiv(kLineBytes / 2, groupBytes));
+    return CeilDiv(pass.groups, kStrips * CeilDiv(tuning::kReduceShortBurstBytes, groupBytes));
   }
   const uint64_t burst = rowBytes % kLineBytes == 0 ? kLineBytes : 2 * kLineBytes;
   const uint64_t columns = UsesStrips(pass) ? 1 : std::max<uint64_t>(rowBytes / burst, 1);

@@ -171,7 +171,8 @@ Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pas
   const uint64_t fit = std::max<uint64_t>(capacity / group, 1);
   const uint64_t aligned = ItemsToAlign(group, AlignmentOf(setting.element));
   uint64_t items = Cut(CeilDiv(pass->groups, kStrips), fit, PiecesWanted(setting, 1));
-  if (aligned <= fit && pass->groups >= kStrips * aligned) {
+  const bool shortBursts = items * group * setting.element.bytes < tuning::kReduceShortBurstBytes;
+  if (aligned <= fit && pass->groups >= kStrips * aligned && (items >= aligned || shortBursts)) {
     const uint64_t odd = RoundUpToOdd(items, aligned);
     items = odd <= fit ? odd : ((fit / aligned - 1) | 1U) * aligned;
   }

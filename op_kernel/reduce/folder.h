@@ -17,11 +17,16 @@ class Folder {
 
   __aicore__ Lanes Best() const { return scratch_[pass_.buffers.best]; }
 
+  // Wraps a tile of `layers` steps onto the accumulator, from its run `firstRun` on. The tile may be lost.
   __aicore__ void Absorb(const Lanes& tile, const Extent& step, uint32_t layers, uint32_t firstRun) const {
     const uint32_t layer = LayerLanes(step);
     const RowsOf<Picker> best{Best()[firstRun * pass_.period], pass_.period};
     // Reduced strips are folded together in the end, so the strips that a step lacks must not reach the accumulator.
     if (layers > 1 && pass_.strategy != ReduceStrategy::kReducedStrips) {
+      if constexpr (!Picker::kAccumulates) {
+        FoldInPlace(picker_, {tile, layer}, {tile, layer}, {1, layers * layer, layer});
+        layers = 1;
+      }
       Accumulate(picker_, best, {tile, 0}, {1, (layers - 1) * layer + step.Lanes(), layer});
       return;
     }
