@@ -173,8 +173,8 @@ Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pas
   uint64_t items = Cut(CeilDiv(pass->groups, kStrips), fit, PiecesWanted(setting, 1));
   const bool shortBursts = items * group * setting.element.bytes < tuning::kReduceShortBurstBytes;
   if (aligned <= fit && pass->groups >= kStrips * aligned && (items >= aligned || shortBursts)) {
-    const uint64_t odd = RoundUpToOdd(items, aligned);
-    items = odd <= fit ? odd : ((fit / aligned - 1) | 1U) * aligned;
+    const uint64_t multiple = std::min(CeilDiv(items, aligned), fit / aligned);
+    items = (multiple % 4 == 0 ? multiple - 1 : multiple) * aligned;  // or four strips would share each bank
   }
   pass->stripItems = static_cast<uint32_t>(items);
   pass->taskGroups = kStrips * pass->stripItems;

@@ -71,7 +71,7 @@ __aicore__ inline LocalTensor<LaneOf<T>> Widen(const LocalTensor<LaneOf<T>>& roo
 }
 
 // The inverse of Widen, for a type that is not native. It may change `lanes`. An infinite half saturates to the end of
-// an 8-bit type's range. Sync: finished on return.
+// an 8-bit type's range. Sync: none at the end, where a flag hands `dst` to the copy.
 template <class T>
 __aicore__ inline void Narrow(const Bytes& dst, const LocalTensor<LaneOf<T>>& lanes, uint32_t count) {
   const auto elements = As<typename Element<T>::Stored>(dst);
@@ -85,7 +85,6 @@ __aicore__ inline void Narrow(const Bytes& dst, const LocalTensor<LaneOf<T>>& la
   } else {
     AscendC::Cast(elements, lanes, AscendC::RoundMode::CAST_RINT, count);
   }
-  AscendC::PipeBarrier<PIPE_V>();
 }
 
 }  // namespace ascend_reduce::kernel

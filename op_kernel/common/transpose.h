@@ -22,6 +22,7 @@ struct BlockPattern {
   uint32_t outer;
   uint32_t inner;
   uint32_t step;
+  uint32_t jump = 0;  // further blocks for the second half of each split
 };
 
 __aicore__ inline BlockPattern EvenlySpaced(uint32_t pitch, uint32_t step) { return {1, pitch, 0, step}; }
@@ -30,7 +31,9 @@ template <class Word>
 __aicore__ inline void ListBlocks(LocalTensor<Word> (&list)[kStrips], const LocalTensor<Word>& first,
                                   const BlockPattern& pattern) {
   for (uint32_t i = 0, start = 0; i < kStrips; start += pattern.outer) {
-    for (uint32_t j = 0; j < pattern.split; ++j) list[i++] = first[(start + j * pattern.inner) * kBlockLanes<Word>];
+    for (uint32_t j = 0; j < pattern.split; ++j) {
+      list[i++] = first[(start + j * pattern.inner + (2 * j >= pattern.split ? pattern.jump : 0)) * kBlockLanes<Word>];
+    }
   }
 }
 
@@ -98,6 +101,13 @@ __aicore__ inline void SplitWords(const LocalTensor<int32_t>& planes, uint32_t p
   // Block 8h + w of `spare` gets word w of every second source block, starting from block h.
   TransposeBlocks(spare, {2, 1, 8, kStrips}, As<int32_t>(src), {8, 1, 2, kStrips}, repeats);
   TransposeBlocks(planes, {2, 1, planeGap / kBlockLanes<int32_t>, kRepeatBlocks}, spare, {8, 1, 2, kStrips}, repeats);
+}
+
+// The same in one transposition, which shuffles the elements of each granule, alike in both planes.
+__aicore__ inline void SplitWordsInAnyOrder(const LocalTensor<int32_t>& planes, uint32_t planeGap, const Bytes& src,
+                                            uint32_t count) {
+  TransposeBlocks(planes, {4, 2, 1, kRepeatBlocks, planeGap / kBlockLanes<int32_t> - 2}, As<int32_t>(src),
+                  EvenlySpaced(1, kStrips), CeilDiv(count, kSplitGranule));
 }
 
 // The inverse of SplitWords.

@@ -74,6 +74,7 @@ __aicore__ inline void FloatsToKeys(const Words& low, const Words& high, int32_t
   InvertWhere(low, high, magnitude, signs, count);
 }
 
+// Sync: `high` is finished only after the next barrier.
 __aicore__ inline void KeysToFloats(const Words& low, const Words& high, int32_t count, const Words& spare) {
   const Words key = spare;
   const Words signs = spare[count];
@@ -84,7 +85,6 @@ __aicore__ inline void KeysToFloats(const Words& low, const Words& high, int32_t
   AscendC::Muls(signs, signs, INT32_MIN, count);  // the product wraps to the sign bit
   AscendC::PipeBarrier<PIPE_V>();
   AscendC::Add(high, high, signs, count);
-  AscendC::PipeBarrier<PIPE_V>();
 }
 
 // Turns unsigned words into signed order, or back.
@@ -94,11 +94,16 @@ __aicore__ inline void FlipUnsignedWords(WordOrder order, const Words& keys, uin
   AscendC::PipeBarrier<PIPE_V>();
 }
 
+// With `anyOrder`, keys may change places within each granule.
 template <class Direction>
 __aicore__ inline void ToKeys(WordOrder order, const Words& keys, uint32_t planeGap, const Bytes& src, uint32_t count,
-                              const Words& spare) {
+                              const Words& spare, bool anyOrder = false) {
   const uint32_t whole = RoundUp(count, kSplitGranule);
-  SplitWords(keys, planeGap, src, whole, spare);
+  if (anyOrder) {
+    SplitWordsInAnyOrder(keys, planeGap, src, whole);
+  } else {
+    SplitWords(keys, planeGap, src, whole, spare);
+  }
   FlipUnsignedWords(order, keys, planeGap, whole);
   if (order == WordOrder::kFloat) FloatsToKeys<Direction>(keys, keys[planeGap], whole, spare);
 }

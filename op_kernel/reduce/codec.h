@@ -1,5 +1,5 @@
 // All that a reduction needs to know of an element type: the way into lanes and back, and the picker for those lanes.
-// Sync: every call is finished on return.
+// Sync: every call is finished on return, but for Encode, whose slot a flag hands on.
 #pragma once
 
 #include "../common/picker.h"
@@ -23,7 +23,9 @@ class Codec {
     FillBits(dst, LaneTraits<Lane>::template kWorst<Direction>, count);
   }
 
-  __aicore__ Lanes Decode(const Bytes& tile, uint32_t count) const { return Widen<T>(scratch_, tile, count); }
+  __aicore__ Lanes Decode(const Bytes& tile, uint32_t count, bool /*anyOrder*/) const {
+    return Widen<T>(scratch_, tile, count);
+  }
 
   // Where to put the results that are bound for `slot`.
   __aicore__ Lanes Results(const Bytes& slot) const {
@@ -55,8 +57,8 @@ class Codec<T, Direction, Coding::kWords> {
     FillBits(dst[buffers_.planeLanes], worst.high, count);
   }
 
-  __aicore__ Words Decode(const Bytes& tile, uint32_t count) const {
-    ToKeys<Direction>(kWordOrder<T>, scratch_, buffers_.planeLanes, tile, count, spare_);
+  __aicore__ Words Decode(const Bytes& tile, uint32_t count, bool anyOrder) const {
+    ToKeys<Direction>(kWordOrder<T>, scratch_, buffers_.planeLanes, tile, count, spare_, anyOrder);
     return scratch_;
   }
 

@@ -56,8 +56,11 @@ class Pipeline {
     Extent extent = InputExtent(pass_, tile);
     if (accumulates && tile.first) codec_.FillWorst(folder_.Best(), folder_.BestExtent(tile, extent).Lanes());
     const Bytes slot = input_.BeginUse();
-    Lanes lanes =
-        tile.rows > 0 ? codec_.Decode(slot, (tile.layers - 1) * LayerLanes(extent) + extent.Lanes()) : scratch_;
+    const uint32_t count = (tile.layers - 1) * LayerLanes(extent) + extent.Lanes();
+    // Within one row the order of the elements does not matter.
+    const bool anyOrder =
+        pass_.strategy == ReduceStrategy::kRows && (extent.length | extent.pitch) % kSplitGranule == 0;
+    Lanes lanes = tile.rows > 0 ? codec_.Decode(slot, count, anyOrder) : scratch_;
     if (accumulates) {
       folder_.Absorb(lanes, extent, tile.layers, tile.firstGroup);
       lanes = folder_.Best();

@@ -104,4 +104,6 @@ def search(family, each=8, attempts=20_000):
 
 
 def cases():
-    return [*search("reduce"), *search("arg"), *search("topk"), LongAxis()]
+    # Short, unaligned rows of floats under an outer reduced axis: the next task refills the accumulator.
+    packed = Case("reduce_max", (3, 700, 49), np.dtype(np.float32), {"axes": [0, 2]}, 1, SMALLEST_UB, 2)
+    return [*search("reduce"), packed, *search("arg"), *search("topk"), LongAxis()]
