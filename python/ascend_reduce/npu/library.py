@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from ..dtypes import to_dtype
 
 SIMULATED_HOME = Path(_core.__file__).parent
 """Stands in for CANN's folder. With ``ASCEND_HOME_PATH`` set to it, ``device="npu"`` runs on the simulated runtime."""
@@ -25,11 +24,8 @@ SIMULATED_HOME = Path(_core.__file__).parent
 _VENDOR = "ascend_reduce"
 _FORMAT_ND = 2
 _TYPE_CODES = {
-    to_dtype(name): code
-    for name, code in {
-        **{"f32": 0, "f16": 1, "f64": 11, "bf16": 27, "bool": 12},
-        **{"i8": 2, "i16": 6, "i32": 3, "i64": 9, "u8": 4, "u16": 7, "u32": 8, "u64": 10},
-    }.items()
+    **{"float32": 0, "float16": 1, "float64": 11, "bfloat16": 27, "bool": 12},
+    **{"int8": 2, "int16": 6, "int32": 3, "int64": 9, "uint8": 4, "uint16": 7, "uint32": 8, "uint64": 10},
 }
 
 
@@ -107,7 +103,7 @@ class Library:
         address, shape, dtype = argument
         sizes = (_int64s(shape), c_uint64(len(shape)))
         strides = _int64s([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
-        view = (*sizes, _TYPE_CODES[dtype], strides, c_int64(0), _FORMAT_ND)
+        view = (*sizes, _TYPE_CODES[dtype.name], strides, c_int64(0), _FORMAT_ND)
         handle = c_void_p(self.native.aclCreateTensor(*view, *sizes, c_void_p(address)))
         cleanup.callback(self.native.aclDestroyTensor, handle)
         return handle

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import DTYPES, FLOATS
+from .. import dtypes
 from .case import Case
 from .inputs import ASSUMPTIONS
 
@@ -48,7 +48,7 @@ def _by_size(calls: Iterator[Call]) -> list[Call]:
 @functools.cache
 def _lattices() -> dict[str, list[Call]]:
     shapes = list(itertools.product(_OUTER, _LENGTH, _INNER))
-    reductions = [(shape, axes) for shape in shapes for axes in ([1], [0, 2])]
+    reductions: list[tuple[tuple[int, ...], list[int]]] = [(shape, axes) for shape in shapes for axes in ([1], [0, 2])]
     reductions += [((5, *shape), [0, 2]) for shape in shapes if min(shape) > 1]
     reductions += [((3, 0, 37), [1]), ((3, 1031), [])]
     return {
@@ -79,7 +79,9 @@ def _is_cheap(case: Case) -> bool:
 def _variants(case: Case) -> list[Case]:
     """Both directions, both index types and both rules for ties. Sorting is slow, so large cases take turns."""
     if case.op == "topk" and not _is_cheap(case):
-        return [dataclasses.replace(case, arguments=case.arguments | {"largest": DTYPES.index(case.dtype) % 2 == 0})]
+        return [
+            dataclasses.replace(case, arguments=case.arguments | {"largest": dtypes.DTYPES.index(case.dtype) % 2 == 0})
+        ]
     return [
         dataclasses.replace(case, op=op, arguments=case.arguments | arguments) for op, arguments in _VARIANTS[case.op]
     ]
@@ -90,11 +92,11 @@ def _for_strategy(ends: list[Case]) -> Iterator[Case]:
         yield from _variants(case)
     if _is_cheap(ends[-1]):
         for data, case in zip(ASSUMPTIONS, _variants(ends[-1]), strict=False):
-            if case.dtype in FLOATS or (data == "payloads" and case.dtype != np.bool_):
+            if dtypes.is_float(case.dtype) or (data == "payloads" and case.dtype != np.bool_):
                 yield dataclasses.replace(case, data=data)
 
 
 def cases() -> list[Case]:
     """For the configured chip."""
-    searches = (reaching(op, dtype) for op in _VARIANTS for dtype in DTYPES)
+    searches = (reaching(op, dtype) for op in _VARIANTS for dtype in dtypes.DTYPES)
     return [case for found in searches for ends in found.values() for case in _for_strategy(ends)]

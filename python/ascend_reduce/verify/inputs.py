@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
-from ..dtypes import FLOATS
+from ..dtypes import is_float
 from ..functions import Array
 from ..reference import hostile_array, random_array
 
@@ -23,11 +22,11 @@ _ELEMENTS_FOR_ROUNDS = 1 << 16
 
 def _odd_floats(shape: Sequence[int], dtype: np.dtype[Any], rng: np.random.Generator, nan_share: float) -> Array:
     """Words that are subnormal or NaN, of any sign and payload. Integers get those of the float that carries them."""
-    carrier = dtype if dtype in FLOATS else np.dtype(np.float16 if dtype.itemsize <= 2 else np.float32)
-    layout, word = ml_dtypes.finfo(carrier), np.dtype(f"u{carrier.itemsize}")
-    exponent = word.type(((1 << layout.nexp) - 1) << layout.nmant)
+    carrier = dtype if is_float(dtype) else np.dtype(np.float16 if dtype.itemsize <= 2 else np.float32)
+    word = np.dtype(f"u{carrier.itemsize}")
+    exponent = np.array(np.inf, carrier).view(word)
     size = int(np.prod(shape))
-    words = random_array([-(-size * dtype.itemsize // word.itemsize)], word, rng) & ~exponent
+    words: Array = random_array([-(-size * dtype.itemsize // word.itemsize)], word, rng) & ~exponent
     words[rng.random(words.size) < nan_share] |= exponent
     return words.view(dtype)[:size].reshape(shape)
 
