@@ -17,14 +17,20 @@ from .. import dtypes
 from .case import Case
 from .inputs import ASSUMPTIONS
 
+Sizes = tuple[tuple[int, ...], ...]
 Call = tuple[tuple[int, ...], dict[str, Any]]  # a shape, and the arguments that the plan depends on
 
-# No size is a multiple of a block, so every case has tails. Some strategies win only in a narrow range of length and k.
-_OUTER = (1, 3, 53, 1001)
-_LENGTH = (3, 21, *(round(131 * 1.5**step) | 1 for step in range(25)))
-_INNER = (1, 2, 7, 37, 301, 701, 5003)
+# Outer sizes, lengths and inner sizes. Some strategies win only in a narrow range of length and k, and some need whole
+# blocks. No ragged size is a multiple of a block, so those cases have tails.
+_RAGGED = (
+    (1, 3, 53, 1001),
+    (3, 21, *(round(131 * 1.5**step) | 1 for step in range(25))),
+    (1, 2, 7, 37, 301, 701, 5003),
+)
+_ROUND = ((1, 64, 4096), (2, 4, 8, 16, 32, 64, 256, 4096), (1, 8, 64, 512))
 _K = (1, 9, 70, 300, 700, 1001, 1500, 2201, 6001)
 _MOST_ELEMENTS = 1 << 22
+_LONG_ROWS = ((1, 6_000_011, 1), (1, 16_000_057, 1))  # beyond that limit, but worth it for a strategy of their own
 _CHEAP_ELEMENTS = 1 << 17
 
 _NARROW = {"index_dtype": "int32"}
@@ -46,16 +52,26 @@ def _by_size(calls: Iterator[Call]) -> list[Call]:
 
 
 @functools.cache
-def _lattices() -> dict[str, list[Call]]:
-    shapes = list(itertools.product(_OUTER, _LENGTH, _INNER))
+def _lattices(sizes: Sizes) -> dict[str, list[Call]]:
+    shapes = list(itertools.product(*sizes))
     reductions: list[tuple[tuple[int, ...], list[int]]] = [(shape, axes) for shape in shapes for axes in ([1], [0, 2])]
     reductions += [((5, *shape), [0, 2]) for shape in shapes if min(shape) > 1]
     reductions += [((3, 0, 37), [1]), ((3, 1031), [])]
     return {
         "reduce_max": _by_size((shape, {"axes": axes}) for shape, axes in reductions),
-        "arg_min_max": _by_size((shape, {"axis": 1}) for shape in shapes),
+        "arg_min_max": _by_size((shape, {"axis": 1}) for shape in shapes) + [(row, {"axis": 1}) for row in _LONG_ROWS],
         "topk": _by_size((shape, {"k": k, "axis": 1}) for shape in shapes for k in _K if k <= shape[1]),
     }
+
+
+def _search(op: str, dtype: np.dtype[Any], sizes: Sizes) -> dict[str, list[Case]]:
+    found: dict[str, list[Case]] = {}
+    for shape, arguments in _lattices(sizes)[op]:
+        case = Case(op, shape, dtype, arguments)
+        ends = found.setdefault(case.plan().strategy, [])
+        if not ends or _is_cheap(case):
+            ends[1:] = [case]
+    return found
 
 
 def reaching(op: str, dtype: np.dtype[Any]) -> dict[str, list[Case]]:
@@ -63,13 +79,7 @@ def reaching(op: str, dtype: np.dtype[Any]) -> dict[str, list[Case]]:
 
     ``op`` is reduce_max, arg_min_max or topk.
     """
-    found: dict[str, list[Case]] = {}
-    for shape, arguments in _lattices()[op]:
-        case = Case(op, shape, dtype, arguments)
-        ends = found.setdefault(case.plan().strategy, [])
-        if not ends or _is_cheap(case):
-            ends[1:] = [case]
-    return found
+    return _search(op, dtype, _ROUND) | _search(op, dtype, _RAGGED)
 
 
 def _is_cheap(case: Case) -> bool:
@@ -78,6 +88,8 @@ def _is_cheap(case: Case) -> bool:
 
 def _variants(case: Case) -> list[Case]:
     """Both directions, both index types and both rules for ties. Sorting is slow, so large cases take turns."""
+    if case.shape in _LONG_ROWS:
+        return [dataclasses.replace(case, data="random")]
     if case.op == "topk" and not _is_cheap(case):
         return [
             dataclasses.replace(case, arguments=case.arguments | {"largest": dtypes.DTYPES.index(case.dtype) % 2 == 0})
