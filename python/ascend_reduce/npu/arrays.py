@@ -98,7 +98,8 @@ class _Call(contextlib.ExitStack):
 
     def time(self, operator: str, arguments: list[Argument], workspace: int) -> float:
         """Microseconds a launch, between two events around launches that were all prepared beforehand."""
-        calls = [self.enter_context(self.library.prepare(operator, arguments)) for _ in range(_TIMED_LAUNCHES)]
+        count = 1 if self.library.simulated else _TIMED_LAUNCHES  # the host's time is not worth averaging
+        calls = [self.enter_context(self.library.prepare(operator, arguments)) for _ in range(count)]
         start = self.record()
         for call in calls:
             call.launch(workspace, self.stream)

@@ -5,7 +5,7 @@ copy, under the current ``ar.config``. An NPU tensor goes to the installed packa
 """
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -15,7 +15,12 @@ from .operators import OPERATORS
 
 __all__ = ["ValuesAndIndices", "arg_min_max", "argmax", "argmin", "reduce_max", "reduce_min", "topk"]
 
-_reduce_max, _reduce_min, _argmax, _argmin, _topk, _arg_min_max = OPERATORS.values()
+_reduce_max: Callable[..., Tensor] = OPERATORS["reduce_max"]
+_reduce_min: Callable[..., Tensor] = OPERATORS["reduce_min"]
+_argmax: Callable[..., Tensor] = OPERATORS["argmax"]
+_argmin: Callable[..., Tensor] = OPERATORS["argmin"]
+_topk: Callable[..., tuple[Tensor, Tensor]] = OPERATORS["topk"]
+_arg_min_max: Callable[..., tuple[Tensor, Tensor]] = OPERATORS["arg_min_max"]
 
 
 class ValuesAndIndices(NamedTuple):
@@ -44,14 +49,14 @@ def reduce_max(
     x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
 ) -> Tensor:
     """The largest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amax``."""
-    return _reduce_max(x, _axes(axes), keep_dims, noop_with_empty_axes)  # type: ignore[no-any-return]
+    return _reduce_max(x, _axes(axes), keep_dims, noop_with_empty_axes)
 
 
 def reduce_min(
     x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
 ) -> Tensor:
     """The smallest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amin``."""
-    return _reduce_min(x, _axes(axes), keep_dims, noop_with_empty_axes)  # type: ignore[no-any-return]
+    return _reduce_min(x, _axes(axes), keep_dims, noop_with_empty_axes)
 
 
 def argmax(
@@ -63,7 +68,7 @@ def argmax(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the largest elements along an axis."""
-    return _argmax(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)  # type: ignore[no-any-return]
+    return _argmax(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)
 
 
 def argmin(
@@ -75,7 +80,7 @@ def argmin(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the smallest elements along an axis."""
-    return _argmin(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)  # type: ignore[no-any-return]
+    return _argmin(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)
 
 
 def topk(
