@@ -37,6 +37,12 @@ void Reductions() {
     form.repeats = Between(60, 160);
     src.repeat = Between(1, 3);
   }
+  if (Between(0, 3) == 0) {  // whole, adjacent repeats
+    form = Form(256 / kSize, false);
+    form.kind = Form::kLanes;
+    form.count = form.perRepeat;
+    src = {kSrc0, 1, 8};
+  }
   const bool max = Coin();
   const auto order = static_cast<ReduceOrder>(Between(0, 3));
   const uint32_t step = Between(1, 3);

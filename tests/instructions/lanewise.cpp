@@ -171,7 +171,8 @@ void CastFrom() {
 template <class T>
 void Comparisons() {
   const auto mode = kIsFloat<T> ? static_cast<CMPMODE>(Between(0, 5)) : CMPMODE::EQ;
-  const Trial<T> t;
+  Trial<T> t;
+  if (Between(0, 3) == 0) t.b = t.a;
   const T s = t.before.template Get<T>(kSrc0);
   const bool scalar = Coin();
   const uint32_t perRepeat = t.form.perRepeat;
@@ -210,6 +211,7 @@ void Selections() {
   const T s = Hostile<T>();
   Trial<T> t;
   Vary(t, false);
+  if (Coin()) std::swap(t.a, t.b);
   const auto bits = [] { return Tensor<uint8_t>(kSrc2); };
   t.Check(
       [&](T a, T b, uint32_t repeat, uint32_t lane) {

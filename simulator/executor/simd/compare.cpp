@@ -23,38 +23,52 @@ ASCEND_SIM_INLINE uint64_t Passes(Bits<T> a, Bits<T> b) {
     if constexpr (std::is_same_v<T, Half>) {
       const V x = a & kMagnitude<T>;
       const V y = b & kMagnitude<T>;
-      return Holds<kTest>(a < 0 ? -x : x, b < 0 ? -y : y) &
-             Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), Greater(x, y));
+      return Holds<kTest>(a < 0 ? -x : x, b < 0 ? -y : y,
+                          Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), Greater(x, y)));
     } else {
       return Holds<kTest>(As<Vec<T>>(a), As<Vec<T>>(b));
     }
   }
 }
 
-template <class T, bool kScalar, CMPMODE kMode>
-void CompareBy(const Work& work) {
+// Packs the bits that test(a, b) gives, where b is the scalar if there is one source.
+template <class T, int kSources, class Check>
+ASCEND_SIM_INLINE void Pack(const Work& work, Check test) {
   using V = Bits<T>;
-  constexpr int kPerWord = 64 / kLanesOf<V>;
-  const View& second = work.src[kScalar ? 0 : 1];
+  constexpr int kTogether = kLanesOf<V> < 8 ? 2 : 1;  // vectors that make whole bytes
+  using Word = Int<kTogether * kLanesOf<V> / 8>;
+  const View& second = work.src[kSources - 1];
   const auto run = [&](auto a, auto b) {
     const V scalar = Splat<V>(work.scalar);
     uint8_t* dst = work.dst.data;
+    const auto bits = [&](int index) {
+      return test(a.template Read<V>(index, kAllLanes<V>),
+                  kSources == 1 ? scalar : b.template Read<V>(index, kAllLanes<V>));
+    };
     for (uint32_t rows = work.rows; rows != 0; --rows, a.Next(), b.Next()) {
-#pragma GCC unroll 2
-      for (int first = 0; first < kVectors; first += kPerWord, dst += sizeof(uint64_t)) {
-        uint64_t word = 0;
 #pragma GCC unroll 4
-        for (int i = 0; i < kPerWord; ++i) {
-          word |= Passes<T, kMode>(a.template Read<V>(first + i, kAllLanes<V>),
-                                   kScalar ? scalar : b.template Read<V>(first + i, kAllLanes<V>))
-                  << (i * kLanesOf<V>);
-        }
-        Store(dst, word);
+      for (int index = 0; index < kVectors; index += kTogether, dst += sizeof(Word)) {
+        Store(dst, static_cast<Word>(kTogether == 1 ? bits(index) : bits(index) | bits(index + 1) << kLanesOf<V>));
       }
     }
   };
   if (Contiguous(work.src[0], second)) return run(Cursor<true>(work.src[0]), Cursor<true>(second));
   run(Cursor<false>(work.src[0]), Cursor<false>(second));
+}
+
+template <class T, bool kScalar, CMPMODE kMode>
+void CompareBy(const Work& work) {
+  using V = Bits<T>;
+  if constexpr (kIsFloat<T> && !kScalar && kMode == CMPMODE::EQ) {  // x EQ x is how kernels look for NaN
+    const View& a = work.src[0];
+    const View& b = work.src[1];
+    if (a.data == b.data && a.pitch == b.pitch && a.blockPitch == b.blockPitch) {
+      return Pack<T, 1>(work, [](V x, V /*unused*/) {
+        return Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), x & kMagnitude<T>);
+      });
+    }
+  }
+  Pack<T, kScalar ? 1 : 2>(work, [](V a, V b) { return Passes<T, kMode>(a, b); });
 }
 
 template <class T, bool kScalar>
@@ -87,9 +101,38 @@ void SelectFrom(const Work& work) {
   });
 }
 
+// A Select into one of its own sources, as for a running best. Most repeats change nothing, and are skipped.
+template <class T, bool kScalar>
+void Update(const Work& work, const View& other, uint64_t flip) {
+  using V = Bits<T>;
+  constexpr int kPerWord = 64 / kLanesOf<V>;
+  const V scalar = Splat<V>(work.scalar);
+  Cursor<true> bits(work.src[0]);
+  Cursor<true> dst(work.dst);
+  Cursor<true> src(other);
+  for (uint32_t rows = work.rows; rows != 0; --rows, bits.Next(), dst.Next(), src.Next()) {
+#pragma GCC unroll 2
+    for (int first = 0; first < kVectors; first += kPerWord) {
+      const uint64_t changed = Load<uint64_t>(bits.Row() + (first * kLanesOf<V> / 8)) ^ flip;
+      if (changed == 0) continue;
+#pragma GCC unroll 4
+      for (int i = 0; i < kPerWord; ++i) {
+        StoreSome(dst.Row() + (ptrdiff_t{first + i} * kWidth), kScalar ? scalar : src.Read<V>(first + i, 0),
+                  changed >> (i * kLanesOf<V>));
+      }
+    }
+  }
+}
+
 template <class T>
 void Select(const Work& work) {
   const bool scalar = static_cast<AscendC::SELMODE>(work.mode) == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
+  const View& second = work.src[scalar ? 1 : 2];
+  if (work.mask == FirstLanes(kRepeatBytes / sizeof(T)) && Contiguous(work.dst, work.src[1], second)) {
+    const auto isDst = [&](const View& view) { return view.data == work.dst.data && view.pitch == work.dst.pitch; };
+    if (isDst(work.src[1])) return (scalar ? Update<T, true> : Update<T, false>)(work, second, ~uint64_t{0});
+    if (isDst(second)) return Update<T, false>(work, work.src[1], 0);
+  }
   scalar ? SelectFrom<T, true>(work) : SelectFrom<T, false>(work);
 }
 

@@ -55,7 +55,7 @@ template <class T, int kSources, bool kMax>
 void Extreme(const Work& work) {
   using By = Order<T, kMax>;
   if constexpr (kSources == 2) {
-    if (work.dst.pitch == 0 && work.src[1].pitch == 0 && work.dst.data == work.src[1].data)
+    if (work.rows > 1 && work.dst.pitch == 0 && work.src[1].pitch == 0 && work.dst.data == work.src[1].data)
       return AccumulateOnLines<T, kMax>(work);
   }
   Map<T, kSources>(work, [](auto a, auto b) { return By::Winner(a, b); });

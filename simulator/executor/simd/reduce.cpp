@@ -11,6 +11,20 @@ using AscendC::ReduceOrder;
 
 constexpr uint32_t kBatch = 64;  // vectors
 
+// Floats are compared as they are, which takes fewer steps than making keys of them.
+template <bool kMax>
+struct FloatOrder {
+  using V = Bits<float>;
+  static constexpr int32_t kWorst = kMax ? INT32_MIN | kInfinity<float> : kInfinity<float>;
+
+  ASCEND_SIM_INLINE static V Best(V a, V b) { return Order<float, kMax>::Winner(a, b); }
+  ASCEND_SIM_INLINE static V Key(V bits) { return bits; }
+  ASCEND_SIM_INLINE static V Value(V key) { return key; }
+};
+
+template <class T, bool kMax>
+using OrderFor = std::conditional_t<std::is_same_v<T, float>, FloatOrder<kMax>, Order<T, kMax>>;
+
 template <class By>
 ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
   return By::Best(Shuffle<EveryOther<0>>(a, b), Shuffle<EveryOther<1>>(a, b));
@@ -19,11 +33,26 @@ ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
 // Reduces each run of `kRun` keys in `count` vectors, and leaves the winners' values packed at the front.
 template <class By, int kRun>
 ASCEND_SIM_INLINE void Collapse(typename By::V* keys, uint32_t count) {
-  for (int run = kRun; run > 1; run /= 2, count = (count + 1) / 2) {
+  int run = kRun;
+  for (; run > 1 && count > 1; run /= 2, count = (count + 1) / 2) {
     keys[count] = keys[count - 1];
     for (size_t i = 0; 2 * i < count; ++i) keys[i] = Pair<By>(keys[2 * i], keys[(2 * i) + 1]);
   }
-  for (uint32_t i = 0; i < count; ++i) keys[i] = By::Value(keys[i]);
+  for (uint32_t i = 0; i < count; ++i) {
+    auto key = keys[i];
+    for (; run > 1; run /= 2) key = Pair<By>(key, key);
+    keys[i] = By::Value(key);
+  }
+}
+
+// The same within registers, for vectors `first` to `first + kCount` of a contiguous row and runs of `kCount`.
+template <class By, int kCount>
+ASCEND_SIM_INLINE typename By::V Tree(const Cursor<true>& src, int first) {
+  if constexpr (kCount == 1) {
+    return By::Key(src.Read<typename By::V>(first, 0));
+  } else {
+    return Pair<By>(Tree<By, kCount / 2>(src, first), Tree<By, kCount / 2>(src, first + (kCount / 2)));
+  }
 }
 
 template <class By, class AnyCursor>
@@ -52,7 +81,7 @@ template <class T, bool kMax>
 void ReduceRepeats(const Work& work) {
   using V = Bits<T>;
   using Lane = LaneOf<V>;
-  using By = Order<T, kMax>;
+  using By = OrderFor<T, kMax>;
   const auto order = static_cast<ReduceOrder>(work.mode);
   WithPieces<V>(work, Contiguous(work.src[0]), [&](const auto pieces) {
     CursorFor<decltype(pieces)> src(work.src[0]);
@@ -62,8 +91,10 @@ void ReduceRepeats(const Work& work) {
       const uint32_t rows = std::min(kBatch, work.rows - done);
       auto again = src;
       for (uint32_t row = 0; row < rows; ++row, src.Next()) {
-        V best = Splat<V>(By::kWorst);
-        pieces.ForEach([&](int index, uint64_t lanes) { best = By::Best(best, KeysAt<By>(src, index, lanes)); });
+        V best = {};
+        pieces.ForEach([&](int index, uint64_t lanes) {
+          best = index == 0 ? KeysAt<By>(src, index, lanes) : By::Best(best, KeysAt<By>(src, index, lanes));
+        });
         keys[row] = best;
       }
       Collapse<By, kLanesOf<V>>(keys, rows);
@@ -86,9 +117,9 @@ void ReduceRepeats(const Work& work) {
 
 // A block with no enabled lane leaves its result unwritten.
 template <class T, bool kMax>
-void ReduceBlocks(const Work& work) {
+void ReduceSomeBlocks(const Work& work) {
   using V = Bits<T>;
-  using By = Order<T, kMax>;
+  using By = OrderFor<T, kMax>;
   constexpr int kPerBlock = kBlock / sizeof(T);
   constexpr uint32_t kRows = 2 * kBatch / kVectors;
   constexpr ptrdiff_t kResultBytes = 8 * sizeof(T);
@@ -123,6 +154,29 @@ void ReduceBlocks(const Work& work) {
       }
     }
   });
+}
+
+// Whole, adjacent repeats go straight from the source to packed results.
+template <class T, bool kMax>
+void ReduceBlocks(const Work& work) {
+  using By = OrderFor<T, kMax>;
+  constexpr int kPerBlock = kBlock / sizeof(T);
+  constexpr uint32_t kRows = std::max(kPerBlock / kVectors, 1);
+  const View& from = work.src[0];
+  const bool flat = Contiguous(from) && from.pitch == kRepeatBytes && work.dst.pitch == 8 * sizeof(T);
+  if (!flat || work.mask != FirstLanes(8 * kPerBlock)) return ReduceSomeBlocks<T, kMax>(work);
+  Work rest = work;
+  Cursor<true> src({from.data, kRows * from.pitch, kBlock, from.prefetch, kRows * from.prefetchPitch});
+  uint8_t* dst = work.dst.data;
+  for (uint32_t steps = work.rows / kRows; steps != 0; --steps, src.Next()) {
+#pragma GCC unroll 2
+    for (int first = 0; first < kVectors; first += kPerBlock, dst += kWidth)
+      Store(dst, By::Value(Tree<By, kPerBlock>(src, first)));
+  }
+  rest.rows %= kRows;
+  rest.dst.data = dst;
+  rest.src[0].data = src.Row();
+  if (rest.rows != 0) ReduceSomeBlocks<T, kMax>(rest);
 }
 
 template <class T>

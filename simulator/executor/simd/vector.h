@@ -174,30 +174,31 @@ ASCEND_SIM_INLINE void StoreSome(uint8_t* at, V value, uint64_t bits) {
 
 enum class Test : uint8_t { kEqual, kGreater, kGreaterOrEqual };
 
-// A bit for each lane in which the test holds. Lanes are int16, int32 or float.
+// A bit for each lane of `among` in which the test holds. Lanes are int16, int32 or float.
 template <Test kTest, class V>
-ASCEND_SIM_INLINE uint64_t Holds(V a, V b) {
+ASCEND_SIM_INLINE uint64_t Holds(V a, V b, uint64_t among = ~uint64_t{0}) {
   constexpr int kSize = sizeof(LaneOf<V>);
 #ifdef __AVX512BW__
   constexpr int kFloat = kTest == Test::kEqual ? _CMP_EQ_OQ : kTest == Test::kGreater ? _CMP_GT_OQ : _CMP_GE_OQ;
   constexpr int kInteger = kTest == Test::kEqual     ? _MM_CMPINT_EQ
                            : kTest == Test::kGreater ? _MM_CMPINT_NLE
                                                      : _MM_CMPINT_NLT;
-  if constexpr (std::is_same_v<LaneOf<V>, float>) return _mm512_cmp_ps_mask(As<__m512>(a), As<__m512>(b), kFloat);
-  if constexpr (kSize == 4) return _mm512_cmp_epi32_mask(As<__m512i>(a), As<__m512i>(b), kInteger);
-  return _mm512_cmp_epi16_mask(As<__m512i>(a), As<__m512i>(b), kInteger);
+  if constexpr (std::is_same_v<LaneOf<V>, float>)
+    return _mm512_mask_cmp_ps_mask(among, As<__m512>(a), As<__m512>(b), kFloat);
+  if constexpr (kSize == 4) return _mm512_mask_cmp_epi32_mask(among, As<__m512i>(a), As<__m512i>(b), kInteger);
+  return _mm512_mask_cmp_epi16_mask(among, As<__m512i>(a), As<__m512i>(b), kInteger);
 #else
   const SignedOf<V> held = kTest == Test::kEqual ? a == b : kTest == Test::kGreater ? a > b : a >= b;
 #ifdef __AVX2__
-  if constexpr (kSize == 4) return _mm256_movemask_ps(As<__m256>(held));
+  if constexpr (kSize == 4) return among & _mm256_movemask_ps(As<__m256>(held));
   const auto words = As<__m256i>(held);
-  return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1)));
+  return among & _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1)));
 #elif defined(__x86_64__)
-  if constexpr (kSize == 4) return _mm_movemask_ps(As<__m128>(held));
-  return _mm_movemask_epi8(_mm_packs_epi16(As<__m128i>(held), _mm_setzero_si128()));
+  if constexpr (kSize == 4) return among & _mm_movemask_ps(As<__m128>(held));
+  return among & _mm_movemask_epi8(_mm_packs_epi16(As<__m128i>(held), _mm_setzero_si128()));
 #else
   const auto bits = held & PowersOfTwo<SignedOf<V>>(std::make_integer_sequence<int, kLanesOf<V>>());
-  return kSize == 4 ? vaddvq_u32(As<uint32x4_t>(bits)) : vaddvq_u16(As<uint16x8_t>(bits));
+  return among & (kSize == 4 ? vaddvq_u32(As<uint32x4_t>(bits)) : vaddvq_u16(As<uint16x8_t>(bits)));
 #endif
 #endif
 }
