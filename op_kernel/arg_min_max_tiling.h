@@ -5,13 +5,14 @@
 
 namespace ascend_reduce {
 
-// All but the first are for the last axis, and for types of up to 32 bits.
+// All but the first are for the last axis, and all but the first two for types of up to 32 bits.
 enum ArgMethod : uint32_t {
   kArgColumns,  // tiles meet lane by lane, then the rows of the survivors are folded
   // Whole rows in a tile.
-  kArgRows,    // a repeat or more for each row
-  kArgBlocks,  // rows of a few whole blocks: eight share a repeat
-  kArgStrips,  // other tiny rows: a transposition gives each a lane
+  kArgRoundedRows,  // int64 and double, by float keys for as long as those name the winner
+  kArgRows,         // a repeat or more for each row
+  kArgBlocks,       // rows of a few whole blocks: eight share a repeat
+  kArgStrips,       // other tiny rows: a transposition gives each a lane
   // By chunks.
   kArgLongRows,     // the best key of each chunk is listed, and only the best chunk is read again and searched
   kArgWriteLists,   // the first half of that, with one part of a row on each core
@@ -98,8 +99,9 @@ struct ArgPass {
 
 struct ArgTiling {
   ArgPass scan;
-  ArgPass merge;             // over the scan's winners in the workspace; unused if the scan has one part
-  uint64_t positionsOffset;  // in the workspace, of those winners' int32 positions within their parts
+  // If the scan has several parts, their merge. After rounded rows, the exact search of the rows that one core leaves.
+  ArgPass second;
+  uint64_t positionsOffset;  // in the workspace, of the int32 positions of the parts' winners
   uint32_t getMax;
   uint32_t selectLast;
 };

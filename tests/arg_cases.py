@@ -36,9 +36,12 @@ CHIPS = [
 
 
 def strategies_of(dtype):
-    """64-bit types always go by columns, and 32-bit integers have no reduction that would give groups."""
-    rows = [name for name in ROW_STRATEGIES if name != "grouped-rows" or dtype not in (np.int32, np.uint32)]
-    return COLUMN_STRATEGIES + (rows if dtype.itemsize < 8 else [])
+    """64-bit types have at most one strategy for rows, and 32-bit integers have no reduction that would give groups."""
+    if dtype.itemsize == 8:
+        return COLUMN_STRATEGIES + ([] if dtype == np.uint64 else ["rounded-rows"])
+    return COLUMN_STRATEGIES + [
+        name for name in ROW_STRATEGIES if name != "grouped-rows" or dtype not in (np.int32, np.uint32)
+    ]
 
 
 def random_shape(rng, most):

@@ -170,6 +170,25 @@ def test_one_late_row_that_the_quick_search_must_not_trust(dtype, length, spoile
         assert check("arg_min_max", x, axis=1).indices[-3, 0] == 5
 
 
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"),
+    [
+        ("int64", 2**24, 2**24 + 1),
+        ("int64", 2**62, 2**62 + 1),
+        ("float64", 1e6, 1e6 + 1e-9),
+        ("float64", 1e308, np.inf),
+    ],
+)
+@pytest.mark.parametrize("row", [0, 150, 299])
+def test_one_row_that_rounded_keys_cannot_decide(dtype, low, high, row):
+    x = np.random.default_rng(6).permuted(np.tile(np.arange(200), (300, 1)), axis=1).astype(dtype)
+    x[row, [20, 90, 160]] = low, high, low
+    with ar.config(cores=2):
+        assert ar.plan("argmax", x.shape, dtype, axis=1).strategy == "rounded-rows"
+        for sign in (1, -1):
+            assert check("arg_min_max", sign * x, axis=1, get_max=sign > 0).indices[row] == 90
+
+
 @every_dtype
 def test_results_do_not_depend_on_checks_threads_or_lazy_copies(dtype):
     rng = np.random.default_rng(3)

@@ -195,13 +195,15 @@ ArgType ArgTypeOf(ge::DataType type) {
   result.hasNan = layout.floatLanes && layout.bytes > 1;
   result.encoded = !layout.native || shortInteger;
   result.valuesApart = type == ge::DT_BF16 || type == ge::DT_BOOL || type == ge::DT_DOUBLE;
+  result.roundedKeys = type == ge::DT_INT64 || type == ge::DT_DOUBLE;
   const bool twice = type == ge::DT_UINT16 || type == ge::DT_BOOL;
   result.encodeCalls = type == ge::DT_DOUBLE ? 11 : layout.planes == 2 ? 3 : twice ? 2 : result.encoded ? 1 : 0;
   result.encodeRepeats = type == ge::DT_DOUBLE ? 26 : result.encodeCalls * result.keyBytes / kWordBytes;
   return result;
 }
 
-uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
+uint32_t SizeBuffers(ArgPass& pass, const ArgType& exact, bool merges) {
+  const ArgType type = pass.method == kArgRoundedRows ? Rounded(exact) : exact;
   std::fill(std::begin(pass.bufferBytes), std::end(pass.bufferBytes), 0);
   if (pass.method == kArgColumns) {
     ReserveColumns(pass, type, merges);
@@ -211,6 +213,10 @@ uint32_t SizeBuffers(ArgPass& pass, const ArgType& type, bool merges) {
     ReserveBlocks(pass, type);
   } else {
     ReserveRows(pass, type, merges);
+  }
+  if (pass.method == kArgRoundedRows) {
+    for (const ArgBuffer words : {kArgWinners, kArgElements, kArgSpare})
+      Reserve(pass, words, Lanes(pass.slabs) * type.bytes);
   }
   ReserveTile(pass, type);
   uint32_t total = 2 * pass.slotBytes;

@@ -5,8 +5,14 @@ namespace ascend_reduce {
 ArgPass PassChooser::Choose() {
   const bool lastAxis = shape_.inner == 1 && type_.planes == 1;
   if (lastAxis) OfferLastAxis();
+  if (shape_.inner == 1 && type_.roundedKeys && !merges_) OfferRoundedRows();
   const bool settled = lastAxis && shape_.length >= (type_.floatKeys ? type_.RepeatLanes() : tuning::kLongIntegerRow);
   if (!settled || bestCycles_ == kNever) OfferColumns();
+  return best_;
+}
+
+ArgPass PassChooser::ChooseExact() {
+  OfferColumns();
   return best_;
 }
 
@@ -19,7 +25,8 @@ uint64_t PassChooser::Cores(double cycles) const {
 
 uint32_t PassChooser::TileBytes() const {
   const uint32_t scratch = type_.planes == 2 || type_.encodeCalls > 1 ? type_.bytes : 0;
-  return 2 * type_.bytes + (type_.encoded ? type_.keyBytes : 0) + (type_.valuesApart ? type_.valueBytes : 0) + scratch;
+  return 2 * type_.bytes + (type_.encoded ? type_.keyBytes : 0) +
+         (type_.valuesApart && type_.bytes != 2 ? type_.valueBytes : 0) + scratch;
 }
 
 ArgPass PassChooser::NewPass(ArgMethod method, uint64_t slabs, uint64_t rows, uint64_t columns) const {

@@ -22,6 +22,7 @@ class PassChooser {
       : shape_(shape), type_(type), maxCores_(cores), ubBytes_(ubBytes), merges_(merges) {}
 
   ArgPass Choose();
+  ArgPass ChooseExact();  // by columns
 
  private:
   static constexpr double kNever = std::numeric_limits<double>::max();
@@ -42,6 +43,7 @@ class PassChooser {
   // In arg_last_axis.cpp.
   void OfferLastAxis();
   void OfferRows();
+  void OfferRoundedRows();
   void OfferBlocks();
   void OfferStrips();
   void OfferLongRows(uint64_t cores, uint64_t parts);

@@ -27,7 +27,9 @@ void PriceCopy(TaskCost& cost, double bursts, uint64_t burstBytes, uint64_t pitc
   const uint64_t either = pitchBytes | unit;
   const uint64_t alignment = either & (~either + 1);
   cost.fetchedBytes = bursts * static_cast<double>(RoundUp(burstBytes, alignment) + unit - alignment);
-  cost.copy = std::max(bursts * tuning::kBurstCycles, cost.fetchedBytes / tuning::kCoreBytesPerCycle);
+  const double slowdown = unit == kLineBytes && alignment < unit ? tuning::kUnalignedSlowdown : 1;
+  const double bytes = std::max(cost.fetchedBytes, slowdown * bursts * static_cast<double>(burstBytes));
+  cost.copy = std::max(bursts * tuning::kBurstCycles, bytes / tuning::kCoreBytesPerCycle);
 }
 
 double EncodeCycles(const ArgType& type, double lanes) {
@@ -138,6 +140,7 @@ TaskCost RowsCost(const ArgPass& pass, const ArgType& type) {
   cost.tiles = 1;
   PriceCopy(cost, flat ? 1 : pass.slabs, flat ? pass.slabs * rowBytes : rowBytes, rowBytes);
   cost.vector = SearchCycles(pass, type);
+  if (pass.method == kArgRoundedRows) cost.vector += FindCycles(pass, type, pass.rows) / 2 + 12 * kCallCycles;
   cost.tables = (pass.rows <= pass.quickLanes ? 4 : 12) * kCallCycles;
   return cost;
 }
@@ -164,7 +167,8 @@ TaskCost LongRowsCost(const ArgPass& pass, const ArgType& type) {
 
 }  // namespace
 
-double PassCycles(const ArgPass& pass, const ArgType& type, bool merges) {
+double PassCycles(const ArgPass& pass, const ArgType& exact, bool merges) {
+  const ArgType type = pass.method == kArgRoundedRows ? Rounded(exact) : exact;
   if (pass.method == kArgSearchLists) return tuning::kCopyHeadCycles + BestChunkCycles(pass, type);
   TaskCost cost = pass.method == kArgColumns    ? ColumnsCost(pass, type)
                   : pass.method >= kArgLongRows ? LongRowsCost(pass, type)

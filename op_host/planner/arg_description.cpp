@@ -37,16 +37,19 @@ void TellRows(const ArgPass& pass, std::vector<std::string>& steps) {
     steps.emplace_back("Narrow each down to its best group of 256 bytes.");
   }
   steps.emplace_back("Find the best value of each, then where it stands.");
+  if (pass.method == kArgRoundedRows) {
+    steps.emplace_back("Do that by float keys, and go on by columns if a rounded best key is not unique.");
+  }
 }
 
 template <class Member>
 Field BothPasses(const ArgTiling& tiling, const char* name, Member ArgPass::* member, const char* meaning) {
   Field field{name, {static_cast<int64_t>(tiling.scan.*member)}, meaning};
-  if (tiling.scan.parts > 1) field.values.push_back(static_cast<int64_t>(tiling.merge.*member));
+  if (tiling.second.cores > 0) field.values.push_back(static_cast<int64_t>(tiling.second.*member));
   return field;
 }
 
-// A member of a pass has a second value if there is a merge.
+// A member of a pass has a second value if there is a second pass.
 std::vector<Field> FieldsOf(const ArgTiling& tiling) {
   const uint32_t* const buffers = tiling.scan.bufferBytes;
   return {
@@ -55,7 +58,7 @@ std::vector<Field> FieldsOf(const ArgTiling& tiling) {
       BothPasses(tiling, "inner", &ArgPass::inner, "columns after the axis"),
       BothPasses(tiling, "parts", &ArgPass::parts, "parts that the axis is split into"),
       BothPasses(tiling, "part_steps", &ArgPass::partSteps, "steps in a part"),
-      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 rows, 2 blocks, 3 strips, 4 to 6 chunks"),
+      BothPasses(tiling, "method", &ArgPass::method, "0 columns, 1 to 4 whole rows, 5 to 7 chunks"),
       BothPasses(tiling, "cores", &ArgPass::cores, "cores that have work"),
       BothPasses(tiling, "slabs", &ArgPass::slabs, "slabs that are searched together"),
       BothPasses(tiling, "rows", &ArgPass::rows, "axis positions in a step"),
@@ -93,7 +96,7 @@ Description Describe(const Plan<ArgTiling>& plan) {
   }
   if (scan.parts > 1 && scan.method != kArgWriteLists) {
     steps.push_back("Wait for all cores, then search the parts' winners in the workspace on " +
-                    Count(plan.tiling.merge.cores, "core") + ".");
+                    Count(plan.tiling.second.cores, "core") + ".");
   }
   return description;
 }

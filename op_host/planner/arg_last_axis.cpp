@@ -55,6 +55,21 @@ void PassChooser::OfferRows() {
   Offer(pass, cores, 1, 1);
 }
 
+void PassChooser::OfferRoundedRows() {
+  const ArgType rounded = Rounded(type_);
+  const uint64_t pitch = RoundUp(shape_.length, type_.PitchLanes());
+  if (shape_.length == 1 || pitch > kMaxRepeats * rounded.RepeatLanes()) return;
+  const uint64_t tables = 2 * pitch * rounded.keyBytes;
+  const uint64_t rowBytes = pitch * (2 * (type_.bytes + rounded.keyBytes) + 1) + kRepeatBytes + 96;
+  if (tables + rowBytes > ubBytes_) return;
+  const uint64_t fit = std::min<uint64_t>((ubBytes_ - tables) / rowBytes, kMaxRepeats);
+  const uint64_t cores = Cores(8);
+  ArgPass pass = NewPass(kArgRoundedRows, Portion(shape_.outer, fit, cores), shape_.length, 1);
+  pass.slabPitch = ToWord(pitch);
+  pass.directLanes = pass.rows;
+  Offer(pass, cores, 1, 1);
+}
+
 void PassChooser::OfferBlocks() {
   const uint64_t rowBytes = shape_.length * (TileBytes() + type_.keyBytes + 1) + (type_.floatKeys ? 64 : 224);
   const uint64_t fit = std::min<uint64_t>(ubBytes_ / rowBytes / kRepeatBlocks, kMaxRepeats);

@@ -16,6 +16,7 @@ struct ArgType {
   bool hasNan;
   bool encoded;          // the keys are not the elements
   bool valuesApart;      // the values are not the keys
+  bool roundedKeys;      // float keys may be tried first
   double encodeRepeats;  // vector repeats for each 64 elements
   double encodeCalls;    // instructions that wait for one another
 
@@ -26,6 +27,17 @@ struct ArgType {
 };
 
 ArgType ArgTypeOf(ge::DataType type);
+
+// A 64-bit type while it is searched by float keys.
+inline ArgType Rounded(ArgType type) {
+  type.encodeRepeats = type.valuesApart ? tuning::kHighWordCycles : 2;
+  type.encodeCalls = 1;
+  type.planes = 1;
+  type.keyBytes = sizeof(float);
+  type.floatKeys = true;
+  type.valuesApart = false;
+  return type;
+}
 
 inline uint64_t StepsOf(const ArgPass& pass) { return CeilDiv(pass.length, pass.rows); }
 

@@ -5,11 +5,15 @@
 namespace ascend_reduce {
 namespace {
 
+enum class Role : uint8_t { kScan, kMerge, kExact };
+
 // Returns the bytes that the pass allocates. The chooser's sizes are rough, so it gets less room until its choice fits.
-uint32_t PlanPass(ArgPass& pass, const ArgShape& shape, const ArgType& type, const Chip& chip, bool merges) {
+uint32_t PlanPass(ArgPass& pass, const ArgShape& shape, const ArgType& type, const Chip& chip, Role role) {
+  const bool merges = role == Role::kMerge;
   const uint32_t usable = UsableUbBytes(chip);
   for (uint32_t room = usable;; room -= room / 8) {
-    pass = PassChooser(shape, type, chip.cores, room, merges).Choose();
+    PassChooser chooser(shape, type, chip.cores, room, merges);
+    pass = role == Role::kExact ? chooser.ChooseExact() : chooser.Choose();
     const uint32_t bytes = SizeBuffers(pass, type, merges);
     if (bytes <= usable) return bytes;
   }
@@ -20,20 +24,21 @@ uint32_t PlanMerge(Plan<ArgTiling>& plan, const ArgType& type, const Chip& chip)
   ArgTiling& tiling = plan.tiling;
   const ArgPass& scan = tiling.scan;
   if (scan.method == kArgWriteLists) {
-    tiling.merge = ListSearchOf(scan);
+    tiling.second = ListSearchOf(scan);
     plan.launch.workspaceBytes = scan.outer * StepsOf(scan) * type.keyBytes;
-    return SizeBuffers(tiling.merge, type, false);
+    return SizeBuffers(tiling.second, type, false);
   }
   const uint64_t winners = scan.outer * scan.parts * scan.inner;
   tiling.positionsOffset = RoundUp(winners * type.bytes, kLineBytes);
   plan.launch.workspaceBytes = tiling.positionsOffset + winners * sizeof(int32_t);
-  return PlanPass(tiling.merge, {scan.outer, scan.parts, scan.inner}, type, {scan.cores, chip.ubBytes}, true);
+  return PlanPass(tiling.second, {scan.outer, scan.parts, scan.inner}, type, {scan.cores, chip.ubBytes}, Role::kMerge);
 }
 
 const char* StrategyOf(const ArgPass& pass) {
   const bool split = pass.parts > 1;
   if (pass.method == kArgLongRows) return split ? "split-long-rows" : "long-rows";
   if (pass.method == kArgWriteLists) return "shared-long-rows";
+  if (pass.method == kArgRoundedRows) return "rounded-rows";
   if (pass.method == kArgBlocks) return "block-rows";
   if (pass.method == kArgStrips) return "tiny-rows";
   if (pass.method == kArgRows) return pass.rows <= pass.directLanes ? "short-rows" : "grouped-rows";
@@ -56,9 +61,14 @@ Plan<ArgTiling> PlanArg(const ArgProblem& problem, const Chip& chip) {
   ArgTiling& tiling = plan.tiling;
   tiling.getMax = axis.getMax ? 1 : 0;
   tiling.selectLast = problem.selectLastIndex ? 1 : 0;
-  plan.launch.ubBytes = PlanPass(tiling.scan, shape, type, chip, false);
+  plan.launch.ubBytes = PlanPass(tiling.scan, shape, type, chip, Role::kScan);
   plan.launch.strategy = StrategyOf(tiling.scan);
   plan.launch.blockDim = tiling.scan.cores;
+  if (tiling.scan.method == kArgRoundedRows) {
+    shape.outer = CeilDiv(shape.outer, tiling.scan.cores);
+    const uint32_t bytes = PlanPass(tiling.second, shape, type, {1, chip.ubBytes}, Role::kExact);
+    plan.launch.ubBytes = std::max(plan.launch.ubBytes, bytes);
+  }
   if (tiling.scan.parts == 1) return plan;
 
   plan.launch.ubBytes = std::max(plan.launch.ubBytes, PlanMerge(plan, type, chip));

@@ -40,8 +40,10 @@ constexpr double kReduceDoubleCycles = 20;  // more for float64
 // ArgMinMax.
 constexpr double kCallCycles = 35;              // an instruction that waits for the one before: its head and a barrier
 constexpr double kCopyHeadCycles = 350;         // from issuing a copy to its first byte, from a cold cache
+constexpr double kUnalignedSlowdown = 1.28;     // of one core's long bursts that do not start on a line
 constexpr double kCoreWriteBytesPerCycle = 67;  // one core writes 120 GB/s
 constexpr double kGatherRepeatCycles = 12;      // for 64 lanes of either width
+constexpr double kHighWordCycles = 28;          // GatherMask, for 64 doubles
 constexpr double kWholeReduceCycles = 7;        // for each repeat
 constexpr double kLookUpCycles = 130;           // fetching one winning part's position, on the scalar pipe
 constexpr double kPartsMergeCycles = 1200;      // searching the parts' winners

@@ -77,7 +77,8 @@ class ColumnSearch {
         fold_(pass_, sweep.goal, Keys<T>::kHasNan, buffers_) {}
 
   __aicore__ void Run() {
-    const Range tasks = CoreShare(ColumnTaskCount(pass_), pass_.cores);
+    const uint64_t count = ColumnTaskCount(pass_);
+    const Range tasks = pass_.cores == 1 ? Range{0, count} : CoreShare(count, pass_.cores);
     ColumnLoader loader(sweep_, tasks, sizeof(T));
     loader.LoadNext();
     fold_.BuildTables();

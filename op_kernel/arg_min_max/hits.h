@@ -48,6 +48,7 @@ __aicore__ inline Cover CoverOf(const Rows<Key>& src, uint32_t rows, uint32_t le
 }
 
 // Mask 0 = the hits: lanes that equal their row's block of kArgRowBlocks, or are NaN, which makes the best key NaN too.
+// Compare reads to the end of a row's last repeat, or by blocks to the next multiple of 8 rows.
 // Sync: finished on return.
 template <class Key>
 __aicore__ inline void MarkHits(const Rows<Key>& src, const Cover& cover, bool hasNan, const Buffers& buffers) {
@@ -70,18 +71,16 @@ __aicore__ inline void MarkHits(const Rows<Key>& src, const Cover& cover, bool h
   if (hasNan) AddMissing(hits, numbers, cover.calls * cover.maskBytes * 8);
 }
 
-// Rows like `src`, in kArgWork, with each hit's entry of kArgLaneNumbers, and elsewhere a number that loses to all.
-// Compare reads to the end of a row's last repeat, or by blocks to the next multiple of 8 rows. Sync: finished on
-// return.
+// Rows like the keys', in kArgWork, with each hit's entry of kArgLaneNumbers, and elsewhere a number that loses to all.
+// Sync: finished on return.
 template <class Key>
-__aicore__ inline Rows<NumberOf<Key>> NumberHits(const Rows<Key>& src, const Cover& cover, uint32_t length, bool last,
-                                                 bool hasNan, const Buffers& buffers) {
+__aicore__ inline Rows<NumberOf<Key>> NumberHits(uint32_t pitch, const Cover& cover, uint32_t length, bool last,
+                                                 const Buffers& buffers) {
   using Number = NumberOf<Key>;
   constexpr auto kOrScalar = AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
   constexpr uint32_t kLanes = kRepeatLanes<Key>;
-  const Rows<Number> candidates{buffers.Get<Number>(kArgWork), src.pitch};
+  const Rows<Number> candidates{buffers.Get<Number>(kArgWork), pitch};
   const auto loser = static_cast<Number>(last ? -1.0F : 32768.0F);
-  MarkHits(src, cover, hasNan, buffers);
   for (uint32_t call = 0; call < cover.calls; ++call) {
     const uint32_t lane = call * cover.numbers.callLanes;
     const LocalTensor<Number> dst = candidates.data[call * cover.keys.callLanes];

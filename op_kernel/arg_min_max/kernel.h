@@ -3,6 +3,7 @@
 
 #include "columns.h"
 #include "long_rows.h"
+#include "rounded_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
@@ -14,15 +15,18 @@ struct Arguments {
   uint32_t indexBytes;
 };
 
+// Runs this core's share, which must not be empty. Returns the rows that it leaves undone; only rounded keys leave any.
 template <class T>
-__aicore__ inline void RunPass(AscendC::TPipe& pipe, const ArgTiling& tiling, const ArgPass& pass, GM_ADDR source,
-                               GM_ADDR workspace, Results& results) {
-  if (AscendC::GetBlockIdx() >= pass.cores) return;
+__aicore__ inline Range RunPass(AscendC::TPipe& pipe, const ArgTiling& tiling, const ArgPass& pass, GM_ADDR source,
+                                GM_ADDR workspace, Results& results) {
   InputStream input(pipe, pass.slotBytes);
   const Buffers buffers(pipe, pass);
   const Sweep sweep{pass, {tiling.getMax != 0, tiling.selectLast != 0}, source, workspace, buffers, input, results};
+  Range undone{0, 0};
   if (pass.method == kArgColumns) {
     ColumnSearch<T>(sweep).Run();
+  } else if constexpr (kHasRoundedKeys<T>) {
+    undone = SearchRoundedRows<T>(sweep);
   } else if constexpr (Keys<T>::kPlanes == 1) {
     if (pass.method < kArgLongRows) {
       SearchRows<T>(sweep);
@@ -31,13 +35,24 @@ __aicore__ inline void RunPass(AscendC::TPipe& pipe, const ArgTiling& tiling, co
     }
   }
   input.Close();
+  return undone;
 }
 
 template <class T>
 __aicore__ inline void SearchWhole(const Arguments& arguments, const ArgTiling& tiling) {
   AscendC::TPipe pipe;
   Results results(arguments.values, arguments.indices, sizeof(T), arguments.indexBytes);
-  RunPass<T>(pipe, tiling, tiling.scan, arguments.x, arguments.workspace, results);
+  const Range undone = RunPass<T>(pipe, tiling, tiling.scan, arguments.x, arguments.workspace, results);
+  if constexpr (kHasRoundedKeys<T>) {
+    if (undone.begin == undone.end) return;
+    AscendC::PipeBarrier<PIPE_ALL>();
+    pipe.Reset();
+    ArgPass exact = tiling.second;
+    exact.outer = undone.end - undone.begin;
+    Results rest(arguments.values + undone.begin * sizeof(T), arguments.indices + undone.begin * arguments.indexBytes,
+                 sizeof(T), arguments.indexBytes);
+    RunPass<T>(pipe, tiling, exact, arguments.x + undone.begin * exact.length * sizeof(T), arguments.workspace, rest);
+  }
 }
 
 // Unless the cores only list chunks, the parts' winners form a tensor like the input, with a shorter axis in the same
@@ -49,11 +64,12 @@ __aicore__ inline void SearchInParts(const Arguments& arguments, const ArgTiling
   Results partial(arguments.workspace, positions, sizeof(T), sizeof(int32_t));
   RunPass<T>(pipe, tiling, tiling.scan, arguments.x, arguments.workspace, partial);
   Exchange::Meet();
+  if (AscendC::GetBlockIdx() >= tiling.second.cores) return;
   pipe.Reset();
-  const bool listed = tiling.merge.method == kArgSearchLists;
+  const bool listed = tiling.second.method == kArgSearchLists;
   Results results(arguments.values, arguments.indices, sizeof(T), arguments.indexBytes);
   if (!listed) results.LookUpIn(tiling.scan, positions);
-  RunPass<T>(pipe, tiling, tiling.merge, listed ? arguments.x : arguments.workspace, arguments.workspace, results);
+  RunPass<T>(pipe, tiling, tiling.second, listed ? arguments.x : arguments.workspace, arguments.workspace, results);
 }
 
 }  // namespace ascend_reduce::kernel::arg

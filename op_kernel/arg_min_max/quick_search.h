@@ -74,23 +74,10 @@ class QuickSearch {
 
   // The least magnitude is zero if any is, and NaN if any is.
   __aicore__ bool AllNonzeroNumbers(const LocalTensor<Key>& best, uint32_t rows) const {
-    using Bits = typename LaneTraits<Key>::Bits;
-    constexpr Bits kInfinity = LaneTraits<Key>::template kWorst<Least>;
-    const LocalTensor<Key> least = As<Key>(offsets_);
     AscendC::Abs(pairs_, best, static_cast<int32_t>(rows));
     AscendC::PipeBarrier<PIPE_V>();
-    for (uint32_t row = 0; row < rows; row += kLanes) {
-      ReduceRepeats(least[row / kLanes], 1, {pairs_[row], kLanes}, 1, static_cast<int32_t>(Smaller(rows - row, kLanes)),
-                    false, ReduceOrder::ORDER_ONLY_VALUE);
-    }
-    AWAIT(V_S);
-    bool all = true;
-    for (uint32_t row = 0; row < rows; row += kLanes) {
-      const Bits bits = As<Bits>(least).GetValue(row / kLanes);
-      all = all && bits > 0 && bits <= kInfinity;
-    }
-    AWAIT(S_V);
-    return all;
+    const auto least = BitsOfBest(pairs_, rows, false, As<Key>(offsets_));
+    return least > 0 && least <= LaneTraits<Key>::template kWorst<Least>;
   }
 
   // From the lane of each row's winning pair, which is twice its group, to the position in the row.

@@ -56,6 +56,24 @@ __aicore__ inline void ReduceGroups(const Rows<Key>& dst, const Rows<Key>& src, 
   AscendC::PipeBarrier<PIPE_V>();
 }
 
+// The bits of the best of `count` half or float lanes, which are lost, for a scalar decision. `spare` holds a block.
+// Sync: finished on return.
+template <class Key>
+__aicore__ inline typename LaneTraits<Key>::Bits BitsOfBest(const LocalTensor<Key>& lanes, uint32_t count, bool max,
+                                                            const LocalTensor<Key>& spare) {
+  constexpr uint32_t kLanes = kRepeatLanes<Key>;
+  for (uint32_t done = kLanes; done < count; done += kLanes) {
+    EitherPicker<Key>(max).Flat(lanes, lanes[done], lanes, Smaller(count - done, kLanes));
+    AscendC::PipeBarrier<PIPE_V>();
+  }
+  ReduceRepeats(spare, 1, {lanes, kLanes}, 1, static_cast<int32_t>(Smaller(count, kLanes)), max,
+                ReduceOrder::ORDER_ONLY_VALUE);
+  AWAIT(V_S);
+  const auto bits = As<typename LaneTraits<Key>::Bits>(spare).GetValue(0);
+  AWAIT(S_V);
+  return bits;
+}
+
 // dst[row] = the best of the first `length` lanes of each row, at most one repeat. The vector unit cannot do that for
 // integers, so their rows are folded to one block and transposed, in `spare`.
 // Sync: finished on return.

@@ -14,6 +14,8 @@ namespace ascend_reduce::kernel::arg {
 template <class Key>
 class RowSearch {
  public:
+  using Number = NumberOf<Key>;
+
   __aicore__ RowSearch(const ArgPass& pass, Goal goal, bool hasNan, const Buffers& buffers)
       : pass_(pass),
         goal_(goal),
@@ -60,6 +62,21 @@ class RowSearch {
     }
   }
 
+  // After a direct Find: the position of each row's hit at the other end, as a number. Without a hit, the two differ.
+  __aicore__ LocalTensor<Number> OtherEnds(const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    const Cover cover = CoverOf(src, rows, length, false);
+    ReduceRows(NumberHits<Key>(src.pitch, cover, length, !goal_.last, buffers_), rows, length, !goal_.last);
+    return As<Number>(rowBest_);
+  }
+
+  // Where in a tile of `laneBytes` lanes each row's position lies.
+  __aicore__ Positions ByteOffsets(const Positions& positions, uint32_t rows, uint32_t laneBytes) const {
+    const Positions offsets = As<int32_t>(rowBest_);
+    Sum(offsets, positions, rowStarts_, rows);
+    ShiftUp(offsets, offsets, laneBytes == 8 ? 3 : laneBytes / 2, rows);
+    return offsets;
+  }
+
   // The values at `positions` of a tile.
   template <class Value>
   __aicore__ void Fetch(const LocalTensor<Value>& winners, const LocalTensor<Value>& values, const Positions& positions,
@@ -69,7 +86,6 @@ class RowSearch {
   }
 
  private:
-  using Number = NumberOf<Key>;
   static constexpr uint32_t kLanes = kRepeatLanes<Key>;
 
   // rowBest_ = the greatest or least lane of each row.
@@ -109,17 +125,10 @@ class RowSearch {
   // The position of each row's winning hit.
   __aicore__ void BestHits(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) const {
     const Cover cover = CoverOf(src, rows, length, pass_.method == kArgBlocks);
-    ReduceRows(NumberHits(src, cover, length, goal_.last, hasNan_, buffers_), rows, length, goal_.last);
+    MarkHits(src, cover, hasNan_, buffers_);
+    ReduceRows(NumberHits<Key>(src.pitch, cover, length, goal_.last, buffers_), rows, length, goal_.last);
     AscendC::Cast(positions, As<Number>(rowBest_), AscendC::RoundMode::CAST_RINT, rows);
     AscendC::PipeBarrier<PIPE_V>();
-  }
-
-  // Where in a tile of `laneBytes` lanes each row's position lies.
-  __aicore__ Positions ByteOffsets(const Positions& positions, uint32_t rows, uint32_t laneBytes) const {
-    const Positions offsets = As<int32_t>(rowBest_);
-    Sum(offsets, positions, rowStarts_, rows);
-    ShiftUp(offsets, offsets, laneBytes / 2, rows);
-    return offsets;
   }
 
   // One repeat of each row, from its own start on.

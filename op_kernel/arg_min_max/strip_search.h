@@ -70,7 +70,8 @@ __aicore__ inline void FindInStrips(const Positions& positions, const LocalTenso
   }
   FoldGroups(best, turned, groups, goal.max, buffers.Get<Key>(kArgWork));
   const Cover cover = CoverOf(turned, groups, turned.pitch, false);
-  const Rows<Number> candidates = NumberHits(turned, cover, turned.pitch, goal.last, hasNan, buffers);
+  MarkHits(turned, cover, hasNan, buffers);
+  const Rows<Number> candidates = NumberHits<Key>(turned.pitch, cover, turned.pitch, goal.last, buffers);
   FoldGroups(As<Number>(best), candidates, groups, goal.last, As<Number>(turned.data));
 
   const LocalTensor<Number> numbers = buffers.Get<Number>(kArgRowBest);
