@@ -78,6 +78,7 @@ class ColumnSearch {
 
   __aicore__ void Run() {
     const uint64_t count = ColumnTaskCount(pass_);
+    // A pass for one core is run by whichever core needs it.
     const Range tasks = pass_.cores == 1 ? Range{0, count} : CoreShare(count, pass_.cores);
     ColumnLoader loader(sweep_, tasks, sizeof(T));
     loader.LoadNext();

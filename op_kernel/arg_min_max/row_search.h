@@ -24,7 +24,7 @@ class RowSearch {
         rowBest_(buffers.Get<Key>(kArgRowBest)),
         rowStarts_(buffers.Get<int32_t>(kArgRowStarts)) {}
 
-  // Before any search. Only the first call does anything.
+  // Before any search; only the first call does anything. Sync: a search starts with a barrier before it needs them.
   __aicore__ void BuildTables() {
     if (built_) return;
     built_ = true;
@@ -41,7 +41,6 @@ class RowSearch {
       AscendC::PipeBarrier<PIPE_V>();
       AscendC::Cast(buffers_.Get<Number>(kArgLaneNumbers), buffers_.Get<int16_t>(kArgWork), kExact, count);
     }
-    AscendC::PipeBarrier<PIPE_V>();
   }
 
   // Several rows longer than the pass's directLanes have the pass's own pitch.
