@@ -53,9 +53,9 @@ double PoolCycles(const Task& task, double length, double hits, double pooled) {
 double SafeCycles(const Task& task, const TopKSelectPass& pass, uint64_t length) {
   const double k = Real(task.k);
   double cycles = RankingCycles(task.keys, {1, pass.head, task.k, pass.levels});
-  for (double seen = pass.head; seen < Real(length); seen *= pass.pool / k) {
-    const double hits = std::min(pass.pool - k, k * (Real(length) / seen - 1));
-    cycles += PoolCycles(task, hits * seen / k, hits, k + hits);
+  for (uint64_t seen = pass.head; seen < length; seen = seen * pass.pool / task.k) {
+    const double hits = std::min(pass.pool - k, k * (Real(length) / Real(seen) - 1));
+    cycles += PoolCycles(task, hits * Real(seen) / k, hits, k + hits);
   }
   return cycles;
 }

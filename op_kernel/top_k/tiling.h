@@ -30,7 +30,7 @@ struct TopKBuffers {
   uint32_t tags;      // what a sort carries beside each key
   uint32_t values;    // results on their way out
   uint32_t indices;
-  uint32_t extra[4];  // the pass's own; see the passes
+  uint32_t extra[4];  // the pass's own, as its constructor names them
 };
 
 // A tile of `depth` x `width` lines. With inner > 1 it arrives as [depth, length, width], its rows `stride` elements
