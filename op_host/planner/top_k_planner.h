@@ -8,13 +8,13 @@
 namespace ascend_reduce {
 
 // The strategy is named after the passes, joined by "+":
-//   turn    columns too long for a tile become rows in the workspace
+//   turn      columns too long for a tile become rows in the workspace
 //   knockout  very short lines lie side by side, and lose their best k times over
-//   sort    lines, or segments of them, are sorted whole
-//   groups  only the best keys of groups are sorted, and then the members of the best groups
-//   scan    long rows are sifted against the k-th best so far
-//   select  the best of all segments' runs are chosen at once
-//   merge   the runs are merged four at a time
+//   sort      lines, or segments of them, are sorted whole
+//   groups    only the best keys of groups are sorted, and then the members of the best groups
+//   scan      long rows are sifted against the k-th best so far
+//   select    the best of all segments' runs are chosen at once
+//   merge     the runs are merged four at a time
 // The problem is valid and its output is not empty.
 Plan<TopKTiling> PlanTopK(const TopKProblem& problem, const Chip& chip);
 
