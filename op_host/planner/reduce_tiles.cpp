@@ -41,12 +41,13 @@ void CutRows(const PassSetting& setting, uint64_t limit, uint64_t unit, ReducePa
   pass->cores = static_cast<uint32_t>(CeilDiv(shares, CeilDiv(shares, setting.cores)));
 }
 
-// The accumulator for runs of `length` lanes, a multiple of `unit`. It is small where one instruction can take many
-// repeats into one, and otherwise large, so that a tile takes few instructions.
-uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
+// The accumulator for each of `runs` runs of `length` lanes, a multiple of `unit`. It is small where one instruction
+// can take many repeats into one, and otherwise large, so that a tile takes few instructions.
+uint32_t Period(const ElementLayout& element, uint64_t runs, uint64_t length, uint64_t unit) {
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
-  if (element.planes > 1 || length <= kFewPeriods * repeat) return static_cast<uint32_t>(RoundUp(length, unit));
   const uint64_t repeats = unit * ItemsToAlign(unit, repeat);
+  if (length <= kFewPeriods * repeat || (element.planes > 1 && runs * repeats > kWordRunDowns * repeat))
+    return static_cast<uint32_t>(RoundUp(length, unit));
   const bool runsDown =
       (element.floatLanes || element.laneBytes == 4) && repeats <= length && repeats <= kWidestRunDown * repeat;
   const uint64_t wide = std::min(CeilDiv(length, kFewPeriods), tuning::kReduceWideRepeats * repeat);
@@ -84,7 +85,8 @@ void BatchLongRows(const PassSetting& setting, ReducePass* pass) {
   const uint64_t steps = std::min(room / pass->taskGroups, pass->tasks / pass->cores);
   const bool inOneCall = element.floatLanes && element.laneBytes == 4 && pass->rows % repeat == 0 &&
                          pass->rows <= kBlockFoldRepeats * repeat;
-  if (setting.split || pass->steps > 1 || steps < 2 || inOneCall || Period(element, pass->rows, repeat) != repeat)
+  if (setting.split || pass->steps > 1 || steps < 2 || inOneCall ||
+      Period(element, pass->taskGroups, pass->rows, repeat) != repeat)
     return;
   const uint64_t wanted = CeilDiv(pass->cores, setting.keptOuter);
   const uint32_t tileGroups = pass->taskGroups;
@@ -107,7 +109,8 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   CutRows(setting, limit / pass->taskGroups, kLineBytes / element.bytes, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
   pass->resultPitch = 1;
-  pass->period = Stack(limit, pass->taskGroups, pass->pitch, Period(element, pass->tileRows, block), pass);
+  pass->period =
+      Stack(limit, pass->taskGroups, pass->pitch, Period(element, pass->taskGroups, pass->tileRows, block), pass);
 
   const uint64_t stepLanes = uint64_t{pass->layers} * pass->taskGroups * pass->pitch;
   BatchLongRows(setting, pass);
@@ -145,8 +148,9 @@ Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) 
                          PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
   CutRows(setting, tallest, 1, pass);
   const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
-  pass->period =
-      pass->rows == 0 ? pass->pitch : Stack(limit, pass->taskGroups, run, Period(element, run, pass->pitch), pass);
+  pass->period = pass->rows == 0
+                     ? pass->pitch
+                     : Stack(limit, pass->taskGroups, run, Period(element, pass->taskGroups, run, pass->pitch), pass);
 
   const uint64_t groups = pass->taskGroups;
   return {pass->layers * groups * run, groups * pass->period, groups * pass->pitch, 0,
@@ -199,7 +203,7 @@ Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* 
   if (aligned <= fit) {
     const uint64_t rows = std::min(pass->rows, limit / pass->inner);
     const uint64_t strip = aligned * pass->inner;
-    const uint64_t period = Period(element, rows * pass->inner, kStrips * strip);
+    const uint64_t period = Period(element, 1, rows * pass->inner, kStrips * strip);
     items = ((std::min(period / (kStrips * strip), fit / aligned) - 1) | 1U) * aligned;
   }
   pass->stripItems = static_cast<uint32_t>(items);

@@ -88,6 +88,10 @@ struct Wrap {
 template <class Picker>
 __aicore__ inline bool RunsDown(const Wrap& wrap) {
   using Lane = typename Picker::Lane;
+  if constexpr (Picker::kPlanes > 1) {
+    return wrap.period % kRepeatLanes<Lane> == 0 && wrap.groups * wrap.period <= kWordRunDowns * kRepeatLanes<Lane> &&
+           wrap.length > 3 * wrap.period;
+  }
   return Picker::kAccumulates && wrap.period <= kWidestRunDown * kRepeatLanes<Lane> &&
          wrap.period % kRepeatLanes<Lane> == 0 &&
          wrap.groups * (wrap.period / kRepeatLanes<Lane>) <= 2 * (wrap.length / wrap.period);

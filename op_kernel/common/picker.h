@@ -40,7 +40,7 @@ class WordPicker {
   using Direction = D;
   using Tile = LocalTensor<Lane>;
   static constexpr uint32_t kPlanes = 2;
-  static constexpr bool kAccumulates = false;
+  static constexpr bool kAccumulates = false;  // it can, for whole repeats, but in many instructions
 
   // `spare` holds `spareBytes`, at least three repeats. The more, the fewer instructions.
   __aicore__ WordPicker(uint32_t planeGap, const Tile& spare, uint32_t spareBytes)
@@ -58,10 +58,7 @@ class WordPicker {
   // else the other's, so the better offer is right both for a tie and for a clear lead.
   __aicore__ void Repeats(const Tile& dst, const Tile& a, const Tile& b, uint32_t lanes, uint32_t repeats,
                           const AscendC::BinaryRepeatParams& strides) const {
-    using Params = AscendC::BinaryRepeatParams;
-    constexpr auto kEqual = AscendC::CMPMODE::EQ;
-    constexpr auto kPerLane = AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE;
-    constexpr uint8_t kNext = kRepeatBlocks;
+    if (strides.dstRepStride == 0 && repeats > 1) return RunDown(dst, a, repeats, strides.src0RepStride);
     const uint64_t mask = lanes;
     const auto count = static_cast<uint8_t>(repeats);
     const uint8_t aBlock = strides.src0BlkStride;
@@ -95,8 +92,35 @@ class WordPicker {
   }
 
  private:
+  using Params = AscendC::BinaryRepeatParams;
+  static constexpr auto kEqual = AscendC::CMPMODE::EQ;
+  static constexpr auto kPerLane = AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE;
+  static constexpr uint8_t kNext = kRepeatBlocks;
   static constexpr uint32_t kLanes = kRepeatLanes<Lane>;
   static constexpr uint32_t kMaskBytes = kLanes / 8;
+
+  // Takes whole repeats, `stride` blocks apart, into the one repeat `best`: first the high words, and then the low
+  // words that stand beside the winning high word.
+  __aicore__ void RunDown(const Tile& best, const Tile& src, uint8_t repeats, uint8_t stride) const {
+    constexpr uint64_t kAll = kLanes;
+    const Tile high = second_;
+    const Tile worst = second_[kLanes];
+    const Params down{1, 1, 1, kNext, stride, 0};
+    AscendC::Duplicate(worst, Lane{LaneTraits<Lane>::kWorst<Direction>}, kLanes);
+    AscendC::Adds(high, best[planeGap_], 0, kLanes);
+    AscendC::PipeBarrier<PIPE_V>();
+    Direction::Better(high, src[planeGap_], high, kAll, repeats, Params{1, 1, 1, 0, stride, 0});
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Compare(aLeads_, src[planeGap_], high, kEqual, kAll, repeats, down);
+    AscendC::Compare(bLeads_, best[planeGap_], high, kEqual, kLanes);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Adds(best[planeGap_], high, 0, kLanes);
+    AscendC::Select(As<float>(first_), aLeads_, As<float>(src), As<float>(worst), kPerLane, kAll, repeats, down);
+    AscendC::Select(As<float>(best), bLeads_, As<float>(best), As<float>(worst), kPerLane, kLanes);
+    AscendC::PipeBarrier<PIPE_V>();
+    Direction::Better(best, first_, best, kAll, repeats, Params{1, 1, 1, 0, kNext, 0});
+    AscendC::PipeBarrier<PIPE_V>();  // the next pick reuses the spare room
+  }
 
   uint32_t planeGap_;
   uint32_t maxRepeats_;
