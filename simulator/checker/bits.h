@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -9,8 +10,6 @@ namespace ascend_sim::checker {
 
 constexpr uint32_t LowBits(uint64_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
 
-inline void SetBit(uint64_t* words, uint64_t bit) { words[bit / 64] |= uint64_t{1} << (bit % 64); }
-inline void ClearBit(uint64_t* words, uint64_t bit) { words[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }
 
 // Gives bits [begin, end) one value. The range is not empty.
 template <bool kValue>
@@ -64,16 +63,19 @@ inline uint64_t LoadWord(const uint8_t* at) {
   return word;
 }
 
-// Sets the top bit of each byte that is not 0, and clears all other bits.
-constexpr uint64_t FlagNonzero(uint64_t word) {
+// Between eight bits and the eight bytes of a word.
+constexpr uint32_t NonzeroBytes(uint64_t word) {
   constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
-  return (((word & kLow) + kLow) | word) & ~kLow;
+  return ((((word & kLow) + kLow) | word) & ~kLow) * 0x0002040810204081 >> 56;
 }
 
-// Between eight bits and the eight bytes of a word.
-constexpr uint32_t NonzeroBytes(uint64_t word) { return FlagNonzero(word) * 0x0002040810204081 >> 56; }
-constexpr uint64_t SpreadToBytes(uint32_t bits) {
-  return (FlagNonzero((bits & 0xFF) * 0x0101010101010101ULL & 0x8040201008040201) >> 7) * 0xFF;
+inline uint64_t SpreadToBytes(uint32_t bits) {
+  static constexpr std::array<uint64_t, 256> kWords = [] {
+    std::array<uint64_t, 256> words = {};
+    for (size_t i = 1; i < words.size(); ++i) words[i] = words[i / 2] << 8 | (i % 2 * 0xFF);
+    return words;
+  }();
+  return kWords[bits & 0xFF];
 }
 
 // Every byte of each lane that has one in `bytes`.

@@ -35,7 +35,7 @@ constexpr Explanation kExplanations[] = {
 
 }  // namespace
 
-bool GarbageFlow::Spread(const Instruction& instruction, Slice<Region> reads) {
+bool GarbageFlow::Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
   if (!GoesByRows(Info(instruction.op).flow)) {
     Collect(instruction);
     return false;
@@ -47,7 +47,7 @@ bool GarbageFlow::Spread(const Instruction& instruction, Slice<Region> reads) {
   }
   if (!first) return false;
   Inherit(instruction, first->address + __builtin_ctz(first->bytes));
-  FollowByRows(map_, *core_, instruction, first->row, origin_);
+  FollowByRows(map_, *core_, instruction, writes, first->row, origin_);
   return true;
 }
 

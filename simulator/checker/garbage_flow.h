@@ -34,7 +34,7 @@ class GarbageFlow {
   [[gnu::always_inline]] void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
     bool suspect = MakesGarbage(instruction);
     for (const Region& read : reads) suspect = suspect || map_.Near(read);
-    if (suspect && Spread(instruction, reads)) return;
+    if (suspect && Spread(instruction, writes, reads)) return;
     for (const Region& write : writes) map_.Clean(write);
     if (!stains_.empty() || !bitStains_.empty()) Apply();
   }
@@ -69,7 +69,7 @@ class GarbageFlow {
   }
 
   // True if that has dealt with what the instruction writes.
-  bool Spread(const Instruction& instruction, Slice<Region> reads);
+  bool Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   void Collect(const Instruction& instruction);
   void Apply();
 

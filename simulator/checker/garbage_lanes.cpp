@@ -6,7 +6,6 @@ namespace ascend_sim::checker {
 namespace {
 
 constexpr uint32_t kRowBlocks = kRepeatBytes / kBlockBytes;
-constexpr uint32_t kBlockWords = kBlockBytes / 8;
 constexpr uint32_t kTileRows = 16;
 using Tile = std::array<uint32_t, kTileRows>;
 
@@ -17,6 +16,18 @@ auto WithWidth(uint32_t laneBytes, Call&& call) {
   if (laneBytes == 2) return call(std::integral_constant<uint32_t, 2>());
   if (laneBytes == 1) return call(std::integral_constant<uint32_t, 1>());
   return call(std::integral_constant<uint32_t, 8>());
+}
+
+template <size_t kCount>
+bool Differ(const std::array<uint32_t, kCount>& a, const std::array<uint32_t, kCount>& b) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < kCount; ++i) bits |= a[i] ^ b[i];
+  return bits != 0;
+}
+
+RowBytes Either(RowBytes a, const RowBytes& b) {
+  for (uint32_t i = 0; i < kRowBlocks; ++i) a[i] |= b[i];
+  return a;
 }
 
 Mask LanesOfRow(RowBytes bytes, uint32_t laneBytes) {
@@ -54,13 +65,19 @@ RowBytes EnabledBytes(const Region& region, uint32_t rowBytes) {
 Tile Transposed(const Tile& sources, uint32_t size) {
   const uint32_t halves = size == 4 ? 2 : 1;
   Tile results = {};
-  for (uint32_t i = 0; i < kTileRows; ++i) {
-    ForEachBit(LanesOf(sources[i], size), [&](uint32_t j) {
+ uint32_t whole[2] = {};
+ for (uint32_t i = 0; i < kTileRows; ++i) {
+ if (sources[i] == ~0U) {
+ whole[i * size / kBlockBytes] |= LowBits(size) << (i * size % kBlockBytes);
+ continue;
+ }
+ ForEachBit(LanesOf(sources[i], size), [&](uint32_t j) {
       results[(j * halves) + (i * size / kBlockBytes)] |= (sources[i] >> (j * size) & LowBits(size))
                                                           << (i * size % kBlockBytes);
     });
   }
-  return results;
+ for (uint32_t j = 0; j < kTileRows; ++j) results[j] |= whole[j & (halves - 1)];
+ return results;
 }
 
 class RowFlow {
@@ -73,10 +90,10 @@ class RowFlow {
         firstRow_(firstRow),
         origin_(origin) {}
 
-  void Run() {
+  void Run(Slice<Region> writes) {
     const Op op = instruction_.op;
     const Flow flow = Info(op).flow;
-    if (flow == Flow::kTranspose || flow == Flow::kTransposeRows) return Transpose();
+    if (flow == Flow::kTranspose || flow == Flow::kTransposeRows) return Transpose(writes);
     CleanFirstRows();
     if (flow == Flow::kCompare) return Compare();
     if (flow == Flow::kSelect) return Select();
@@ -113,11 +130,12 @@ class RowFlow {
         [&](uint32_t row, const RowBytes& enabled) { map_.PutRow(result_, row, enabled, bytesOf(row), origin_); });
   }
 
-  // For the flows that keep bits apart. bitsOf(a, b) gives the result for the words at those addresses of the sources.
+  // For the flows that keep bits apart. bitsOf(a, b) gives the result for those blocks of the sources.
   template <class Bits>
   void PutWords(bool movesBytes, Bits&& bitsOf) {
     const Region& first = instruction_.reads[0];
     const Region& second = instruction_.reads[instruction_.reads.size - 1];
+ BlockBits bits;
     ForEachRow([&](uint32_t row, const RowBytes& enabled) {
       for (uint32_t i = 0; i < kRowBlocks; ++i) {
         if (enabled[i] == 0) continue;
@@ -130,19 +148,15 @@ class RowFlow {
           map_.PutBlock(to / kBlockBytes, enabled[i], left, origin_);
           continue;
         }
-        uint64_t words[kBlockWords];
-        for (uint64_t word = 0; word < kBlockWords; ++word) words[word] = bitsOf(a + (8 * word), b + (8 * word));
-        map_.PutWords(to, enabled[i], words, kBlockWords, origin_);
+        bits.Set(bitsOf(a / kBlockBytes, b / kBlockBytes));
+        map_.PutBits(to, enabled[i], bits, origin_);
       }
     });
   }
 
   RowBytes AnySource(uint32_t row) const {
     RowBytes bytes = {};
-    for (const Region& source : instruction_.reads) {
-      const RowBytes more = map_.Row(source, row);
-      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] |= more[i];
-    }
+    for (const Region& source : instruction_.reads) bytes = Either(bytes, map_.Row(source, row));
     return bytes;
   }
 
@@ -165,7 +179,7 @@ class RowFlow {
   }
 
   void Copy() {
-    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return map_.Word(a); });
+    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return map_.Words(a); });
   }
 
   // A known 0 decides And, and a known 1 decides Or, whatever the other bit is.
@@ -174,9 +188,15 @@ class RowFlow {
     core_.Read(instruction_.reads[0]);
     const uint8_t* memory = core_.Read(instruction_.reads[1]);
     PutWords(true, [&](uint64_t a, uint64_t b) {
-      const uint64_t left = map_.Word(a);
-      const uint64_t right = map_.Word(b);
-      return (left & (right | (LoadWord(memory + b) ^ deciding))) | (right & (LoadWord(memory + a) ^ deciding));
+      BlockWords words = map_.Words(a);
+      const BlockWords right = map_.Words(b);
+#pragma GCC unroll 4
+      for (size_t i = 0; i < words.size(); ++i) {
+        const uint64_t leftPasses = LoadWord(memory + (a * kBlockBytes) + (8 * i)) ^ deciding;
+        const uint64_t rightPasses = LoadWord(memory + (b * kBlockBytes) + (8 * i)) ^ deciding;
+        words[i] = (words[i] & (right[i] | rightPasses)) | (right[i] & leftPasses);
+      }
+      return words;
     });
   }
 
@@ -190,66 +210,84 @@ class RowFlow {
     const uint64_t signs = isSigned ? ones << (width - 1) : 0;
     const bool left = instruction_.op == Op::kShiftLeft;
     const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
-    PutWords(false, [&](uint64_t a, uint64_t /*b*/) {
-      const uint64_t bits = map_.Word(a);
-      if (left) return (bits << by & kept & ~signs) | (bits & signs);
-      return (bits >> by & kept) | (((bits & signs) >> (width - 1)) * lane & ~kept);
+    PutWords(false, [=](uint64_t a, uint64_t /*b*/) {
+      BlockWords words = map_.Words(a);
+#pragma GCC unroll 4
+      for (uint64_t& bits : words) {
+        bits = left ? (bits << by & kept & ~signs) | (bits & signs)
+                    : (bits >> by & kept) | (((bits & signs) >> (width - 1)) * lane & ~kept);
+      }
+      return words;
     });
   }
 
   void Compare() {
+    RowBytes last = {};
+    BlockBits bits;
     for (uint32_t row = firstRow_; row < result_.rows; ++row) {
-      const Mask lanes = LanesOfRow(AnySource(row), instruction_.reads[0].laneBytes);
-      const uint64_t words[2] = {static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64)};
-      map_.PutWords(AddressOf(result_, row, 0), ~0U, words, result_.rowBytes / 8, origin_);
+      if (const RowBytes bytes = AnySource(row); Differ(bytes, last)) {
+        const Mask lanes = LanesOfRow(last = bytes, instruction_.reads[0].laneBytes);
+        bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0});
+      }
+      map_.PutBits(AddressOf(result_, row, 0), LowBits(result_.rowBytes), bits, origin_);
     }
   }
 
   void Select() {
     const Region& choices = instruction_.reads[0];
     const uint8_t* memory = core_.Read(choices);
+    Mask lastUnknown = 0;
+    RowBytes spoiled = {};
     PutRows([&](uint32_t row) {
       const uint64_t at = AddressOf(choices, row, 0);
-      RowBytes bytes = map_.Row(instruction_.reads[1], row);
-      const RowBytes other = instruction_.reads.size > 2 ? map_.Row(instruction_.reads[2], row) : RowBytes{};
-      if (bytes != other) {
-        const RowBytes first =
-            RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
-        for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] = (bytes[i] & first[i]) | (other[i] & ~first[i]);
-      }
       const Mask unknown = (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
-      const RowBytes spoiled = RowOfLanes(unknown, result_.laneBytes);
-      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] |= spoiled[i];
+      if (unknown != lastUnknown) spoiled = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
+      RowBytes bytes = Either(map_.Row(instruction_.reads[1], row), spoiled);
+      const RowBytes other = instruction_.reads.size > 2 ? Either(map_.Row(instruction_.reads[2], row), spoiled) : spoiled;
+      if (!Differ(bytes, other)) return bytes;
+      const RowBytes first = RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
+      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] = (bytes[i] & first[i]) | (other[i] & ~first[i]);
       return bytes;
     });
   }
 
-  // Neighbouring repeats mostly have the same garbage, so the last answer is kept.
-  void Transpose() {
+  // Neighbouring repeats mostly have the same garbage, so it is worked out for each stretch of them.
+  [[gnu::noinline]] void Transpose(Slice<Region> writes) {
+    struct Stretch {
+      uint32_t firstRow;
+      Tile results;
+    };
     const bool lists = instruction_.reads.size == kTileRows;
     const uint32_t size = SizeOf(instruction_.type);
     const uint32_t all = LowBits(size == 1 ? kTileRows : kBlockBytes);  // bytes move half a block at a time
     Tile to;
     Tile from;
     for (uint32_t i = 0; i < kTileRows; ++i) {
-      to[i] = lists ? instruction_.writes[i].address : result_.address + (uint64_t{i} * kBlockBytes);
-      from[i] = lists ? instruction_.reads[i].address : instruction_.reads[0].address + (uint64_t{i} * kBlockBytes);
+      to[i] = lists ? instruction_.writes[i].address / kBlockBytes : (result_.address / kBlockBytes) + i;
+      from[i] = lists ? instruction_.reads[i].address / kBlockBytes : (instruction_.reads[0].address / kBlockBytes) + i;
     }
+    Stretch stretches[UINT8_MAX + 1];
+    uint32_t count = 0;
     Tile last = {};
-    Tile results = {};
-    for (uint32_t row = 0; row < result_.rows; ++row) {
+    const uint64_t sourceStep = instruction_.reads[0].pitch / kBlockBytes;
+    for (uint32_t row = firstRow_; row < result_.rows; ++row) {
       Tile sources;
-      const uint64_t down = row * instruction_.reads[0].pitch;
-      for (uint32_t i = 0; i < kTileRows; ++i) {
-        sources[i] = map_.OfBlock((from[i] + down) / kBlockBytes).bytes >> (from[0] % kBlockBytes) & all;
-      }
-      if (sources != last) results = Transposed(last = sources, size);
-      const uint32_t shift = to[0] % kBlockBytes;
+#pragma GCC unroll 16
+      for (uint32_t i = 0; i < kTileRows; ++i) sources[i] = map_.OfBlock(from[i] + (row * sourceStep)).bytes;
+      if (!Differ(sources, last)) continue;
+      last = sources;
+      for (uint32_t& bytes : sources) bytes = bytes >> (instruction_.reads[0].address % kBlockBytes) & all;
+      stretches[count++] = {row, Transposed(sources, size)};
+    }
+    stretches[count].firstRow = result_.rows;
+    for (const Region& write : writes) map_.Clean(write);
+    const uint64_t step = result_.pitch / kBlockBytes;
+    for (uint32_t i = 0; i < count; ++i) {
+      const auto& [row, results] = stretches[i];
       for (uint32_t j = 0; j < kTileRows; ++j) {
-        const uint64_t block = (to[j] + (row * result_.pitch)) / kBlockBytes;
-        const Garbage old = map_.OfBlock(block);
-        if (old.bytes != results[j] || old.partly != 0 || size == 1)
-          map_.PutBlock(block, all << shift, {results[j] << shift, 0}, origin_);
+        if (results[j] == 0) continue;
+        map_.MarkBlocks(to[j] + (row * step), stretches[i + 1].firstRow - row, step,
+                        results[j] << (result_.address % kBlockBytes), origin_);
       }
     }
   }
@@ -264,9 +302,9 @@ class RowFlow {
 
 }  // namespace
 
-void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow,
+void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
                   GarbageMap::Origin origin) {
-  RowFlow(map, core, instruction, firstRow, origin).Run();
+  RowFlow(map, core, instruction, firstRow, origin).Run(writes);
 }
 
 }  // namespace ascend_sim::checker

@@ -15,8 +15,8 @@ constexpr bool GoesByRows(Flow flow) {
          flow == Flow::kTransposeRows;
 }
 
-// Gives all that the instruction writes its new garbage. No source has any before `firstRow`.
-void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow,
+// Gives `writes`, which cover all that the instruction writes, their new garbage. No source has any before `firstRow`.
+void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
                   GarbageMap::Origin origin);
 
 }  // namespace ascend_sim::checker

@@ -22,33 +22,49 @@ void GarbageMap::Reset() {
     const size_t first = (from - touched_) * kGroupBlocks;
     const size_t count = (to - from) * kGroupBlocks;
     std::memset(bytes_ + first, 0xFF, count * sizeof(uint32_t));
-    std::memset(partly_ + first, 0, count * sizeof(uint32_t));
+    if (anyPartly_) std::memset(partly_ + first, 0, count * sizeof(uint32_t));
     std::memset(origins_ + first, kNeverWritten, count);
     from = std::find(to, end, true);
   }
   std::memset(dirty_, 0xFF, sizeof(dirty_));
   std::fill_n(touched_, kGroups, false);
+ anyPartly_ = false;
 }
 
 void GarbageMap::CleanDirty(const Region& region) {
-  const auto clean = [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); };
-  if (!region.dense) {
-    return ForEach(region,
-                   [&](const Chunk& chunk, Garbage garbage) { SplitByBlock(chunk.address, garbage.bytes, clean); });
+  if (region.dense || (!region.masked && region.blockPitch == kBlockBytes && region.rowBytes > 2 * kBlockBytes)) {
+    return ForEachRun(region, [&](uint64_t address, uint64_t bytes) { CleanRun({address, address + bytes}); });
   }
-  const uint64_t begin = std::max(region.address, NextDirty(region.address, region.end));
+  ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
+    SplitByBlock(chunk.address, garbage.bytes, [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); });
+  });
+}
+
+void GarbageMap::CleanRun(Range run) {
+  const auto clean = [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); };
+  const uint64_t begin = std::max(run.begin, NextDirty(run.begin, run.end));
+  if (begin >= run.end) return;
   const uint64_t first = begin / kBlockBytes;
-  const uint64_t last = (region.end - 1) / kBlockBytes;
+  const uint64_t last = (run.end - 1) / kBlockBytes;
   const uint32_t head = ~LowBits(begin % kBlockBytes);
-  const uint32_t tail = LowBits(region.end - (last * kBlockBytes));
+  const uint32_t tail = LowBits(run.end - (last * kBlockBytes));
   if (first == last) return clean(first, head & tail);
   clean(first, head);
   clean(last, tail);
   if (first + 1 == last) return;
   FillBits<false>(dirty_, first + 1, last);
-  std::fill(bytes_ + first + 1, bytes_ + last, 0);
-  std::fill(partly_ + first + 1, partly_ + last, 0);
+  const size_t between = (last - first - 1) * sizeof(uint32_t);
+ std::memset(bytes_ + first + 1, 0, between);
+ if (anyPartly_) std::memset(partly_ + first + 1, 0, between);
   std::fill(touched_ + (first / kGroupBlocks), touched_ + (last / kGroupBlocks), true);
+}
+
+void GarbageMap::MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin) {
+  for (; count != 0; --count, block += step) {
+    bytes_[block] |= bytes;
+    origins_[block] = origin;
+    dirty_[block / 64] |= uint64_t{1} << (block % 64);
+  }
 }
 
 void GarbageMap::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
@@ -57,6 +73,7 @@ void GarbageMap::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
 
 void GarbageMap::MarkBits(uint64_t address, uint8_t bits, Origin origin) {
   bits_[address] = bits | BitsAt(address);
+ anyPartly_ = true;
   PutBlock(address / kBlockBytes, 1U << (address % kBlockBytes), {~0U, bits_[address] == 0xFF ? 0 : ~0U}, origin);
 }
 
@@ -88,21 +105,6 @@ void GarbageMap::PutRow(const Region& region, uint32_t row, const RowBytes& enab
   any != 0 ? FillBits<true>(dirty_, first, first + kCount) : FillBits<false>(dirty_, first, first + kCount);
   Touch(first);
   Touch(first + kCount - 1);
-}
-
-void GarbageMap::PutWords(uint64_t address, uint32_t enabled, const uint64_t* words, uint32_t count, Origin origin) {
-  Garbage garbage;
-  for (uint32_t i = 0; i < count; ++i) {
-    uint8_t* at = bits_ + address + (size_t{8} * i);
-    const uint64_t mask = enabled == ~0U ? ~uint64_t{0} : SpreadToBytes(enabled >> (8 * i));
-    const uint64_t word = (LoadWord(at) & ~mask) | (words[i] & mask);
-    std::memcpy(at, &word, sizeof(word));
-    garbage.bytes |= NonzeroBytes(words[i]) << (8 * i);
-    garbage.partly |= NonzeroBytes(~words[i]) << (8 * i);
-  }
-  const uint32_t shift = address % kBlockBytes;
-  PutBlock(address / kBlockBytes, (enabled & LowBits(uint64_t{8} * count)) << shift,
-           {garbage.bytes << shift, (garbage.bytes & garbage.partly) << shift}, origin);
 }
 
 }  // namespace ascend_sim::checker

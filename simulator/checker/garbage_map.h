@@ -21,6 +21,30 @@ struct Garbage {
 // One bit for each byte of a repeat, block by block.
 using RowBytes = std::array<uint32_t, kRepeatBytes / kBlockBytes>;
 
+using BlockWords = std::array<uint64_t, kBlockBytes / 8>;
+
+// The garbage bits of up to a block, as words and summed up by byte.
+struct BlockBits {
+ BlockWords words = {};
+  Garbage garbage;
+
+  // Neighbouring blocks mostly have the same garbage, which makes this cheap.
+  void Set(const BlockWords& next) {
+    uint64_t differ = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.size(); ++i) differ |= words[i] ^ next[i];
+    if (differ == 0) return;
+    words = next;
+    garbage = {};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.size(); ++i) {
+      garbage.bytes |= NonzeroBytes(words[i]) << (8 * i);
+      garbage.partly |= NonzeroBytes(~words[i]) << (8 * i);
+    }
+    garbage.partly &= garbage.bytes;
+  }
+};
+
 // Three levels, each consulted only where the one above is not enough: a bit a block, a bit a byte, a bit a bit.
 class GarbageMap {
  public:
@@ -76,6 +100,19 @@ class GarbageMap {
     return bits;
   }
 
+  BlockWords Words(uint64_t block) const {
+    const Garbage garbage = OfBlock(block);
+    BlockWords words;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.size(); ++i) words[i] = SpreadToBytes(garbage.bytes >> (8 * i));
+    if (garbage.partly == 0) return words;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.size(); ++i) {
+      words[i] &= LoadWord(bits_ + (block * kBlockBytes) + (8 * i)) | ~SpreadToBytes(garbage.partly >> (8 * i));
+    }
+    return words;
+  }
+
   // A row of up to one repeat that starts on a block. What lies outside its enabled lanes is arbitrary.
   RowBytes Row(const Region& region, uint32_t row) const {
     const uint32_t* first = bytes_ + (AddressOf(region, row, 0) / kBlockBytes);
@@ -94,21 +131,38 @@ class GarbageMap {
   void Clean(const Region& region) {
     if (Near(region)) CleanDirty(region);
   }
-  // These two add garbage.
+  // These three add garbage.
+// The same bytes in `count` blocks, `step` blocks apart. They must have been clean.
+void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin);
   void MarkBytes(uint64_t address, uint32_t bytes, Origin origin);
   void MarkBits(uint64_t address, uint8_t bits, Origin origin);
 
   // These three replace what the `enabled` bytes held.
   void PutBlock(uint64_t block, uint32_t enabled, Garbage garbage, Origin origin) {
-    bytes_[block] = (bytes_[block] & ~enabled) | (garbage.bytes & enabled);
+    const uint32_t bytes = (bytes_[block] & ~enabled) | (garbage.bytes & enabled);
+    const uint64_t bit = uint64_t{1} << (block % 64);
+    bytes_[block] = bytes;
     partly_[block] = (partly_[block] & ~enabled) | (garbage.partly & enabled);
+    dirty_[block / 64] = (dirty_[block / 64] & ~bit) | (bytes != 0 ? bit : 0);
     if ((garbage.bytes & enabled) != 0) origins_[block] = origin;
     Touch(block);
-    bytes_[block] != 0 ? SetBit(dirty_, block) : ClearBit(dirty_, block);
   }
   void PutRow(const Region& region, uint32_t row, const RowBytes& enabled, const RowBytes& bytes, Origin origin);
-  // `words` are the garbage bits of `count` words within one block, and bit 0 of `enabled` stands for `address`.
-  void PutWords(uint64_t address, uint32_t enabled, const uint64_t* words, uint32_t count, Origin origin);
+  // `address` is 8-aligned, bit 0 of `enabled` stands for it, and all the enabled bytes lie in its block.
+  void PutBits(uint64_t address, uint32_t enabled, const BlockBits& bits, Origin origin) {
+    anyPartly_ = true;
+    if (enabled == ~0U) {
+      std::memcpy(bits_ + address, bits.words.data(), kBlockBytes);
+    } else if ((bits.garbage.partly & enabled) != 0) {
+      for (uint32_t i = 0, left = enabled; left != 0; ++i, left >>= 8) {
+        uint8_t* at = bits_ + address + (size_t{8} * i);
+        const uint64_t word = (LoadWord(at) & ~SpreadToBytes(left)) | (bits.words[i] & SpreadToBytes(left));
+        std::memcpy(at, &word, sizeof(word));
+      }
+    }
+    const uint32_t shift = address % kBlockBytes;
+    PutBlock(address / kBlockBytes, enabled << shift, {bits.garbage.bytes << shift, bits.garbage.partly << shift}, origin);
+  }
 
  private:
   static constexpr uint32_t kGroupBlocks = 64;
@@ -124,9 +178,11 @@ class GarbageMap {
   void Walk(const Region& region, Visit&& visit) const;
   void Touch(uint64_t block) { touched_[block / kGroupBlocks] = true; }
   void CleanDirty(const Region& region);
+ void CleanRun(Range run);
 
   uint64_t dirty_[kGroups];  // set for each block with garbage, and for some beside them
-  bool touched_[kGroups];    // since Reset
+  bool touched_[kGroups];  // since Reset
+  bool anyPartly_ = true;  // otherwise partly_ is all 0
   uint32_t bytes_[kBlocks];
   uint32_t partly_[kBlocks];
   Origin origins_[kBlocks];
