@@ -10,7 +10,6 @@ namespace ascend_sim::checker {
 
 constexpr uint32_t LowBits(uint64_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
 
-
 // Gives bits [begin, end) one value. The range is not empty.
 template <bool kValue>
 void FillBits(uint64_t* words, uint64_t begin, uint64_t end) {

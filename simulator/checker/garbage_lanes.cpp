@@ -62,22 +62,29 @@ RowBytes EnabledBytes(const Region& region, uint32_t rowBytes) {
 }
 
 // Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
-Tile Transposed(const Tile& sources, uint32_t size) {
-  const uint32_t halves = size == 4 ? 2 : 1;
-  Tile results = {};
- uint32_t whole[2] = {};
- for (uint32_t i = 0; i < kTileRows; ++i) {
- if (sources[i] == ~0U) {
- whole[i * size / kBlockBytes] |= LowBits(size) << (i * size % kBlockBytes);
- continue;
- }
- ForEachBit(LanesOf(sources[i], size), [&](uint32_t j) {
-      results[(j * halves) + (i * size / kBlockBytes)] |= (sources[i] >> (j * size) & LowBits(size))
-                                                          << (i * size % kBlockBytes);
-    });
+template <uint32_t kSize>
+Tile Transposed(Tile tile) {
+  if constexpr (kSize == 4) {
+    Tile mixed;
+#pragma GCC unroll 16
+    for (uint32_t i = 0; i < kTileRows; ++i) mixed[i] = tile[(i / 2) + (i % 2 * 8)];
+    tile = mixed;
   }
- for (uint32_t j = 0; j < kTileRows; ++j) results[j] |= whole[j & (halves - 1)];
- return results;
+  // Swaps the off-diagonal quarters of ever smaller squares.
+  constexpr uint32_t kRowsPerLane = kSize == 4 ? 2 : 1;
+#pragma GCC unroll 4
+  for (uint32_t apart = kTileRows / 2; apart >= kRowsPerLane; apart /= 2) {
+    const uint32_t shift = apart / kRowsPerLane * kSize;
+    const uint32_t mask = ~0U / ((1U << shift) + 1);
+#pragma GCC unroll 16
+    for (uint32_t i = 0; i < kTileRows; ++i) {
+      if ((i & apart) != 0) continue;
+      const uint32_t swapped = ((tile[i] >> shift) ^ tile[i + apart]) & mask;
+      tile[i] ^= swapped << shift;
+      tile[i + apart] ^= swapped;
+    }
+  }
+  return tile;
 }
 
 class RowFlow {
@@ -135,7 +142,8 @@ class RowFlow {
   void PutWords(bool movesBytes, Bits&& bitsOf) {
     const Region& first = instruction_.reads[0];
     const Region& second = instruction_.reads[instruction_.reads.size - 1];
- BlockBits bits;
+    BlockBits bits;
+    uint32_t lastShifted = 0;
     ForEachRow([&](uint32_t row, const RowBytes& enabled) {
       for (uint32_t i = 0; i < kRowBlocks; ++i) {
         if (enabled[i] == 0) continue;
@@ -148,7 +156,9 @@ class RowFlow {
           map_.PutBlock(to / kBlockBytes, enabled[i], left, origin_);
           continue;
         }
-        bits.Set(bitsOf(a / kBlockBytes, b / kBlockBytes));
+        if (movesBytes || left.partly != 0 || left.bytes != lastShifted)
+          bits.Set(bitsOf(a / kBlockBytes, b / kBlockBytes));
+        lastShifted = left.partly == 0 ? left.bytes : 0;
         map_.PutBits(to, enabled[i], bits, origin_);
       }
     });
@@ -243,9 +253,11 @@ class RowFlow {
       const Mask unknown = (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
       if (unknown != lastUnknown) spoiled = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
       RowBytes bytes = Either(map_.Row(instruction_.reads[1], row), spoiled);
-      const RowBytes other = instruction_.reads.size > 2 ? Either(map_.Row(instruction_.reads[2], row), spoiled) : spoiled;
+      const RowBytes other =
+          instruction_.reads.size > 2 ? Either(map_.Row(instruction_.reads[2], row), spoiled) : spoiled;
       if (!Differ(bytes, other)) return bytes;
-      const RowBytes first = RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
+      const RowBytes first =
+          RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
       for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] = (bytes[i] & first[i]) | (other[i] & ~first[i]);
       return bytes;
     });
@@ -277,7 +289,9 @@ class RowFlow {
       if (!Differ(sources, last)) continue;
       last = sources;
       for (uint32_t& bytes : sources) bytes = bytes >> (instruction_.reads[0].address % kBlockBytes) & all;
-      stretches[count++] = {row, Transposed(sources, size)};
+      stretches[count++] = {row, size == 4   ? Transposed<4>(sources)
+                                 : size == 2 ? Transposed<2>(sources)
+                                             : Transposed<1>(sources)};
     }
     stretches[count].firstRow = result_.rows;
     for (const Region& write : writes) map_.Clean(write);

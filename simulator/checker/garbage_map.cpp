@@ -28,7 +28,7 @@ void GarbageMap::Reset() {
   }
   std::memset(dirty_, 0xFF, sizeof(dirty_));
   std::fill_n(touched_, kGroups, false);
- anyPartly_ = false;
+  anyPartly_ = false;
 }
 
 void GarbageMap::CleanDirty(const Region& region) {
@@ -36,7 +36,8 @@ void GarbageMap::CleanDirty(const Region& region) {
     return ForEachRun(region, [&](uint64_t address, uint64_t bytes) { CleanRun({address, address + bytes}); });
   }
   ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
-    SplitByBlock(chunk.address, garbage.bytes, [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); });
+    SplitByBlock(chunk.address, garbage.bytes,
+                 [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); });
   });
 }
 
@@ -54,8 +55,8 @@ void GarbageMap::CleanRun(Range run) {
   if (first + 1 == last) return;
   FillBits<false>(dirty_, first + 1, last);
   const size_t between = (last - first - 1) * sizeof(uint32_t);
- std::memset(bytes_ + first + 1, 0, between);
- if (anyPartly_) std::memset(partly_ + first + 1, 0, between);
+  std::memset(bytes_ + first + 1, 0, between);
+  if (anyPartly_) std::memset(partly_ + first + 1, 0, between);
   std::fill(touched_ + (first / kGroupBlocks), touched_ + (last / kGroupBlocks), true);
 }
 
@@ -73,7 +74,7 @@ void GarbageMap::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
 
 void GarbageMap::MarkBits(uint64_t address, uint8_t bits, Origin origin) {
   bits_[address] = bits | BitsAt(address);
- anyPartly_ = true;
+  anyPartly_ = true;
   PutBlock(address / kBlockBytes, 1U << (address % kBlockBytes), {~0U, bits_[address] == 0xFF ? 0 : ~0U}, origin);
 }
 

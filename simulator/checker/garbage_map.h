@@ -25,7 +25,7 @@ using BlockWords = std::array<uint64_t, kBlockBytes / 8>;
 
 // The garbage bits of up to a block, as words and summed up by byte.
 struct BlockBits {
- BlockWords words = {};
+  BlockWords words = {};
   Garbage garbage;
 
   // Neighbouring blocks mostly have the same garbage, which makes this cheap.
@@ -132,8 +132,8 @@ class GarbageMap {
     if (Near(region)) CleanDirty(region);
   }
   // These three add garbage.
-// The same bytes in `count` blocks, `step` blocks apart. They must have been clean.
-void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin);
+  // The same bytes in `count` blocks, `step` blocks apart. They must have been clean.
+  void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin);
   void MarkBytes(uint64_t address, uint32_t bytes, Origin origin);
   void MarkBits(uint64_t address, uint8_t bits, Origin origin);
 
@@ -161,7 +161,8 @@ void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, O
       }
     }
     const uint32_t shift = address % kBlockBytes;
-    PutBlock(address / kBlockBytes, enabled << shift, {bits.garbage.bytes << shift, bits.garbage.partly << shift}, origin);
+    PutBlock(address / kBlockBytes, enabled << shift, {bits.garbage.bytes << shift, bits.garbage.partly << shift},
+             origin);
   }
 
  private:
@@ -178,11 +179,11 @@ void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, O
   void Walk(const Region& region, Visit&& visit) const;
   void Touch(uint64_t block) { touched_[block / kGroupBlocks] = true; }
   void CleanDirty(const Region& region);
- void CleanRun(Range run);
+  void CleanRun(Range run);
 
   uint64_t dirty_[kGroups];  // set for each block with garbage, and for some beside them
-  bool touched_[kGroups];  // since Reset
-  bool anyPartly_ = true;  // otherwise partly_ is all 0
+  bool touched_[kGroups];    // since Reset
+  bool anyPartly_ = true;    // otherwise partly_ is all 0
   uint32_t bytes_[kBlocks];
   uint32_t partly_[kBlocks];
   Origin origins_[kBlocks];
