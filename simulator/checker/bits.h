@@ -43,8 +43,10 @@ void ForEachBit(uint32_t bits, Visit&& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(__builtin_ctz(bits)));
 }
 
+// `Bits` is uint32_t or a vector of them, here and below.
 // From one bit a byte to one bit a lane, which is set if that of any of its bytes is.
-constexpr uint32_t LanesOf(uint32_t bits, uint32_t laneBytes) {
+template <class Bits>
+constexpr Bits LanesOf(Bits bits, uint32_t laneBytes) {
 #pragma GCC unroll 4
   for (; laneBytes > 1; laneBytes /= 2) {
     bits = (bits | bits >> 1) & 0x55555555;
@@ -78,7 +80,8 @@ inline uint64_t SpreadToBytes(uint32_t bits) {
 }
 
 // Every byte of each lane that has one in `bytes`.
-constexpr uint32_t WholeLanes(uint32_t bytes, uint32_t laneBytes) {
+template <class Bits>
+constexpr Bits WholeLanes(Bits bytes, uint32_t laneBytes) {
   if (laneBytes >= 2) bytes |= (bytes & 0x55555555) << 1 | (bytes >> 1 & 0x55555555);
   if (laneBytes >= 4) bytes |= (bytes & 0x33333333) << 2 | (bytes >> 2 & 0x33333333);
   if (laneBytes >= 8) bytes |= (bytes & 0x0F0F0F0F) << 4 | (bytes >> 4 & 0x0F0F0F0F);
@@ -86,7 +89,8 @@ constexpr uint32_t WholeLanes(uint32_t bytes, uint32_t laneBytes) {
 }
 
 // From one bit a lane to one bit a byte. Lanes beyond the first block are dropped.
-constexpr uint32_t BytesOf(uint32_t bits, uint32_t laneBytes) {
+template <class Bits>
+constexpr Bits BytesOf(Bits bits, uint32_t laneBytes) {
 #pragma GCC unroll 4
   for (; laneBytes > 1; laneBytes /= 2) {
     bits &= 0x0000FFFF;

@@ -5,60 +5,49 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr uint32_t kRowBlocks = kRepeatBytes / kBlockBytes;
+constexpr uint32_t kRowBlocks = RowBytes::kBlocks;
 constexpr uint32_t kTileRows = 16;
 using Tile = std::array<uint32_t, kTileRows>;
 
 // Calls `call` with the width as a constant, so that loops over a row compile to vector code.
 template <class Call>
-auto WithWidth(uint32_t laneBytes, Call&& call) {
+[[gnu::always_inline]] inline auto WithWidth(uint32_t laneBytes, Call&& call) {
   if (laneBytes == 4) return call(std::integral_constant<uint32_t, 4>());
   if (laneBytes == 2) return call(std::integral_constant<uint32_t, 2>());
   if (laneBytes == 1) return call(std::integral_constant<uint32_t, 1>());
   return call(std::integral_constant<uint32_t, 8>());
 }
 
-template <size_t kCount>
-bool Differ(const std::array<uint32_t, kCount>& a, const std::array<uint32_t, kCount>& b) {
+bool Differ(const Tile& a, const Tile& b) {
   uint32_t bits = 0;
-  for (size_t i = 0; i < kCount; ++i) bits |= a[i] ^ b[i];
+#pragma GCC unroll 16
+  for (uint32_t i = 0; i < kTileRows; ++i) bits |= a[i] ^ b[i];
   return bits != 0;
 }
 
-RowBytes Either(RowBytes a, const RowBytes& b) {
-  for (uint32_t i = 0; i < kRowBlocks; ++i) a[i] |= b[i];
-  return a;
-}
-
-Mask LanesOfRow(RowBytes bytes, uint32_t laneBytes) {
+Mask LanesOfRow(const RowBytes& bytes, uint32_t laneBytes) {
   return WithWidth(laneBytes, [&](auto width) {
     constexpr uint32_t kPerBlock = kBlockBytes / width;
-    for (uint32_t& block : bytes) block = LanesOf(block, width);
-    uint64_t halves[4] = {};
+    const RowBytes lanes = {LanesOf(bytes.low, width), LanesOf(bytes.high, width)};
+    uint64_t words[4] = {};
 #pragma GCC unroll 8
-    for (uint32_t i = 0; i < kRowBlocks; ++i) halves[i * kPerBlock / 64] |= uint64_t{bytes[i]} << (i * kPerBlock % 64);
-    return Mask{halves[1]} << 64 | halves[0];
+    for (uint32_t i = 0; i < kRowBlocks; ++i) words[i * kPerBlock / 64] |= uint64_t{lanes[i]} << (i * kPerBlock % 64);
+    return Mask{words[1]} << 64 | words[0];
   });
 }
 
 RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
   return WithWidth(laneBytes, [&](auto width) {
     constexpr uint32_t kPerBlock = kBlockBytes / width;
-    constexpr uint32_t kBlocks = std::min(kRowBlocks, 128 / kPerBlock);
-    RowBytes bytes = {};
-    if (lanes == 0) return bytes;
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < kBlocks; ++i) bytes[i] = static_cast<uint32_t>(lanes >> (i * kPerBlock));
-    for (uint32_t& block : bytes) block = BytesOf(block, width);
-    return bytes;
+    const RowBytes split = RowBytes::Of(
+        [&](uint32_t i) { return i * kPerBlock < 128 ? static_cast<uint32_t>(lanes >> (i * kPerBlock)) : 0; });
+    return RowBytes{BytesOf(split.low, width), BytesOf(split.high, width)};
   });
 }
 
 RowBytes EnabledBytes(const Region& region, uint32_t rowBytes) {
   const ChunkMasks masks(region);
-  RowBytes enabled = {};
-  for (uint32_t i = 0; i * kBlockBytes < rowBytes; ++i) enabled[i] = masks.At(i * kBlockBytes, rowBytes);
-  return enabled;
+  return RowBytes::Of([&](uint32_t i) { return i * kBlockBytes < rowBytes ? masks.At(i * kBlockBytes, rowBytes) : 0; });
 }
 
 // Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
@@ -164,9 +153,9 @@ class RowFlow {
     });
   }
 
-  RowBytes AnySource(uint32_t row) const {
+  [[gnu::always_inline]] RowBytes AnySource(uint32_t row) const {
     RowBytes bytes = {};
-    for (const Region& source : instruction_.reads) bytes = Either(bytes, map_.Row(source, row));
+    for (const Region& source : instruction_.reads) bytes = bytes | map_.Row(source, row);
     return bytes;
   }
 
@@ -175,9 +164,8 @@ class RowFlow {
     if (std::all_of(instruction_.reads.begin(), instruction_.reads.end(), sameWidth)) {
       return WithWidth(result_.laneBytes, [&](auto width) {
         PutRows([&](uint32_t row) {
-          RowBytes bytes = AnySource(row);
-          for (uint32_t& block : bytes) block = WholeLanes(block, width);
-          return bytes;
+          const RowBytes bytes = AnySource(row);
+          return RowBytes{WholeLanes(bytes.low, width), WholeLanes(bytes.high, width)};
         });
       });
     }
@@ -235,7 +223,7 @@ class RowFlow {
     RowBytes last = {};
     BlockBits bits;
     for (uint32_t row = firstRow_; row < result_.rows; ++row) {
-      if (const RowBytes bytes = AnySource(row); Differ(bytes, last)) {
+      if (const RowBytes bytes = AnySource(row); (bytes ^ last).Any()) {
         const Mask lanes = LanesOfRow(last = bytes, instruction_.reads[0].laneBytes);
         bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0});
       }
@@ -252,14 +240,12 @@ class RowFlow {
       const uint64_t at = AddressOf(choices, row, 0);
       const Mask unknown = (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
       if (unknown != lastUnknown) spoiled = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
-      RowBytes bytes = Either(map_.Row(instruction_.reads[1], row), spoiled);
-      const RowBytes other =
-          instruction_.reads.size > 2 ? Either(map_.Row(instruction_.reads[2], row), spoiled) : spoiled;
-      if (!Differ(bytes, other)) return bytes;
-      const RowBytes first =
+      const RowBytes set = map_.Row(instruction_.reads[1], row) | spoiled;
+      const RowBytes clear = instruction_.reads.size > 2 ? map_.Row(instruction_.reads[2], row) | spoiled : spoiled;
+      if (!(set ^ clear).Any()) return set;
+      const RowBytes bits =
           RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
-      for (uint32_t i = 0; i < kRowBlocks; ++i) bytes[i] = (bytes[i] & first[i]) | (other[i] & ~first[i]);
-      return bytes;
+      return (set & bits) | (clear & ~bits);
     });
   }
 

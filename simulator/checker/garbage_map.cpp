@@ -80,7 +80,7 @@ void GarbageMap::MarkBits(uint64_t address, uint8_t bits, Origin origin) {
 
 void GarbageMap::PutRow(const Region& region, uint32_t row, const RowBytes& enabled, const RowBytes& bytes,
                         Origin origin) {
-  constexpr uint32_t kCount = std::tuple_size_v<RowBytes>;
+  constexpr uint32_t kCount = RowBytes::kBlocks;
   const uint64_t first = AddressOf(region, row, 0) / kBlockBytes;
   if (region.blockPitch != kBlockBytes || BytesInRow(region, row) < kRepeatBytes) {
     for (uint32_t i = 0; i < kCount; ++i) {
@@ -88,22 +88,11 @@ void GarbageMap::PutRow(const Region& region, uint32_t row, const RowBytes& enab
     }
     return;
   }
-  RowBytes now;
-  RowBytes partly;
-  std::memcpy(now.data(), bytes_ + first, sizeof(now));
-  std::memcpy(partly.data(), partly_ + first, sizeof(partly));
-  uint32_t added = 0;
-  uint32_t any = 0;
-  for (uint32_t i = 0; i < kCount; ++i) {
-    now[i] = (now[i] & ~enabled[i]) | (bytes[i] & enabled[i]);
-    partly[i] &= ~enabled[i];
-    added |= bytes[i] & enabled[i];
-    any |= now[i];
-  }
-  std::memcpy(bytes_ + first, now.data(), sizeof(now));
-  std::memcpy(partly_ + first, partly.data(), sizeof(partly));
-  if (added != 0) std::memset(origins_ + first, origin, kCount);
-  any != 0 ? FillBits<true>(dirty_, first, first + kCount) : FillBits<false>(dirty_, first, first + kCount);
+  const RowBytes now = (RowBytes::Load(bytes_ + first) & ~enabled) | (bytes & enabled);
+  now.Store(bytes_ + first);
+  if (anyPartly_) (RowBytes::Load(partly_ + first) & ~enabled).Store(partly_ + first);
+  if ((bytes & enabled).Any()) std::memset(origins_ + first, origin, kCount);
+  now.Any() ? FillBits<true>(dirty_, first, first + kCount) : FillBits<false>(dirty_, first, first + kCount);
   Touch(first);
   Touch(first + kCount - 1);
 }

@@ -19,7 +19,39 @@ struct Garbage {
 };
 
 // One bit for each byte of a repeat, block by block.
-using RowBytes = std::array<uint32_t, kRepeatBytes / kBlockBytes>;
+struct RowBytes {
+  static constexpr uint32_t kBlocks = kRepeatBytes / kBlockBytes;
+  using Half = uint32_t __attribute__((vector_size(16)));
+  Half low = {};
+  Half high = {};
+
+  template <class Block>
+  [[gnu::always_inline]] static RowBytes Of(Block&& block) {
+    return {Half{block(0), block(1), block(2), block(3)}, Half{block(4), block(5), block(6), block(7)}};
+  }
+  static RowBytes Load(const uint32_t* from) {
+    RowBytes row;
+    std::memcpy(&row.low, from, sizeof(Half));
+    std::memcpy(&row.high, from + 4, sizeof(Half));
+    return row;
+  }
+  void Store(uint32_t* to) const {
+    std::memcpy(to, &low, sizeof(Half));
+    std::memcpy(to + 4, &high, sizeof(Half));
+  }
+
+  uint32_t operator[](uint32_t block) const { return block < 4 ? low[block] : high[block - 4]; }
+  RowBytes operator|(const RowBytes& other) const { return {low | other.low, high | other.high}; }
+  RowBytes operator&(const RowBytes& other) const { return {low & other.low, high & other.high}; }
+  RowBytes operator^(const RowBytes& other) const { return {low ^ other.low, high ^ other.high}; }
+  RowBytes operator~() const { return {~low, ~high}; }
+  bool Any() const {
+    uint64_t words[2];
+    const Half both = low | high;
+    std::memcpy(words, &both, sizeof(words));
+    return (words[0] | words[1]) != 0;
+  }
+};
 
 using BlockWords = std::array<uint64_t, kBlockBytes / 8>;
 
@@ -114,16 +146,11 @@ class GarbageMap {
   }
 
   // A row of up to one repeat that starts on a block. What lies outside its enabled lanes is arbitrary.
-  RowBytes Row(const Region& region, uint32_t row) const {
+  [[gnu::always_inline]] RowBytes Row(const Region& region, uint32_t row) const {
     const uint32_t* first = bytes_ + (AddressOf(region, row, 0) / kBlockBytes);
-    RowBytes bytes = {};
-    if (region.blockPitch == kBlockBytes) {
-      std::memcpy(bytes.data(), first, sizeof(bytes));
-      return bytes;
-    }
-    const uint32_t blocks = (BytesInRow(region, row) + kBlockBytes - 1) / kBlockBytes;
-    for (uint32_t i = 0; i < blocks; ++i) bytes[i] = first[i * (region.blockPitch / kBlockBytes)];
-    return bytes;
+    if (region.blockPitch == kBlockBytes) return RowBytes::Load(first);
+    const uint32_t last = (BytesInRow(region, row) - 1) / kBlockBytes;
+    return RowBytes::Of([&](uint32_t i) { return first[std::min(i, last) * (region.blockPitch / kBlockBytes)]; });
   }
 
   // ---- Changes

@@ -77,6 +77,24 @@ TWIN(BrcbReadsGroupsOfEight, 1) {
   DataCopy(r.y, r.b, fixed ? 24 : 32);  // fault: uninitialized
 }
 
+// Byte 3 of the upper half of row 5 is garbage, and lands in byte 5 of the upper half of row 3.
+TWIN(ByteTransposeCarriesGarbage, 1) {
+  Load(r);
+  DataCopyPad(r.a[5 * 8], r.x, Burst(16), {false, 0, 1, 0.0F});  // also
+  LocalTensor<uint8_t> to[16];
+  LocalTensor<uint8_t> from[16];
+  for (uint32_t i = 0; i < 16; ++i) {
+    to[i] = As<uint8_t>(r.b)[i * 32];
+    from[i] = As<uint8_t>(r.a)[i * 32];
+    if (i != 3) Write(As<uint8_t>(r.a), (5 * 32) + 16 + i, uint8_t{0});
+  }
+  TransDataTo5HD<uint8_t>(to, from, {true, true, 1, 0, 0});
+  for (uint32_t i = 0; i < 256; ++i) {
+    if (i != (3 * 16) + 5) Read(to[i / 16], 16 + (i % 16));
+  }
+  to[3].GetValue(fixed ? 20 : 21);  // fault: uninitialized
+}
+
 TWIN(SortReadsGroupsOf32, 1) {
   Load(r, 24);
   CreateVecIndex(As<int32_t>(r.b), 0, 32);
