@@ -1,4 +1,4 @@
-// Finds an instruction's operands in the host's memory and hands them to its routine.
+// Hands each kind of instruction to its routine.
 #include "executor/execute.h"
 
 #include <algorithm>
@@ -8,132 +8,10 @@
 #include "ascend_sim/small_floats.h"
 #include "executor/routines.h"
 #include "executor/sort_key.h"
+#include "executor/stretches.h"
 
 namespace ascend_sim {
 namespace {
-
-View Writable(const Region& region, LocalMemory& memory) {
-  uint8_t* data =
-      region.space == Space::kLocal ? memory.Bytes() + region.address : reinterpret_cast<uint8_t*>(region.address);
-  return {data, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, data, 0};
-}
-
-void Advance(View& view, uint32_t rows) {
-  view.data += rows * view.pitch;
-  view.prefetch += rows * view.prefetchPitch;
-}
-
-// Lets a source prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as not to hold up
-// the arithmetic.
-[[gnu::always_inline]] inline void LookAhead(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
-  if (memory.Expects()) memory.LookAhead(view, rows, std::min(rowBytes, kRepeatBytes) / (memory.Holds(view) ? 2 : 1));
-}
-
-// Whether the rows are wide enough to convert one by one.
-bool Convertible(const Region& region) {
-  return region.blockPitch == kBlockBytes && region.rowBytes <= kRepeatBytes && region.rowBytes > kRepeatBytes / 2 &&
-         region.pitch >= region.rowBytes;
-}
-
-// One source on its way through its stretches.
-class Walk {
- public:
-  static constexpr uint32_t kMostConverted = 48;  // repeats at a time
-  static_assert(kMostConverted * kRepeatBytes < kLeastConvertedBytes,
-                "a conversion of this scratch must not be put off");
-
-  void Begin(const Stretch& stretch, const View& view) {
-    view_ = view;
-    stretch_ = stretch;
-    left_ = stretch.rows;
-    conversion_ = stretch.conversion != nullptr ? *stretch.conversion : Conversion{};
-  }
-
-  uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMostConverted) : left_; }
-
-  void Show(uint32_t rows, uint32_t rowBytes, View& view) {
-    view = view_;
-    if (conversion_.routine == nullptr) return;
-    conversion_.Apply(view_, rows, rowBytes, converted_);
-    view = {converted_, kRepeatBytes, kBlockBytes, converted_, 0};
-  }
-
-  // Gives false if the next row has to be looked up.
-  bool Pass(uint32_t rows) {
-    Advance(view_, rows);
-    left_ -= rows;
-    if (left_ != 0 || stretch_.again == 0) return left_ != 0;
-    --stretch_.again;
-    view_.data += stretch_.skip;
-    view_.prefetch += stretch_.skip;
-    left_ = stretch_.rows;
-    return true;
-  }
-
- private:
-  View view_;
-  Stretch stretch_;
-  uint32_t left_;
-  Conversion conversion_;
-  alignas(64) uint8_t converted_[(kMostConverted * kRepeatBytes) + kOverreadBytes];
-};
-
-// The rest of ForEachStretch, when one stretch is not all.
-template <class Run>
-[[gnu::noinline]] void StepThrough(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
-                                   Run run) {
-  const uint32_t rows = instruction.writes[0].rows;
-  const uint32_t even = rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
-  Walk walks[3];
-  const auto begin = [&](uint32_t i, uint32_t row) {
-    View view;
-    const Stretch stretch = memory.Resolve(instruction.reads[i], row, view, Convertible(instruction.reads[i]));
-    const uint32_t growth = stretch.conversion != nullptr ? stretch.conversion->growth : 0;
-    LookAhead(instruction.reads[i].rowBytes >> growth, stretch.rows, memory, view);
-    walks[i].Begin(stretch, view);
-  };
-  for (uint32_t i = 0; i < stepped; ++i) begin(i, 0);
-  for (uint32_t row = 0;;) {
-    if (row == even) {
-      work.mask = instruction.lastLanes;
-      work.lanes = LanesUpToHighest(work.mask);
-    }
-    work.rows = row < even ? even - row : 1;
-    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, walks[i].Rows());
-    for (uint32_t i = 0; i < stepped; ++i) {
-      walks[i].Show(work.rows, row < even ? instruction.reads[i].rowBytes : instruction.reads[i].lastRowBytes,
-                    work.src[i]);
-    }
-    run(work);
-    row += work.rows;
-    if (row == rows) return;
-    Advance(work.dst, work.rows);
-    for (uint32_t i = 0; i < stepped; ++i) {
-      if (!walks[i].Pass(work.rows)) begin(i, row);
-    }
-  }
-}
-
-// Calls run(work) on stretches of rows whose operands can each be reached through one view. The first `stepped` sources
-// have a row for each row of the destination.
-template <class Run>
-[[gnu::always_inline]] inline void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work,
-                                                  uint32_t stepped, Run run) {
-  const Region& dst = instruction.writes[0];
-  work.dst = Writable(dst, memory);
-  work.rows = dst.rows;
-  work.lanes = LanesUpToHighest(instruction.lanes);
-  work.mask = instruction.lanes;
-  work.scalar = instruction.scalar;
-  work.mode = instruction.mode;
-  if (instruction.lastLanes != instruction.lanes) return StepThrough(instruction, memory, work, stepped, run);
-  for (uint32_t i = 0; i < stepped; ++i) {
-    const Region& read = instruction.reads[i];
-    if (!memory.ResolveWhole(read, work.src[i])) return StepThrough(instruction, memory, work, stepped, run);
-    LookAhead(read.rowBytes, read.rows, memory, work.src[i]);
-  }
-  run(work);
-}
 
 // Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
 uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) {
