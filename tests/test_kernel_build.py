@@ -88,7 +88,7 @@ def test_every_kind_of_argument_arrives(echo):
         (1, np.zeros(1, np.uint32), TypeError, "count takes an integer"),
         (1, -1, ValueError, "count is uint32, from 0 to 4294967295; got -1"),
         (2, "2.5", TypeError, "real takes a number"),
-        (4, 1, TypeError, "flag takes True or False"),
+        (4, 2, TypeError, "flag takes True or False"),
         (5, b"123456789", TypeError, "by_value takes a struct's 16 bytes, padding included; got 9"),
         (5, 3, TypeError, "by_value takes a struct's 16 bytes"),
     ],
@@ -210,6 +210,9 @@ def test_bad_input_to_build_is_named(folder, monkeypatch):
     (folder / "two.cpp").write_text("__global__ void a() {}\n__global__ void b() {}")
     with pytest.raises(ar.sim.CompileError, match="no __global__ function two; its entries are a, b"):
         ar.sim.build(folder / "two.cpp")
+    (folder / "open.cpp").write_text("template <class T> __global__ void open() {}")
+    with pytest.raises(ar.sim.CompileError, match="open is a template: name its arguments"):
+        ar.sim.build(folder / "open.cpp")
     with pytest.raises(FileNotFoundError, match=r"absent\.cpp"):
         ar.sim.build(folder / "absent.cpp")
     with pytest.raises(ValueError, match="entry must name a function"):

@@ -85,6 +85,12 @@ def _is_plain(record: Cursor) -> bool:
     )
 
 
+def _needs_a_core(function: Cursor) -> bool:
+    """The simulator gives each such call its source line as a last parameter."""
+    parameters = list(function.get_arguments())
+    return function.get_usr().startswith("c:@N@AscendC@") and bool(parameters) and parameters[-1].spelling == "site"
+
+
 class _Walk:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
@@ -117,12 +123,17 @@ class _Walk:
         return on_device
 
     def _find_launches(self, host_function: Cursor) -> None:
-        """Follows the calls of host code, since only its launches say how a template kernel is instantiated."""
+        """Follows the calls of host code, since only its launches say how a template kernel is instantiated.
+
+        A function that turns out to use the kernels' API is device code that lacks its qualifier.
+        """
         for node in host_function.walk_preorder():
             callee = node.referenced if kind_of(node) == CursorKind.CALL_EXPR else None
             if callee is None or callee.location.file is None or origin(callee.location.file.name) == "system":
                 continue
-            if "global" in marks(callee):
+            if _needs_a_core(callee):
+                self._require_qualifier(host_function)
+            elif "global" in marks(callee):
                 self._function(callee)
             elif callee.hash not in self._seen_on_host:
                 self._seen_on_host.add(callee.hash)

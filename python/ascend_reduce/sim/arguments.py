@@ -38,9 +38,9 @@ class Parameter:
         if self.is_struct:
             return self._struct(value)
         if self.dtype.kind == "b":
-            if not isinstance(value, bool | np.bool_):
+            if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
                 raise self._wrong_kind(value, "True or False")
-            return np.array(value)
+            return np.array(bool(value))
         return self._integer(value) if self.dtype.kind in "iu" else self._real(value)
 
     def _memory(self, value: object) -> NDArray[Any]:

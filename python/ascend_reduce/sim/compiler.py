@@ -87,7 +87,7 @@ def preprocess(text: str, flags: Sequence[str]) -> str:
 
 def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
     """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
-    compile_flags = [*_FLAGS, optimization, "-g1"]  # line tables give a crash its line
+    compile_flags = [*_FLAGS, optimization, "-gdwarf-4", "-g1"]  # line tables give a crash its line
     link = ["-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
     key = repr(

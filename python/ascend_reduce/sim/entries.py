@@ -47,9 +47,16 @@ def build_entry(
             f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
         )
     by_key = found is not None and found.is_template and not spelled["arguments"]
-    text = text.replace("ascendSimTemplateArguments", _template_arguments(text, tiling_key) if by_key else "")
-    text = _GLOBAL.sub(lambda match: " " * len(match[0]), text)
-    return build_library([rewrite_launches(text)]), found.parameters if found else []
+    arguments = _template_arguments(text, tiling_key) if by_key else ""
+    text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
+    try:
+        return build_library([rewrite_launches(text)]), found.parameters if found else []
+    except CompileError as error:
+        if arguments != "<>":
+            raise
+        raise CompileError(
+            f'{error}\nnote: {entry} is a template: name its arguments, as in entry="{entry}<half>"'
+        ) from None
 
 
 def _declarations(text: str) -> Iterator[_Declaration]:

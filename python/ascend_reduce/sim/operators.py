@@ -1,5 +1,6 @@
 """A user's whole operator: its registration, inference, tiling and kernel."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,12 +60,15 @@ class Operator:
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     def _find_kernel(self, folder: Path) -> Path:
-        named = [config.get("opFile.value") for config in self.definition["configs"].values()]
-        files = [folder / f"{stem}.cpp" for stem in (*named, self._loaded.entry()) if stem]
+        """CANN names the file after the entry, unless the project's CMake says otherwise."""
+        entry = self._loaded.entry()
+        stems = {entry, *(config.get("opFile.value") for config in self.definition["configs"].values())}
+        pattern = re.compile(rb"\bvoid\s+%b\s*\(" % re.escape(entry.encode()))
+        files = sorted(folder.rglob("*.cpp"), key=lambda file: (file.stem != entry, len(file.parts), file))
         for file in files:
-            if file.is_file():
+            if file.stem in stems or (file.name[0] != "." and pattern.search(file.read_bytes())):
                 return file
-        raise FileNotFoundError(f"the kernel of {self.definition['name']} must be in {files[0]}")
+        raise FileNotFoundError(f"no .cpp file in {folder} has {entry}, the kernel of {self.definition['name']}")
 
     def _kernel(self, types: tuple[str, ...], tiling_key: int) -> Path:
         if (types, tiling_key) not in self._kernels:

@@ -34,7 +34,10 @@ struct SmallFloatConstant {
   static constexpr uint16_t Bits(double value) {
     int skipped = 0;
     double units = __builtin_fabs(value) / kSmallest;
-    for (; units >= 2 * kUnits; units /= 2) skipped += kUnits;
+    while (units >= 2 * kUnits) {
+      units /= 2;
+      skipped += kUnits;
+    }
     const int whole = static_cast<int>(units);
     const bool up = units - whole > 0.5 || (units - whole == 0.5 && whole % 2 != 0);
     return static_cast<uint16_t>((__builtin_copysign(1.0, value) < 0 ? 0x8000 : 0) + skipped + whole + (up ? 1 : 0));

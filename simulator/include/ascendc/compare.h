@@ -16,7 +16,7 @@ void CompareTo(const VectorCall& call) {
 template <class T, class U>
 void SelectBy(const LocalTensor<U>& bits, const VectorCall& call) {
   ASCEND_SIM_TYPE_SET(Select, T, ASCEND_SIM_FLOATS);
-  ASCEND_SIM_TYPES(the mask of Select, U, uint8_t, uint16_t, uint32_t, uint64_t);
+  ASCEND_SIM_TYPES(the mask of Select, U, int8_t, uint8_t, uint16_t, uint32_t, uint64_t);
   ascend_sim::Select(call, bits.At());
 }
 

@@ -50,15 +50,15 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
 }
 
 // The members of a pool, for TBufPool and for a user's own.
-#define EXTERN_IMPL_BUFPOOL(Class, position, capacity)                          \
- public:                                                                        \
-  void Init() { ascendSimPool = {}; }                                           \
-  void Reset(ASCEND_SIM_SITE) { ::ascend_sim::ResetPool(ascendSimPool, site); } \
-  ::AscendC::TBufHandle GetBufHandle(uint8_t /*index*/) { return nullptr; }     \
-  uint32_t GetCurAddr() const { return ascendSimPool.room.address; }            \
-  void SetCurAddr(uint32_t address) { ascendSimPool.room.address = address; }   \
-  uint8_t GetCurBufSize() const { return ascendSimPool.count; }                 \
-  void SetCurBufSize(uint8_t count) { ascendSimPool.count = count; }            \
+#define EXTERN_IMPL_BUFPOOL(Class, position, capacity)                                     \
+ public:                                                                                   \
+  __aicore__ void Init() { ascendSimPool = {}; }                                           \
+  __aicore__ void Reset(ASCEND_SIM_SITE) { ::ascend_sim::ResetPool(ascendSimPool, site); } \
+  __aicore__::AscendC::TBufHandle GetBufHandle(uint8_t /*index*/) { return nullptr; }      \
+  __aicore__ uint32_t GetCurAddr() const { return ascendSimPool.room.address; }            \
+  __aicore__ void SetCurAddr(uint32_t address) { ascendSimPool.room.address = address; }   \
+  __aicore__ uint8_t GetCurBufSize() const { return ascendSimPool.count; }                 \
+  __aicore__ void SetCurBufSize(uint8_t count) { ascendSimPool.count = count; }            \
   ::ascend_sim::Pool ascendSimPool
 
 template <TPosition position, uint32_t capacity = 4>

@@ -32,6 +32,10 @@ enum Format {
   FORMAT_NCHW = 0,
   FORMAT_NHWC = 1,
   FORMAT_ND = 2,
+  FORMAT_NC1HWC0 = 3,
+  FORMAT_NDHWC = 27,
+  FORMAT_FRACTAL_NZ = 29,
+  FORMAT_NCDHW = 30,
 };
 
 constexpr int64_t UNKNOWN_DIM = -1;
