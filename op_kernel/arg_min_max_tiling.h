@@ -51,6 +51,7 @@ enum ArgBuffer : uint32_t {
   kArgRowBlocks,   // one block for each row
   kArgRowRepeats,  // one repeat for each row
   kArgGroupBest,
+  kArgGroupPairs,  // a key and its lane
   kArgGroupStarts,
   kArgStripOrder,
   kArgChunkRepeats,
@@ -91,7 +92,7 @@ struct ArgPass {
 
   // The last axis.
   uint32_t directLanes;  // a longer row is first narrowed to its best group of one repeat
-  uint32_t quickLanes;   // up to this long, a row is first tried with the index that the reductions give
+  uint32_t quickLanes;   // likewise when the reductions' own index is tried; 0 if it is not
   uint32_t tileChunks;
 
   uint32_t bufferBytes[kArgBufferCount];

@@ -114,8 +114,9 @@ uint32_t ReserveGroups(ArgPass& pass, const ArgType& type, uint32_t groups) {
 // Any search of rows of `length` keys, quick or not. Returns the lane numbers that it needs.
 uint32_t ReserveFind(ArgPass& pass, const ArgType& type, uint32_t length, uint32_t pitch) {
   const auto groups = static_cast<uint32_t>(CeilDiv(length, type.RepeatLanes()));
-  if (groups > 1 && length <= pass.quickLanes) {
-    Reserve(pass, kArgGroupBest, pass.slabs * RoundUp(2 * groups * type.keyBytes, kBlockBytes));
+  const uint64_t pairs = length <= pass.quickLanes ? groups : CeilDiv(groups, type.RepeatLanes());
+  if (pass.quickLanes > 0 && pairs > 1) {
+    Reserve(pass, kArgGroupPairs, pass.slabs * RoundUp(2 * pairs * type.keyBytes, kBlockBytes));
     Reserve(pass, kArgPairStarts, pass.slabs * kWordBytes);
   }
   return length <= pass.directLanes ? ReserveSearch(pass, type, length, pitch) : ReserveGroups(pass, type, groups);

@@ -19,8 +19,8 @@ ArgPass PassChooser::ChooseExact() {
 uint64_t PassChooser::Cores(double cycles) const {
   if (merges_) return maxCores_;
   const auto bytes = static_cast<double>(shape_.outer * shape_.length * shape_.inner) * type_.bytes;
-  return CoresFor({maxCores_, ubBytes_},
-                  tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes));
+  const double work = tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes);
+  return work < tuning::kOneCoreCycles ? 1 : CoresFor({maxCores_, ubBytes_}, work);
 }
 
 uint32_t PassChooser::TileBytes() const {

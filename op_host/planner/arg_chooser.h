@@ -54,11 +54,11 @@ class PassChooser {
   // In arg_columns.cpp.
   void OfferColumns();
   void OfferRace(uint64_t cores);
-  void OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts);
+  void OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes = tuning::kSectorBytes);
   void OfferNarrow(uint64_t cores, uint64_t parts);
   void OfferSlabs(uint64_t cores, uint64_t rows);
   void OfferTiles(ArgPass& pass, uint64_t cores, uint64_t parts);
-  uint64_t Width(uint64_t limit, uint64_t pieces, uint64_t cores) const;
+  uint64_t Width(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const;
   uint32_t RaceBytes() const;
   uint64_t LanesAt(uint32_t laneBytes) const;
 

@@ -18,6 +18,9 @@ void PassChooser::OfferColumns() {
   OfferRace(cores);
   if (shape_.length == 1) return;
   OfferWrap(cores, across, 1);
+  // Columns narrower than a sector waste traffic, but may be the only way to use enough cores.
+  if (shape_.inner * type_.bytes < across * tuning::kSectorBytes && across > 1)
+    OfferWrap(cores, across, 1, type_.PitchLanes() * type_.bytes);
   if (shape_.outer > 1 && shape_.outer < 2 * cores) OfferWrap(cores, 2 * cores / shape_.outer, 1);
   OfferNarrow(cores, 1);
   if (across > 1 && !merges_) {
@@ -34,9 +37,9 @@ void PassChooser::OfferColumns() {
 }
 
 // The width that cuts a row into at least `pieces`, none above `limit`, and shares them evenly among the cores.
-uint64_t PassChooser::Width(uint64_t limit, uint64_t pieces, uint64_t cores) const {
+uint64_t PassChooser::Width(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const {
   if (merges_) limit = std::min<uint64_t>(limit, tuning::kMergeOutputs);
-  const uint64_t unit = merges_ ? type_.PitchLanes() : std::min<uint64_t>(tuning::kSectorBytes / type_.bytes, limit);
+  const uint64_t unit = merges_ ? type_.PitchLanes() : std::min<uint64_t>(unitBytes / type_.bytes, limit);
   const uint64_t fewest = CeilDiv(shape_.inner, RoundDown(limit, unit));
   if (fewest > pieces) pieces = RoundUp(shape_.outer * fewest, cores) / shape_.outer;
   const uint64_t even = RoundUp(CeilDiv(shape_.inner, pieces), unit);
@@ -53,7 +56,7 @@ void PassChooser::OfferTiles(ArgPass& pass, uint64_t cores, uint64_t parts) {
 // One row at a time, of one slab or of many: no fold at all.
 void PassChooser::OfferRace(uint64_t cores) {
   const uint64_t lanes = LanesAt(TileBytes() + RaceBytes() + 8 + (type_.encoded ? type_.bytes : 0));
-  const uint64_t columns = Width(lanes, std::max<uint64_t>(cores / shape_.outer, 1), cores);
+  const uint64_t columns = Width(lanes, std::max<uint64_t>(cores / shape_.outer, 1), cores, tuning::kSectorBytes);
   const uint64_t pitch = RoundUp(columns, type_.PitchLanes());
   const bool together = columns == shape_.inner && !merges_ && shape_.length <= kArgMarkLimit;
   ArgPass pass = NewPass(kArgColumns, together ? Portion(shape_.outer, lanes / pitch, cores) : 1, 1, columns);
@@ -62,9 +65,9 @@ void PassChooser::OfferRace(uint64_t cores) {
 }
 
 // Several rows of one slab, each starting on a block.
-void PassChooser::OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts) {
+void PassChooser::OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes) {
   const uint64_t lanes = LanesAt(TileBytes() + RaceBytes() + 14);
-  const uint64_t columns = Width(lanes / 4, pieces, cores);
+  const uint64_t columns = Width(lanes / 4, pieces, cores, unitBytes);
   const uint64_t pitch = RoundUp(columns, type_.PitchLanes());
   const uint64_t fit = std::min<uint64_t>(lanes / pitch, kMaxRepeats);
   ArgPass pass = NewPass(kArgColumns, 1, EvenPiece(CeilDiv(shape_.length, parts), fit), columns);

@@ -98,13 +98,12 @@ double FindCycles(const ArgPass& pass, const ArgType& type, uint64_t length) {
     const double calls = (type.hasNan ? 6 : 2) + (groups > 1 ? 5 : 0);
     return ReduceCycles(type, rows * (groups > 1 ? groups + 1 : 1)) + calls * kCallCycles;
   }
-  const auto direct = [&](double strips) {
-    return 2 * ReduceCycles(type, rows) + rows * (7 * strips - 2) + (3 + 3 * std::min(strips, rows)) * kCallCycles;
-  };
-  if (length <= pass.directLanes) return direct(groups);
+  if (length <= pass.directLanes) {
+    return 2 * ReduceCycles(type, rows) + rows * (7 * groups - 2) + (3 + 3 * std::min(groups, rows)) * kCallCycles;
+  }
   const double perGroup = type.keyBytes == 4 ? 1.5 : tuning::kWholeReduceCycles;
-  return rows * (groups * perGroup + lanes / 64.0 * (tuning::kGatherRepeatCycles + 1)) + 2 * direct(1) +
-         8 * kCallCycles;
+  const double gather = lanes / 64.0 * (tuning::kGatherRepeatCycles + 1);
+  return rows * (groups * perGroup + gather) + 2 * ReduceCycles(type, rows) + 19 * kCallCycles;
 }
 
 // Strips an even number of blocks apart share banks.

@@ -5,7 +5,7 @@ namespace ascend_reduce {
 
 void PassChooser::OfferLastAxis() {
   const uint64_t length = shape_.length;
-  if (type_.floatKeys || length > type_.RepeatLanes()) OfferRows();
+  OfferRows();
   if (length > tuning::kLongestStripRow) {
     if (length < 2 * tuning::kMinChunkRepeats * type_.RepeatLanes() && bestCycles_ != kNever) return;
     const uint64_t cores = Cores(2);

@@ -13,22 +13,22 @@ namespace ascend_reduce::kernel::arg {
 template <class Key>
 class QuickSearch {
  public:
-  __aicore__ QuickSearch(const ArgPass& pass, bool max, bool hasNan, const Buffers& buffers)
+  __aicore__ QuickSearch(const ArgPass& pass, bool max, const Buffers& buffers)
       : pass_(pass),
         max_(max),
-        hasNan_(hasNan),
         pairs_(buffers.Get<Key>(kArgRowBlocks)),
-        groupPairs_(buffers.Get<Key>(kArgGroupBest)),
+        groupPairs_(buffers.Get<Key>(kArgGroupPairs)),
         pairStarts_(buffers.Get<int32_t>(kArgPairStarts)),
         offsets_(buffers.Get<int32_t>(kArgWork)) {}
 
-  __aicore__ void BuildTable() const {
-    if (pass_.rows > kLanes && pass_.slabs > 1) Iota(pairStarts_, pass_.slabs, PairPitch(pass_.rows) * sizeof(Key));
+  // For the one length beyond a repeat that several rows may have.
+  __aicore__ void BuildTable(uint32_t length) const {
+    if (length > kLanes && pass_.slabs > 1) Iota(pairStarts_, pass_.slabs, PairPitch(length) * sizeof(Key));
   }
 
-  // Gives each row's position and its key, or false. Several rows longer than a repeat have the pass's own length.
+  // Gives each row's position and its key, or false. `mayFail` says that a best key may be NaN or -0.
   __aicore__ bool Find(const Positions& positions, const LocalTensor<Key>& best, const Rows<Key>& src, uint32_t rows,
-                       uint32_t length) const {
+                       uint32_t length, bool mayFail) const {
     constexpr auto kPairs = ReduceOrder::ORDER_VALUE_INDEX;
     if (length <= kLanes) {
       ReduceRepeats(pairs_, 1, src, rows, static_cast<int32_t>(length), max_, kPairs);
@@ -41,7 +41,7 @@ class QuickSearch {
     }
     AscendC::PipeBarrier<PIPE_V>();
     Unzip(best, positions, rows);
-    if (hasNan_ && !AllNonzeroNumbers(best, rows)) return false;
+    if (mayFail && !AllNonzeroNumbers(best, rows)) return false;
     if (length > kLanes) AddLanesInGroups(positions, rows);
     return true;
   }
@@ -95,7 +95,6 @@ class QuickSearch {
 
   const ArgPass& pass_;
   bool max_;
-  bool hasNan_;
   LocalTensor<Key> pairs_;
   LocalTensor<Key> groupPairs_;
   Positions pairStarts_;

@@ -50,15 +50,41 @@ class RowSearch {
     } else if (length <= pass_.directLanes) {
       FindDirectly(positions, src, rows, length);
     } else if constexpr (LaneTraits<Key>::kIsFloat) {
-      const uint32_t groups = CeilDiv(length, kLanes);
-      const Rows<Key> groupBest{buffers_.Get<Key>(kArgGroupBest), RoundUp(groups, kBlockLanes<Key>)};
       const Positions starts = buffers_.Get<int32_t>(kArgGroupStarts);
-      BestOfGroups(groupBest, src, rows, length, goal_.max, buffers_.Get<Key>(kArgWork));
-      FindDirectly(starts, groupBest, rows, groups);
-      StepsToStarts(starts, rows, kLanes, length - kLanes);
-      BestHits(positions, GatherGroups(src.data, starts, rows), rows, kLanes);
+      FindDirectly(starts, ListGroups(src, rows, length), rows, CeilDiv(length, kLanes));
+      BestHits(positions, GatherGroups(src.data, starts, rows, length), rows, kLanes);
       AddTo(positions, starts, rows);
     }
+  }
+
+  // The best key of each group of one repeat.
+  __aicore__ Rows<Key> ListGroups(const Rows<Key>& src, uint32_t rows, uint32_t length) const {
+    const Rows<Key> list{buffers_.Get<Key>(kArgGroupBest), RoundUp(CeilDiv(length, kLanes), kBlockLanes<Key>)};
+    BestOfGroups(list, src, rows, length, goal_.max, buffers_.Get<Key>(kArgWork));
+    return list;
+  }
+
+  // One group of each row. `starts` comes as their numbers and is left as their positions: a short last group starts
+  // early.
+  __aicore__ Rows<Key> GatherGroups(const LocalTensor<Key>& keys, const Positions& starts, uint32_t rows,
+                                    uint32_t length) const {
+    constexpr uint32_t kWords = kRepeatLanes<int32_t>;
+    constexpr uint8_t kPitch = kLanes / kBlockLanes<int32_t>;
+    const Positions blocks = buffers_.Get<int32_t>(kArgWork);
+    const Positions offsets = buffers_.Get<int32_t>(kArgOffsets);
+    const Positions laneOffsets = blocks[RoundUp(rows, kRepeatBlocks) * kBlockLanes<int32_t>];
+    const Rows<Key> groups{buffers_.Get<Key>(kArgGathered), kLanes};
+    AscendC::Muls(laneOffsets, buffers_.Get<int32_t>(kArgCounting), int32_t{sizeof(Key)}, kLanes);
+    StepsToStarts(starts, rows, kLanes, length - kLanes);
+    Spread(blocks, ByteOffsets(starts, rows, sizeof(Key)), rows);
+    for (uint32_t lane = 0; lane < kLanes; lane += kWords) {
+      AscendC::Add(offsets[lane], blocks, laneOffsets[lane], uint64_t{kWords}, static_cast<uint8_t>(rows),
+                   AscendC::BinaryRepeatParams(1, 0, 1, kPitch, 1, 0));
+    }
+    AscendC::PipeBarrier<PIPE_V>();
+    GatherLanes(groups.data, keys, offsets, rows * kLanes);
+    AscendC::PipeBarrier<PIPE_V>();
+    return groups;
   }
 
   // After a direct Find: the position of each row's hit at the other end, as a number. Without a hit, the two differ.
@@ -128,26 +154,6 @@ class RowSearch {
     ReduceRows(NumberHits<Key>(src.pitch, cover, length, goal_.last, buffers_), rows, length, goal_.last);
     AscendC::Cast(positions, As<Number>(rowBest_), AscendC::RoundMode::CAST_RINT, rows);
     AscendC::PipeBarrier<PIPE_V>();
-  }
-
-  // One repeat of each row, from its own start on.
-  __aicore__ Rows<Key> GatherGroups(const LocalTensor<Key>& keys, const Positions& starts, uint32_t rows) const {
-    constexpr uint32_t kWords = kRepeatLanes<int32_t>;
-    constexpr uint8_t kPitch = kLanes / kBlockLanes<int32_t>;
-    const Positions blocks = buffers_.Get<int32_t>(kArgWork);
-    const Positions offsets = buffers_.Get<int32_t>(kArgOffsets);
-    const Positions laneOffsets = blocks[RoundUp(rows, kRepeatBlocks) * kBlockLanes<int32_t>];
-    const Rows<Key> groups{buffers_.Get<Key>(kArgGathered), kLanes};
-    AscendC::Muls(laneOffsets, buffers_.Get<int32_t>(kArgCounting), int32_t{sizeof(Key)}, kLanes);
-    Spread(blocks, ByteOffsets(starts, rows, sizeof(Key)), rows);
-    for (uint32_t lane = 0; lane < kLanes; lane += kWords) {
-      AscendC::Add(offsets[lane], blocks, laneOffsets[lane], uint64_t{kWords}, static_cast<uint8_t>(rows),
-                   AscendC::BinaryRepeatParams(1, 0, 1, kPitch, 1, 0));
-    }
-    AscendC::PipeBarrier<PIPE_V>();
-    GatherLanes(groups.data, keys, offsets, rows * kLanes);
-    AscendC::PipeBarrier<PIPE_V>();
-    return groups;
   }
 
   const ArgPass& pass_;

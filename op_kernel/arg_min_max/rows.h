@@ -17,26 +17,24 @@ class RowFinder {
   __aicore__ RowFinder(const ArgPass& pass, Goal goal, bool hasNan, const Buffers& buffers)
       : pass_(pass),
         rowBest_(buffers.Get<Key>(kArgRowBest)),
+        groupStarts_(buffers.Get<int32_t>(kArgGroupStarts)),
         search_(pass, goal, hasNan, buffers),
-        quickSearch_(pass, goal.max, hasNan, buffers),
-        quick_(!goal.last) {}
+        quickSearch_(pass, goal.max, buffers),
+        hasNan_(hasNan),
+        quick_(pass.quickLanes > 0 && !goal.last) {}
 
   // Once a pass, and best while the first tile is on its way.
   __aicore__ void BuildTables() {
-    if (quick_ && pass_.rows <= pass_.quickLanes) {
-      quickSearch_.BuildTable();
-    } else {
-      search_.BuildTables();
-    }
+    const bool grouped = pass_.rows > pass_.quickLanes;
+    if (!quick_ || grouped) search_.BuildTables();
+    if (quick_) quickSearch_.BuildTable(grouped ? CeilDiv(pass_.rows, kLanes) : pass_.rows);
   }
 
   // Returns whether the search was quick, and so left the winners' keys in kArgRowBest.
   __aicore__ bool Find(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) {
     if constexpr (LaneTraits<Key>::kIsFloat) {
-      if (quick_ && length <= pass_.quickLanes) {
-        quick_ = quickSearch_.Find(positions, rowBest_, src, rows, length);
-        if (quick_) return true;
-      }
+      quick_ = quick_ && FindQuickly(positions, src, rows, length);
+      if (quick_) return true;
     }
     Exact().Find(positions, src, rows, length);
     return false;
@@ -48,10 +46,24 @@ class RowFinder {
   }
 
  private:
+  static constexpr uint32_t kLanes = kRepeatLanes<Key>;
+
+  __aicore__ bool FindQuickly(const Positions& positions, const Rows<Key>& src, uint32_t rows, uint32_t length) {
+    if (length <= pass_.quickLanes) return quickSearch_.Find(positions, rowBest_, src, rows, length, hasNan_);
+    const Rows<Key> list = Exact().ListGroups(src, rows, length);
+    if (!quickSearch_.Find(groupStarts_, rowBest_, list, rows, CeilDiv(length, kLanes), hasNan_)) return false;
+    quickSearch_.Find(positions, rowBest_, search_.GatherGroups(src.data, groupStarts_, rows, length), rows, kLanes,
+                      false);
+    AddTo(positions, groupStarts_, rows);
+    return true;
+  }
+
   const ArgPass& pass_;
   LocalTensor<Key> rowBest_;
+  Positions groupStarts_;
   RowSearch<Key> search_;
   QuickSearch<Key> quickSearch_;
+  bool hasNan_;
   bool quick_;  // until it has failed once: where one row's best is zero or NaN, so are many
 };
 
