@@ -103,8 +103,11 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   const uint64_t block = kBlockBytes / element.laneBytes;
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
   pass->tileWidth = 1;
-  // Finishing 64-bit rows takes many calls, so a task has many rows even if they are long.
-  const uint64_t run = element.planes > 1 ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
+  // Finishing 64-bit rows takes many calls. Rows that are too short to repay them, or to be finished in batches, are cut
+  // so that a task has many.
+  const bool batches = pass->rows <= limit && limit / pass->rows <= kWordRunDowns;
+  const bool cut = element.planes > 1 && !batches && pass->rows < tuning::kReduceWordRowTiles * limit;
+  const uint64_t run = cut ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
   pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(run, align), 1), PiecesWanted(setting, 1));
   CutRows(setting, limit / pass->taskGroups, kLineBytes / element.bytes, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));

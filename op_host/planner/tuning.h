@@ -31,6 +31,7 @@ constexpr uint32_t kReducePackedRowBytes = 128;   // shorter rows would take mor
 constexpr uint32_t kReduceWordRun = 256;          // 64-bit rows are cut to this length to get more into a tile
 constexpr uint32_t kReduceWideRepeats = 32;       // an instruction this long hides its issue and its barrier
 constexpr uint32_t kReduceBatchShare = 16;        // rows that wait to be finished take this part of the buffer
+constexpr uint32_t kReduceWordRowTiles = 8; // but not those that fill this many tiles
 constexpr double kReduceRowCycles = 7;            // for each row that WholeReduceMax takes
 constexpr double kReduceFoldCycles = 2;
 constexpr double kReduceStripCycles = 5;
