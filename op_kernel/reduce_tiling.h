@@ -49,6 +49,7 @@ struct ReducePass {
   uint32_t parts;        // cores that share a task's steps
   uint32_t cores;
   ReduceStrategy strategy;
+  uint8_t windows;  // the repeats that a packed row is cut into
   uint8_t rowAxis;  // where `rows` stands in ReduceTiling::sizes
   uint8_t rank;     // of the axes there that this pass uses
   ReduceBuffers buffers;

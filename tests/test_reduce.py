@@ -52,7 +52,7 @@ def test_every_strategy_is_reached_and_right(dtype):
 @every_dtype
 def test_a_lone_winner_is_found_wherever_it_stands(dtype):
     """For floats the winner is NaN. A lane that is skipped, or that leaks into its neighbour's result, shows here."""
-    for turn, length in enumerate([2, 3, 20, 49, 67, 101, 128, 333]):
+    for turn, length in enumerate([2, 3, 20, 49, 67, 101, 128, 197, 333]):
         op = OPS[turn % 2]
         background, winner = background_and_winner(op, dtype)
         x = np.full((2 * length, length), background, dtype)

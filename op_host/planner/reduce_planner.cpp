@@ -72,12 +72,16 @@ bool NeedsStrips(const Merged& shape, const ReducePass& plain, const ElementLayo
   return Overfetch(run * element.bytes) > tuning::kReduceStripGain * strips;
 }
 
-// Whether unaligned rows fit a repeat wherever they start, and are long enough for 7 cycles each.
-bool CanPack(const ReducePass& pass, const ElementLayout& element) {
+// The repeats that each unaligned row would take if the rows were packed, or 0 if strips are better.
+uint64_t WindowsToPack(const ReducePass& pass, const ElementLayout& element) {
+  if (pass.strategy != ReduceStrategy::kRows || !element.floatLanes || !element.native) return 0;
   const uint64_t block = kBlockBytes / element.laneBytes;
+  const uint64_t repeat = kRepeatBlocks * block;
   const uint64_t lead = block - block / ItemsToAlign(pass.rows, block);
-  return pass.strategy == ReduceStrategy::kRows && element.floatLanes && lead > 0 &&
-         pass.rows + lead <= kRepeatBlocks * block && pass.rows * element.bytes >= tuning::kReducePackedRowBytes;
+  if (lead == 0 || pass.rows * element.bytes < tuning::kReducePackedRowBytes) return 0;
+  if (pass.rows + lead <= repeat) return 1;
+  const uint64_t windows = CeilDiv(pass.rows, repeat - block + 1);
+  return windows * ItemsToAlign(pass.rows, block) <= tuning::kReducePackedCalls ? windows : 0;
 }
 
 // Strips take in as many of the innermost axes as fit.
@@ -101,8 +105,9 @@ ReducePass ChooseStrategy(const Merged& shape, ge::DataType type, uint32_t ubByt
   const uint64_t capacity = StripCapacity(element, ubBytes);
   if (!NeedsStrips(shape, plain, element, capacity)) return plain;
   const bool fillsTiles = axis == 1 || shape.After(axis - 2) > capacity;
-  if (fillsTiles && CanPack(plain, element)) return PassAt(shape, axis, ReduceStrategy::kPackedRows);
-  return StripPass(shape, capacity);
+  ReducePass packed = PassAt(shape, axis, ReduceStrategy::kPackedRows);
+  packed.windows = static_cast<uint8_t>(fillsTiles ? WindowsToPack(plain, element) : 0);
+  return packed.windows > 0 ? packed : StripPass(shape, capacity);
 }
 
 bool UsesStrips(const ReducePass& pass) {
@@ -113,7 +118,7 @@ bool UsesStrips(const ReducePass& pass) {
 double VectorCycles(ge::DataType type, const ReducePass& pass) {
   const ElementLayout element = LayoutOf(type);
   if (pass.strategy == ReduceStrategy::kPackedRows) {
-    return tuning::kReduceRowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
+    return pass.windows * tuning::kReduceRowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
   }
   const double fold = UsesStrips(pass) ? tuning::kReduceStripCycles : tuning::kReduceFoldCycles;
   if (element.planes > 1)

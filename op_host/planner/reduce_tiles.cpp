@@ -103,8 +103,8 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   const uint64_t block = kBlockBytes / element.laneBytes;
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
   pass->tileWidth = 1;
-  // Finishing 64-bit rows takes many calls. Rows that are too short to repay them, or to be finished in batches, are cut
-  // so that a task has many.
+  // Finishing 64-bit rows takes many calls. Rows that are too short to repay them, or to be finished in batches, are
+  // cut so that a task has many.
   const bool batches = pass->rows <= limit && limit / pass->rows <= kWordRunDowns;
   const bool cut = element.planes > 1 && !batches && pass->rows < tuning::kReduceWordRowTiles * limit;
   const uint64_t run = cut ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
@@ -135,7 +135,8 @@ Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pas
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->taskGroups * pass->rows, AlignmentOf(setting.element)));
   pass->resultPitch = 1;
   pass->period = Stack(limit, 1, pass->pitch, pass->pitch, pass);
-  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups, 0, 0};
+  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups,
+          pass->windows * RoundUp(pass->taskGroups, kStrips), 0};
 }
 
 Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {

@@ -11,25 +11,43 @@ __aicore__ inline uint64_t BitsBelow(int32_t count) {
   return count <= 0 ? 0 : count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
 
-// dst[row] = the best of each of `rows` adjacent rows of half or float, which need not start on blocks. A row and the
-// lanes before it in its first block must fit one repeat. Rows that start at the same lane of a block recur at even
-// distances, so each such class takes one instruction and one mask.
-// Sync: finished on return.
+// dst[row] = the best of `width` lanes from src[first + row x pitch] on, where neither need be whole blocks. Those
+// lanes and the ones before them in their first block fit one repeat. Rows that start at the same lane of a block recur
+// at even distances, so each such class takes one instruction and one mask. Sync: none.
 template <class Direction, class Lane>
-__aicore__ inline void BestOfPackedRows(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t rows,
-                                        uint32_t length) {
+__aicore__ inline void BestOfWindows(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t rows,
+                                     uint32_t pitch, uint32_t first, uint32_t width) {
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
-  const uint32_t classes = kBlock / Smaller(length & (~length + 1), kBlock);
+  const uint32_t classes = kBlock / Smaller(pitch & (~pitch + 1), kBlock);
   for (uint32_t batch = 0; batch < rows; batch += classes * kMaxRepeats) {
     for (uint32_t row = batch; row < Smaller(batch + classes, rows); ++row) {
-      const auto begin = static_cast<int32_t>(row * length % kBlock);
-      const auto end = static_cast<int32_t>(begin + length);
+      const uint32_t start = first + row * pitch;
+      const auto begin = static_cast<int32_t>(start % kBlock);
+      const auto end = static_cast<int32_t>(begin + width);
       uint64_t mask[2] = {BitsBelow(end) & ~BitsBelow(begin), BitsBelow(end - 64)};
-      Direction::BestOfRepeats(dst[row], src[row * length - begin], mask,
-                               Smaller(CeilDiv(rows - row, classes), kMaxRepeats), classes * length / kBlock, classes);
+      Direction::BestOfRepeats(dst[row], src[start - begin], mask, Smaller(CeilDiv(rows - row, classes), kMaxRepeats),
+                               classes * pitch / kBlock, classes);
     }
   }
+}
+
+// dst[row] = the best of each of `rows` adjacent rows of half or float, which need not start on blocks. Each is cut
+// into `windows` even windows. With `rows` rounded up to a block, `dst` holds `rows` lanes and `work` that many for
+// each window.
+// Sync: finished on return.
+template <class Picker>
+__aicore__ inline void BestOfPackedRows(const Picker& picker, const typename Picker::Tile& dst,
+                                        const typename Picker::Tile& src, uint32_t rows, uint32_t length,
+                                        uint32_t windows, const typename Picker::Tile& work) {
+  const uint32_t width = CeilDiv(length, windows);
+  const uint32_t pitch = RoundUp(rows, kBlockLanes<typename Picker::Lane>);
+  for (uint32_t window = 0; window < windows; ++window) {
+    const uint32_t first = window * width;
+    BestOfWindows<typename Picker::Direction>(windows > 1 ? work[window * pitch] : dst, src, rows, length, first,
+                                              Smaller(length - first, width));
+  }
   AscendC::PipeBarrier<PIPE_V>();
+  if (windows > 1) FoldInPlace(picker, {dst, pitch}, {work, pitch}, {1, windows * pitch, pitch});
 }
 
 // dst[row] = the best of the first `length` lanes of the row's one block. Integers have no instruction for it, so
