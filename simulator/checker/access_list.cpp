@@ -17,8 +17,8 @@ bool SameKind(const Access& a, const Access& b) { return a.atomic == b.atomic &&
 
 bool CanJoin(const Access& early, const Access& late) {
   return early.site.line == late.site.line && early.site.file == late.site.file && early.op == late.op &&
-         SameKind(early, late) && early.region.dense && late.region.dense && early.region.address <= late.region.end &&
-         late.region.address <= early.region.end;
+         early.region.allocation == late.region.allocation && SameKind(early, late) && early.region.dense &&
+         late.region.dense && early.region.address <= late.region.end && late.region.address <= early.region.end;
 }
 
 }  // namespace
@@ -97,8 +97,8 @@ void AccessList::Compact(const Cuts& cuts) {
   auto cut = cuts.numbers.rbegin();
   uint64_t ceiling = UINT64_MAX;  // the lowest cut at or after the access in hand
   uint32_t kept = size_;
-  for (uint32_t i = kept; i-- > 0 && accesses_[i].number > cuts.finished;) {
-    const Access& access = accesses_[i];
+  for (auto at = Latest(); at != BeforeFirst() && at->number > cuts.finished; ++at) {
+    const Access& access = *at;
     for (; cut != cuts.numbers.rend() && *cut >= access.number; ++cut) ceiling = *cut;
     if (access.number > cuts.acquired) {
       uint32_t& twin = table_[Hash(access.region) & (slots - 1)];
@@ -107,9 +107,8 @@ void AccessList::Compact(const Cuts& cuts) {
                           : SameBytes(late, access.region);
       };
       if (twin != kNone && covers(accesses_[twin].region) && SameKind(accesses_[twin], access)) continue;
-      uint32_t& next = nextOfLine[access.site.line % nextOfLine.size()];
-      if (next != kNone && access.number > cuts.released && accesses_[next].number <= ceiling &&
-          CanJoin(access, accesses_[next])) {
+      uint32_t& next = nextOfLine[(access.site.line + (13 * access.region.allocation)) % nextOfLine.size()];
+      if (next != kNone && accesses_[next].number <= ceiling && CanJoin(access, accesses_[next])) {
         Region& late = accesses_[next].region;
         late = DenseRegion(late, Hull(late) | Hull(access.region));
         twin = next;

@@ -41,8 +41,7 @@ inline bool Commute(const Access& a, const Access& b) { return a.atomic != Atomi
 struct Cuts {
   uint64_t finished = 0;          // every pipe knows that accesses up to here are over, so they can go
   uint64_t acquired = 0;          // accesses up to here stay as they are
-  uint64_t released = 0;          // and up to here are not joined
-  std::vector<uint64_t> numbers;  // sorted: every number that a pipe knows, or will learn from a raised flag
+  std::vector<uint64_t> numbers;  // sorted: every number that a pipe or another core knows, or may learn from a flag
 };
 
 // Accesses in issue order. Knowing that a pipe has finished an instruction means knowing it of all earlier ones, so the

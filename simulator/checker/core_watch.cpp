@@ -24,12 +24,12 @@ void CoreWatch::Start(Core& core, CoreRaces& launch) {
   polled_ = false;
   written_.Clear();
   writtenUpTo_ = 0;
-  races_.Start(core, launch.Addresses());
+  races_.Start(core, launch.Addresses(), launch.GetSignals());
   garbage_.Start(core);
 }
 
 void CoreWatch::See(const Instruction& instruction) {
-  if (fetch_) FinishFetch();
+  if (fetch_) FinishFetch(*fetch_);
   if (instruction.op == Op::kPipeBarrier) return races_.Barrier(instruction.pipe, core_->Issued());
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kNone) return SeeControl(instruction);
@@ -50,8 +50,8 @@ void CoreWatch::SeeVector(const Instruction& instruction, Slice<Region> writes, 
 }
 
 // The copy has run by now, and nothing has used what it brought.
-[[gnu::noinline]] void CoreWatch::FinishFetch() {
-  const Fetch fetch = *std::exchange(fetch_, std::nullopt);
+[[gnu::noinline]] void CoreWatch::FinishFetch(Fetch fetch) {
+  fetch_.reset();
   if (!launch_->GetSignals().Near(fetch.from)) return;
   Load(fetch.number, scalarReads_, fetch.from, core_->Memory().Settled(fetch.to.begin, fetch.to.end) + fetch.to.begin);
 }
@@ -98,7 +98,6 @@ void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bo
   if (write && MayBeFlag(instruction, access.region, Signals::kLargestFlag)) {
     const auto* before = reinterpret_cast<const uint8_t*>(host.address);
     launch_->GetSignals().Post(block, access, before, races_.Known(instruction.pipe));
-    races_.NoteRelease(access.number);
   }
   if (instruction.op == Op::kCopyIn && instruction.leftPadBytes == 0 && host.rows == 1 &&
       MayBeFlag(instruction, access.region, kLargestPoll)) {
@@ -151,7 +150,8 @@ Range CoreWatch::FirstUnwritten(Range bytes) {
   if (bytes.Empty()) return bytes;
   for (const Pipe pipe : {Pipe::kS, Pipe::kMte3}) {
     const Slice<Access> writes = races_.GlobalWrites(pipe);
-    for (uint32_t i = writes.size; i-- > 0 && writes[i].number > writtenUpTo_;) written_.Add(writes[i].region);
+    for (uint32_t i = writes.size; i > 0 && writes[i - 1].number > writtenUpTo_; --i)
+      written_.Add(writes[i - 1].region);
   }
   writtenUpTo_ = core_->Issued() - 1;
   for (uint64_t before = UINT64_MAX; bytes.begin != before;) {

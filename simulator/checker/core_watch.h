@@ -30,7 +30,7 @@ class CoreWatch {
 
   void SeeControl(const Instruction& instruction);
   void SeeStrips(const Instruction& instruction);
-  void FinishFetch();
+  void FinishFetch(Fetch fetch);
   void SeeVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   void SeeTransfer(const Instruction& instruction);
   void SeeGlobal(const Instruction& instruction, const Region& host, bool write);

@@ -81,7 +81,6 @@ class PipeOrder {
     for (int pair = 0; pair < kPairs; ++pair) {
       ForEachBit(raised_[pair], [&](uint32_t id) { cuts.numbers.push_back(flags_[pair][id][pipe]); });
     }
-    std::sort(cuts.numbers.begin(), cuts.numbers.end());
   }
 
  private:

@@ -56,11 +56,12 @@ constexpr const char* kAutoSyncNote =
 
 }  // namespace
 
-void PipeRaces::Start(Core& core, const AddressSpace& addresses) {
+void PipeRaces::Start(Core& core, const AddressSpace& addresses, Signals& signals) {
+  signals_ = &signals;
   core_ = &core;
   addresses_ = &addresses;
   autoSync_ = core.GetOptions().autoSync;
-  acquired_ = released_ = 0;
+  acquired_ = 0;
   order_.Reset();
   for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
   for (auto& space : lists_) {
@@ -136,7 +137,8 @@ void PipeRaces::Compact(AccessList& list, Space space, Pipe pipe) {
   const bool global = space == Space::kGlobal;
   if (global) cuts_.finished = 0;
   cuts_.acquired = global ? acquired_ : 0;
-  cuts_.released = global ? released_ : 0;
+  if (global) signals_->AddCuts(core_->Block(), pipe, cuts_.numbers);
+  std::sort(cuts_.numbers.begin(), cuts_.numbers.end());
   list.Compact(cuts_);
 }
 

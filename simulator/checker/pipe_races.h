@@ -4,6 +4,7 @@
 #include "checker/access_list.h"
 #include "checker/address_space.h"
 #include "checker/pipe_order.h"
+#include "checker/signals.h"
 
 namespace ascend_sim {
 class Core;
@@ -13,7 +14,7 @@ namespace ascend_sim::checker {
 
 class PipeRaces {
  public:
-  void Start(Core& core, const AddressSpace& addresses);
+  void Start(Core& core, const AddressSpace& addresses, Signals& signals);
 
   void Barrier(Pipe pipe, uint64_t number) {
     order_.Barrier(pipe, number);
@@ -65,9 +66,8 @@ class PipeRaces {
   // Moves every access to global memory into `log`. The pipes must have been drained, or the kernel have ended.
   void TakeGlobal(std::vector<Access>& log);
 
-  // Other cores can tell the accesses before one of these from those after it.
+  // The core has learnt of other cores' progress, which holds only for its accesses from here on.
   void NoteAcquire(uint64_t number) { acquired_ = number; }
-  void NoteRelease(uint64_t number) { released_ = number; }
 
  private:
   bool OrdersItself(Pipe pipe) const { return pipe == Pipe::kS || (pipe == Pipe::kV && autoSync_); }
@@ -106,9 +106,9 @@ class PipeRaces {
 
   Core* core_ = nullptr;
   const AddressSpace* addresses_ = nullptr;
+  Signals* signals_ = nullptr;
   bool autoSync_ = false;
   uint64_t acquired_ = 0;
-  uint64_t released_ = 0;
   Pending pending_[2][kPipes];
   AccessList lists_[2][kPipes][2];
   PipeOrder order_;

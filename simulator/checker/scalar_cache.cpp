@@ -29,7 +29,9 @@ ScalarCache ScalarCache::Changed() const {
 std::optional<CacheClash> ScalarCache::Through(const Access& access, uint32_t core) {
   const Range bytes = Hull(access.region);
   for (uint64_t index = bytes.begin / kLineBytes; index * kLineBytes < bytes.end; ++index) {
-    Line& line = lines_.try_emplace(lines_.end(), index, Line{access.number})->second;
+    auto& recent = recent_[access.region.allocation % recent_.size()];
+    if (recent == nullptr || recent->first != index) recent = &*lines_.try_emplace(index, Line{access.number}).first;
+    Line& line = recent->second;
     const uint64_t touched = BytesInLine(index, bytes);
     if (const uint64_t lost = access.write ? line.stale : line.stale & touched; lost != 0) {
       return CacheClash{access.write ? kClobbers : "a scalar read may get an old value from the core's cache",

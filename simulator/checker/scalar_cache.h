@@ -1,6 +1,7 @@
 // A core's cache for scalar access to global memory, which is coherent with nothing.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,8 +30,14 @@ struct CacheClash {
 class ScalarCache {
  public:
   bool Empty() const { return lines_.empty(); }
-  void Clear() { lines_.clear(); }
-  void Flush(uint64_t address) { lines_.erase(address / kLineBytes); }
+  void Clear() {
+    lines_.clear();
+    recent_ = {};
+  }
+  void Flush(uint64_t address) {
+    lines_.erase(address / kLineBytes);
+    recent_ = {};
+  }
   ScalarCache Changed() const;
   // The instruction that brought in the line that holds `address`.
   uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kLineBytes).loadedAt; }
@@ -50,6 +57,7 @@ class ScalarCache {
   };
 
   std::map<uint64_t, Line> lines_;
+  std::array<std::pair<const uint64_t, Line>*, 8> recent_ = {};  // the last line used, by allocation
 };
 
 }  // namespace ascend_sim::checker

@@ -17,15 +17,31 @@ void Signals::Reset() {
 void Signals::Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known) {
   const Range bytes = Hull(write.region);
   const std::lock_guard lock(mutex_);
-  lowest_ = std::min(lowest_.load(), bytes.begin);
-  highest_ = std::max(highest_.load(), bytes.end);
+  lowest_.store(std::min(lowest_.load(), bytes.begin), std::memory_order_release);
+  highest_.store(std::max(highest_.load(), bytes.end), std::memory_order_release);
   Member& member = members_[core];
-  Signal signal = {core, write.number, ++posted_, known, member.Now(), {host, host + (bytes.end - bytes.begin)}};
+  Table::iterator post;
+  if (member.posts.size() < kMostPosts) {
+    post = table_.emplace(bytes.begin, Signal());
+  } else {
+    auto oldest = table_.extract(member.posts.front());
+    member.posts.pop_front();
+    oldest.key() = bytes.begin;
+    post = table_.insert(std::next(member.posts.back()), std::move(oldest));
+  }
+  member.posts.push_back(post);
+  Signal& signal = post->second;
+  signal = {core, write.number, ++posted_, known, member.Now(), std::move(signal.before)};
   signal.own[Pipe::kS] = write.number;
-  member.posts.push_back(table_.emplace(bytes.begin, std::move(signal)));
-  if (member.posts.size() <= kMostPosts) return;
-  table_.erase(member.posts.front());
-  member.posts.pop_front();
+  signal.before.assign(host, host + (bytes.end - bytes.begin));
+}
+
+void Signals::AddCuts(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers) {
+  if (highest_ == 0) return;
+  const std::lock_guard lock(mutex_);
+  const Member& member = members_[core];
+  for (const Progress& progress : member.heard) numbers.push_back(progress[pipe]);
+  for (const auto post : member.posts) numbers.push_back(post->second.own[pipe]);
 }
 
 // The signals in `bytes` that the core has not heard of, latest first.
@@ -80,6 +96,7 @@ void Signals::Acquire(Member& member, uint64_t number, const std::vector<Table::
   for (const auto at : news) {
     const Signal& signal = at->second;
     learn(signal.core, {signal.number, signal.own});
+    members_[signal.core].heard.push_back(signal.own);
     if (!signal.others) continue;
     for (const auto& [core, learnt] : *signal.others) learn(core, learnt);
   }

@@ -28,6 +28,9 @@ class Signals {
   // Before `write` lands at `host`. `known` is what is over on its core by then.
   void Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known);
 
+  // Adds the instructions of `pipe` up to which other cores know, or may yet learn, that this core has come.
+  void AddCuts(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers);
+
   // False if no flag can have been written there.
   bool Near(Range bytes) const { return bytes.begin < highest_ && lowest_ < bytes.end; }
 
@@ -46,7 +49,7 @@ class Signals {
   bool Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const;
 
  private:
-  static constexpr size_t kMostPosts = 4096;  // remembered for each core
+  static constexpr size_t kMostPosts = 1024;  // remembered for each core
   static constexpr uint32_t kMostMisled = 4;  // so that a loop that writes as it spins still ends
 
   struct Learnt {
@@ -74,6 +77,7 @@ class Signals {
     std::vector<std::pair<uint64_t, Knowledge>> history;  // from which instruction on it knew what
     std::map<uint64_t, Misled> misled;                    // by address
     std::deque<Table::iterator> posts;
+    std::vector<Progress> heard;  // of its posts that were polled
 
     Knowledge Now() const { return history.empty() ? nullptr : history.back().second; }
   };

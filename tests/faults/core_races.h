@@ -126,6 +126,22 @@ TWIN(FlagRaisedBeforeItsData, 4) {
   DataCopy(r.b, r.y[520 + (r.core * 8)], 8);  // fault: core-race
 }
 
+// The data is written in so many pieces, on both sides of the flag, that the checker joins its records of them.
+TWIN(ReadPastWhatTheFlagCovers, 2) {
+  if (r.core == 1) {
+    AwaitFlag(r, 0);
+    DataCopyPad(r.b, r.y[16], Burst(fixed ? 1200 : 1204), {});  // fault: core-race
+    return;
+  }
+  Fill(r.a, 1);
+  for (uint32_t i = 0; i < 1000; ++i) {
+    DataCopyPad(r.y[16 + i], r.a, Burst(4));  // also
+    if (i != 299) continue;
+    Drain();
+    RaiseFlag(r, 0);
+  }
+}
+
 // Core 0 reaches core 3 through two others; none of them need spin if they run in order.
 TWIN(ChainOfFlagsWithAGap, 4) {
   Fill(r.a, 1);
