@@ -151,9 +151,10 @@ PassSetting SettingFor(const Merged& shape, const ReducePass& pass, ge::DataType
   const uint64_t tasks = setting.keptOuter * MostTasks(pass, setting.element);
   const bool saturated = work / static_cast<double>(tasks) < bytes / tuning::kChipBytesPerCycle;
   setting.split = pass.rows > 1 && !saturated && WorthSplitting(chip, work, tasks);
-  // A core's last tile is reduced with no copy beside it, so a share is several tiles.
-  const double tile =
-      std::max<double>(bytes / setting.cores / tuning::kReduceTilesPerCore, tuning::kReduceSmallTileBytes);
+  // A core's last tile is reduced with no copy beside it, so a share is several tiles, and more if
+  // vector work is the slower.
+  const double tiles = tuning::kReduceTilesPerCore * (work > WorkCycles(bytes, 0) ? 2 : 1);
+  const double tile = std::max<double>(bytes / setting.cores / tiles, tuning::kReduceSmallTileBytes);
   setting.tileBytes = static_cast<uint32_t>(std::min<double>(tile, tuning::kReduceTileBytes));
   return setting;
 }

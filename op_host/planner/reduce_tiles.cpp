@@ -119,7 +119,7 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   BatchLongRows(setting, pass);
 
   const uint64_t groups = pass->taskGroups;
-  const uint64_t padded = groups + 2 * kStrips;
+  const uint64_t padded = RoundUpToOdd(groups, kStrips);
   const uint64_t length = pass->period > 0 ? pass->period : pass->tileRows;
   const uint64_t spare = std::max({padded * block, groups * length / 4, FoldSpare(groups, length, repeat),
                                    FoldSpare(groups, std::min(length, repeat), block)});
@@ -252,7 +252,7 @@ ReduceBuffers LayOut(const ElementLayout& element, const Needs& needs) {
   buffers.result = static_cast<uint32_t>(buffers.best + RoundUp(needs.best, repeat));
   buffers.work = static_cast<uint32_t>(buffers.result + (element.native ? 0 : result));
   buffers.spare = static_cast<uint32_t>(buffers.work + RoundUp(needs.work, repeat));
-  buffers.planeLanes = static_cast<uint32_t>(RoundUpToOdd(buffers.spare + needs.spare + 1, repeat));
+  buffers.planeLanes = static_cast<uint32_t>(RoundUpToOdd(std::max<uint64_t>(buffers.spare + needs.spare, 1), repeat));
   if (element.planes > 1) {
     const uint64_t words = std::max(buffers.inputBytes, buffers.outputBytes);
     buffers.wordSpareBytes = static_cast<uint32_t>(RoundUp(words + words / 32 + kRepeatBytes, kBlockBytes));
@@ -267,7 +267,8 @@ uint32_t StripCapacity(const ElementLayout& element, uint32_t ubBytes) {
   const uint32_t lane = element.laneBytes * element.planes;
   const uint32_t converting = element.native ? 0 : lane + lane / 2 + (element.planes > 1 ? lane : 0);
   const uint32_t perElement = 3 * element.bytes + 3 * lane + converting;
-  return ubBytes / (kStrips * perElement) - 2 * AlignmentOf(element);
+  const uint32_t padding = 2 * AlignmentOf(element);
+  return std::max(ubBytes / (kStrips * perElement), padding) - padding;
 }
 
 uint32_t UbBytes(const ElementLayout& element, const ReducePass& pass) {

@@ -57,9 +57,9 @@ __aicore__ inline Bytes Allocate(AscendC::TPipe& pipe, uint32_t bytes) {
 
 // For the event A_B: later work on pipe B starts after all earlier work on pipe A has finished. It is a macro so that
 // reports and profiles name the line that asked.
-#define AWAIT(event)                                                                                   \
-  do {                                                                                                 \
-    const auto awaited = static_cast<int32_t>(GetTPipePtr()->FetchEventID(AscendC::HardEvent::event)); \
-    AscendC::SetFlag<AscendC::HardEvent::event>(awaited);                                              \
-    AscendC::WaitFlag<AscendC::HardEvent::event>(awaited);                                             \
+#define AWAIT(event)                                                                          \
+  do {                                                                                        \
+    const AscendC::TEventID awaited = GetTPipePtr()->FetchEventID(AscendC::HardEvent::event); \
+    AscendC::SetFlag<AscendC::HardEvent::event>(awaited);                                     \
+    AscendC::WaitFlag<AscendC::HardEvent::event>(awaited);                                    \
   } while (false)

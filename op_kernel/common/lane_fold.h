@@ -65,10 +65,9 @@ __aicore__ inline void BestOfIntegerBlocks(const Picker& picker, const typename 
 
 // dst[row] = the best of the first `length` lanes of each row of `src`, which is only read. Rows shorter than a block
 // are one block apart, unless the lanes are floats.
-// Room, with `padded` for rows + 32: `dst` holds `padded` lanes, and `src` is readable for `padded` blocks. `work`
-// holds `padded` blocks, and a repeat more for each row if rows are longer than that. `spare` holds the most of
-// `padded` blocks, a fourth of `src`, and what Fold needs.
-// Sync: finished on return.
+// Room, with `padded` for rows rounded up to an odd multiple of 16: `dst` holds `padded` lanes, and `src` is readable
+// for `padded` blocks. `work` holds `padded` blocks, and a repeat more for each row if rows are longer than that.
+// `spare` holds the most of `padded` blocks, a fourth of `src`, and what Fold needs. Sync: finished on return.
 template <class Picker>
 __aicore__ inline void BestOfEachRow(const Picker& picker, const typename Picker::Tile& dst, RowsOf<Picker> src,
                                      uint32_t rows, uint32_t length, const typename Picker::Tile& work,
