@@ -7,7 +7,7 @@ from typing import Any
 
 from .libraries import LIBRARIES
 from .measure import OURS, Measurement
-from .suites import EXTRA_MEMORY_TARGET, SMALL_SPEEDUP_TARGET, SPEEDUP_TARGETS, slowdown_limit
+from .suites import CHECK_COST_TARGETS, EXTRA_MEMORY_TARGET, SMALL_SPEEDUP_TARGET, SPEEDUP_TARGETS, slowdown_limit
 
 MIB = 2**20
 
@@ -75,6 +75,10 @@ def figures(suite: str, family: str, results: Sequence[Measurement]) -> list[Fig
         found.append(
             Figure(f"worst unchecked: {worst.case.name}", speedup, f"at least {1 / limit}", speedup >= 1 / limit)
         )
+    costs = [result.seconds("checked") / result.seconds("unchecked") for result in results]
+    summaries = {"geometric mean": statistics.geometric_mean(costs), "worst": max(costs)}
+    for (name, cost), allowed in zip(summaries.items(), CHECK_COST_TARGETS, strict=True):
+        found.append(Figure(f"cost of checks, {name}", cost, f"at most {allowed}", cost <= allowed))
     gap = statistics.geometric_mean(result.seconds("unchecked") / result.seconds("stream") for result in results)
     found.append(Figure("unchecked time over a streaming read's, geometric mean", gap))
     in_place = [result for result in results if result.case.layout != "strided"]  # the others are copied

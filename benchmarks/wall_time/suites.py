@@ -6,6 +6,8 @@ from ..cases import FAMILIES, Case
 
 # The geometric mean of how many times faster than the fastest peer: without checks, and with them.
 SPEEDUP_TARGETS = {"reduce": (1.3, None), "arg": (3.0, 2.0), "top_k": (2.0, 1.3)}
+# How many times longer a call may take with checks: in geometric mean, and at worst.
+CHECK_COST_TARGETS = (1.5, 5)
 # Small calls, with checks, may take twice PyTorch's time.
 SMALL_SPEEDUP_TARGET = 0.5
 EXTRA_MEMORY_TARGET = 64 * 2**20

@@ -1,9 +1,8 @@
 """Calls that reach every strategy of every operator, found by a seeded search so that they follow the planner."""
 
 import collections
-import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,29 +25,29 @@ class Case:
     cores: int | None
     ub_bytes: int | None
     seed: int
+    similar: list = field(default_factory=list, repr=False)  # further cases of the same strategy and type
 
     def chip(self, **more):
         return override(cores=self.cores, ub_bytes=self.ub_bytes, **more)
 
-    @functools.cached_property
-    def x(self):
+    def data(self):
         if self.seed % 4 < 2:
             return hostile_array(self.shape, self.dtype, self.seed)
         x = random_array(self.shape, self.dtype, self.seed)
         return x if self.seed % 4 == 2 else np.sort(x, axis=None).reshape(self.shape)
 
-    @functools.cached_property
-    def expected(self):
-        return reference.expected(self.op, self.x, **self.arguments)
+    def expected(self, x):
+        return reference.expected(self.op, x, **self.arguments)
 
     def outcome(self, mutator):
         """None if all went well; otherwise the kind of fault, or "wrong result"."""
+        x = self.data()
         try:
             with self.chip(mutator=mutator, threads=1):
-                actual = FUNCTIONS[self.op](self.x, **self.arguments)
+                actual = FUNCTIONS[self.op](x, **self.arguments)
         except ar.KernelFault as fault:
             return fault.kind
-        return reference.difference(actual, self.expected) and "wrong result"
+        return reference.difference(actual, self.expected(x)) and "wrong result"
 
 
 class LongAxis(Case):
@@ -56,9 +55,14 @@ class LongAxis(Case):
 
     def __init__(self):
         super().__init__("topk", (2**31 + 999,), np.dtype(np.uint8), {"k": 1}, None, None, 0)
-        self.x = np.zeros(self.shape, self.dtype)
-        self.x[-1] = 7
-        self.expected = ValuesAndIndices(self.x[-1:], np.array([self.x.size - 1], np.int64))
+
+    def data(self):
+        x = np.zeros(self.shape, self.dtype)
+        x[-1] = 7
+        return x
+
+    def expected(self, x):
+        return ValuesAndIndices(x[-1:], np.array([x.size - 1], np.int64))
 
 
 def random_shape(rng, rank, most):
@@ -97,10 +101,11 @@ def search(family, each=8, attempts=20_000):
         case = random_case(rng, family, seed)
         with case.chip():
             plan = ar.plan(case.op, case.shape, case.dtype, **case.arguments)
-        similar = found[plan.strategy, case.dtype]
-        if len(similar) < each:
-            similar.append(case)
-    return [case for similar in found.values() for case in similar]
+        found[plan.strategy, case.dtype].append(case)
+    for group in found.values():
+        for i, case in enumerate(group[:each]):
+            case.similar = group[each + i :: each]
+    return [case for group in found.values() for case in group[:each]]
 
 
 def cases():

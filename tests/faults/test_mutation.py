@@ -4,6 +4,7 @@ pytest -m slow -s tests/faults/test_mutation.py
 """
 
 import collections
+import itertools
 import posixpath
 import re
 from pathlib import Path
@@ -45,6 +46,12 @@ def cases_by_mutant(written):
     return reaching
 
 
+def trials(cases):
+    """The cases known to reach a mutant, and then their like, since a line may be needed only for rare sizes."""
+    yield from cases
+    yield from itertools.islice(((other, file) for case, file in cases for other in case.similar), 500)
+
+
 @pytest.mark.slow
 def test_every_mutant_is_caught():
     written = sites()
@@ -53,11 +60,11 @@ def test_every_mutant_is_caught():
     problems = [f"{file}:{line} is never reached" for file, line in {(f, n) for (f, _), n in written.items()} - reached]
     caught = collections.Counter()
     for (file, line, what), cases in reaching.items():
-        outcomes = (case.outcome(_core.Mutator((spelling, line, what))) for case, spelling in cases)
+        outcomes = (case.outcome(_core.Mutator((spelling, line, what))) for case, spelling in trials(cases))
         if outcome := next(filter(None, outcomes), None):
             caught[outcome] += 1
         else:
-            problems.append(f"{file}:{line} {what} survives {len(cases)} cases")
+            problems.append(f"{file}:{line} {what} survives")
     print(f"\n{caught.total()} of {len(reaching)} mutants caught:", dict(caught.most_common()))
     assert not problems, "\n" + "\n".join(sorted(problems))
     assert reaching
