@@ -6,9 +6,11 @@ namespace ascend_reduce {
 namespace {
 
 constexpr uint32_t kWordBytes = 4;
-constexpr uint32_t kGranule = 128;  // lanes: whole repeats of any key, and whole groups for SplitWords
 
-uint32_t Lanes(uint64_t count) { return static_cast<uint32_t>(RoundUp(count, kGranule)); }
+// Compare takes whole repeats of keys, and so does SplitWords.
+uint32_t Padded(const ArgType& type, uint64_t count) {
+  return static_cast<uint32_t>(RoundUp(count, type.RepeatLanes()));
+}
 
 void Reserve(ArgPass& pass, ArgBuffer buffer, uint64_t bytes) {
   pass.bufferBytes[buffer] = std::max(pass.bufferBytes[buffer], static_cast<uint32_t>(RoundUp(bytes, kBlockBytes)));
@@ -46,29 +48,29 @@ void ReserveRace(ArgPass& pass, const ArgType& type) {
   if (!type.floatKeys) Reserve(pass, kArgSpare, lanes * type.keyBytes);
 }
 
-void ReserveFold(ArgPass& pass, uint32_t rows, uint32_t width) {
-  pass.foldedLanes = std::max(pass.foldedLanes, Lanes(width));
-  Reserve(pass, kArgWork, Lanes(rows * width) * kWordBytes);
+void ReserveFold(ArgPass& pass, const ArgType& type, uint32_t rows, uint32_t width) {
+  pass.foldedLanes = std::max(pass.foldedLanes, Padded(type, width));
+  Reserve(pass, kArgWork, Padded(type, rows * width) * kWordBytes);
   Reserve(pass, kArgSpare, (rows > kFewPeriods ? CeilDiv(rows, 2) : 1) * width * kWordBytes);
-  ReserveMasks(pass, Lanes(rows * width));
+  ReserveMasks(pass, Padded(type, rows * width));
 }
 
 void ReserveColumns(ArgPass& pass, const ArgType& type, bool merges) {
   const bool races = pass.rows == 1 || pass.partSteps > 1;
-  pass.tileLanes = Lanes(pass.slabs * pass.slabPitch);
+  pass.tileLanes = Padded(type, pass.slabs * pass.slabPitch);
   ReserveMasks(pass, pass.tileLanes);
   if (races) ReserveRace(pass, type);
   if (pass.wrapRows > 1) {
     Reserve(pass, kArgWrapTable, pass.tileLanes * kWordBytes);
-    ReserveFold(pass, pass.wrapRows, pass.gatherRows * pass.rowPitch);
+    ReserveFold(pass, type, pass.wrapRows, pass.gatherRows * pass.rowPitch);
   }
   if (pass.gatherRows > 1) {
     const auto width = static_cast<uint32_t>(RoundUp(pass.slabs * pass.columns, type.BlockLanes()));
-    const uint32_t lanes = Lanes(pass.gatherRows * width);
+    const uint32_t lanes = Padded(type, pass.gatherRows * width);
     Reserve(pass, kArgGatherTable, lanes * kWordBytes);
     Reserve(pass, kArgGathered, lanes * type.keyBytes);
     if (races || pass.wrapRows > 1) Reserve(pass, kArgOffsets, lanes * kWordBytes);
-    ReserveFold(pass, pass.gatherRows, width);
+    ReserveFold(pass, type, pass.gatherRows, width);
   }
   Reserve(pass, kArgFoldedKeys, pass.foldedLanes * type.keyBytes);
   Reserve(pass, kArgFoldedMarks, pass.foldedLanes * kWordBytes);
@@ -124,7 +126,7 @@ uint32_t ReserveFind(ArgPass& pass, const ArgType& type, uint32_t length, uint32
 
 uint32_t ReserveChunks(ArgPass& pass, const ArgType& type) {
   const auto pitch = static_cast<uint32_t>(RoundUp(pass.partSteps, type.BlockLanes()));
-  pass.tileLanes = std::max(pass.tileLanes, Lanes(pass.tileChunks * pass.rows));
+  pass.tileLanes = std::max(pass.tileLanes, Padded(type, pass.tileChunks * pass.rows));
   if (pass.method != kArgSearchLists) {
     const uint32_t entries = (pass.slabs - 1) * pitch + pass.partSteps;
     Reserve(pass, kArgChunkRepeats, entries * kRepeatBytes);
@@ -138,7 +140,7 @@ uint32_t ReserveChunks(ArgPass& pass, const ArgType& type) {
 // Compare reads to the end of a row's last repeat, in a tile as in a list.
 void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
   const auto rows = static_cast<uint32_t>(RoundUpToOdd(pass.slabs, kStrips));
-  pass.tileLanes = Lanes((pass.slabs - 1) * pass.slabPitch + RoundUp(pass.rows, type.RepeatLanes()));
+  pass.tileLanes = Padded(type, (pass.slabs - 1) * pass.slabPitch + RoundUp(pass.rows, type.RepeatLanes()));
   uint32_t numbers = std::max(pass.slabs, ReserveFind(pass, type, pass.rows, pass.slabPitch));
   if (pass.method >= kArgLongRows) numbers = std::max(numbers, ReserveChunks(pass, type));
   Reserve(pass, kArgWork, rows * kWordBytes);
@@ -155,7 +157,7 @@ void ReserveRows(ArgPass& pass, const ArgType& type, bool merges) {
 // What blocks and strips share. Their tiles have no gaps, and may have more rows than an instruction has repeats.
 void ReserveTinyRows(ArgPass& pass, const ArgType& type, uint32_t numbers) {
   const uint64_t rows = RoundUpToOdd(pass.slabs, kStrips);
-  pass.tileLanes = Lanes(RoundUp(pass.slabs, kRepeatBlocks) * pass.rows);
+  pass.tileLanes = Padded(type, RoundUp(pass.slabs, kRepeatBlocks) * pass.rows);
   Reserve(pass, kArgWork, pass.tileLanes * type.keyBytes);
   Reserve(pass, kArgLaneNumbers, numbers * type.keyBytes);
   Reserve(pass, kArgCounting, std::max(numbers, pass.slabs) * kWordBytes);
@@ -217,7 +219,7 @@ uint32_t SizeBuffers(ArgPass& pass, const ArgType& exact, bool merges) {
   }
   if (pass.method == kArgRoundedRows) {
     for (const ArgBuffer words : {kArgWinners, kArgElements, kArgSpare})
-      Reserve(pass, words, Lanes(pass.slabs) * type.bytes);
+      Reserve(pass, words, Padded(type, pass.slabs) * type.bytes);
   }
   ReserveTile(pass, type);
   uint32_t total = 2 * pass.slotBytes;

@@ -60,6 +60,8 @@ void PassChooser::Offer(ArgPass& pass, uint64_t cores, uint64_t parts, uint64_t 
     cycles += tuning::kExchangeCycles + tuning::kPartsMergeCycles + outputs * tuning::kLookUpCycles;
   }
   if (cycles >= bestCycles_) return;
+  // Some layouts shrink no further. One row of one repeat at a time always fits.
+  if (2 * ubBytes_ < usableBytes_ && SizeBuffers(pass, type_, merges_) > usableBytes_) return;
   best_ = pass;
   bestCycles_ = cycles;
 }

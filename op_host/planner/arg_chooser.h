@@ -18,8 +18,13 @@ inline uint32_t ToWord(uint64_t value) { return static_cast<uint32_t>(value); }
 // Tiles are sized from the bytes that a lane roughly needs; SizeBuffers has the last word.
 class PassChooser {
  public:
-  PassChooser(const ArgShape& shape, const ArgType& type, uint32_t cores, uint32_t ubBytes, bool merges)
-      : shape_(shape), type_(type), maxCores_(cores), ubBytes_(ubBytes), merges_(merges) {}
+  PassChooser(const ArgShape& shape, const ArgType& type, const Chip& chip, uint32_t ubBytes, bool merges)
+      : shape_(shape),
+        type_(type),
+        maxCores_(chip.cores),
+        usableBytes_(UsableUbBytes(chip)),
+        ubBytes_(ubBytes),
+        merges_(merges) {}
 
   ArgPass Choose();
   ArgPass ChooseExact();  // by columns
@@ -65,7 +70,8 @@ class PassChooser {
   ArgShape shape_;
   const ArgType& type_;
   uint32_t maxCores_;
-  uint32_t ubBytes_;
+  uint32_t usableBytes_;
+  uint32_t ubBytes_;  // what tiles are sized for
   bool merges_;
   ArgPass best_{};
   double bestCycles_ = kNever;

@@ -8,8 +8,8 @@ uint32_t PassChooser::RaceBytes() const {
 }
 
 uint64_t PassChooser::LanesAt(uint32_t laneBytes) const {
-  constexpr uint64_t kGranule = 128;
-  return std::max(kGranule, RoundDown(ubBytes_ / (laneBytes + 1), kGranule));
+  const uint64_t unit = type_.RepeatLanes();
+  return std::max(unit, RoundDown(ubBytes_ / (laneBytes + 1), unit));
 }
 
 void PassChooser::OfferColumns() {

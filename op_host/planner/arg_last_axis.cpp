@@ -102,6 +102,7 @@ void PassChooser::OfferStrips() {
 void PassChooser::OfferLongRows(uint64_t cores, uint64_t parts) {
   const uint64_t lanes = type_.RepeatLanes();
   const uint64_t entries = ubBytes_ / tuning::kChunkTableShare / kRepeatBytes;
+  if (entries < 2) return;
   const uint64_t maxChunks = std::min(entries, lanes);
   const uint64_t room = std::min<uint64_t>(ubBytes_ * 5 / 8 / TileBytes(), tuning::kLongTileBytes / type_.bytes);
   const uint64_t tileRepeats = std::max<uint64_t>(std::min<uint64_t>(room / lanes, kMaxRepeats), 1);

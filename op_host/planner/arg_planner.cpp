@@ -12,7 +12,7 @@ uint32_t PlanPass(ArgPass& pass, const ArgShape& shape, const ArgType& type, con
   const bool merges = role == Role::kMerge;
   const uint32_t usable = UsableUbBytes(chip);
   for (uint32_t room = usable;; room -= room / 8) {
-    PassChooser chooser(shape, type, chip.cores, room, merges);
+    PassChooser chooser(shape, type, chip, room, merges);
     pass = role == Role::kExact ? chooser.ChooseExact() : chooser.Choose();
     const uint32_t bytes = SizeBuffers(pass, type, merges);
     if (bytes <= usable) return bytes;
