@@ -18,6 +18,7 @@
 namespace ops {
 
 enum Option { IGNORE = 0, OPTIONAL = 1, REQUIRED = 2, DYNAMIC = 3, VIRTUAL = 4 };
+enum class DependScope : uint32_t { ALL = 0, TILING = 1 };
 
 // Position i in the lists of all inputs and outputs is one supported combination.
 class OpParamDef {
@@ -40,7 +41,9 @@ class OpParamDef {
   OpParamDef& UnknownShapeFormat(std::vector<ge::Format> formats) {
     return Set(fields_.unknownShapeFormats, std::move(formats));
   }
-  OpParamDef& ValueDepend(Option option) { return Set(fields_.valueDepend, option); }
+  OpParamDef& ValueDepend(Option option, DependScope /*scope*/ = DependScope::ALL) {
+    return Set(fields_.valueDepend, option);
+  }
   OpParamDef& AutoContiguous() { return Set(fields_.autoContiguous, true); }
 
   const Fields& Spec() const { return fields_; }
