@@ -80,7 +80,7 @@ uint64_t WindowsToPack(const ReducePass& pass, const ElementLayout& element) {
   const uint64_t lead = block - block / ItemsToAlign(pass.rows, block);
   if (lead == 0 || pass.rows * element.bytes < tuning::kReducePackedRowBytes) return 0;
   if (pass.rows + lead <= repeat) return 1;
-  const uint64_t windows = CeilDiv(pass.rows, repeat - block + 1);
+  const uint64_t windows = 1 + CeilDiv(pass.rows - (repeat - block), kWindowBlocks * block);
   return windows * ItemsToAlign(pass.rows, block) <= tuning::kReducePackedCalls ? windows : 0;
 }
 
@@ -118,7 +118,8 @@ bool UsesStrips(const ReducePass& pass) {
 double VectorCycles(ge::DataType type, const ReducePass& pass) {
   const ElementLayout element = LayoutOf(type);
   if (pass.strategy == ReduceStrategy::kPackedRows) {
-    return pass.windows * tuning::kReduceRowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
+    const double rowCycles = tuning::kReduceRowCycles + (pass.windows - 1) * tuning::kReduceFoldCycles;
+    return rowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
   }
   const double fold = UsesStrips(pass) ? tuning::kReduceStripCycles : tuning::kReduceFoldCycles;
   if (element.planes > 1)

@@ -135,8 +135,8 @@ Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pas
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->taskGroups * pass->rows, AlignmentOf(setting.element)));
   pass->resultPitch = 1;
   pass->period = Stack(limit, 1, pass->pitch, pass->pitch, pass);
-  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups,
-          pass->windows * RoundUp(pass->taskGroups, kStrips), 0};
+  const uint64_t work = pass->windows > 1 ? pass->taskGroups * (kRepeatBytes / setting.element.laneBytes) : 0;
+  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups, work, 0};
 }
 
 Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {

@@ -11,43 +11,66 @@ __aicore__ inline uint64_t BitsBelow(int32_t count) {
   return count <= 0 ? 0 : count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
 
-// dst[row] = the best of `width` lanes from src[first + row x pitch] on, where neither need be whole blocks. Those
-// lanes and the ones before them in their first block fit one repeat. Rows that start at the same lane of a block recur
-// at even distances, so each such class takes one instruction and one mask. Sync: none.
-template <class Direction, class Lane>
-__aicore__ inline void BestOfWindows(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t rows,
-                                     uint32_t pitch, uint32_t first, uint32_t width) {
+// Adjacent rows that need not start on blocks. Those that start at the same lane of a block recur at even distances,
+// so each such class of rows takes one instruction and one mask.
+template <class Lane>
+struct PackedRows {
+  static constexpr uint32_t kBlock = kBlockLanes<Lane>;
+
+  LocalTensor<Lane> data;
+  uint32_t rows;
+  uint32_t length;
+
+  __aicore__ uint32_t Classes() const { return kBlock / Smaller(length & (~length + 1), kBlock); }
+  // These take the first row of a class. Its lead is the lanes before it in its first block.
+  __aicore__ uint32_t Count(uint32_t row) const { return CeilDiv(rows - row, Classes()); }
+  __aicore__ uint32_t Lead(uint32_t row) const { return row * length % kBlock; }
+  __aicore__ Rows<Lane> Class(uint32_t row) const { return {data[row * length - Lead(row)], Classes() * length}; }
+};
+
+// Folds each row onto one repeat of `work`, where it keeps its lead, and gives how many lanes it then has. The windows
+// that meet are whole blocks apart, and overlap so as to end with the row.
+template <class Picker, class Lane>
+__aicore__ inline uint32_t FoldWindows(const Picker& picker, const LocalTensor<Lane>& work,
+                                       const PackedRows<Lane>& src) {
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
-  const uint32_t classes = kBlock / Smaller(pitch & (~pitch + 1), kBlock);
-  for (uint32_t batch = 0; batch < rows; batch += classes * kMaxRepeats) {
-    for (uint32_t row = batch; row < Smaller(batch + classes, rows); ++row) {
-      const uint32_t start = first + row * pitch;
-      const auto begin = static_cast<int32_t>(start % kBlock);
-      const auto end = static_cast<int32_t>(begin + width);
-      uint64_t mask[2] = {BitsBelow(end) & ~BitsBelow(begin), BitsBelow(end - 64)};
-      Direction::BestOfRepeats(dst[row], src[start - begin], mask, Smaller(CeilDiv(rows - row, classes), kMaxRepeats),
-                               classes * pitch / kBlock, classes);
+  constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
+  const uint32_t classes = src.Classes();
+  const uint32_t last = RoundUp(src.length - (kRepeat - kBlock), kBlock);
+  const uint32_t width = src.length - last;
+  for (uint32_t shift = 0; shift < last;) {
+    const bool first = shift == 0;
+    shift = Smaller(shift + kWindowBlocks * kBlock, last);
+    for (uint32_t row = 0; row < Smaller(classes, src.rows); ++row) {
+      const Rows<Lane> best{work[row * kRepeat], classes * kRepeat};
+      PickByColumns(picker, best, src.Class(row).From(shift), first ? src.Class(row) : best, src.Count(row),
+                    src.Lead(row) + width);
     }
+    AscendC::PipeBarrier<PIPE_V>();
   }
+  return width;
 }
 
-// dst[row] = the best of each of `rows` adjacent rows of half or float, which need not start on blocks. Each is cut
-// into `windows` even windows. With `rows` rounded up to a block, `dst` holds `rows` lanes and `work` that many for
-// each window.
+// dst[row] = the best of each row of half or float. Unless `oneRepeat` says that every row fits a repeat with its
+// lead, `work` holds a repeat for each row, and a class's rows are at most kMaxStrideBlocks apart.
 // Sync: finished on return.
-template <class Picker>
-__aicore__ inline void BestOfPackedRows(const Picker& picker, const typename Picker::Tile& dst,
-                                        const typename Picker::Tile& src, uint32_t rows, uint32_t length,
-                                        uint32_t windows, const typename Picker::Tile& work) {
-  const uint32_t width = CeilDiv(length, windows);
-  const uint32_t pitch = RoundUp(rows, kBlockLanes<typename Picker::Lane>);
-  for (uint32_t window = 0; window < windows; ++window) {
-    const uint32_t first = window * width;
-    BestOfWindows<typename Picker::Direction>(windows > 1 ? work[window * pitch] : dst, src, rows, length, first,
-                                              Smaller(length - first, width));
+template <class Picker, class Lane>
+__aicore__ inline void BestOfPackedRows(const Picker& picker, const LocalTensor<Lane>& dst, const PackedRows<Lane>& src,
+                                        bool oneRepeat, const LocalTensor<Lane>& work) {
+  constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
+  const uint32_t classes = src.Classes();
+  const uint32_t width = oneRepeat ? src.length : FoldWindows(picker, work, src);
+  for (uint32_t batch = 0; batch < src.rows; batch += classes * kMaxRepeats) {
+    for (uint32_t row = batch; row < Smaller(batch + classes, src.rows); ++row) {
+      const Rows<Lane> rows = oneRepeat ? src.Class(row) : Rows<Lane>{work[row * kRepeat], classes * kRepeat};
+      const auto begin = static_cast<int32_t>(src.Lead(row));
+      const auto end = static_cast<int32_t>(begin + width);
+      uint64_t mask[2] = {BitsBelow(end) & ~BitsBelow(begin), BitsBelow(end - 64)};
+      Picker::Direction::BestOfRepeats(dst[row], rows.data, mask, Smaller(src.Count(row), kMaxRepeats),
+                                       rows.PitchBlocks(), classes);
+    }
   }
   AscendC::PipeBarrier<PIPE_V>();
-  if (windows > 1) FoldInPlace(picker, {dst, pitch}, {work, pitch}, {1, windows * pitch, pitch});
 }
 
 // dst[row] = the best of the first `length` lanes of the row's one block. Integers have no instruction for it, so

@@ -48,7 +48,7 @@ class Folder {
       BestOfEachRow(picker_, results, {src, extent.pitch}, groups, Smaller(extent.length, pass_.tileRows), work, spare);
     } else if (pass_.strategy == ReduceStrategy::kPackedRows) {
       if constexpr (LaneTraits<typename Picker::Lane>::kIsFloat) {
-        BestOfPackedRows(picker_, results, src, groups, pass_.tileRows, pass_.windows, work);
+        BestOfPackedRows(picker_, results, {src, groups, pass_.tileRows}, pass_.windows == 1, work);
       }
     } else if (pass_.strategy == ReduceStrategy::kColumns) {
       Fold(picker_, {results, pass_.pitch}, {src, extent.pitch}, {groups, extent.length, pass_.pitch}, spare);
