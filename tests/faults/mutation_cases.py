@@ -65,6 +65,16 @@ class LongAxis(Case):
         return ValuesAndIndices(x[-1:], np.array([x.size - 1], np.int64))
 
 
+class RoundedTies(Case):
+    """Float keys cannot decide, so the core starts again, with tables where its next tile is still arriving."""
+
+    def __init__(self, shape):
+        super().__init__("argmax", shape, np.dtype(np.int64), {"axis": 1}, 1, None, 0)
+
+    def data(self):
+        return np.full(self.shape, 2**40)
+
+
 def random_shape(rng, rank, most):
     """Of up to about `most` elements, with sizes often at or beside a multiple of a block or a repeat."""
     shares = rng.dirichlet(np.ones(rank)) * (rng.random(rank) < 0.75) + 1e-9
@@ -111,4 +121,12 @@ def search(family, each=8, attempts=20_000):
 def cases():
     # Short, unaligned rows of floats under an outer reduced axis: the next task refills the accumulator.
     packed = Case("reduce_max", (3, 700, 49), np.dtype(np.float32), {"axes": [0, 2]}, 1, SMALLEST_UB, 2)
-    return [*search("reduce"), packed, *search("arg"), *search("topk"), LongAxis()]
+    return [
+        *search("reduce"),
+        packed,
+        *search("arg"),
+        RoundedTies((73, 211)),
+        RoundedTies((5, 4522)),
+        *search("topk"),
+        LongAxis(),
+    ]
