@@ -21,11 +21,18 @@ Chip ReadChip(const gert::TilingContext& context) {
   return {platform.GetCoreNumAiv(), static_cast<uint32_t>(ubBytes)};
 }
 
-void ValidateChip(const Chip& chip, Verdict* verdict) {
-  if (chip.cores > 0 && chip.ubBytes >= kMinUbBytes) return;
+uint32_t LeastUbBytes(const TopKProblem& /*problem*/) { return kMinTopKUbBytes; }
+
+template <class Problem>
+uint32_t LeastUbBytes(const Problem& /*problem*/) {
+  return kMinUbBytes;
+}
+
+void ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict) {
+  if (chip.cores > 0 && chip.ubBytes >= leastUbBytes) return;
   verdict->error = ErrorKind::kValue;
-  verdict->message = "the chip has " + std::to_string(chip.cores) + " vector cores and a buffer of " +
-                     std::to_string(chip.ubBytes) + " bytes, but needs at least 1 and " + std::to_string(kMinUbBytes);
+  verdict->message = "cores is " + std::to_string(chip.cores) + " and ub_bytes is " + std::to_string(chip.ubBytes) +
+                     ", but this operator needs at least 1 and " + std::to_string(leastUbBytes);
 }
 
 ge::DataType IndexType(const ReduceProblem& /*problem*/) { return ge::DT_UNDEFINED; }
@@ -54,7 +61,7 @@ ge::graphStatus Tile(gert::TilingContext* context, Validated<Problem> (*validate
   const Chip chip = ReadChip(*context);
   Validated<Problem> verdict = validate(ReadOperands(*context));
   ValidateOutputs(*context, IndexType(verdict.problem), &verdict);
-  ValidateChip(chip, &verdict);
+  ValidateChip(chip, LeastUbBytes(verdict.problem), &verdict);
   if (verdict.error != ErrorKind::kNone) return Report(*context, verdict);
 
   const Plan<Tiling> plan = planner(verdict.problem, chip);

@@ -8,8 +8,9 @@
 
 namespace ascend_reduce {
 
-// The smallest unified buffer that every planner can fill.
-constexpr uint32_t kMinUbBytes = 32 * 1024;
+// The smallest unified buffers that the planners can work in.
+constexpr uint32_t kMinUbBytes = 16 * 1024;
+constexpr uint32_t kMinTopKUbBytes = 32 * 1024;
 
 ge::graphStatus TileReduce(gert::TilingContext* context);
 ge::graphStatus TileArg(gert::TilingContext* context);

@@ -47,7 +47,7 @@ def test_a_nested_block_inherits_and_restores():
         ({"cores": 0}, ValueError, r"cores is 0, but must be in \[1, 48\]"),
         ({"cores": 41, "soc": "Ascend910B3"}, ValueError, r"\[1, 40\]"),
         ({"cores": 2.0}, TypeError, "cores is 2.0"),
-        ({"ub_bytes": 1024}, ValueError, r"ub_bytes is 1024, but must be in \[32768, 196608\]"),
+        ({"ub_bytes": 1024}, ValueError, r"ub_bytes is 1024, but must be in \[16384, 196608\]"),
         ({"threads": -1}, ValueError, "threads is -1"),
         ({"check": "off"}, TypeError, "check is 'off'"),
         ({"device": "gpu"}, ValueError, "device is 'gpu'"),
@@ -65,6 +65,16 @@ def test_no_setting_of_the_simulator_changes_a_result(name):
             check_a_threaded_launch(0)
         with ar.config(threads=3), eager_copies():
             check_a_threaded_launch(0)
+
+
+def test_the_smallest_buffer_serves_all_but_top_k():
+    with ar.config(ub_bytes=16384):
+        for dtype in ("uint8", "bfloat16", "float64"):
+            for axis in (0, 1):
+                check("reduce_min", random_array((70, 900), dtype), axes=axis)
+                check("argmax", random_array((70, 900), dtype), axis=axis)
+        with pytest.raises(ValueError, match=r"ub_bytes is 16384, but this operator needs .* 32768"):
+            ar.topk([3, 1, 2], 2)
 
 
 def test_eight_threads_keep_their_own_settings_and_results():

@@ -84,7 +84,7 @@ def config(
         threads: The most host threads that a launch uses; None, as at first, for all.
         device: Where operators run: "sim", as at first, or "npu", through the installed package (docs/deploy.md).
         cores: Fewer vector cores than the chip has, or None.
-        ub_bytes: A smaller unified buffer than the chip has, down to 32 KiB, or None.
+        ub_bytes: A smaller unified buffer than the chip has, down to 16 KiB (32 KiB for top-k), or None.
     """
     given = {"soc": soc, "check": check, "threads": threads, "device": device, "cores": cores, "ub_bytes": ub_bytes}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not _INHERITED}
