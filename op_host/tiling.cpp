@@ -28,13 +28,6 @@ uint32_t LeastUbBytes(const Problem& /*problem*/) {
   return kMinUbBytes;
 }
 
-void ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict) {
-  if (chip.cores > 0 && chip.ubBytes >= leastUbBytes) return;
-  verdict->error = ErrorKind::kValue;
-  verdict->message = "cores is " + std::to_string(chip.cores) + " and ub_bytes is " + std::to_string(chip.ubBytes) +
-                     ", but this operator needs at least 1 and " + std::to_string(leastUbBytes);
-}
-
 ge::DataType IndexType(const ReduceProblem& /*problem*/) { return ge::DT_UNDEFINED; }
 
 template <class Problem>
@@ -79,6 +72,14 @@ Explanation Explain(const gert::TilingContext& context, Validated<Problem> (*val
 }
 
 }  // namespace
+
+bool ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict) {
+  if (chip.cores > 0 && chip.ubBytes >= leastUbBytes) return true;
+  verdict->error = ErrorKind::kValue;
+  verdict->message = "cores is " + std::to_string(chip.cores) + " and ub_bytes is " + std::to_string(chip.ubBytes) +
+                     ", but this operator needs at least 1 and " + std::to_string(leastUbBytes);
+  return false;
+}
 
 ge::graphStatus TileReduce(gert::TilingContext* context) { return Tile(context, ValidateReduce, PlanReduce); }
 Explanation ExplainReduce(const gert::TilingContext& context) { return Explain(context, ValidateReduce, PlanReduce); }

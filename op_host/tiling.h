@@ -5,12 +5,16 @@
 
 #include "planner/plan.h"
 #include "register/op_def_registry.h"
+#include "validate.h"
 
 namespace ascend_reduce {
 
 // The smallest unified buffers that the planners can work in.
 constexpr uint32_t kMinUbBytes = 16 * 1024;
 constexpr uint32_t kMinTopKUbBytes = 32 * 1024;
+
+// Gives false, with the cause in `verdict`, if the chip is too small to plan for.
+bool ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict);
 
 ge::graphStatus TileReduce(gert::TilingContext* context);
 ge::graphStatus TileArg(gert::TilingContext* context);
