@@ -91,23 +91,30 @@ void GarbageFlow::Compress(const Instruction& instruction) {
       });
     });
   }
-  if (map_.Near(source)) {
-    const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
-    const int shift = __builtin_ctz(size) + 3;
-    uint64_t to = result.address;
-    ForEachChunk(source, [&](const Chunk& chunk) {
-      auto chosen = static_cast<uint32_t>(pattern != nullptr ? 0 : FixedPattern(instruction.mode));
-      if (pattern != nullptr) std::memcpy(&chosen, memory + AddressOf(*pattern, chunk.row, chunk.offset >> shift), 2);
-      const uint32_t bytes = BytesOf(chosen, size) & chunk.bytes;
-      const Garbage garbage = map_.At(chunk.address) & bytes;
-      ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t lane) {
-        const uint64_t from = chunk.address + (lane * size);
-        Inherit(instruction, from);
-        AddMoved(to + __builtin_popcount(bytes & LowBits(lane * size)), from, Part(garbage, lane * size, size));
-      });
-      to += __builtin_popcount(bytes);
+  const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
+  const int shift = __builtin_ctz(size);
+  // The pattern's bits for up to 32 lanes, from a multiple of 8 on and before `end`.
+  const auto chosen = [&](uint32_t row, uint32_t lane, uint32_t end) {
+    const uint64_t bits =
+        pattern != nullptr ? LoadWord(memory + AddressOf(*pattern, row, lane / 8)) : FixedPattern(instruction.mode);
+    return static_cast<uint32_t>(bits) & LowBits(end - lane);
+  };
+  uint32_t row = 0;
+  uint32_t lane = 0;
+  uint64_t kept = 0;  // before that lane of that row
+  const auto countUpTo = [&](uint32_t end) {
+    for (; lane < end; lane = std::min(lane + 32, end)) kept += __builtin_popcount(chosen(row, lane, end));
+  };
+  ForEachIn(instruction, source, [&](const Chunk& chunk, Garbage garbage) {
+    const uint32_t bytes = BytesOf(chosen(chunk.row, chunk.offset >> shift, source.rowBytes >> shift), size);
+    if ((garbage.bytes & bytes) == 0) return;
+    for (; row < chunk.row; ++row, lane = 0) countUpTo(source.rowBytes >> shift);
+    countUpTo(chunk.offset >> shift);
+    ForEachBit(LanesOf(garbage.bytes & bytes, size), [&](uint32_t i) {
+      AddMoved(result.address + (kept * size) + __builtin_popcount(bytes & LowBits(i * size)),
+               chunk.address + (i * size), Part(garbage, i * size, size));
     });
-  }
+  });
   const uint64_t keptEnd = result.address + (instruction.scalar * size);
   if (keptEnd >= result.end) return;
   Originate(instruction, Cause::kBeyondKept);

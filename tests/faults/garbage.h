@@ -136,6 +136,14 @@ TWIN(GatherMaskBeyondKept, 1) {
   DataCopyPad(r.y, r.c, Burst(fixed ? kept * 4 : 32));  // fault: uninitialized
 }
 
+TWIN(GatherMaskKeepsGarbage, 1) {
+  Load(r, 136);
+  uint64_t kept = 0;
+  GatherMask(r.c, r.a, 2, false, 0, {1, 3, 8, 0}, kept);  // also
+  Drain();
+  DataCopyPad(r.y, r.c, Burst(fixed ? 68 * 4 : 69 * 4));  // fault: uninitialized
+}
+
 TWIN(GatherMaskSteeredByGarbage, 1) {
   Load(r, 40);
   CompareScalar(As<uint8_t>(r.b), r.a, 7.0F, CMPMODE::LT, 64);  // also
