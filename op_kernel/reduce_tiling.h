@@ -36,8 +36,8 @@ struct ReducePass {
   uint64_t rowStride;     // elements from one row to the next
   uint64_t groupOutputs;  // `inner`, or less if strips reduce axes within it
   uint64_t tasks;
-  uint64_t steps;       // places in the input that a task reads
-  uint32_t taskGroups;  // of a task
+  uint64_t steps;  // places in the input that a task reads
+  uint32_t taskGroups;
   uint32_t tileGroups;  // fewer than taskGroups if each step brings whole rows of its own, to be finished together
   uint32_t tileRows;
   uint32_t tileWidth;

@@ -118,7 +118,7 @@ bool UsesStrips(const ReducePass& pass) {
 double VectorCycles(ge::DataType type, const ReducePass& pass) {
   const ElementLayout element = LayoutOf(type);
   if (pass.strategy == ReduceStrategy::kPackedRows) {
-    const double rowCycles = tuning::kReduceRowCycles + (pass.windows - 1) * tuning::kReduceFoldCycles;
+    const double rowCycles = tuning::kWholeReduceCycles + (pass.windows - 1) * tuning::kReduceFoldCycles;
     return rowCycles * kRepeatBytes / static_cast<double>(pass.rows * element.bytes);
   }
   const double fold = UsesStrips(pass) ? tuning::kReduceStripCycles : tuning::kReduceFoldCycles;

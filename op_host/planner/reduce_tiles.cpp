@@ -46,8 +46,9 @@ void CutRows(const PassSetting& setting, uint64_t limit, uint64_t unit, ReducePa
 uint32_t Period(const ElementLayout& element, uint64_t runs, uint64_t length, uint64_t unit) {
   const uint64_t repeat = kRepeatBytes / element.laneBytes;
   const uint64_t repeats = unit * ItemsToAlign(unit, repeat);
-  if (length <= kFewPeriods * repeat || (element.planes > 1 && runs * repeats > kWordRunDowns * repeat))
+  if (length <= kFewPeriods * repeat || (element.planes > 1 && runs * repeats > kWordRunDowns * repeat)) {
     return static_cast<uint32_t>(RoundUp(length, unit));
+  }
   const bool runsDown =
       (element.floatLanes || element.laneBytes == 4) && repeats <= length && repeats <= kWidestRunDown * repeat;
   const uint64_t wide = std::min(CeilDiv(length, kFewPeriods), tuning::kReduceWideRepeats * repeat);
@@ -58,8 +59,9 @@ uint32_t Period(const ElementLayout& element, uint64_t runs, uint64_t length, ui
 // their copies, and gives the accumulator's period. That is `period` for a tile of one step, and 0 for a task of one.
 uint32_t Stack(uint64_t limit, uint64_t runs, uint64_t pitch, uint32_t period, ReducePass* pass) {
   const uint64_t layers = std::min(limit / (runs * pitch), CeilDiv(pass->steps, pass->parts));
-  if (pass->tileRows != pass->rows || layers < 2 || runs * pitch > tuning::kReduceSmallStepLanes)
+  if (pass->tileRows != pass->rows || layers < 2 || runs * pitch > tuning::kReduceSmallStepLanes) {
     return pass->steps > 1 ? period : 0;
+  }
   pass->layers = static_cast<uint32_t>(layers);
   return static_cast<uint32_t>(pitch);
 }
@@ -85,9 +87,8 @@ void BatchLongRows(const PassSetting& setting, ReducePass* pass) {
   const uint64_t steps = std::min(room / pass->taskGroups, pass->tasks / pass->cores);
   const bool inOneCall = element.floatLanes && element.laneBytes == 4 && pass->rows % repeat == 0 &&
                          pass->rows <= kBlockFoldRepeats * repeat;
-  if (setting.split || pass->steps > 1 || steps < 2 || inOneCall ||
-      Period(element, pass->taskGroups, pass->rows, repeat) != repeat)
-    return;
+  const bool runsDown = Period(element, pass->taskGroups, pass->rows, repeat) == repeat;
+  if (setting.split || pass->steps > 1 || steps < 2 || inOneCall || !runsDown) return;
   const uint64_t wanted = CeilDiv(pass->cores, setting.keptOuter);
   const uint32_t tileGroups = pass->taskGroups;
   pass->taskGroups = Cut(pass->groups, steps * tileGroups, wanted);
@@ -130,7 +131,10 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
 
 Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   pass->tileWidth = 1;
-  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(limit / pass->rows, 1), PiecesWanted(setting, 1));
+  const uint64_t fit = std::max<uint64_t>(limit / pass->rows, 1);
+  const uint64_t toLine = ItemsToAlign(pass->rows * setting.element.bytes, kLineBytes);  // such tiles load faster
+  const uint64_t unit = toLine <= fit && pass->groups >= toLine * setting.cores ? toLine : 1;
+  pass->taskGroups = Cut(pass->groups, fit, PiecesWanted(setting, 1), unit);
   CutRows(setting, pass->rows, pass->rows, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->taskGroups * pass->rows, AlignmentOf(setting.element)));
   pass->resultPitch = 1;

@@ -14,26 +14,30 @@ constexpr double kCoreBytesPerCycle = 47;   // one core reads 85 GB/s from a col
 constexpr double kChipBytesPerCycle = 800;  // all cores together read 1.45 TB/s
 constexpr double kBurstCycles = 8.5;        // the least that one burst of a copy costs
 constexpr uint32_t kSectorBytes = 128;      // a burst shorter than a line fetches whole sectors
+constexpr double kWholeReduceCycles = 7;    // for each repeat
 constexpr double kExchangeCycles = 4700;    // SyncAll (2 us, assumed), and the partial results' way out and back
 
-// ReduceMax and ReduceMin. Cycles are vector cycles for 256 bytes.
+// ReduceMax and ReduceMin: tiles.
 constexpr uint32_t kReduceTileBytes = 88 * 1024;   // two of them nearly fill the buffer
 constexpr uint32_t kReduceSmallTileBytes = 16384;  // shorter ones are mostly latency
-constexpr uint32_t kReduceTilesPerCore = 2;
-constexpr uint32_t kReduceColumnRows = 8;         // a tile of columns is as wide as leaves it this many rows
+constexpr uint32_t kReduceTilesPerCore = 2;        // so that copies and vector work overlap
+constexpr uint32_t kReduceColumnRows = 8;          // a tile of columns is as wide as leaves it this many rows
+constexpr uint32_t kReduceSmallStepLanes = 2048;   // steps up to this size are stacked in one tile
+constexpr uint32_t kReduceWideRepeats = 32;        // an instruction this long hides its issue and its barrier
+constexpr uint32_t kReduceBatchShare = 16;         // rows that wait to be finished take this part of the buffer
+constexpr uint32_t kReduceWordRun = 256;           // 64-bit rows are cut to this length to get more into a tile,
+constexpr uint32_t kReduceWordRowTiles = 8;        // unless they fill this many tiles
+
+// ReduceMax and ReduceMin: unaligned rows.
 constexpr uint32_t kReduceShortBurstBytes = 256;  // below this a burst's least cost outweighs its bytes
-constexpr uint32_t kReduceFewShortBursts = 32;    // this many short, unaligned rows load faster than strips transpose
+constexpr uint32_t kReduceFewShortBursts = 32;    // this many short rows load faster than strips transpose,
 constexpr uint32_t kReduceFewBursts = 512;        // and this many longer ones
 constexpr double kReduceStripGain = 1.15;         // the saving in traffic that repays two transpositions
 constexpr uint32_t kReduceLongGroupStrips = 6;    // a group that fills this many strips makes a tile by itself
-constexpr uint32_t kReduceSmallStepLanes = 2048;  // steps up to this size are stacked in one tile
-constexpr uint32_t kReducePackedRowBytes = 128;   // shorter rows would take more cycles than their copy
-constexpr uint32_t kReduceWordRun = 256;          // 64-bit rows are cut to this length to get more into a tile
-constexpr uint32_t kReduceWideRepeats = 32;       // an instruction this long hides its issue and its barrier
-constexpr uint32_t kReduceBatchShare = 16;        // rows that wait to be finished take this part of the buffer
-constexpr uint32_t kReduceWordRowTiles = 8;       // but not those that fill this many tiles
-constexpr uint32_t kReducePackedCalls = 32;  // for a tile; with more, strips are faster. It also keeps strides in range
-constexpr double kReduceRowCycles = 7;       // for each row that WholeReduceMax takes
+constexpr uint32_t kReducePackedRowBytes = 128;   // packing shorter rows takes more cycles than their copy
+constexpr uint32_t kReducePackedCalls = 32;       // for a packed tile; more would overflow a stride
+
+// ReduceMax and ReduceMin: vector cycles for 256 bytes.
 constexpr double kReduceFoldCycles = 2;
 constexpr double kReduceStripCycles = 5;
 constexpr double kReduceWordCycles = 10;    // more for 64-bit integers
@@ -46,7 +50,6 @@ constexpr double kUnalignedSlowdown = 1.28;     // of one core's long bursts tha
 constexpr double kCoreWriteBytesPerCycle = 67;  // one core writes 120 GB/s
 constexpr double kGatherRepeatCycles = 12;      // for 64 lanes of either width
 constexpr double kHighWordCycles = 28;          // GatherMask, for 64 doubles
-constexpr double kWholeReduceCycles = 7;        // for each repeat
 constexpr double kLookUpCycles = 130;           // fetching one winning part's position, on the scalar pipe
 constexpr double kPartsMergeCycles = 1200;      // searching the parts' winners
 constexpr double kMemoryRampCycles = 1400;      // lost until enough cores have started to keep memory busy

@@ -119,7 +119,6 @@ class WordPicker {
     AscendC::Select(As<float>(best), bLeads_, As<float>(best), As<float>(worst), kPerLane, kLanes);
     AscendC::PipeBarrier<PIPE_V>();
     Direction::Better(best, first_, best, kAll, repeats, Params{1, 1, 1, 0, kNext, 0});
-    AscendC::PipeBarrier<PIPE_V>();  // the next pick reuses the spare room
   }
 
   uint32_t planeGap_;

@@ -119,8 +119,8 @@ def search(family, each=8, attempts=20_000):
 
 
 def cases():
-    # Short, unaligned rows of floats under an outer reduced axis: the next task refills the accumulator.
-    packed = Case("reduce_max", (3, 700, 49), np.dtype(np.float32), {"axes": [0, 2]}, 1, SMALLEST_UB, 2)
+    # Unaligned rows of floats that span two repeats, which need a large buffer to be packed.
+    packed = Case("reduce_max", (1000, 100), np.dtype(np.float32), {"axes": [1]}, 1, None, 2)
     return [
         *search("reduce"),
         packed,
