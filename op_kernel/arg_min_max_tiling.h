@@ -33,30 +33,30 @@ enum ArgBuffer : uint32_t {
   kArgFetched,    // in a merge, one block for each winning part's own position
   kArgWork,       // a tile of candidates
   kArgOffsets,    // for Gather
-  kArgGathered,
+  kArgGathered,   // keys after a Gather or a transposition
   // Columns.
-  kArgBestKeys,
+  kArgBestKeys,  // each lane's best so far
   kArgBestValues,
   kArgSteps,        // the step that each lane's best came from
   kArgWrapTable,    // each lane's own offset
   kArgGatherTable,  // the offsets that bring a tile into [rows, outputs]
-  kArgFoldedKeys,
+  kArgFoldedKeys,   // the results of a fold
   kArgFoldedMarks,
   // The last axis.
-  kArgLaneNumbers,
-  kArgCounting,
-  kArgPairStarts,
-  kArgRowStarts,
-  kArgRowBest,
-  kArgRowBlocks,   // one block for each row
-  kArgRowRepeats,  // one repeat for each row
-  kArgGroupBest,
-  kArgGroupPairs,  // a key and its lane
-  kArgGroupStarts,
-  kArgStripOrder,
-  kArgChunkRepeats,
-  kArgChunkBest,
-  kArgChunkStarts,
+  kArgLaneNumbers,   // what a hit in each lane stands for, as half or float
+  kArgCounting,      // 0, 1, 2, ...
+  kArgPairStarts,    // of each row in kArgGroupPairs
+  kArgRowStarts,     // of each row in the tile
+  kArgRowBest,       // one lane for each row
+  kArgRowBlocks,     // one block for each row
+  kArgRowRepeats,    // one repeat for each row
+  kArgGroupBest,     // the best key of each group of one repeat
+  kArgGroupPairs,    // the same, each with its lane
+  kArgGroupStarts,   // of each row's best group
+  kArgStripOrder,    // where a transposition leaves each row's result
+  kArgChunkRepeats,  // each chunk, wrapped onto one repeat
+  kArgChunkBest,     // the best key of each chunk
+  kArgChunkStarts,   // of each row's best chunk
   kArgBufferCount,
 };
 
@@ -67,7 +67,7 @@ constexpr uint32_t kArgMaskCount = 3;
 // One sweep over a tensor [outer, length, inner], which gives winners [outer, parts, inner].
 //
 // The axis is taken in steps of `rows` positions. The last step starts at length - rows, so that it is whole too:
-// seeing an element twice changes neither its first nor its last place, and no lane ever needs padding.
+// seeing an element twice changes neither its first nor its last place.
 struct ArgPass {
   uint64_t outer;
   uint64_t length;
@@ -93,7 +93,7 @@ struct ArgPass {
   // The last axis.
   uint32_t directLanes;  // a longer row is first narrowed to its best group of one repeat
   uint32_t quickLanes;   // likewise when the reductions' own index is tried; 0 if it is not
-  uint32_t tileChunks;
+  uint32_t tileChunks;   // chunks in a tile
 
   uint32_t bufferBytes[kArgBufferCount];
 };

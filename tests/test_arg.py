@@ -222,6 +222,12 @@ def test_plans_fit_every_chip():
         assert plan.workspace_bytes <= 17 * 2**20 + np.prod(shape) * dtype.itemsize // 100
 
 
+@pytest.mark.parametrize("shape", [(1, 2**48 + 1, 1), (1, 2**55, 1), (1, 2**54, 2), (2**54, 2, 1), (1, 2, 2**54)])
+def test_shapes_beyond_any_memory_can_be_planned(shape):
+    with ar.config(ub_bytes=SMALLEST_UB):
+        assert ar.plan("argmax", shape, "uint8", axis=1).block_dim == 48
+
+
 @pytest.mark.parametrize("shape", [(1, 10, 1), (4, 5, 6), (8, 1000, 1), (1, 64, 64)])
 def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
     plan = ar.plan("argmax", shape, "float32", axis=1)

@@ -49,7 +49,8 @@ void PassChooser::Offer(ArgPass& pass, uint64_t cores, uint64_t parts, uint64_t 
   if (steps > parts * maxSteps) parts = RoundUp(CeilDiv(steps, maxSteps), parts);
   pass.partSteps = ToWord(CeilDiv(steps, parts));
   pass.parts = CeilDiv(steps, pass.partSteps);
-  if (pass.parts > 1 && (pass.slabs > 1 || merges_)) return;
+  // Parts are of one slab, and their merge is one part.
+  if (pass.parts > (pass.slabs > 1 || merges_ ? 1 : kArgMarkLimit)) return;
   const uint64_t tasks = TasksOf(pass);
   pass.cores = ToWord(CeilDiv(tasks, CeilDiv(tasks, cores)));
   double cycles = PassCycles(pass, type_, merges_);
