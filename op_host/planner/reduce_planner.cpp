@@ -156,7 +156,9 @@ PassSetting SettingFor(const Merged& shape, const ReducePass& pass, ge::DataType
   // vector work is the slower.
   const double tiles = tuning::kReduceTilesPerCore * (work > WorkCycles(bytes, 0) ? 2 : 1);
   const double tile = std::max<double>(bytes / setting.cores / tiles, tuning::kReduceSmallTileBytes);
-  setting.tileBytes = static_cast<uint32_t>(std::min<double>(tile, tuning::kReduceTileBytes));
+  // Not so for 64-bit types, where a tile of any size takes dozens of calls.
+  const bool largest = setting.element.planes > 1 || tile > tuning::kReduceTileBytes;
+  setting.tileBytes = largest ? tuning::kReduceTileBytes : static_cast<uint32_t>(tile);
   return setting;
 }
 

@@ -109,7 +109,9 @@ Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
   const bool batches = pass->rows <= limit && limit / pass->rows <= kWordRunDowns;
   const bool cut = element.planes > 1 && !batches && pass->rows < tuning::kReduceWordRowTiles * limit;
   const uint64_t run = cut ? std::min<uint64_t>(pass->rows, tuning::kReduceWordRun) : pass->rows;
-  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(limit / RoundUp(run, align), 1), PiecesWanted(setting, 1));
+  const uint64_t fit = std::max<uint64_t>(limit / RoundUp(run, align), 1);
+  const uint64_t unit = fit >= kRepeatBlocks * kRepeatBlocks ? kRepeatBlocks : 1;  // short rows go eight to a repeat
+  pass->taskGroups = Cut(pass->groups, fit, PiecesWanted(setting, 1), unit);
   CutRows(setting, limit / pass->taskGroups, kLineBytes / element.bytes, pass);
   pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
   pass->resultPitch = 1;
