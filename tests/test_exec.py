@@ -32,7 +32,7 @@ int main(int, char** argv) {
   if (how != "unwritten") aclrtMemcpy(a, 4, host, 4, ACL_MEMCPY_HOST_TO_DEVICE);
   if (how == "freed") aclrtFree(a);
   if (how == "stream") aclrtDestroyStream(stream);
-  if (how == "crash") *(volatile int*)nullptr = 0;
+  if (how == "crash") *(volatile int*)nullptr = 0; else if (how == "throw") how.at(99);
   LAUNCH(1, b, how == "host" ? host : a, how == "overrun" ? 2 : 0);
   aclrtMemcpy(host, 8, b, 8, ACL_MEMCPY_DEVICE_TO_HOST);
   printf("%d %d\\n", host[0], host[1]);
@@ -66,6 +66,7 @@ def test_a_program_runs_and_is_profiled_however_it_ends(program, capfd):
         pytest.param("host", ["error[out-of-bounds]", "move.asc:4"], marks=pytest.mark.slow),
         pytest.param("stream", ["move.asc:22: error: the stream"], marks=pytest.mark.slow),
         pytest.param("crash", ["host code was ended by: Segmentation fault"], marks=pytest.mark.slow),
+        pytest.param("throw", ["out_of_range", "host code was ended by: Abort"], marks=pytest.mark.slow),
     ],
 )
 def test_what_goes_wrong_ends_in_a_report(program, capfd, how, words):
@@ -78,7 +79,7 @@ def test_what_goes_wrong_ends_in_a_report(program, capfd, how, words):
 def test_source_that_does_not_build_is_bad_input(tmp_path, capsys):
     (tmp_path / "a.asc").write_text("__global__ void k() {}\nint main() {\n  k\n  <<<1>>>();\n  MISSING;\n}")
     assert main(["exec", str(tmp_path / "a.asc")]) == 2
-    assert "a.asc:5:" in capsys.readouterr().err
+    assert "a.asc:5: " in capsys.readouterr().err.splitlines()[0]
     assert main(["exec", str(EXAMPLE / "add.cpp")]) == 2
     assert "has no main function" in capsys.readouterr().err
 

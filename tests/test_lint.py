@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,18 @@ def test_host_code_is_left_alone_and_its_launches_are_followed(tmp_path):
         int main() { double* x = new double; total = *x * 2.0; kernel<<<1, 0, nullptr>>>(x, 2.0); }"""
     )
     assert places(lint([tmp_path])) == {(1, "double")}
+
+
+def test_an_operators_kernel_sees_what_canns_build_gives_it(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/user_operator", tmp_path / "op")
+    kernel = folder / "op_kernel/scale_custom.cpp"
+    kernel.write_text(kernel.read_text().replace("(data, tiling);", "(data, tiling); float f = data.count;"))
+    assert places(lint([folder], types=["half"])) == {(7, "float-unsigned")}
+
+
+@pytest.mark.slow
+def test_the_example_is_clean_with_its_host_code():
+    assert lint([ROOT / "examples/add"]) == []
 
 
 def test_bad_paths_are_bad_input(tmp_path, capsys):

@@ -22,6 +22,8 @@ inline void SetKernelMode(KernelMode /*mode*/) {}
 }  // namespace AscendC
 
 #define ICPU_SET_TILING_KEY(key) ::ascend_sim::UseTilingKey(key)
+#ifndef ICPU_RUN_KF  // the lint has its own
 #define ICPU_RUN_KF(kernel, blocks, ...)             \
   ::ascend_sim::Chevrons<::ascend_sim::RunFromHost>( \
       #kernel, #__VA_ARGS__, [&](auto&... ascendSimArguments) { kernel(ascendSimArguments...); }, blocks)(__VA_ARGS__)
+#endif

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..sim.compiler import StrPath, search_flags, source_file
+from ..sim.macros import define_flags
 from .finding import Finding
 from .parse import Unit, type_choices
 from .walk import check_unit
@@ -13,6 +14,7 @@ __all__ = ["Finding", "lint"]
 
 _SOURCES = {".cpp", ".cc", ".cxx", ".asc", ".cce"}
 _HEADERS = {".h", ".hpp"}
+_HOST_FOLDERS = {"op_host", "op_proto", "op_graph", "op_api", "framework"}
 
 
 def lint(
@@ -34,10 +36,11 @@ def lint(
         if file.resolve() in included:
             continue
         for choice in type_choices(file, flags, types):
-            unit = Unit(file, [*flags, *(f"-D{define}" for define in choice)])
+            unit = Unit(file, define_flags(choice) + flags)
             included |= unit.files()
+            chosen = ", ".join(f"{name}={element}" for name, element in choice.items())
             for finding in check_unit(unit):
-                message = finding.message + (f" (with {', '.join(choice)})" if choice else "")
+                message = finding.message + (f" (with {chosen})" if chosen else "")
                 found.setdefault((finding.file, finding.line, finding.rule), replace(finding, message=message))
     return sorted(found.values())
 
@@ -48,6 +51,7 @@ def _files(path: Path) -> Iterator[Path]:
         return
     files = [file for file in sorted(path.rglob("*")) if file.suffix in _SOURCES | _HEADERS]
     files = [file for file in files if file.is_file() and not file.name.startswith(".")]
+    files = [file for file in files if _HOST_FOLDERS.isdisjoint(file.relative_to(path).parts)]
     if not files:
         raise ValueError(f"{path} holds no kernel source ({', '.join(sorted(_SOURCES | _HEADERS))})")
     yield from map(source_file, files)

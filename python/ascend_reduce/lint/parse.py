@@ -13,20 +13,22 @@ from ..sim.compiler import INCLUDE_DIR, include_line, preprocess, run_compiler
 from ..sim.tokens import string_literal
 from .finding import Finding
 from .nodes import marks
+from .tiling import tiling_declarations
 
 _INDEX_NAME = re.compile(r"INDEX|INDICE|AXES|AXIS|_K$")
 _SCOPES = {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
+_TILING_HEADER = str(INCLUDE_DIR / "generated_tiling.h")  # it exists only in memory
 _GM_ATTRIBUTE = "__attribute__((address_space(1)))"
 
 
-def type_choices(file: Path, flags: Sequence[str], types: Sequence[str]) -> list[list[str]]:
+def type_choices(file: Path, flags: Sequence[str], types: Sequence[str]) -> list[dict[str, str]]:
     """For each run, the ``DTYPE_*`` macros that CANN's build would have defined. Indices are always int32."""
     text = preprocess(include_line(file), flags)
     declared = set(re.findall(r"\b(?:typename|class|using)\s+(DTYPE_\w+)", text))
-    names = sorted(set(re.findall(r"\bDTYPE_[A-Z0-9_]+\b", text)) - declared)
+    names = sorted(set(re.findall(r"\b(?:ORIG_)?(DTYPE_[A-Z0-9_]+)\b", text)) - declared)
     if not names:
-        return [[]]
-    return [[f"{name}={'int32_t' if _INDEX_NAME.search(name) else element}" for name in names] for element in types]
+        return [{}]
+    return [{name: "int32_t" if _INDEX_NAME.search(name) else element for name in names} for element in types]
 
 
 @functools.cache
@@ -58,19 +60,23 @@ class Unit:
         self._file = file
         self._arguments = ["-x", "c++", "-std=c++17", "-ferror-limit=0", "-nostdinc", "-w", *flags]
         self._arguments += [f"-isystem{folder}" for folder in _system_dirs()]
-        self._arguments += ["-include", "ascend_sim/lint.h"]
+        self._arguments += ["-include", "ascend_sim/lint.h", "-include", _TILING_HEADER]
+        if any(flag.startswith("-DORIG_DTYPE_") for flag in flags):  # their values would clash with a host's names
+            self._arguments += ["-include", "ascend_sim/entry.h"]
+        self._tiling = tiling_declarations(file)
         # libclang takes only UTF-8. Other encodings differ from it in comments and literals, which do not matter here.
         original = f"# 1 {string_literal(str(file))}\n" + file.read_text(encoding="utf-8-sig", errors="replace")
         self.text = rewrite_launches(original).partition("\n")[2]
         self._parsed = self._parse(self.text)
-        launches = not original.endswith(self.text)
+        launches = not original.endswith(self.text) or "ICPU_RUN_KF" in self.text
         self.has_host_code = launches or any(cursor.spelling == "main" for cursor in self.declarations())
         self.errors = list(self._errors())
         if instances := "".join(self._instances()):
             self._parsed = self._parse(self.text + instances)
 
     def _parse(self, text: str) -> TranslationUnit:
-        return Index.create().parse(str(self._file), self._arguments, [(str(self._file), text.encode())])
+        unsaved = [(str(self._file), text.encode()), (_TILING_HEADER, self._tiling.encode())]
+        return Index.create().parse(str(self._file), self._arguments, unsaved)
 
     def files(self) -> set[Path]:
         names = [include.include.name for include in self._parsed.get_includes()]

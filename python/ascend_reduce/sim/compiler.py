@@ -19,7 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .. import _core
-from .errors import CompileError
+from .errors import CompileError, explain
+from .macros import define_flags
 
 StrPath = str | os.PathLike[str]
 
@@ -30,7 +31,6 @@ CMAKE_DIR = PACKAGE_DIR / "cmake"
 
 # Kernels pun types freely, and a fused multiply-add would make results depend on the host.
 _FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
-_MESSAGE_LINES = 60
 
 
 def cache_dir() -> Path:
@@ -46,21 +46,12 @@ def search_flags(defines: Mapping[str, object] | None, include_dirs: Iterable[St
         raise TypeError(f"include_dirs is a list of folders, not one: write [{os.fspath(include_dirs)!r}]")
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines maps each macro's name to its value; got {defines!r}")
-    flags = [_define(name, value) for name, value in (defines or {}).items()]
+    flags = define_flags(defines or {})
     for folder in map(Path, include_dirs):
         if not folder.is_dir():
             raise NotADirectoryError(f"the include folder {folder} does not exist")
         flags.append(f"-I{folder.absolute()}")
     return [*flags, f"-I{INCLUDE_DIR}"]
-
-
-def _define(name: str, value: object) -> str:
-    if not isinstance(name, str) or not name.isidentifier():
-        raise ValueError(f"{name!r} is not the name of a macro")
-    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
-    if "\n" in text or "\r" in text:
-        raise ValueError(f"the value of the macro {name} must fit on one line; got {text!r}")
-    return f"-D{name}={text}"
 
 
 def source_file(path: StrPath) -> Path:
@@ -123,11 +114,7 @@ def run_compiler(
     except FileNotFoundError:
         raise FileNotFoundError(f"no C++ compiler: {command[0]} was not found; install one, or set CXX") from None
     if result.returncode != 0:
-        lines = result.stderr.decode(errors="replace").splitlines()
-        rest = [f"... and {len(lines) - _MESSAGE_LINES} more lines"] if len(lines) > _MESSAGE_LINES else []
-        if re.search(r"fatal error: '?(adv_api|lib)/", "".join(lines)):
-            rest.append("note: the high-level API is not simulated; only the basic vector API is")
-        raise CompileError("\n".join(["the source does not compile:", *lines[:_MESSAGE_LINES], *rest]))
+        raise CompileError(explain(result.stderr.decode(errors="replace"), INCLUDE_DIR))
     return result
 
 

@@ -11,18 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core, settings
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .entries import build_entry
+from .macros import ELEMENTS, define_flags
 
 _HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/*.cpp", "op_graph/*_infer.cpp")
-
-# For each of NumPy's names, what CANN's build defines DTYPE_* and ORIG_DTYPE_* as.
-_TYPES = {
-    "float16": ("half", "DT_FLOAT16"),
-    "bfloat16": ("bfloat16_t", "DT_BF16"),
-    "float32": ("float", "DT_FLOAT"),
-    "float64": ("double", "DT_DOUBLE"),
-    "bool": ("bool", "DT_BOOL"),
-    **{f"{u}int{n}": (f"{u}int{n}_t", f"DT_{u.upper()}INT{n}") for u in ("", "u") for n in (8, 16, 32, 64)},
-}
 
 
 class Operator:
@@ -72,10 +63,9 @@ class Operator:
 
     def _kernel(self, types: tuple[str, ...], tiling_key: int) -> Path:
         if (types, tiling_key) not in self._kernels:
-            flags = list(self._flags)
-            for parameter, name in zip(self.definition["inputs"] + self.definition["outputs"], types, strict=True):
-                macro, (element, code) = parameter["name"].upper(), _TYPES[name]
-                flags += [f"-DDTYPE_{macro}={element}", f"-DORIG_DTYPE_{macro}={code}", f"-DFORMAT_{macro}=FORMAT_ND"]
+            tensors = zip(self.definition["inputs"] + self.definition["outputs"], types, strict=True)
+            macros = {f"DTYPE_{tensor['name'].upper()}": ELEMENTS[name] for tensor, name in tensors}
+            flags = self._flags + define_flags(macros)
             built = build_entry(
                 self._kernel_file, self._loaded.entry(), flags, tiling_key, self._loaded.tiling_source()
             )

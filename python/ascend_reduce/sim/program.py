@@ -17,12 +17,13 @@ from .chevrons import rewrite_launches
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .errors import CompileError
 
-# C++ may not call main, so this reaches it by its symbol. As a library, the program can be profiled.
+# C++ may not call main, so this reaches it by its symbol. As a library, the program can be profiled. With noexcept,
+# an exception that leaves main ends the process in the C++ runtime's way, with its message.
 _START = """
 #define SPELLED(prefix) #prefix
 #define SYMBOL(prefix) SPELLED(prefix) "main"
 extern "C" int UsersMain(int, char**) __asm__(SYMBOL(__USER_LABEL_PREFIX__));
-extern "C" __attribute__((visibility("default"))) int AscendSimMain(int count, char** arguments) {
+extern "C" __attribute__((visibility("default"))) int AscendSimMain(int count, char** arguments) noexcept {
   return UsersMain(count, arguments);
 }
 """

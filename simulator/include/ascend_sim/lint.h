@@ -25,3 +25,6 @@ auto Chevrons(const char* /*name*/, const char* /*spelled*/, Kernel kernel, Conf
 }
 
 }  // namespace ascend_sim
+
+#define ICPU_RUN_KF(kernel, blocks, ...) \
+  [&](auto... ascendSimArguments) { kernel(::ascend_sim::OnDevice(ascendSimArguments)...); }(__VA_ARGS__)

@@ -1,0 +1,33 @@
+"""The macros that a user's source is built with."""
+
+from collections.abc import Mapping
+
+# For each of NumPy's names, what CANN's build defines DTYPE_* and ORIG_DTYPE_* as.
+_TYPES = {
+    "float16": ("half", "DT_FLOAT16"),
+    "bfloat16": ("bfloat16_t", "DT_BF16"),
+    "float32": ("float", "DT_FLOAT"),
+    "float64": ("double", "DT_DOUBLE"),
+    "bool": ("bool", "DT_BOOL"),
+    **{f"{u}int{n}": (f"{u}int{n}_t", f"DT_{u.upper()}INT{n}") for u in ("", "u") for n in (8, 16, 32, 64)},
+}
+ELEMENTS = {name: element for name, (element, _) in _TYPES.items()}
+_CODES = dict(_TYPES.values())
+
+
+def define_flags(defines: Mapping[str, object]) -> list[str]:
+    """The compiler's options. As in CANN's build, DTYPE_X brings ORIG_DTYPE_X and FORMAT_X, unless those are given."""
+    implied: dict[str, object] = {}
+    for name, value in defines.items():
+        if str(name).startswith("DTYPE_") and str(value) in _CODES:
+            implied |= {f"ORIG_{name}": _CODES[str(value)], name.replace("DTYPE", "FORMAT", 1): "FORMAT_ND"}
+    return [_define(name, value) for name, value in {**implied, **defines}.items()]
+
+
+def _define(name: str, value: object) -> str:
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ValueError(f"{name!r} is not the name of a macro")
+    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
+    if "\n" in text or "\r" in text:
+        raise ValueError(f"the value of the macro {name} must fit on one line; got {text!r}")
+    return f"-D{name}={text}"
