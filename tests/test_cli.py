@@ -1,6 +1,7 @@
 """The frame of the command line, and its run and plan commands."""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -91,7 +92,20 @@ def test_spellings_of_a_shape(report, shape):
 def test_a_repeated_option_does_not_replace_the_first(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(shlex.split("plan reduce_max --shape 8x16 --axis 0 --axis 1"))
-    assert "--axis is given twice" in capsys.readouterr().err
+    [line] = capsys.readouterr().err.splitlines()
+    assert "--axis is given twice" in line
+
+
+def test_a_name_that_the_terminal_cannot_show_and_a_reader_that_has_gone():
+    np.save("分数.npy", X)
+    command = [sys.executable, "-m", "ascend_reduce", "run", "argmax", "分数.npy"]
+    shown = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True)
+    assert rb"\u5206" in shown.stdout
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
 
 
 def test_plan_explains_every_step_and_field(report, capsys):
@@ -140,7 +154,9 @@ def test_a_failed_save_leaves_the_old_file(folder, monkeypatch, capsys):
         ("run reduce_max short.npy", "short.npy is truncated"),
         ("run reduce_max stub.npy", "stub.npy has no whole .npy header"),
         ("run reduce_max pickled.npy", "pickled"),
-        ("run reduce_max missing.npy", "missing.npy"),
+        ("run reduce_max missing.npy", "error: missing.npy: No such file"),
+        ("profile argmax x.npy --trace ./x.npy", "--trace would overwrite"),
+        ("exec x.bin --trace x.bin", "--trace would overwrite"),
         ("run reduce_max x.npz", "archive"),
         ("run reduce_max x.npy --shape 4x3", "holds float32[3, 4]"),
         ("run reduce_max x.npy --dtype half", "holds float32[3, 4]"),

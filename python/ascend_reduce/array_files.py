@@ -5,7 +5,7 @@ import math
 import os
 import secrets
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -46,6 +46,8 @@ def load(path: Path, shape: Shape | None, dtype: np.dtype[Any] | None) -> Array:
     if path.suffix.lower() == ".npz":
         raise ValueError(f"{path} is an archive of arrays; save the one that you mean with np.save")
     with path.open("rb") as file:
+        if not file.seekable():
+            raise ValueError(f"{path} is a pipe, whose size cannot be checked; save it to a file first")
         if file.peek().startswith(npy.MAGIC_PREFIX) or path.suffix.lower() == ".npy":
             x = _read_npy(path, file)
             if shape not in (None, x.shape) or (dtype is not None and dtype != x.dtype):
@@ -64,6 +66,12 @@ def check_destination(path: Path, count: int) -> None:
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
     if path.exists() and not path.is_file():
         raise ValueError(f"cannot write {path}: it is not a regular file")
+
+
+def check_apart(option: str, path: Path, others: Iterable[Path | None]) -> None:
+    """Raises if writing ``path`` would lose one of the other files that a command names."""
+    if any(other is not None and other.resolve() == path.resolve() for other in others):
+        raise ValueError(f"{option} would overwrite {path}, which another argument names")
 
 
 @contextlib.contextmanager

@@ -2,14 +2,16 @@
 
 import argparse
 import importlib
-import importlib.metadata
+import io
+import os
 import pkgutil
 import signal
 import sys
 import textwrap
 from collections.abc import Sequence
+from typing import NoReturn
 
-from . import commands
+from . import __version__, commands
 from .errors import KernelFault
 
 COMMANDS = sorted({found.name for found in pkgutil.iter_modules(commands.__path__) if found.name[0] != "_"})
@@ -17,16 +19,23 @@ COMMANDS = sorted({found.name for found in pkgutil.iter_modules(commands.__path_
 FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 128 + signal.SIGINT
+NO_READER = 128 + signal.SIGPIPE
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, as for bad input; the usage would bury it."""
+        self.exit(BAD_INPUT, f"{self.prog}: error: {message}; see {self.prog} --help\n")
 
 
 def build_parser(first_word: str = "") -> argparse.ArgumentParser:
     """If the first word names a command, the others are not even imported."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="ascend-reduce",
         description="Max, min, arg and top-k operators for Ascend NPUs, and a simulator that runs kernels on any CPU.",
         epilog="Exit status: 0 on success, 1 for a wrong result, a fault or a finding, 2 for bad usage or input.",
     )
-    parser.add_argument("--version", action="version", version=importlib.metadata.version("ascend-reduce"))
+    parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
         command = importlib.import_module(f"{commands.__name__}.{name}")
@@ -46,13 +55,21 @@ def build_parser(first_word: str = "") -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     args = build_parser(*words[:1]).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no reason to fail
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as after `| head`; Python would try the rest again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO_READER
     except KernelFault as fault:
         print(fault, file=sys.stderr)
         return FAILED
     except (ValueError, TypeError, OSError, MemoryError) as error:
-        print(f"ascend-reduce: error: {error}", file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        print(f"ascend-reduce: error: {cause}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

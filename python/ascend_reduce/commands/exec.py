@@ -8,6 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
+from .. import array_files
 from ..settings import Settings
 from ..sim.program import Request, build_program, run_program
 from ._build_options import add_build_arguments, defines
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_build_arguments(parser)
     parser.add_argument("--profile", action="store_true", help="print each launch's estimated time at the end")
     parser.add_argument("--json", action="store_true", help="print that profile as one last line of JSON")
-    parser.add_argument("--trace", metavar="FILE", help="save the launches' timeline for Perfetto")
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="save the launches' timeline for Perfetto")
     parser.add_argument("--soc", default=Settings.soc, help="the chip to simulate (default: %(default)s)")
     parser.add_argument("--no-check", action="store_true", help="do not look for races and uses of garbage")
     parser.add_argument("--no-auto-sync", action="store_true", help="assume no ordering from the vendor's compiler")
@@ -32,8 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     Settings(soc=args.soc)  # an unknown chip is refused before the build
-    if args.trace is not None and not Path(args.trace).parent.is_dir():
-        raise NotADirectoryError(f"there is no folder for the trace {args.trace}")
+    if args.trace is not None:
+        array_files.check_destination(args.trace, 1)
+        array_files.check_apart("--trace", args.trace, [*args.files, *map(Path, args.args)])
     request = Request(
         library=str(build_program(args.files, defines(args), args.include_dirs)),
         arguments=[str(args.files[0]), *args.args],
@@ -41,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         check=not args.no_check,
         auto_sync=not args.no_auto_sync,
         report="json" if args.json else "text" if args.profile else None,
-        trace=None if args.trace is None else str(Path(args.trace).absolute()),
+        trace=None if args.trace is None else str(args.trace.absolute()),
     )
     status = run_program(request)
     if status < 0:

@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"\ntiling data, {len(plan.tiling_data)} bytes")
         width = max(map(len, plan.tiling))
         for name, value in plan.tiling.items():
-            if isinstance(value, list):
+            if isinstance(value, list) and not any(value):
+                print(f"  {name:{width}}  {'all 0':>10}  {plan.meanings[name]}")
+            elif isinstance(value, list):
                 print(f"  {name:{width}}  {'':10}  {plan.meanings[name]}:\n  {'':{width + 14}}{value}")
             else:
                 print(f"  {name:{width}}  {value:10}  {plan.meanings[name]}")

@@ -55,12 +55,10 @@ def scale(args: argparse.Namespace) -> dict[str, float]:
 def _check_outputs(args: argparse.Namespace) -> None:
     if args.plot is not None and importlib.util.find_spec("matplotlib") is None:
         raise ValueError("--plot needs matplotlib: pip install 'ascend-reduce[plot]'")
-    paths = [path for path in (args.trace, args.plot) if path is not None]
-    for path in paths:
-        array_files.check_destination(path, 1)
-    files = [path.resolve() for path in (*paths, args.file) if path is not None]
-    if len(set(files)) < len(files):
-        raise ValueError("the input, --trace and --plot must be different files")
+    for option, path, other in (("--trace", args.trace, args.plot), ("--plot", args.plot, None)):
+        if path is not None:
+            array_files.check_destination(path, 1)
+            array_files.check_apart(option, path, [args.file, other])
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,7 +4,6 @@ A case is a JSON object with op, shape, dtype and the function's own keywords. I
 """
 
 import argparse
-import importlib.metadata
 import json
 import math
 import shlex
@@ -15,8 +14,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import _core, array_files, npu
-from ..settings import config, current
+from .. import __version__, _core, array_files, npu
+from ..settings import Settings, config, current
 from ..verify import baseline, builtin, case, report, runner
 from . import _call
 
@@ -68,14 +67,13 @@ def _check_options(args: argparse.Namespace) -> None:
     for option, path, others in (("--save", args.save, [args.junit]), ("--junit", args.junit, [args.baseline])):
         if path is not None:
             array_files.check_destination(path, 1)
-            if any(other is not None and other.resolve() == path.resolve() for other in [*args.cases, *others]):
-                raise ValueError(f"{option} would overwrite {path}, which another option names")
+            array_files.check_apart(option, path, [*args.cases, *others])
 
 
 def _choose_device(args: argparse.Namespace) -> str:
     """Says what the cases will run on. Estimates are for the card's chip, if the simulator knows it."""
     if args.device == "sim":
-        return f"the simulator ({args.soc or current().soc})"
+        return f"the simulator ({Settings(soc=args.soc or current().soc).soc})"
     chip, simulated = npu.card()
     if args.soc is None and chip in _core.chips():
         args.soc = chip
@@ -158,7 +156,7 @@ def run(args: argparse.Namespace) -> int:
     changes = _compare(args, outcomes, recorded)
     failed = [outcome for outcome in outcomes if outcome.problem]
 
-    document = {"version": importlib.metadata.version("ascend-reduce"), "ran_on": ran_on, **conditions}
+    document = {"version": __version__, "ran_on": ran_on, **conditions}
     document |= {"failed": len(failed), "cases": [outcome.to_json() for outcome in outcomes]}
     text = json.dumps(document | {"changes": [change.to_json() for change in changes]}, indent=1)
     print(text if args.json else (report.by_case if chosen else report.by_strategy)(outcomes) + "\n")
