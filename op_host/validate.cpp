@@ -117,8 +117,9 @@ bool AddAxis(const char* subject, int64_t axis, const gert::Shape& shape, Verdic
   }
   const int64_t positive = axis < 0 ? axis + rank : axis;
   if ((verdict->axes >> positive & 1U) != 0) {
+    const std::string alias = axis < 0 ? " (it is axis " + to_string(positive) + ")" : "";
     return Refuse(verdict, ErrorKind::kValue,
-                  subject + to_string(axis) + " is repeated: axis " + to_string(positive) + " may be named only once");
+                  subject + to_string(axis) + " is repeated" + alias + ", but each may be named only once");
   }
   verdict->axes |= 1U << positive;
   return true;
@@ -213,9 +214,11 @@ bool CheckArg(const Operands& operands, Validated<ArgProblem>* verdict) {
     return false;
   }
   if (problem.axis.length == 0) {
-    return Refuse(verdict, ErrorKind::kValue,
-                  "axis " + to_string(__builtin_ctz(verdict->axes)) + " of shape " + Text(*operands.shape) +
-                      " is empty, but an index needs at least one element");
+    // A flattened x has one axis, whose number and shape the caller has never seen.
+    const std::string subject = operands.shape->GetDimNum() == 1 ? "x"
+                                                                 : "axis " + to_string(__builtin_ctz(verdict->axes)) +
+                                                                       " of shape " + Text(*operands.shape);
+    return Refuse(verdict, ErrorKind::kValue, subject + " is empty, but an index needs an axis of length 1 or more");
   }
   verdict->output = ReducedShape(*operands.shape, verdict->axes, keepDims);
   return CheckBytes(verdict->output, problem.axis.indexType, verdict);

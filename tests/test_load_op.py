@@ -43,6 +43,8 @@ def test_refusals_name_their_cause(scale):
         scale(X.astype(np.int32), factor=2)
     with pytest.raises(TypeError, match="needs the attribute factor"):
         scale(X)
+    with pytest.raises(TypeError, match="no attribute 'facter'; it has factor"):
+        scale(X, facter=2)
     with pytest.raises(TypeError, match="takes the inputs x; got 2"):
         scale(X, X, factor=2)
     with pytest.raises(ValueError, match="ScaleCustom"):

@@ -134,3 +134,7 @@ def test_callbacks_survive_nonsense(capfd):
                 outcomes[step, "refused"] += 1
     assert len(outcomes) == 6, outcomes
     assert "ascend-reduce: " in capfd.readouterr().err
+
+
+def test_one_letter_codes_keep_their_case():
+    assert [to_dtype(code).name for code in ("B", "b", "=H")] == ["uint8", "int8", "uint16"]

@@ -157,3 +157,9 @@ def test_calls_leak_no_objects():
 def test_a_fault_survives_pickling():
     fault = pickle.loads(pickle.dumps(ar.KernelFault("report", "leak", "add.cpp", 7)))
     assert (str(fault), fault.kind, fault.file, fault.line) == ("report", "leak", "add.cpp", 7)
+
+
+@pytest.mark.parametrize("soc", ["910B3", "ascend910b3", "910_9372"])
+def test_a_chip_goes_by_its_short_name_too(soc):
+    with ar.config(soc=soc):
+        assert ar.plan("reduce_max", (4000, 32000), "float16", axes=1).block_dim == 40

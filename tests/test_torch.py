@@ -239,3 +239,8 @@ def test_sharded_topk_equals_the_whole(tmp_path):
     finally:
         for rank in ranks:
             rank.kill()
+
+
+def test_an_index_type_must_be_pytorchs():
+    with pytest.raises(TypeError, match=r"must be torch\.int32"):
+        art.argmax(torch.ones(3), index_dtype="int32")

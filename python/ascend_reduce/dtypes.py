@@ -29,7 +29,9 @@ def to_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     """Reads a type, or its name as NumPy, PyTorch, C or CANN spell it: float16, fp16, half, DT_FLOAT16."""
     if not isinstance(dtype, str):
         return np.dtype(dtype)
-    name = dtype.strip().lower().rpartition(".")[2].removeprefix("dt_").removesuffix("_t")
+    name = dtype.strip()
+    if len(name.lstrip("<>=|")) > 1:  # in NumPy's one-letter codes, case tells signed from unsigned
+        name = name.lower().rpartition(".")[2].removeprefix("dt_").removesuffix("_t")
     name = _ALIASES.get(name, name)
     if name == "bfloat16":
         import ml_dtypes

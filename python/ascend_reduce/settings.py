@@ -9,6 +9,7 @@ from typing import Any
 from . import _core
 
 DEVICES = ("sim", "npu")
+_CHIPS = {name.lower().removeprefix("ascend"): name for name in _core.chips()}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.device not in DEVICES:
             raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
+        # npu-smi says 910B2, and CANN's build ascend910b2.
+        object.__setattr__(self, "soc", _CHIPS.get(str(self.soc).lower().removeprefix("ascend").strip(), self.soc))
         core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.eager_copies)
         if self.profiler is not None:
             self.profiler.attach(core)

@@ -76,7 +76,10 @@ bool IsSequence(py::handle value) {
 }
 
 gert::Shape ToShape(py::handle value) {
-  if (!IsSequence(value)) return {ToInteger("shape", value)};
+  if (!IsSequence(value)) {
+    if (PyIndex_Check(value.ptr()) != 0) return {ToInteger("shape", value)};
+    throw py::type_error("shape is " + Repr(value) + ", but must be a sequence of integers");
+  }
   CheckRank(py::len(value));
   gert::Shape shape;
   for (const py::handle size : value) shape.AppendDim(ToInteger("a size in shape", size));

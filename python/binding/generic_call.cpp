@@ -37,20 +37,23 @@ std::vector<Attribute> ToAttributes(const ops::OpDef::Fields& definition, const 
   py::dict left = given.attr("copy")();
   std::vector<Attribute> attributes;
   std::string names;
+  std::string missing;
   for (const ops::OpAttrDef& attribute : definition.attributes) {
     const ops::OpAttrDef::Fields& declared = attribute.Spec();
     names += (names.empty() ? "" : ", ") + declared.name;
     if (left.contains(declared.name)) {
       attributes.push_back(ToAttribute(declared, left.attr("pop")(declared.name)));
-    } else if (declared.required) {
-      throw py::type_error(definition.type + " needs the attribute " + declared.name);
     } else {
+      if (declared.required && missing.empty()) missing = declared.name;
       attributes.push_back(declared.value);
     }
   }
-  if (left.empty()) return attributes;
-  throw py::type_error(definition.type + " has no attribute " + Repr(left.begin()->first) + "; it has " +
-                       (names.empty() ? "none" : names));
+  if (!left.empty()) {  // first, since a misspelt attribute is also a missing one
+    throw py::type_error(definition.type + " has no attribute " + Repr(left.begin()->first) + "; it has " +
+                         (names.empty() ? "none" : names));
+  }
+  if (!missing.empty()) throw py::type_error(definition.type + " needs the attribute " + missing);
+  return attributes;
 }
 
 }  // namespace

@@ -75,6 +75,7 @@ Job ParseArgMinMax(const py::tuple& arguments) {
   const int64_t k = ToInteger("topk", arguments[2]);
   Job job = AlongAxis(k == 1 ? Family::kArg : Family::kTopK, arguments[0], arguments[4]);
   job.integers[job.integerCount++] = k;
+  job.nameOfK = "topk";
   job.getMax = ToFlag("get_max", arguments[1]);
   job.keepDims = ToFlag("keep_dims", arguments[3]);
   return job;

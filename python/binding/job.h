@@ -24,6 +24,7 @@ struct Job {
   // The operator's second input: axes, or k. Of more axes than any rank, these are enough to show an error.
   int64_t integers[kMaxRank + 1] = {};
   size_t integerCount = 0;
+  const char* nameOfK = "k";  // in the function's signature
 
   // The same job on other axes, given as a mask, which stay in the output.
   Job On(uint32_t axes) const;

@@ -55,7 +55,7 @@ Node::Node(const Job& job, const gert::Shape& shape, ge::DataType type)
   call_ = {{inputs_, definition.inputs.size()},
            {outputs_, definition.outputs.size()},
            {attributes_, definition.attributes.size()}};
-  Validate();
+  Validate(job);
   operator_.Infer(call_);
 }
 
@@ -80,13 +80,17 @@ void Node::SetAttributes(const Job& job) {
   }
 }
 
-void Node::Validate() {
+void Node::Validate(const Job& job) {
   const gert::InferShapeContext context(Type().c_str(), call_);
   const Operands operands = ReadOperands(context);
   if (family_ == Family::kReduce) {
     axes_ = Accept(ValidateReduce(operands));
+  } else if (family_ == Family::kArg) {
+    axes_ = Accept(ValidateArg(operands));
   } else {
-    axes_ = family_ == Family::kArg ? Accept(ValidateArg(operands)) : Accept(ValidateTopK(operands));
+    Verdict verdict = ValidateTopK(operands);
+    if (verdict.message.compare(0, 2, "k ") == 0) verdict.message.replace(0, 1, job.nameOfK);
+    axes_ = Accept(verdict);
   }
 }
 

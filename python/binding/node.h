@@ -31,7 +31,7 @@ class Node {
   static constexpr size_t kMaxAttributes = 5;
 
   void SetAttributes(const Job& job);
-  void Validate();
+  void Validate(const Job& job);
   void RunOn(const py::object& device) const;
 
   Family family_;

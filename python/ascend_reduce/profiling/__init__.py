@@ -38,7 +38,7 @@ class Profile:
 
     @property
     def floor_us(self) -> float:
-        """For each launch, 4 us plus its arguments' bytes at 1.4 TB/s. A yardstick, which small launches beat."""
+        """For each launch, 4 us plus its arguments' bytes at 1.4 TB/s. A yardstick, and no lower bound."""
         return sum((launch.floor_us for launch in self.launches), 0.0)
 
     def report(self, lines: int = DEFAULT_LINES) -> str:

@@ -37,6 +37,12 @@ def _integer(name: str, value: Any) -> Any:
     return operator.index(value)
 
 
+def _index_type(value: Any) -> torch.dtype:
+    if not isinstance(value, torch.dtype):
+        raise TypeError(f"index_dtype is {value!r}, but must be torch.int32 or torch.int64")
+    return value
+
+
 def _axes(axes: Any) -> list[int] | None:
     if hasattr(axes, "tolist"):
         axes = axes.tolist()
@@ -68,7 +74,7 @@ def argmax(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the largest elements along an axis."""
-    return _argmax(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)
+    return _argmax(x, _integer("axis", axis), keep_dims, select_last_index, _index_type(index_dtype))
 
 
 def argmin(
@@ -80,14 +86,14 @@ def argmin(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the smallest elements along an axis."""
-    return _argmin(x, _integer("axis", axis), keep_dims, select_last_index, index_dtype)
+    return _argmin(x, _integer("axis", axis), keep_dims, select_last_index, _index_type(index_dtype))
 
 
 def topk(
     x: Tensor, k: int, axis: int | None = -1, *, largest: bool = True, index_dtype: torch.dtype = torch.int64
 ) -> ValuesAndIndices:
     """The best ``k`` elements along an axis, sorted and stable. The gradient goes to the chosen elements."""
-    return ValuesAndIndices(*_topk(x, _integer("k", k), _integer("axis", axis), largest, index_dtype))
+    return ValuesAndIndices(*_topk(x, _integer("k", k), _integer("axis", axis), largest, _index_type(index_dtype)))
 
 
 def arg_min_max(
@@ -101,4 +107,4 @@ def arg_min_max(
 ) -> ValuesAndIndices:
     """The best elements along an axis and their positions. The gradient goes to the chosen elements."""
     axis, topk = _integer("axis", axis), _integer("topk", topk)
-    return ValuesAndIndices(*_arg_min_max(x, axis, get_max, topk, keep_dims, index_dtype))
+    return ValuesAndIndices(*_arg_min_max(x, axis, get_max, topk, keep_dims, _index_type(index_dtype)))
