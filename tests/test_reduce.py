@@ -2,6 +2,7 @@
 
 import math
 import mmap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -203,11 +204,29 @@ def test_more_than_two_to_the_32_elements():
     assert ar.reduce_max(x.reshape(2**12 + 1, 2**20), 1).nonzero()[0].tolist() == [2**11, 2**12]
 
 
+GATHER_BYTES = """
+#include "common/copy.h"
+using namespace ascend_reduce::kernel;
+extern "C" __global__ __aicore__ void gather(GM_ADDR x, GM_ADDR y, uint32_t count, uint64_t pitch) {
+  AscendC::TPipe pipe;
+  const Bytes buffer = Allocate(pipe, count * 32);
+  CopyIn(buffer, x, {count, 1, pitch, 32});
+  AWAIT(MTE2_MTE3);
+  CopyOut(y, buffer, {count, 1, 1, 32});
+}
+"""
+
+
 @pytest.mark.slow
-def test_rows_more_than_4_gib_apart():
-    """The gap between the two rows of a tile does not fit a copy's stride."""
-    x = untouched_zeros(2 * (2**32 + 2**20)).view(np.int64).reshape(2, -1)
-    x[0, -1], x[1, 7] = 3, 5
-    with ar.config(cores=1):
-        assert ar.plan("reduce_max", x.shape, x.dtype, axes=1).tiling["tile_groups"] == 2
-        assert ar.reduce_max(x, 1).tolist() == [3, 5]
+@pytest.mark.parametrize(("count", "pitch"), [(4095, 3), (4096, 3), (2, 2**32), (2, 2**32 + 1)])
+def test_copies_take_more_bursts_and_wider_gaps_than_one_instruction(count, pitch, tmp_path):
+    """An operator would need an output of 4 GiB to reach such a gap, so this calls the copies themselves."""
+    source = tmp_path / "gather.cpp"
+    source.write_text(GATHER_BYTES)
+    kernel = ar.sim.build(
+        source, entry="gather", include_dirs=[Path(__file__).parents[1] / "op_kernel"], auto_sync=False
+    )
+    x, y = untouched_zeros((count - 1) * pitch + 1), np.zeros(count, np.uint8)
+    x[::pitch] = np.arange(count) % 251 + 1
+    kernel.launch(1, x, y, count, pitch)
+    np.testing.assert_array_equal(y, x[::pitch])
