@@ -15,6 +15,7 @@
 #include <new>
 
 #ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
 #include <sanitizer/common_interface_defs.h>
 #endif
 #ifdef __SANITIZE_THREAD__
@@ -104,6 +105,7 @@ void Fiber::Leave() {
 
 [[gnu::always_inline]] inline void Fiber::AnnounceEntry() {
 #ifdef __SANITIZE_ADDRESS__
+  if (!paused_) __asan_unpoison_memory_region(stack_, kStackBytes);  // a dropped run leaves its frames marked
   void* unused = nullptr;
   __sanitizer_start_switch_fiber(&unused, stack_, kStackBytes);
 #endif

@@ -259,7 +259,7 @@ void Merge(const MergeWork& work) {
   struct alignas(kWidth) Scratch {
     double tickets[2][kLongestMerge];
   };
-  static thread_local const std::unique_ptr<Scratch> kScratch(new Scratch);
+  static thread_local const std::unique_ptr<Scratch> kScratch = std::make_unique<Scratch>();
   Scratch& scratch = *kScratch;
   List lists[4];
   double* free = scratch.tickets[0];
