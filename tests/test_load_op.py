@@ -24,6 +24,10 @@ def test_their_inference_tiling_and_kernel_run(scale, dtype):
     assert len(profile.launches) == 1
 
 
+def test_it_shows_what_it_takes(scale):
+    assert repr(scale) == "ScaleCustom(x, factor, forget_tail)"
+
+
 def test_the_caller_may_bring_the_output(scale):
     out = np.zeros_like(X)
     assert scale(X, factor=2, out=out) is out

@@ -219,6 +219,10 @@ Local AllocTensor(Queue& queue, Site site) {
       if (++queue.cursor == queue.count) queue.cursor = 0;
       if (buffer.state == State::kFree) return Take(core, buffer, site);
     }
+    if (queue.count == 0) {
+      core.Fail(FaultKind::kDeadlock, Op::kQueue, site, "AllocTensor on a queue that has no buffers",
+                "call InitBuffer for this queue first.");
+    }
     core.Fail(FaultKind::kDeadlock, Op::kQueue, site, Text("none of the queue's ", +queue.count, " buffers is free"),
               "AllocTensor would search for ever; call FreeTensor first, or give InitBuffer more buffers.");
   });

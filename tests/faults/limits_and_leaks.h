@@ -129,6 +129,13 @@ TWIN(QueueWithTooFewBuffers, 1) {
   queue.FreeTensor(second);
 }
 
+TWIN(QueueWithoutInitBuffer, 1) {
+  TQue<TPosition::VECIN, 1> queue;
+  if (fixed) r.pipe.InitBuffer(queue, 1, 256);
+  LocalTensor<float> tile = queue.AllocTensor<float>();  // fault: deadlock
+  queue.FreeTensor(tile);
+}
+
 TWIN(IdleCoreSkipsSyncAll, 4) {
   if (!fixed && r.core == 3) return;
   SyncAll();  // fault: deadlock

@@ -27,6 +27,10 @@ class Operator:
         self._auto_sync = auto_sync
         self._kernels: dict[tuple[object, ...], Path] = {}
 
+    def __repr__(self) -> str:
+        names = (each["name"] for each in self.definition["inputs"] + self.definition["attributes"])
+        return f"{self.definition['name']}({', '.join(names)})"
+
     def __call__(
         self, *inputs: ArrayLike, out: NDArray[Any] | Sequence[NDArray[Any]] | None = None, **attributes: Any
     ) -> Any:
