@@ -58,9 +58,7 @@ def record(result: Measurement) -> dict[str, Any]:
 
 
 def figures(suite: str, family: str, results: Sequence[Measurement]) -> list[Figure]:
-    targets = {"models": SPEEDUP_TARGETS[family], "variants": (None, None), "small": (None, SMALL_SPEEDUP_TARGET)}[
-        suite
-    ]
+    targets = {"models": SPEEDUP_TARGETS[family], "small": (None, SMALL_SPEEDUP_TARGET)}.get(suite, (None, None))
     found = []
     for library, target in zip(OURS, targets, strict=True):
         mean = statistics.geometric_mean(result.speedup(library) for result in results)

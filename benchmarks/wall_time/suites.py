@@ -2,6 +2,8 @@
 
 import dataclasses
 
+from ascend_reduce.dtypes import DTYPES
+
 from ..cases import FAMILIES, Case
 
 # The geometric mean of how many times faster than the fastest peer: without checks, and with them.
@@ -31,19 +33,25 @@ def variants(family: str) -> list[Case]:
     ]
 
 
+def plain_case(family: str, shape: tuple[int, ...], axis: int, dtype: str) -> Case:
+    op, arguments = {
+        "reduce": ("reduce_max", {"axes": axis}),
+        "arg": ("argmax", {"axis": axis}),
+        "top_k": ("topk", {"k": 5, "axis": axis}),
+    }[family]
+    return Case(f"{'x'.join(map(str, shape))}-axis{axis}-{dtype}", op, shape, dtype, arguments)
+
+
 def small(family: str) -> list[Case]:
     """Calls on 64 to 10,000 elements, where the cost of the call itself counts."""
     shapes = [((64,), 0), ((8, 16), 1), ((1, 1000), 1), ((32, 32), 0), ((64, 64), 1), ((4, 21, 64), 1), ((100, 100), 1)]
-    cases = []
-    for shape, axis in shapes:
-        op, arguments = {
-            "reduce": ("reduce_max", {"axes": axis}),
-            "arg": ("argmax", {"axis": axis}),
-            "top_k": ("topk", {"k": 5, "axis": axis}),
-        }[family]
-        name = f"{'x'.join(map(str, shape))}-axis{axis}"
-        cases += [Case(f"{name}-{dtype}", op, shape, dtype, arguments) for dtype in ("float32", "float16", "int32")]
-    return cases
+    return [plain_case(family, *shape, dtype) for shape in shapes for dtype in ("float32", "float16", "int32")]
 
 
-SUITES = {"models": FAMILIES.__getitem__, "variants": variants, "small": small}
+def types(family: str) -> list[Case]:
+    """Every type, on long rows, short rows and columns of odd sizes that no tuning has seen."""
+    shapes = [((61, 30011), 1), ((20011, 91), 1), ((7, 331, 793), 1)]
+    return [plain_case(family, *shape, dtype.name) for dtype in DTYPES for shape in shapes]
+
+
+SUITES = {"models": FAMILIES.__getitem__, "variants": variants, "small": small, "types": types}

@@ -1,0 +1,67 @@
+"""Times each operator through each interface, on float32 from 64 elements to 1 GiB: python -m benchmarks.interfaces
+
+Checks are on. aclnn runs on the simulated runtime, and its time includes the copies to and from device memory. The
+command's time includes starting Python, making the input and comparing with NumPy. The status is 1 if, for the NumPy
+interface, an element takes more than SLACK times as long as it did at the size before.
+"""
+
+import functools
+import itertools
+import os
+import subprocess
+import sys
+import timeit
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+import ascend_reduce as ar
+import ascend_reduce.torch
+from ascend_reduce import npu
+from ascend_reduce.functions import FUNCTIONS, Array
+from ascend_reduce.reference import random_array
+
+SHAPES = [(1, 64), (4, 1024), (64, 1024), (256, 4096), (4096, 4096), (65536, 4096)]
+CALLS = {"reduce_max": ((1,), ["--axes", "1"]), "argmax": ((1,), ["--axis", "1"]), "topk": ((8,), ["-k", "8"])}
+LARGEST_COMMAND = 2**24  # elements; beyond it, NumPy's own answer takes too long
+SLACK = 1.5  # the larger input may fall out of a cache that held the smaller
+
+
+def seconds(call: Callable[[], Any]) -> float:
+    first = timeit.timeit(call, number=1)
+    number = max(1, min(1000, int(0.01 / first)))
+    return min(timeit.repeat(call, number=number, repeat=1 if first > 0.2 else 5)) / number
+
+
+def through_each(op: str, x: Array) -> dict[str, float]:
+    arguments, options = CALLS[op]
+    call = functools.partial(FUNCTIONS[op], x, *arguments)
+    times = {"NumPy": seconds(call)}
+    times["PyTorch"] = seconds(functools.partial(getattr(ascend_reduce.torch, op), torch.from_numpy(x), *arguments))
+    with ar.config(device="npu"):
+        times["aclnn"] = seconds(call)
+    if x.size <= LARGEST_COMMAND:
+        command = [sys.executable, "-m", "ascend_reduce", "run", op, "--shape", str(x.shape), *options]
+        times["command"] = timeit.timeit(lambda: subprocess.run(command, check=True, capture_output=True), number=1)
+    return times
+
+
+def main() -> int:
+    os.environ["ASCEND_HOME_PATH"] = str(npu.SIMULATED_HOME)
+    direct: dict[str, list[float]] = {op: [] for op in CALLS}
+    print(f"{'microseconds':26}{'NumPy':>12}{'PyTorch':>12}{'aclnn':>12}{'command':>12}")
+    for shape in SHAPES:
+        x = np.resize(random_array((min(shape[0], 256), shape[1]), "float32"), shape)
+        for op in CALLS:
+            times = through_each(op, x)
+            direct[op].append(times["NumPy"] / x.size)
+            print(f"{op:12}{shape!s:14}", *(f"{time * 1e6:12,.1f}" for time in times.values()), sep="", flush=True)
+    worst = max(larger / smaller for times in direct.values() for smaller, larger in itertools.pairwise(times))
+    print(f"from one size to the next, the time for an element grows at most {worst:.2f} times; the limit is {SLACK}")
+    return 0 if worst <= SLACK else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
