@@ -21,6 +21,7 @@ constexpr uint32_t kMaxBlocks = 65535;
 // Polls, over all cores, that may find nothing changed before the launch counts as hung.
 constexpr uint64_t kMostFruitlessPolls = uint64_t{1} << 22;
 constexpr std::chrono::milliseconds kInterruptPeriod(100);
+constexpr std::chrono::microseconds kWorthSharing(8);  // about what it costs this thread to wake another
 
 // Idle cores. A thread keeps the one that it used last, whose memory is still in its cache.
 class CorePool {
@@ -69,7 +70,7 @@ class Scheduler {
     if (options.check) context_.checker.emplace(launch, options);
     if (options.profiler != nullptr) context_.clock.emplace(launch, options);
     const unsigned threads = options.threads == 0 ? HostThreads() : options.threads;
-    helpers_ = launch.small ? 0 : std::min(threads, launch.blockDim) - 1;
+    helpers_ = std::min(threads, launch.blockDim) - 1;
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -81,9 +82,10 @@ class Scheduler {
   }
 
   void Run() {
+    if (context_.launch.small && helpers_ != 0) SizeUp();
     do {
       next_ = 0;
-      Share(helpers_, [this](bool caller) { Work(caller); }, [this] { WatchForInterrupt(); });
+      Share(helpers_, [this](bool caller) { Work(caller, context_.launch.blockDim); }, [this] { WatchForInterrupt(); });
       if (interrupted_) throw Interrupted();
       if (firstFailed_ < blocks_.size()) std::rethrow_exception(blocks_[firstFailed_].error);
     } while (WakePollers() || PassBarrier());
@@ -92,9 +94,18 @@ class Scheduler {
   }
 
  private:
-  void Work(bool caller) noexcept {
+  // Runs the first block alone, to see whether the rest are worth sharing.
+  void SizeUp() {
+    const auto start = std::chrono::steady_clock::now();
+    Work(true, 1);
+    const auto each = std::chrono::steady_clock::now() - start;
+    if (each * (blocks_.size() - 2) < kWorthSharing) helpers_ = 0;
+  }
+
+  // Takes blocks below `end` until none is left.
+  void Work(bool caller, uint32_t end) noexcept {
     const DefaultFloatMode mode;
-    for (uint32_t index = next_++; index < blocks_.size() && !Cancelled(index); index = next_++) {
+    for (uint32_t index = next_++; index < end && !Cancelled(index); index = next_++) {
       Block& block = blocks_[index];
       if (!block.due) continue;
       try {

@@ -64,7 +64,7 @@ struct Launch {
   std::vector<Allocation> memory;
   uint64_t tilingKey = 0;
   void* workspace = nullptr;  // what GetUserWorkspace gives
-  bool small = false;         // too little work to be worth waking other threads
+  bool small = false;         // perhaps too little work to be worth waking other threads
   // Refill the unified buffer with one pattern for each block, so that even a kernel that reads garbage unchecked
   // gives the same result on every run. Otherwise the garbage is what the last block left.
   bool repeatableGarbage = true;
