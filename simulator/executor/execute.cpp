@@ -47,6 +47,10 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
   });
 }
 
+void WriteElement(const Instruction& instruction, LocalMemory& memory) {
+  std::memcpy(Writable(instruction.writes[0], memory).data, &instruction.scalar, SizeOf(instruction.type));
+}
+
 [[gnu::noinline]] void Compress(const Instruction& instruction, LocalMemory& memory, Routine routine) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
@@ -127,8 +131,7 @@ void Execute(const Instruction& instruction, LocalMemory& memory) {
     case Flow::kCopy:
       return CopyRows(instruction, memory);
     case Flow::kScalarWrite:
-      std::memcpy(Writable(instruction.writes[0], memory).data, &instruction.scalar, SizeOf(instruction.type));
-      return;
+      return WriteElement(instruction, memory);
     case Flow::kCompress:
       return Compress(instruction, memory, routine);
     case Flow::kTranspose:
