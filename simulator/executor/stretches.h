@@ -122,11 +122,19 @@ template <class Run>
   work.mask = instruction.lanes;
   work.scalar = instruction.scalar;
   work.mode = instruction.mode;
-  if (instruction.lastLanes != instruction.lanes) return StepThrough(instruction, memory, work, stepped, run);
   for (uint32_t i = 0; i < stepped; ++i) {
     const Region& read = instruction.reads[i];
     if (!memory.ResolveWhole(read, work.src[i])) return StepThrough(instruction, memory, work, stepped, run);
     LookAhead(read.rowBytes, read.rows, memory, work.src[i]);
+  }
+  if (instruction.lastLanes != instruction.lanes) {
+    --work.rows;
+    run(work);
+    Advance(work.dst, work.rows);
+    for (uint32_t i = 0; i < stepped; ++i) Advance(work.src[i], work.rows);
+    work.rows = 1;
+    work.mask = instruction.lastLanes;
+    work.lanes = LanesUpToHighest(work.mask);
   }
   run(work);
 }

@@ -8,7 +8,7 @@ namespace {
 
 // Max(acc, x, acc) with repeat stride 0: the accumulator stays in registers, as keys.
 template <class T, bool kMax>
-[[gnu::noinline]] void Accumulate(const Work& work) {
+void Accumulate(const Work& work) {
   using V = Bits<T>;
   using By = Order<T, kMax>;
   WithPieces<V>(work, Contiguous(work.dst, work.src[0]), [&](const auto pieces) {
@@ -34,21 +34,27 @@ void AccumulateOnLines(const Work& work) {
   const auto offset = static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(src.data) % kWidth);
   const bool flat =
       src.pitch == kRepeatBytes && Contiguous(work.dst, src) && work.mask == FirstLanes(kRepeatBytes / sizeof(T));
-  if (work.rows < 32 || !flat || offset == 0 || offset % sizeof(T) != 0) return Accumulate<T, kMax>(work);
-  alignas(kWidth) uint8_t turned[2 * kRepeatBytes];
-  Work part = work;
-  part.dst.data = turned;
-  part.src[0].data += kRepeatBytes - offset;
-  part.rows -= 1;
-  std::memcpy(turned, part.src[0].data, kRepeatBytes);
-  Accumulate<T, kMax>(part);
-  std::memcpy(turned + kRepeatBytes, turned, kWidth);
-  part.dst = work.dst;
-  part.rows = 1;
-  for (uint8_t* row : {src.data, src.data + ((work.rows - 1) * src.pitch), turned + offset}) {
-    part.src[0].data = row;
-    Accumulate<T, kMax>(part);
+  if (work.rows < 16 || !flat || offset == 0 || offset % sizeof(T) != 0) return Accumulate<T, kMax>(work);
+  using V = Bits<T>;
+  using By = Order<T, kMax>;
+  const Pieces<true, V> pieces(work);
+  const uint8_t* last = src.data + ((work.rows - 1) * src.pitch);
+  Cursor<true> lines({src.data + kRepeatBytes - offset, kRepeatBytes, kBlock, src.prefetch, src.prefetchPitch});
+  V turned[kVectors];
+  pieces.ForEach([&](int index, uint64_t /*lanes*/) { turned[index] = Splat<V>(By::kWorst); });
+  for (uint32_t rows = work.rows - 1; rows != 0; --rows, lines.Next()) {
+    pieces.ForEach([&](int index, uint64_t lanes) {
+      turned[index] = By::Best(turned[index], By::Key(lines.Read<V>(index, lanes)));
+    });
   }
+  alignas(kWidth) uint8_t ring[kRepeatBytes + kWidth];
+  pieces.ForEach([&](int index, uint64_t /*lanes*/) { Store(ring + (index * kWidth), turned[index]); });
+  Store(ring + kRepeatBytes, turned[0]);
+  pieces.ForEach([&](int index, uint64_t /*lanes*/) {
+    const auto key = [&](const uint8_t* row) { return By::Key(Load<V>(row + (index * kWidth))); };
+    const V ends = By::Best(By::Best(key(src.data), key(last)), key(work.dst.data));
+    Store(work.dst.data + (index * kWidth), By::Value(By::Best(ends, Load<V>(ring + offset + (index * kWidth)))));
+  });
 }
 
 template <class T, int kSources, bool kMax>
