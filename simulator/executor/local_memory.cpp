@@ -63,6 +63,11 @@ void PadBurst(uint8_t* burst, uint32_t from, uint32_t to, uint64_t word) {
   for (uint32_t at = from / 8 * 8; at < to; at += 8) std::memcpy(burst + at, &word, 8);
 }
 
+// Whether the source is best fetched from end to end, gaps and all.
+bool Streams(const Inbound& copy) {
+  return copy.pitch == 0 || copy.sourcePitch <= copy.dataBytes + (copy.dataBytes / 4);
+}
+
 ptrdiff_t BurstsAhead(const Inbound& copy) {
   return static_cast<ptrdiff_t>(copy.sourcePitch * (((kPrefetchBytes - 1) / std::max(copy.dataBytes, 128U)) + 1));
 }
@@ -95,7 +100,7 @@ Stretch Serve(const Inbound& copy, const Region& region, uint32_t row, View& vie
   view.data = const_cast<uint8_t*>(copy.source) + (burst * copy.sourcePitch) + (within >> copy.conversion.growth);
   view.pitch >>= copy.conversion.growth;
   if (copy.conversion.routine != nullptr) stretch.conversion = &copy.conversion;
-  if (copy.pitch != 0 || region.dense) PrefetchAlong(view, ahead);
+  if (region.dense || !Streams(copy)) PrefetchAlong(view, ahead);
   return stretch;
 }
 
@@ -206,13 +211,13 @@ void LocalMemory::Expect(const Inbound& copy, const Allocation& input) {
   if (copy.dataBytes < kLeastDeferredBytes && copy.pitch == 0) return;
   const uint64_t bursts = copy.pitch == 0 ? 1 : ((copy.end - copy.begin - 1) / copy.pitch) + 1;
   const uint8_t* end = copy.source + ((bursts - 1) * copy.sourcePitch) + copy.dataBytes;
-  const bool streams = copy.pitch == 0 || copy.sourcePitch <= uint64_t{2} * copy.dataBytes;
   const uint8_t* next =
       lastSource_ != nullptr && lastSource_ < copy.source ? copy.source + (copy.source - lastSource_) : end;
   // What was expected and is not fetched yet comes first.
   if (next != end || ahead_ < copy.source || ahead_ > end) ahead_ = next;
-  aheadEnd_ =
-      streams ? std::min(next + (end - copy.source), static_cast<const uint8_t*>(input.data) + input.bytes) : ahead_;
+  aheadEnd_ = Streams(copy)
+                  ? std::min(next + (end - copy.source), static_cast<const uint8_t*>(input.data) + input.bytes)
+                  : ahead_;
   lastSource_ = copy.source;
 }
 

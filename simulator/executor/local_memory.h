@@ -100,7 +100,7 @@ class LocalMemory {
     eager_ = eager;
     convertsLate_ = true;
     deferred_ = 0;
-    ahead_ = aheadEnd_ = lastSource_ = nullptr;
+    aheadEnd_ = lastSource_ = nullptr;
   }
 
   // Valid only where no copy is put off.

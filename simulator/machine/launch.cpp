@@ -105,7 +105,14 @@ class Scheduler {
   // Takes blocks below `end` until none is left.
   void Work(bool caller, uint32_t end) noexcept {
     const DefaultFloatMode mode;
-    for (uint32_t index = next_++; index < end && !Cancelled(index); index = next_++) {
+    for (uint32_t index = 0, taken = 0;; ++index) {
+      if (index ==
+          taken) {  // Neighbours usually read neighbouring memory, so a thread takes several, fewer towards the end.
+        const uint32_t count = std::max((end - std::min(end, next_.load())) / (3 * (helpers_ + 1)), 1U);
+        index = next_.fetch_add(count);
+        taken = index + count;
+      }
+      if (index >= end || Cancelled(index)) return;
       Block& block = blocks_[index];
       if (!block.due) continue;
       try {
