@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import gc
 import multiprocessing
+import os
 import pickle
 import signal
 import threading
@@ -104,6 +105,7 @@ def test_tasks_keep_their_own_settings():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.skipif("libtsan" in os.environ.get("LD_PRELOAD", ""), reason="it sees no synchronisation after a fork")
 def test_calls_work_after_a_fork():
     check_a_threaded_launch(0)  # so that there are workers for the child to lose
     child = multiprocessing.get_context("fork").Process(target=check_a_threaded_launch, args=(1,), daemon=True)
