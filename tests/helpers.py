@@ -1,6 +1,8 @@
 """What the operators' tests share. The oracle and the inputs themselves are in ascend_reduce.reference."""
 
 import contextlib
+import os
+import re
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ __all__ = [
     "DTYPES",
     "FLOATS",
     "INTEGERS",
+    "SANITIZERS",
     "SMALLEST_UB",
     "check",
     "eager_copies",
@@ -27,7 +30,8 @@ __all__ = [
     "special_values",
 ]
 
-SMALLEST_UB = 32 * 1024
+SMALLEST_UB = 32 * 1024  # that every operator can work in
+SANITIZERS = re.findall(r"lib(\w+san)\.so", os.environ.get("LD_PRELOAD", ""))  # as .ci/sanitize loads them
 
 every_dtype = pytest.mark.parametrize("dtype", DTYPES, ids=str)
 every_float = pytest.mark.parametrize("dtype", FLOATS, ids=str)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
+from helpers import SANITIZERS
 
 HEADER = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
 
@@ -118,6 +119,8 @@ def test_wrong_counts_are_refused(echo):
     ],
 )
 def test_a_crash_or_a_spin_is_a_fault_and_the_next_launch_works(misbehave, how, kind, line, words):
+    if "tsan" in SANITIZERS and "crashed" in words:
+        pytest.skip("the sanitizer reports the crash itself")
     with pytest.raises(ar.KernelFault, match=f"(?s){words}") as caught:
         misbehave.launch(2 if how != 4 else 1, np.zeros(2, np.int32), how)
     assert caught.value.kind == kind

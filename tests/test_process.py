@@ -7,9 +7,11 @@ import textwrap
 
 import pytest
 
+from helpers import SANITIZERS
+
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="reads /proc"),
-    pytest.mark.skipif("san.so" in os.environ.get("LD_PRELOAD", ""), reason="sanitizers keep memory and threads"),
+    pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers keep memory and threads"),
 ]
 
 PRELUDE = """

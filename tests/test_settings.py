@@ -4,7 +4,6 @@ import asyncio
 import concurrent.futures
 import gc
 import multiprocessing
-import os
 import pickle
 import signal
 import threading
@@ -16,7 +15,7 @@ import pytest
 import ascend_reduce as ar
 from ascend_reduce import _core
 from ascend_reduce.settings import Settings, current
-from helpers import check, eager_copies, instruction_set, random_array
+from helpers import SANITIZERS, check, eager_copies, instruction_set, random_array
 
 
 def cores():
@@ -105,7 +104,7 @@ def test_tasks_keep_their_own_settings():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.skipif("libtsan" in os.environ.get("LD_PRELOAD", ""), reason="it sees no synchronisation after a fork")
+@pytest.mark.skipif("tsan" in SANITIZERS, reason="it sees no synchronisation after a fork")
 def test_calls_work_after_a_fork():
     check_a_threaded_launch(0)  # so that there are workers for the child to lose
     child = multiprocessing.get_context("fork").Process(target=check_a_threaded_launch, args=(1,), daemon=True)
