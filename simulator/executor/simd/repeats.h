@@ -54,7 +54,7 @@ class Cursor {
       if (blockPitch_ != kBlock && (lanes >> (kLanesOf<V> / 2)) != 0)
         return Join<V>(Load<HalfOf<V>>(at), Load<HalfOf<V>>(at + blockPitch_));
     }
-    return Load<V>(at);
+    return LoadOnce<V>(at);
   }
 
   template <class V>

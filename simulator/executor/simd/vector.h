@@ -68,6 +68,16 @@ ASCEND_SIM_INLINE V Load(const void* at) {
   return value;
 }
 
+// On x86 a compiler would load it again for each use, which is dear when it straddles two cache lines.
+template <class V>
+ASCEND_SIM_INLINE V LoadOnce(const void* at) {
+  V value = Load<V>(at);
+#ifdef __AVX2__
+  if constexpr (sizeof(V) == kWidth) asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 template <class V>
 ASCEND_SIM_INLINE void Store(void* at, V value) {
   std::memcpy(at, &value, sizeof(value));
