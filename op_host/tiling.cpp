@@ -1,6 +1,7 @@
 #include "tiling.h"
 
 #include <string>
+#include <type_traits>
 
 #include "planner/arg_planner.h"
 #include "planner/reduce_planner.h"
@@ -19,13 +20,6 @@ Chip ReadChip(const gert::TilingContext& context) {
   uint64_t ubBytes = 0;
   platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
   return {platform.GetCoreNumAiv(), static_cast<uint32_t>(ubBytes)};
-}
-
-uint32_t LeastUbBytes(const TopKProblem& /*problem*/) { return kMinTopKUbBytes; }
-
-template <class Problem>
-uint32_t LeastUbBytes(const Problem& /*problem*/) {
-  return kMinUbBytes;
 }
 
 ge::DataType IndexType(const ReduceProblem& /*problem*/) { return ge::DT_UNDEFINED; }
@@ -54,7 +48,7 @@ ge::graphStatus Tile(gert::TilingContext* context, Validated<Problem> (*validate
   const Chip chip = ReadChip(*context);
   Validated<Problem> verdict = validate(ReadOperands(*context));
   ValidateOutputs(*context, IndexType(verdict.problem), &verdict);
-  ValidateChip(chip, LeastUbBytes(verdict.problem), &verdict);
+  ValidateChip(chip, std::is_same<Problem, TopKProblem>::value, &verdict);
   if (verdict.error != ErrorKind::kNone) return Report(*context, verdict);
 
   const Plan<Tiling> plan = planner(verdict.problem, chip);
@@ -73,7 +67,9 @@ Explanation Explain(const gert::TilingContext& context, Validated<Problem> (*val
 
 }  // namespace
 
-bool ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict) {
+bool ValidateChip(const Chip& chip, bool forTopK, Verdict* verdict) {
+  constexpr uint32_t kMinTopKUbBytes = 32 * 1024;
+  const uint32_t leastUbBytes = forTopK ? kMinTopKUbBytes : kMinUbBytes;
   if (chip.cores > 0 && chip.ubBytes >= leastUbBytes) return true;
   verdict->error = ErrorKind::kValue;
   verdict->message = "cores is " + std::to_string(chip.cores) + " and ub_bytes is " + std::to_string(chip.ubBytes) +

@@ -9,12 +9,11 @@
 
 namespace ascend_reduce {
 
-// The smallest unified buffers that the planners can work in.
+// The smallest unified buffer that a planner can work in. Top-k's needs more.
 constexpr uint32_t kMinUbBytes = 16 * 1024;
-constexpr uint32_t kMinTopKUbBytes = 32 * 1024;
 
 // Gives false, with the cause in `verdict`, if the chip is too small to plan for.
-bool ValidateChip(const Chip& chip, uint32_t leastUbBytes, Verdict* verdict);
+bool ValidateChip(const Chip& chip, bool forTopK, Verdict* verdict);
 
 ge::graphStatus TileReduce(gert::TilingContext* context);
 ge::graphStatus TileArg(gert::TilingContext* context);

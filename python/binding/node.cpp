@@ -97,7 +97,7 @@ void Node::Validate(const Job& job) {
 ascend_sim::Tiling Node::Tile(const ascend_sim::Chip& chip) const {
   Verdict verdict;
   if (!ValidateLaunchSize(inputs_[0].GetStorageShape(), &verdict) ||
-      !ValidateChip({chip.cores, chip.ubBytes}, family_ == Family::kTopK ? kMinTopKUbBytes : kMinUbBytes, &verdict)) {
+      !ValidateChip({chip.cores, chip.ubBytes}, family_ == Family::kTopK, &verdict)) {
     throw py::value_error(verdict.message);
   }
   return operator_.Tile(call_, chip);

@@ -91,11 +91,6 @@ void Absolute(const Work& work) {
   Map<T, 1>(work, [](auto a, auto /*unused*/) { return a & kMagnitude<T>; });
 }
 
-template <class T>
-void Rectify(const Work& work) {
-  Extreme<T, 1, true>(work);  // its scalar is 0
-}
-
 // A shift by the whole width, which the host lacks, is done in two steps. A signed value keeps its sign bit.
 template <class T>
 void ShiftLeft(const Work& work) {
@@ -128,7 +123,7 @@ void AddNumber(Routines& routines) {
   routines.Add(Op::kMin, kType, Extreme<T, 2, false>);
   routines.Add(Op::kMaxs, kType, Extreme<T, 1, true>);
   routines.Add(Op::kMins, kType, Extreme<T, 1, false>);
-  routines.Add(Op::kRelu, kType, Rectify<T>);
+  routines.Add(Op::kRelu, kType, Extreme<T, 1, true>);  // its scalar is 0
   routines.Add(Op::kAdd, kType, Arithmetic<T, 2, std::plus<>>);
   routines.Add(Op::kSub, kType, Arithmetic<T, 2, std::minus<>>);
   routines.Add(Op::kMul, kType, Arithmetic<T, 2, std::multiplies<>>);
