@@ -8,6 +8,7 @@ import pytest
 
 import ascend_reduce as ar
 from arg_cases import CHIPS, cases_by_strategy, check_both_ends, random_shape, strategies_of, tricky
+from ascend_reduce.dtypes import limits
 from ascend_reduce.reference import expected
 from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_chip, special_values
 
@@ -304,3 +305,28 @@ def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
 def test_one_huge_row_uses_all_cores():
     plan = ar.plan("argmax", (2**28,), "float32", axis=0)
     assert (plan.strategy, plan.block_dim) == ("split-long-rows", 48)
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.float64])
+@pytest.mark.parametrize("length", [37, 998, 999, 2045])
+@pytest.mark.parametrize("largest", [True, False])
+def test_the_padding_after_a_row_of_64_bit_elements_never_wins(dtype, length, largest):
+    """The chip pads a row with the low word of its first element, twice. Here that would beat every real element."""
+    if dtype == np.float64:
+        row = np.arange(1.0, length + 1) * (1 if largest else -1)
+        row.view(np.uint64)[0] |= np.uint64(0x50000000 if largest else 0xD0000000)
+    else:
+        row = np.arange(1, length + 1, dtype=dtype) if largest else np.arange(length, 0, -1, dtype=dtype) << dtype(40)
+    x = np.tile(row, (64, 1))
+    assert_finds(x, length - 1, length - 1, get_max=largest)
+    for values, indices in (ar.arg_min_max(x, 1, get_max=largest), ar.topk(x, 1, largest=largest)):
+        assert (np.unique(values).tolist(), np.unique(indices).tolist()) == ([row[-1]], [length - 1])
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.float64])
+@pytest.mark.parametrize("get_max", [True, False])
+def test_a_row_of_64_bit_elements_that_are_worse_than_its_padding(dtype, get_max):
+    """Padding is one word twice, so it cannot be the worst element of every type."""
+    worst = np.array(limits(np.dtype(dtype))[0 if get_max else 1], dtype)
+    for value in (worst, np.finfo(dtype).max * np.sign(worst) if dtype == np.float64 else worst ^ dtype(1)):
+        assert_finds(np.full((64, 999), value), 0, 998, get_max=get_max)

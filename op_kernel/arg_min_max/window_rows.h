@@ -9,8 +9,8 @@ namespace ascend_reduce::kernel::arg {
 
 // A task is the rows whose windows are searched together.
 //
-// Windows start on blocks, so the last of a row may take in the padding of its burst. That repeats the row's first
-// element, which an equal one later in the row never beats. The planner keeps rows with padding away from here when
+// Windows start on blocks, so the last window of a row may include the padding after the row. The padding has the
+// worst key and comes last, so it is never the first winner. The planner keeps rows with padding away from here when
 // the last winner is wanted.
 template <class T, class Tiles>
 class WindowSearch {
@@ -58,22 +58,35 @@ class WindowSearch {
 
  private:
   using Key = typename Tiles::Key;
+  using Word = Either<sizeof(T) == 2, uint16_t, uint32_t>;
   static constexpr uint32_t kBytes = sizeof(T);
   static constexpr uint32_t kWindowBytes = kRepeatLanes<Key> / Tiles::kStride * kBytes;
   static constexpr uint32_t kWindowRepeats = (kWindowBytes + kRepeatBytes - 1) / kRepeatBytes;
 
-  // The copy has the elements' own width, which is what its padding repeats.
+  // The chip pads with a word of at most 32 bits, which a 64-bit element holds twice. Such an element is not always
+  // the worst one, but it has the worst rounded key. If it ties with the row's best key, the exact search takes over.
+  __aicore__ Word PadWord() const {
+    constexpr Word kTopBit = Word{1} << (8 * sizeof(Word) - 1);
+    constexpr bool kIsUnsigned = kIsSame<T, uint16_t> || kIsSame<T, uint32_t> || kIsSame<T, uint64_t>;
+    const bool max = sweep_.goal.max;
+    if constexpr (kIsSame<T, float> || kIsSame<T, double> || kIsSame<T, bfloat16_t>) {
+      return static_cast<Word>(static_cast<uint32_t>(EitherPicker<float>(max).Worst()) >> (32 - 8 * sizeof(Word)));
+    } else {
+      return static_cast<Word>((max ? 0 : ~Word{0}) ^ (kIsUnsigned ? 0 : kTopBit));
+    }
+  }
+
   __aicore__ void Load(uint64_t first, uint32_t done) const {
-    using Bits = Either<kBytes == 2, uint16_t, Either<kBytes == 4, uint32_t, uint64_t>>;
     const auto rows = static_cast<uint16_t>(Smaller(RowsFrom(pass_, first) - done, pass_.tileChunks));
     const uint32_t rowBytes = length_ * kBytes;
     const uint64_t offset = (first + done) * rowBytes;
     if (pitch_ == length_) return sweep_.Load(offset, OneRun(rows * rowBytes));
-    AscendC::GlobalTensor<Bits> source;
-    source.SetGlobalBuffer(reinterpret_cast<__gm__ Bits*>(sweep_.source + offset));
-    AscendC::DataCopyPad(As<Bits>(sweep_.input.BeginFill()), source,
+    const auto padWords = static_cast<uint8_t>((RoundUp(rowBytes, kBlockBytes) - rowBytes) / sizeof(Word));
+    AscendC::GlobalTensor<Word> source;
+    source.SetGlobalBuffer(reinterpret_cast<__gm__ Word*>(sweep_.source + offset));
+    AscendC::DataCopyPad(As<Word>(sweep_.input.BeginFill()), source,
                          AscendC::DataCopyExtParams{rows, rowBytes, 0, (pitch_ - length_) / kBlockLanes<T>, 0},
-                         AscendC::DataCopyPadExtParams<Bits>{false, 0, 0, 0});
+                         AscendC::DataCopyPadExtParams<Word>{true, 0, padWords, PadWord()});
     sweep_.input.EndFill();
   }
 

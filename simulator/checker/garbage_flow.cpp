@@ -169,7 +169,7 @@ void GarbageFlow::AddUnwritten(const Instruction& copy, uint32_t row, Range byte
   const Region& result = copy.writes[0];
   const uint64_t start = AddressOf(result, row, 0);
   AddRange(start + copy.leftPadBytes + bytes.begin, bytes.end - bytes.begin);
-  if (copy.padding == Padding::kFirstElement && bytes.begin < SizeOf(copy.type)) {
+  if (copy.padding == Padding::kFirstElement && bytes.begin < PadBytes(copy.type)) {
     AddRange(start + copy.reads[0].rowBytes, result.rowBytes - copy.reads[0].rowBytes);
   }
 }

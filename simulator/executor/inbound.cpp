@@ -38,7 +38,7 @@ Inbound Inbound::OfCopy(const Instruction& copy) {
   inbound.dataBytes = from.rowBytes * (joined ? to.rows : 1);
   inbound.paddedBytes = to.rowBytes * (joined ? to.rows : 1);
   inbound.leftPadBytes = copy.leftPadBytes;
-  inbound.laneBytes = from.laneBytes;
+  inbound.padBytes = PadBytes(copy.type);
   inbound.padding = copy.padding;
   return inbound;
 }
@@ -158,13 +158,13 @@ void Inbound::Deliver(uint8_t* bytes, uint32_t from, uint32_t to) const {
                     leftPadBytes,
                     reinterpret_cast<const uint8_t*>(&padValue),
                     0,
-                    laneBytes};
+                    padBytes};
   if (padding == Padding::kFirstElement) {
     work.pad = pitch == 0 ? firstElement : part.source;
     work.padPitch = work.srcPitch;
   } else if (padding == Padding::kGarbage) {
     work.pad = reinterpret_cast<const uint8_t*>(&kGarbageWord);
-    work.padBytes = sizeof(kGarbageWord);
+    work.padBytes = sizeof(uint32_t);
   }
   ActiveRoutines().copy(work);
 }

@@ -64,7 +64,7 @@ struct Inbound {
   uint32_t dataBytes = 0;
   uint32_t paddedBytes = 0;
   uint8_t leftPadBytes = 0;
-  uint8_t laneBytes = 0;
+  uint8_t padBytes = 0;
   Padding padding = Padding::kNone;
   Conversion conversion;  // only of bursts of whole repeats with no gaps between them
 

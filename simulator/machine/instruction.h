@@ -59,6 +59,10 @@ inline bool Overlap(const Region& a, const Region& b) { return a.address < b.end
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
 
+// The size of the unit that padding repeats. The chip copies 8-byte elements as pairs of 4-byte words, so it pads them
+// with the low word of the first element, or of the given value.
+inline uint8_t PadBytes(Type type) { return SizeOf(type) < 4 ? SizeOf(type) : 4; }
+
 template <class T>
 struct Slice {
   const T* data = nullptr;

@@ -46,7 +46,9 @@ std::function<void(uint8_t*)> CopyIn(const Image& input, Image& model) {
   const uint32_t padded = (left + bytes + (pads.rightPadding * sizeof(T)) + 31) / 32 * 32;
   for (uint32_t burst = 0; burst < bursts; ++burst) {
     const uint32_t source = from + (burst * (bytes + params.srcStride));
-    const T filler = pads.leftPadding + pads.rightPadding == 0 ? input.Get<T>(source) : pads.paddingValue;
+    T filler = pads.leftPadding + pads.rightPadding == 0 ? input.Get<T>(source) : pads.paddingValue;
+    // The chip copies 8-byte elements as pairs of words, so it pads with the low word alone.
+    if constexpr (sizeof(T) == 8) filler = static_cast<T>(uint64_t{0x100000001} * static_cast<uint32_t>(filler));
     for (uint32_t at = 0; at < padded; at += sizeof(T)) {
       model.Set(to + (burst * (padded + (32 * params.dstStride))) + at,
                 at >= left && at < left + bytes ? input.Get<T>(source + at - left) : filler);

@@ -45,7 +45,7 @@ void Copy(const BurstWork& work) {
   if (work.filledBytes == work.dataBytes) return CopyBursts<void>(work);
   if (work.padBytes == 1) return CopyBursts<int8_t>(work);
   if (work.padBytes == 2) return CopyBursts<int16_t>(work);
-  work.padBytes == 4 ? CopyBursts<int32_t>(work) : CopyBursts<int64_t>(work);
+  CopyBursts<int32_t>(work);
 }
 
 }  // namespace
