@@ -54,7 +54,7 @@ def test_one_config_serves_many_blocks():
 @pytest.mark.parametrize(
     ("settings", "error", "message"),
     [
-        ({"soc": "Ascend310"}, ValueError, "Ascend310.*Ascend910B2"),
+        ({"soc": "Ascend310P3"}, ValueError, "Ascend310P3' is not supported.*Ascend910B2"),
         ({"cores": 0}, ValueError, r"cores is 0, but must be in \[1, 48\]"),
         ({"cores": 41, "soc": "Ascend910B3"}, ValueError, r"\[1, 40\]"),
         ({"cores": 2.0}, TypeError, "cores is 2.0"),
@@ -180,7 +180,16 @@ def test_a_fault_survives_pickling():
     assert (str(fault), fault.kind, fault.file, fault.line) == ("report", "leak", "add.cpp", 7)
 
 
-@pytest.mark.parametrize("soc", ["910B3", "ascend910b3", "910_9372"])
+@pytest.mark.parametrize("soc", ["910B3", "ascend910b3", "910_9372", "910_9363"])
 def test_a_chip_goes_by_its_short_name_too(soc):
     with ar.config(soc=soc):
         assert ar.plan("reduce_max", (4000, 32000), "float16", axes=1).block_dim == 40
+
+
+def test_the_910b2c_is_estimated_like_the_910b2():
+    times = []
+    for soc in ("Ascend910B2", "Ascend910B2C", "Ascend910_9363"):
+        with ar.config(soc=soc), ar.profile() as profile:
+            ar.reduce_max(np.ones((512, 4096), np.float32), 1)
+        times.append(profile.time_us)
+    assert times[0] == times[1] < times[2]
