@@ -232,3 +232,35 @@ def test_bad_input_to_build_is_named(folder, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     with pytest.raises(FileNotFoundError, match="no-such-compiler was not found"):
         ar.sim.build(folder / "two.cpp", entry="a")
+
+
+TWO_STRUCTS = """
+struct Narrow { int32_t value; };
+namespace tilings { struct Wide { int64_t value; Narrow second; }; }
+__global__ __aicore__ void sizes(__gm__ int64_t* out, GM_ADDR tiling) {
+  REGISTER_TILING_DEFAULT(Narrow);
+  REGISTER_TILING_FOR_TILINGKEY("(TILING_KEY_VAR >= 2) && (TILING_KEY_VAR & 1)",
+                                tilings::Wide);
+  GET_TILING_DATA(data, tiling);
+  GET_TILING_DATA_MEMBER(tilings::Wide, second, second, tiling);
+  out[0] = sizeof(data);
+  out[1] = second.value;
+#ifdef NEEDS_NARROW
+  if (TILING_KEY_IS(0)) { const Narrow& narrow = data; out[1] = narrow.value; }
+#endif
+}
+"""
+
+
+@pytest.mark.parametrize(("static_shape", "key", "size"), [(False, 3, 4), (True, 2, 4), (True, 3, 16)])
+def test_a_static_shape_binds_the_struct_of_its_tiling_key(folder, static_shape, key, size):
+    out = np.zeros(2, np.int64)
+    build(folder, TWO_STRUCTS, "sizes", tiling_key=key, static_shape=static_shape).launch(
+        1, out, struct.pack("2q", 5, 6)
+    )
+    assert out.tolist() == [size, 6]
+
+
+def test_with_a_static_shape_the_other_keys_branches_must_still_compile(folder):
+    with pytest.raises(ar.sim.CompileError, match=r":15:.*Narrow"):
+        build(folder, TWO_STRUCTS, "sizes", tiling_key=3, static_shape=True, defines={"NEEDS_NARROW": 1})

@@ -8,6 +8,7 @@ from pathlib import Path
 from .chevrons import rewrite_launches
 from .compiler import StrPath, build_library, include_line, preprocess
 from .errors import CompileError
+from .static_shape import bind_tiling
 from .tokens import Token, closing, split_arguments, string_literal, tokenize
 
 # `__global__` is kept through preprocessing, to show where the entries are.
@@ -58,7 +59,9 @@ def build_entry(path: StrPath, chosen: str | None, flags: Sequence[str], tiling_
     arguments = _template_arguments(text, tiling_key) if by_key else ""
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
     try:
-        return Built(entry, build_library([rewrite_launches(text)]), found.parameters if found else [])
+        return Built(
+            entry, build_library([rewrite_launches(bind_tiling(text, tiling_key))]), found.parameters if found else []
+        )
     except CompileError as error:
         if arguments != "<>":
             raise

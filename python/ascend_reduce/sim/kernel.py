@@ -7,6 +7,7 @@ from .. import _core, settings
 from .arguments import Parameter
 from .compiler import StrPath, search_flags
 from .entries import build_entry
+from .static_shape import STATIC_SHAPE_FLAG
 
 _MAX_BLOCKS = 65535
 
@@ -52,6 +53,7 @@ def build(
     include_dirs: Iterable[StrPath] = (),
     auto_sync: bool = True,
     tiling_key: int = 0,
+    static_shape: bool = False,
 ) -> Kernel:
     """Compiles a kernel file with the local C++ compiler ($CXX, or c++). Builds are cached by content.
 
@@ -63,12 +65,15 @@ def build(
             pipe with the others.
         tiling_key: What ``TILING_KEY_IS`` sees. It also gives the template arguments of an entry that has an
             ``ASCENDC_TPL_ARGS_DECL``.
+        static_shape: Build as CANN does for a graph with static shapes. The tiling data is then constant, and
+            ``GET_TILING_DATA`` reads the struct that is registered for the tiling key.
 
     Raises:
         CompileError: With the compiler's message.
     """
     key = _bounded("tiling_key", tiling_key, 0, 2**64 - 1)
-    built = build_entry(path, entry, search_flags(defines, include_dirs), key)
+    flags = search_flags(defines, include_dirs) + ([STATIC_SHAPE_FLAG] if static_shape else [])
+    built = build_entry(path, entry, flags, key)
     return Kernel(built.entry, _core.Kernel(built.library, built.entry, key, bool(auto_sync)), built.parameters)
 
 

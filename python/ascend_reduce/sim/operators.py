@@ -13,6 +13,7 @@ from ..functions import Array
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .entries import build_entry
 from .macros import define_flags
+from .static_shape import STATIC_SHAPE_FLAG
 
 _HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/*.cpp", "op_graph/*_infer.cpp")
 
@@ -102,12 +103,13 @@ def load_op(
     defines: Mapping[str, object] | None = None,
     include_dirs: Iterable[StrPath] = (),
     auto_sync: bool = True,
+    static_shape: bool = False,
 ) -> Operator:
     """Builds the operator in a folder that has ``op_host/`` and ``op_kernel/``.
 
     Args:
         name: The operator's registered type; needed only if the folder has several.
-        defines, include_dirs, auto_sync: As for `build`.
+        defines, include_dirs, auto_sync, static_shape: As for `build`.
     """
     root = Path(path).absolute()
     sources = sorted(file for pattern in _HOST_SOURCES for file in root.glob(pattern))
@@ -120,4 +122,5 @@ def load_op(
     types = _core.operators_in(library)
     if name not in types and (name is not None or len(types) != 1):
         raise ValueError(f"name must be one of the operators that OP_ADD registers in {root}: {types}; got {name!r}")
+    flags += [STATIC_SHAPE_FLAG] if static_shape else []
     return Operator(_core.UserOperator(library, types.index(name or types[0])), root / "op_kernel", flags, auto_sync)

@@ -15,12 +15,36 @@ enum KernelMetaType : uint8_t {
 #define KERNEL_TASK_TYPE(key, type) (TILING_KEY_IS(key) ? KERNEL_TASK_TYPE_DEFAULT(type) : void())
 #define TILING_KEY_IS(key) (::ascend_sim::TilingKey() == (key))
 
+namespace ascend_sim {
+
+template <class Struct, class Pointer>
+Struct LoadTiling(Pointer tiling, ASCEND_SIM_SITE) {
+  Struct data;
+  ReadTiling(&data, tiling, sizeof(Struct), site);
+  return data;
+}
+
+}  // namespace ascend_sim
+
 #define REGISTER_TILING_DEFAULT(Struct) using AscendSimTiling [[maybe_unused]] = Struct
+
+// CANN's build for dynamic shapes binds GET_TILING_DATA to the default struct. Its build for one static shape binds it
+// to the struct that is registered for that shape's tiling key, and makes the data constant. The loader replaces the
+// two names below that start with `ascendSim`.
+#ifdef ASCEND_SIM_STATIC_SHAPE
+#define ASCEND_SIM_TILING_CONST const
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) ascendSimRegisterTiling(condition, __VA_ARGS__)
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(ascendSimTilingOfKey, name, tiling)
+#else
+#define ASCEND_SIM_TILING_CONST
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_cast<void>(0)
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendSimTiling, name, tiling)
+#endif
+
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
-  Struct name;                                            \
-  ::ascend_sim::ReadTiling(&name, tiling, sizeof(Struct), ::ascend_sim::Site::Here())
+  [[maybe_unused]] ASCEND_SIM_TILING_CONST auto name = ::ascend_sim::LoadTiling<Struct>(tiling)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
+  GET_TILING_DATA_WITH_STRUCT(decltype(Struct::member), name, (tiling) + offsetof(Struct, member))
 #define __tiling_data_ptr__ const __gm__
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
   const __gm__ Struct* name = reinterpret_cast<const __gm__ Struct*>(tiling)
-#define REGISTER_TILING_FOR_TILINGKEY(condition, Struct) static_cast<void>(0)
-#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendSimTiling, name, tiling)
