@@ -31,7 +31,8 @@ endif()
 if(ASCEND_REDUCE_INT32_INPUTS)
   list(APPEND definitions -DASCEND_REDUCE_INT32_INPUTS)
 elseif(ASCEND_REDUCE_OVERRIDE)
-  message(WARNING "Only int64 axes are registered, while TensorFlow's graphs usually have int32. CANN 9.1 takes both.")
+  message(WARNING "Only int64 axes are registered, while graphs from TensorFlow and ONNX usually have int32. "
+                  "CANN 9.1 takes both.")
 endif()
 
 # CANN applies a target of this name to each library of the package. Python reaches the ACL runtime through

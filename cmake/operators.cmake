@@ -15,8 +15,9 @@ endfunction()
 read_type_list(element_types kElementTypes)
 read_type_list(index_types kIndexTypes)
 
-generate_kernel_copies(reduce_kernels ENTRIES reduce_max reduce_min X ${element_types})
-generate_kernel_copies(arg_kernels ENTRIES arg_min_max arg_top_k X ${element_types} INDICES ${index_types})
+generate_kernel_copies(reduce_kernels ENTRIES reduce_max_custom reduce_min_custom X ${element_types})
+generate_kernel_copies(arg_kernels ENTRIES arg_min_max_custom arg_top_k_custom
+                       X ${element_types} INDICES ${index_types})
 
 # Host code is C++11, as under CANN. It is visible, since the binding calls the validator and the planners.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_proto/*.cpp op_host/*.cpp)

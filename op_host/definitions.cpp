@@ -45,7 +45,18 @@ ops::OpParamDef& Declare(ops::OpParamDef& parameter, const std::vector<ge::DataT
   return parameter.ParamType(ops::REQUIRED).DataType(types).Format(formats).UnknownShapeFormat(formats);
 }
 
-// `entry` names the kernel's file and function. The default config would let a graph run float32 as float16.
+// No kernel reads `axes` or `k`, because their values arrive in the tiling data. So the binaries for int64 serve int32
+// too, which halves their number.
+void DeclareIntegers(ops::OpParamDef& parameter, const std::vector<ge::DataType>& types) {
+  Declare(parameter, types).ValueDepend(ops::OPTIONAL);
+#ifdef ASCEND_REDUCE_INT32_INPUTS
+  parameter.DataTypeForBinQuery(std::vector<ge::DataType>(types.size(), ge::DT_INT64));
+#endif
+}
+
+// `entry` names the kernel's file and function. CANN finds the kernels of a built-in operator by file name, and looks
+// in custom packages first. So `entry` must differ from every built-in's name, even if the type has no suffix.
+// The default config would let a graph run float32 as float16.
 void AddKernel(ops::OpDef& op, const char* entry, ge::graphStatus (*tile)(gert::TilingContext*)) {
   ops::OpAICoreConfig config;
   config.DynamicCompileStaticFlag(true)
@@ -64,7 +75,7 @@ void AddKernel(ops::OpDef& op, const char* entry, ge::graphStatus (*tile)(gert::
 void DefineReduce(ops::OpDef& op, const char* entry) {
   const Combinations types = Combine(true, false);
   Declare(op.Input("x"), types.elements).AutoContiguous();
-  Declare(op.Input("axes"), types.integers).ValueDepend(ops::OPTIONAL);
+  DeclareIntegers(op.Input("axes"), types.integers);
   Declare(op.Output("y"), types.elements);
   op.Attr("keep_dims").AttrType(ops::OPTIONAL).Bool(false);
   op.Attr("noop_with_empty_axes").AttrType(ops::OPTIONAL).Bool(true);
@@ -89,7 +100,7 @@ void DefineArg(ops::OpDef& op, const char* entry) {
 void DefineTopK(ops::OpDef& op, const char* entry) {
   const Combinations types = Combine(true, true);
   Declare(op.Input("x"), types.elements).AutoContiguous();
-  Declare(op.Input("k"), types.integers).ValueDepend(ops::OPTIONAL);
+  DeclareIntegers(op.Input("k"), types.integers);
   Declare(op.Output("values"), types.elements);
   Declare(op.Output("indices"), types.indices);
   op.Attr("axis").AttrType(ops::OPTIONAL).Int(-1);
@@ -112,9 +123,9 @@ void DefineTopK(ops::OpDef& op, const char* entry) {
 
 namespace ops {
 
-ASCEND_REDUCE_OPERATOR(ReduceMax, DefineReduce, "reduce_max");
-ASCEND_REDUCE_OPERATOR(ReduceMin, DefineReduce, "reduce_min");
-ASCEND_REDUCE_OPERATOR(ArgMinMax, DefineArg, "arg_min_max");
-ASCEND_REDUCE_OPERATOR(ArgTopK, DefineTopK, "arg_top_k");
+ASCEND_REDUCE_OPERATOR(ReduceMax, DefineReduce, "reduce_max_custom");
+ASCEND_REDUCE_OPERATOR(ReduceMin, DefineReduce, "reduce_min_custom");
+ASCEND_REDUCE_OPERATOR(ArgMinMax, DefineArg, "arg_min_max_custom");
+ASCEND_REDUCE_OPERATOR(ArgTopK, DefineTopK, "arg_top_k_custom");
 
 }  // namespace ops

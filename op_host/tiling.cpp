@@ -50,7 +50,8 @@ ge::graphStatus SetPlan(gert::TilingContext* context, const Plan<Tiling>& plan) 
 }
 
 ge::graphStatus SetPlan(gert::TilingContext* context, const TopKPlan& plan) {
-  return plan.searches ? SetPlan(context, plan.search) : SetPlan(context, plan.selection);
+  const LaunchPlan& launch = plan.searches ? plan.search.launch : plan.selection.launch;
+  return SetPlan(context, Plan<ArgTopKTiling>{launch, {plan.selection.tiling, plan.search.tiling}});
 }
 
 template <class Tiling>

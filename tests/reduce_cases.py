@@ -16,7 +16,9 @@ def strategy_cases(dtype):
     size = np.dtype(dtype).itemsize
     return {
         "rows": ((9, 4001 // size), [1]),
-        "rows-split": ((2, 800_001 // size), [1]),
+        "prefiltered-rows-split" if size == 8 else "rows-split": ((2, 800_001 // size), [1]),
+        **({"prefiltered-rows": ((9, 2001), [1]), "transposed-rows": ((4000, 40), [1])} if size == 8 else {}),
+        **({"packed-rows": ((5000, 65), [1])} if np.dtype(dtype).name in ("float16", "float32") else {}),
         "columns": ((3, 11, 4001 // size), [1]),
         "columns-split": ((6001, 256 // size), [0]),
         "kept-strips": ((1001, 5, 3), [1]),

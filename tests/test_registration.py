@@ -1,6 +1,7 @@
 """What is registered, and the host callbacks as CANN calls them: with unknowns, and without inference before tiling."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ import pytest
 import ascend_reduce as ar
 from ascend_reduce import _core
 from ascend_reduce.settings import current
-from helpers import DTYPES
+from entry_builds import KERNELS, agrees_with_numpy
+from helpers import DTYPES, random_array
 
 OPERATORS = ["ReduceMax", "ReduceMin", "ArgMinMax", "ArgTopK"]
 F32, I64 = np.dtype("float32"), np.dtype("int64")
@@ -191,3 +193,51 @@ def test_plan_is_what_cann_is_told(axes_dtype):
         "workspace_bytes": plan.workspace_bytes + 16 * 2**20,
         "schedule_mode": 1,
     }
+
+
+# CANN's own operators that do the jobs of ours, by the file names under which it looks for their kernels.
+BUILT_IN_FILES = {
+    *(f"reduce_{end}{suffix}" for end in ("max", "min") for suffix in ("", "_d", "_v2")),
+    *(f"arg_{end}{suffix}" for end in ("max", "min") for suffix in ("", "_d", "_v2", "_with_value", "_with_k")),
+    *(f"top_k{suffix}" for suffix in ("", "_d", "_v2", "_v2_d", "_v3")),
+}
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_no_entry_has_the_name_of_a_built_in_operator(name):
+    """CANN would take our kernels for its own operator of that name, in every program on the machine."""
+    own_name = re.sub("(?<!^)(?=[A-Z])", "_", name).lower()
+    for config in ar.op_def(name)["configs"].values():
+        file, function = config["opFile.value"], config["opInterface.value"]
+        assert {file, function}.isdisjoint({own_name, *BUILT_IN_FILES})
+        assert f"void {function}(" in (KERNELS / f"{file}.cpp").read_text()
+    assert {path.stem for path in KERNELS.glob("*.cpp")}.isdisjoint(BUILT_IN_FILES)
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_the_binaries_for_int64_axes_and_k_serve_int32_too(name):
+    definition = ar.op_def(name)
+    tensors = definition["inputs"] + definition["outputs"]
+    binaries = set(zip(*(tensor["binary_types"] for tensor in tensors), strict=True))
+    assert binaries <= set(zip(*(tensor["types"] for tensor in tensors), strict=True))
+    assert len(binaries) == len(DTYPES) * len(definition["outputs"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("op", "shape", "arguments", "key"),
+    [
+        ("reduce_max", (8, 100), {"axes": 1}, 0),
+        ("reduce_min", (1, 2_000_000), {"axes": 1}, 1),
+        ("arg_min_max", (8, 100), {"axis": 1}, 0),
+        ("arg_min_max", (1, 2_000_000), {"axis": 1}, 1),
+        ("topk", (8, 100), {"k": 5}, 0),
+        ("topk", (1, 2_000_000), {"k": 5}, 1),
+        ("topk", (32, 12_800), {"k": 1}, 2),
+        ("topk", (1, 2_000_000), {"k": 1}, 3),
+    ],
+)
+def test_each_tiling_key_compiles_and_runs_in_the_build_for_static_shapes(op, shape, arguments, key):
+    x = random_array(shape, np.float16)
+    assert ar.plan(op, shape, x.dtype, **arguments).tiling_key == key
+    assert agrees_with_numpy(op, x, arguments, static_shape=True)

@@ -195,11 +195,12 @@ ReducePass CombiningPass(const ReduceTiling& tiling, uint64_t outputs, ge::DataT
 const char* NameOf(const ReducePass& pass) {
   static const char* const kNames[][2] = {{"copy", "copy"},
                                           {"rows", "rows-split"},
-                                          {"rows", "rows-split"},  // packed
-                                          {"rows", "rows-split"},  // turned
+                                          {"packed-rows", "packed-rows-split"},
+                                          {"transposed-rows", "transposed-rows-split"},
                                           {"columns", "columns-split"},
                                           {"kept-strips", "kept-strips-split"},
                                           {"reduced-strips", "reduced-strips-split"}};
+  if (pass.sieves) return pass.parts > 1 ? "prefiltered-rows-split" : "prefiltered-rows";
   return kNames[static_cast<size_t>(pass.strategy)][pass.parts > 1 ? 1 : 0];
 }
 

@@ -1,6 +1,12 @@
 // Scalar arithmetic, buffers and one-off synchronisation, for all kernels.
 #pragma once
 
+// No kernel here gives its tensors a shape. The vendor's guide says to define this first, so that each tensor takes 64
+// bytes less of the 32 KiB stack.
+#ifndef K_MAX_SHAPE_DIM
+#define K_MAX_SHAPE_DIM 0
+#endif
+
 #include "kernel_operator.h"
 #include "units.h"
 

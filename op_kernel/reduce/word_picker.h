@@ -29,8 +29,10 @@ class Striker {
                           AscendC::BinaryRepeatParams strides) const {
     const Bytes bits = bits_[used_];
     used_ += RoundUp(repeats * kRepeatLanes<Lane> / 8, kBlockBytes);
-    strides.dstBlkStride = strides.src0BlkStride;
-    strides.dstRepStride = strides.src0RepStride;
+    // Select writes over its source. Compare packs its bits, and the vendor's documents differ on whether it reads the
+    // strides of its destination, so it gets the default ones.
+    strides.dstBlkStride = kStrikes ? strides.src0BlkStride : 1;
+    strides.dstRepStride = kStrikes ? strides.src0RepStride : kRepeatBlocks;
     if constexpr (kStrikes) {
       AscendC::Select(As<float>(src), bits, As<float>(src), As<float>(other), kPerLane, uint64_t{lanes},
                       static_cast<uint8_t>(repeats), strides);

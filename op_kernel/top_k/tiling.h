@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+#include "../arg_min_max_tiling.h"
+
 namespace ascend_reduce {
 
 constexpr uint32_t kSortLanes = 32;  // Sort32 orders this many keys at a time
@@ -116,6 +118,13 @@ struct TopKTiling {
   TopKTurnPass turnInput;
   TopKTurnPass turnValues;
   TopKTurnPass turnIndices;
+};
+
+// One struct serves all tiling keys, and each key reads one member. With a struct for each key, CANN's build for a
+// static shape would compile the other keys' branches against the wrong one.
+struct ArgTopKTiling {
+  TopKTiling selection;
+  ArgTiling search;  // for a k of 1
 };
 
 }  // namespace ascend_reduce

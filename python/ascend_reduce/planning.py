@@ -94,7 +94,7 @@ def op_def(name: str) -> dict[str, Any]:
     """The registration of ReduceMax, ReduceMin, ArgMinMax or ArgTopK, as plain data.
 
     ``inputs`` and ``outputs`` list each tensor's ``name``, ``presence`` and ``types``; position i of all ``types`` is
-    one supported combination. ``attributes`` lists each ``name``, ``type``, ``required`` and ``default``. ``configs``
-    has the flags for each family of chips.
+    one supported combination, and ``binary_types`` is the combination whose compiled kernel serves it. ``attributes``
+    lists each ``name``, ``type``, ``required`` and ``default``. ``configs`` has the flags for each family of chips.
     """
     return _core.find_operator(str(name)).definition()

@@ -34,6 +34,8 @@ py::dict Definition(const Operator& op) {
     py::dict fields = Parameter(declared.Spec().name, declared.Spec().types);
     const ops::Option option = declared.Spec().option;
     fields["presence"] = option == ops::DYNAMIC ? "dynamic" : option == ops::OPTIONAL ? "optional" : "required";
+    const auto& binaryTypes = declared.Spec().binaryTypes;
+    fields["binary_types"] = Parameter("", binaryTypes.empty() ? declared.Spec().types : binaryTypes)["types"];
     return fields;
   };
   const auto attribute = [](const ops::OpAttrDef& declared) { return Attribute(declared.Spec()); };

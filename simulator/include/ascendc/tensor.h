@@ -33,7 +33,9 @@ struct int4b_t {
 };
 
 constexpr uint32_t K_MAX_DIM = 8;
-constexpr uint32_t K_MAX_SHAPE_DIM = K_MAX_DIM;
+#ifndef K_MAX_SHAPE_DIM  // a kernel may define it as 0, which makes tensors smaller on a device
+#define K_MAX_SHAPE_DIM 8
+#endif
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
 struct ShapeInfo {

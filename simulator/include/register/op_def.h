@@ -29,6 +29,7 @@ class OpParamDef {
     Option valueDepend = IGNORE;
     bool autoContiguous = false;
     std::vector<ge::DataType> types;
+    std::vector<ge::DataType> binaryTypes;  // the types whose compiled kernels serve `types`; empty for the same
     std::vector<ge::Format> formats;
     std::vector<ge::Format> unknownShapeFormats;
   };
@@ -37,6 +38,9 @@ class OpParamDef {
 
   OpParamDef& ParamType(Option option) { return Set(fields_.option, option); }
   OpParamDef& DataType(std::vector<ge::DataType> types) { return Set(fields_.types, std::move(types)); }
+  OpParamDef& DataTypeForBinQuery(std::vector<ge::DataType> types) {
+    return Set(fields_.binaryTypes, std::move(types));
+  }
   OpParamDef& Format(std::vector<ge::Format> formats) { return Set(fields_.formats, std::move(formats)); }
   OpParamDef& UnknownShapeFormat(std::vector<ge::Format> formats) {
     return Set(fields_.unknownShapeFormats, std::move(formats));

@@ -1,8 +1,8 @@
 // The entry of ReduceMax. The axes reach the kernel through its tiling.
 #include "reduce/kernel.h"
 
-extern "C" __global__ __aicore__ void reduce_max(GM_ADDR x, GM_ADDR /*axes*/, GM_ADDR y, GM_ADDR workspace,
-                                                 GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void reduce_max_custom(GM_ADDR x, GM_ADDR /*axes*/, GM_ADDR y, GM_ADDR workspace,
+                                                        GM_ADDR tiling) {
   using namespace ascend_reduce::kernel;
   REGISTER_TILING_DEFAULT(ascend_reduce::ReduceTiling);
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);

@@ -1,8 +1,8 @@
 // ArgMinMax: the best element along one axis, and its index.
 #include "arg_min_max/kernel.h"
 
-extern "C" __global__ __aicore__ void arg_min_max(GM_ADDR x, GM_ADDR values, GM_ADDR indices, GM_ADDR workspace,
-                                                  GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void arg_min_max_custom(GM_ADDR x, GM_ADDR values, GM_ADDR indices, GM_ADDR workspace,
+                                                         GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(ascend_reduce::ArgTiling);
   GET_TILING_DATA(plan, tiling);
   KERNEL_TASK_TYPE(0, KERNEL_TYPE_AIV_ONLY);
