@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -60,7 +61,11 @@ def test_the_built_in_cases_reach_what_a_random_search_does(soc):
     assert len({(operator, dtype) for operator, _, dtype in ours}) == 4 * len(DTYPES)
     # For some type, a strategy may win only in a narrow range of sizes, or at sizes too large to verify quickly.
     assert len(theirs - ours) <= len(theirs) // 50, theirs - ours
-    for data in inputs.ASSUMPTIONS:
+    assert {
+        ("ReduceMax", "packed-rows", np.dtype("float16")),
+        ("ReduceMin", "prefiltered-rows", np.dtype("int64")),
+    } < ours
+    for data in ("subnormals", "payloads", "overflows"):
         tested = {(each.plan().operator, each.dtype) for each in cases if each.data == data}
         assert {dtype for operator, dtype in tested if operator == "ArgMinMax"} >= set(FLOATS)
 
@@ -81,8 +86,16 @@ def quieten_nans(x):
     return np.where(x != x, np.full_like(x, np.nan), x)
 
 
+def saturate(x):
+    return np.where(
+        x != x, np.zeros_like(x), x.clip(-ml_dtypes.finfo(x.dtype).max, ml_dtypes.finfo(x.dtype).max)
+    ).astype(x.dtype)
+
+
 @every_float
-@pytest.mark.parametrize(("data", "fault"), [("subnormals", flush_subnormals), ("payloads", quieten_nans)])
+@pytest.mark.parametrize(
+    ("data", "fault"), [("subnormals", flush_subnormals), ("payloads", quieten_nans), ("overflows", saturate)]
+)
 def test_a_chip_that_breaks_an_assumption_is_caught(verify, monkeypatch, dtype, data, fault):
     line = shlex.quote(
         json.dumps({"op": "arg_min_max", "shape": [9, 40], "dtype": dtype.name, "axis": 0, "data": data})

@@ -101,13 +101,24 @@ def _variants(case: Case) -> list[Case]:
     ]
 
 
+def _relies_on(data: str, case: Case) -> bool:
+    """Whether the case is a good test of the assumption that this kind of input is for."""
+    if data in ("ties", "clusters"):  # the instructions in question only ever see float32 keys
+        uses = ("sort", "groups", "scan", "sieve") if data == "ties" else ("scan", "sieve")
+        return case.op == "topk" and case.dtype == np.float32 and any(part in case.plan().strategy for part in uses)
+    if not _is_cheap(case):
+        return False
+    if data == "overflows":
+        return dtypes.is_float(case.dtype) or case.dtype.name in ("uint16", "uint32", "int64")
+    return dtypes.is_float(case.dtype) or (data == "payloads" and case.dtype != np.bool_)
+
+
 def _for_strategy(ends: list[Case]) -> Iterator[Case]:
     for case in ends:
         yield from _variants(case)
-    if _is_cheap(ends[-1]):
-        for data, case in zip(ASSUMPTIONS, _variants(ends[-1]), strict=False):
-            if dtypes.is_float(case.dtype) or (data == "payloads" and case.dtype != np.bool_):
-                yield dataclasses.replace(case, data=data)
+    for data, case in zip(ASSUMPTIONS, itertools.cycle(_variants(ends[-1]))):
+        if _relies_on(data, case):
+            yield dataclasses.replace(case, data=data)
 
 
 def cases() -> list[Case]:

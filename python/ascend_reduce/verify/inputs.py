@@ -1,11 +1,12 @@
 """The seeded inputs that a case is run on."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import is_float
+from ..dtypes import comparable, is_float
 from ..functions import Array
 from ..samples import hostile_array, random_array
 
@@ -13,6 +14,9 @@ from ..samples import hostile_array, random_array
 ASSUMPTIONS = {
     "subnormals": "subnormals keep their order",
     "payloads": "Select moves bits unchanged",
+    "overflows": "saturation mode is off, so that infinities and NaN survive and integer addition wraps",
+    "ties": "MrgSort takes equal keys from the earlier list first",
+    "clusters": "GatherMask has finished when it returns its count",
 }
 KINDS = ("hostile", "random", *ASSUMPTIONS)
 
@@ -31,11 +35,47 @@ def _odd_floats(shape: Sequence[int], dtype: np.dtype[Any], rng: np.random.Gener
     return words.view(dtype)[:size].reshape(shape)
 
 
+def _overflows(shape: Sequence[int], dtype: np.dtype[Any], rng: np.random.Generator) -> Array:
+    """Floats are infinite or the largest finite number, which saturation would confuse, with a rare NaN.
+
+    Integers cover their whole range, so flipping the top bit by an addition overflows for half of them.
+    """
+    if not is_float(dtype):
+        return random_array(shape, dtype, rng)
+    infinity = np.array([np.inf], dtype)
+    largest = (infinity.view(f"u{dtype.itemsize}") - 1).view(dtype)
+    x: Array = rng.choice(np.concatenate([infinity, largest, -largest, -infinity]), tuple(shape))
+    x[rng.random(x.shape) < 1 / max(x.size, 1)] = np.nan
+    return x
+
+
+def _ties(shape: Sequence[int], dtype: np.dtype[Any], rng: np.random.Generator) -> Array:
+    """Fifty different values, so that the winners are equal to each other and lie in different lists."""
+    return rng.choice(random_array([50], dtype, rng), tuple(shape))
+
+
+def _clusters(shape: Sequence[int], dtype: np.dtype[Any], rng: np.random.Generator) -> Array:
+    """Sorted runs of random lengths, so that the number of elements that pass a threshold changes from call to call."""
+    x = random_array(shape, dtype, rng).ravel()
+    for run in np.split(x, np.sort(rng.integers(x.size + 1, size=x.size // 500))):
+        run[...] = run[np.argsort(comparable(run))]
+    return x.reshape(shape)
+
+
+_FOR_ASSUMPTIONS: dict[str, Callable[[Sequence[int], np.dtype[Any], np.random.Generator], Array]] = {
+    "subnormals": functools.partial(_odd_floats, nan_share=0),
+    "payloads": functools.partial(_odd_floats, nan_share=0.5),
+    "overflows": _overflows,
+    "ties": _ties,
+    "clusters": _clusters,
+}
+
+
 def arrays(kind: str, shape: Sequence[int], dtype: np.dtype[Any], seed: int) -> Iterator[Array]:
     """The first is the one that is timed. So hostile input starts with an ordinary array, as a model would have."""
     rng = np.random.default_rng([seed, dtype.itemsize, ord(dtype.kind), *shape])
     if kind in ASSUMPTIONS:
-        yield _odd_floats(shape, dtype, rng, 0.5 if kind == "payloads" else 0)
+        yield _FOR_ASSUMPTIONS[kind](shape, dtype, rng)
         return
     ordinary = random_array(shape, dtype, rng)
     yield ordinary
