@@ -74,8 +74,9 @@ def test_a_lone_winner_is_found_wherever_it_stands(dtype):
 @pytest.mark.parametrize("dtype", ["float16", "float32", "uint8", "int64"])
 def test_the_ends_of_every_part_of_a_split_axis_count(dtype):
     background, winner = background_and_winner("reduce_max", dtype)
-    for strategy in ["rows-split", "columns-split", "reduced-strips-split"]:
-        shape, (axis,) = strategy_cases(dtype)[strategy]
+    for strategy, (shape, (axis, *_)) in strategy_cases(dtype).items():
+        if not strategy.endswith(("rows-split", "columns-split", "reduced-strips-split")):
+            continue
         step = ar.plan("reduce_max", shape, dtype, axes=axis).tiling["tile_rows"]
         x = np.full(shape, background, dtype)
         for position in [0, step - 1, step, (shape[axis] - 1) // step * step, shape[axis] - 1]:
