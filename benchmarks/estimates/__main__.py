@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ascend_reduce.commands.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import unkind
 
-from . import calibration, document, overhead, results, workloads
+from . import baseline, calibration, document, overhead, results, workloads
 from .results import Conditions, Estimate
 from .tables import Table
 from .workloads import Workload
@@ -59,6 +59,9 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("calibrate", parents=[output], help=summary).set_defaults(run=_calibrate)
     summary = "the wall time of a profiled run against a plain one"
     commands.add_parser("overhead", help=summary).set_defaults(run=_overhead)
+    compare = commands.add_parser("baseline", help="compare the estimates with the committed ones, as CI does")
+    compare.add_argument("--save", action="store_true", help="replace the committed ones")
+    compare.set_defaults(run=_baseline)
     summary = "rewrite the tables and pictures of docs/performance.md"
     commands.add_parser("document", help=summary).set_defaults(run=lambda _: document.rewrite())
     return parser
@@ -127,6 +130,18 @@ def _calibrate(args: argparse.Namespace) -> None:
     else:
         tables = calibration.case_table(found), calibration.family_table(found), calibration.summary_table(found)
         print(*tables, sep="\n\n")
+
+
+def _baseline(args: argparse.Namespace) -> None:
+    new = baseline.measure()
+    if args.save:
+        baseline.save(new)
+        return
+    old = baseline.load()
+    rows = [[group, f"{ratio:.3f}x"] for group, ratio in baseline.mean_ratios(old, new).items()]
+    print(Table(["Group", "Estimate over the baseline's"], rows))
+    if regressions := baseline.regressions(old, new):
+        sys.exit("\n".join(regressions))
 
 
 def _overhead(_: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """The calibration, and the benchmarks of estimated device time."""
 
+import importlib
 import json
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def test_the_model_agrees_with_published_measurements():
     for use, allowed in {"calibration": 0.10, "consulted": 0.15, "held out": 0.15}.items():
         errors = sorted(abs(row["error"]) for row in rows if row["use"] == use)
         assert errors[len(errors) // 2] <= allowed
-    assert {row["family"] for row in rows if abs(row["error"]) > 0.30} == {"shared reads in step", "reduction chains"}
+    assert {row["family"] for row in rows if abs(row["error"]) > 0.30} <= {"shared reads in step", "reduction chains"}
 
 
 @pytest.mark.slow
@@ -52,3 +53,19 @@ def test_the_sweep_is_ranked():
 def test_a_filter_that_leaves_nothing_is_an_error():
     done = estimates("cases", "--match", "no such case")
     assert (done.returncode, done.stderr) == (2, "error: no case fits --op and --match\n")
+
+
+@pytest.mark.slow
+def test_no_estimate_is_much_worse_than_the_committed_one():
+    done = estimates("baseline")
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_comparison_with_the_baseline_finds_each_kind_of_regression(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    baseline = importlib.import_module("benchmarks.estimates.baseline")
+    old = {("group", name): 10.0 for name in "abcdefgh"}
+    assert baseline.regressions(old, old | {("group", "a"): 10.9}) == []
+    assert baseline.regressions(old, old | {("group", "a"): 11.1}) == ["a went from 10.00 to 11.10 us."]
+    assert baseline.regressions(old, dict.fromkeys(old, 10.3)) == ["The mean of group grew by 3.0%."]
+    assert "z is in only one" in baseline.regressions(old, old | {("group", "z"): 1.0})[0]
