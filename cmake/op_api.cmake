@@ -15,3 +15,7 @@ set_target_properties(cust_opapi PROPERTIES SUFFIX .so INSTALL_RPATH "${ORIGIN}/
 set(op_api ${PACKAGE_DIR}/opp/vendors/ascend_reduce/op_api)
 install(TARGETS cust_opapi LIBRARY DESTINATION ${op_api}/lib)
 install(DIRECTORY op_api/include DESTINATION ${op_api})
+
+# CANN uses only the packages that this file lists.
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/config.ini" CONTENT "load_priority=ascend_reduce\n")
+install(FILES "${PROJECT_BINARY_DIR}/config.ini" DESTINATION ${PACKAGE_DIR}/opp/vendors)

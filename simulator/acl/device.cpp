@@ -2,6 +2,7 @@
 #include "acl/device.h"
 
 #include <atomic>
+#include <chrono>
 
 #include "acl/handles.h"
 #include "acl/streams.h"
@@ -13,7 +14,8 @@ namespace ascend_sim {
 namespace {
 
 Handles<void, ACL_ERROR_INVALID_PARAM> contexts;
-std::atomic<bool> initialized{false};
+std::atomic<uint64_t> initializations{0};
+std::atomic<uint32_t> timeoutSeconds{0};
 char defaultContext;  // its address is the context that aclrtSetDevice makes current
 thread_local aclrtContext currentContext = nullptr;
 
@@ -38,19 +40,46 @@ void RequireContext() {
   throw Refusal(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no device; call aclrtSetDevice first");
 }
 
+void RunWithTimeout(Options options, const std::function<void(const Options&)>& launch) {
+  const std::chrono::seconds timeout(timeoutSeconds);
+  if (timeout.count() == 0) return launch(options);
+  bool timedOut = false;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  options.interrupted = [&, interrupted = options.interrupted] {
+    timedOut = std::chrono::steady_clock::now() > deadline;
+    return timedOut || (interrupted && interrupted());
+  };
+  try {
+    launch(options);
+  } catch (const Interrupted&) {
+    if (!timedOut) throw;
+    throw Refusal(ACL_ERROR_RT_VECTOR_CORE_TIMEOUT, Text("the kernel timed out after ", timeout.count(), " s"));
+  }
+}
+
 }  // namespace ascend_sim
 
 using namespace ascend_sim;
 
 aclError aclInit(const char* /*configPath*/) {
   return StatusOf(__func__, [] {
-    if (initialized.exchange(true)) throw Refusal(ACL_ERROR_REPEAT_INITIALIZE, "called twice");
+    if (initializations++ > 0) throw Refusal(ACL_ERROR_REPEAT_INITIALIZE, "called twice");
   });
 }
 
 aclError aclFinalize() {
-  initialized = false;
+  initializations = 0;
   return ACL_SUCCESS;
+}
+
+aclError aclFinalizeReference(uint64_t* refCount) {
+  return StatusOf(__func__, [&] {
+    uint64_t count = initializations;
+    do {
+      if (count == 0) throw Refusal(ACL_ERROR_REPEAT_FINALIZE, "every aclInit has been undone already");
+    } while (!initializations.compare_exchange_weak(count, count - 1));
+    if (refCount != nullptr) *refCount = count - 1;
+  });
 }
 
 aclnnStatus aclnnInit(const char* /*configPath*/) { return ACL_SUCCESS; }
@@ -99,6 +128,11 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 }
 
 const char* aclrtGetSocName() { return DeviceOptions().chip.name; }
+
+aclError aclrtSetOpExecuteTimeOut(uint32_t timeout) {
+  timeoutSeconds = timeout;
+  return ACL_SUCCESS;
+}
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
   return StatusOf(__func__, [&] {

@@ -6,6 +6,7 @@
 #include <new>
 #include <sstream>
 
+#include "acl/device.h"
 #include "acl/heap.h"
 #include "acl/status.h"
 #include "ascend_sim/chevrons.h"
@@ -56,7 +57,7 @@ void RunFromHost(const HostLaunch& host) {
   const std::vector<std::string> names = ArgumentNames(host);
   AddMemory(host, names, launch);
   const Guard guard;
-  Run(launch, DeviceOptions());
+  RunWithTimeout(DeviceOptions(), [&](const Options& options) { Run(launch, options); });
   for (const Allocation& allocation : launch.memory) DeviceHeap().NoteWritten(allocation.data);  // as far as we know
 }
 

@@ -6,7 +6,9 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
+#include <vector>
 
 #include "acl/device.h"
 #include "acl/handles.h"
@@ -26,19 +28,29 @@ using Frontier = std::map<std::shared_ptr<Progress>, uint64_t>;
 struct Stream {
   std::shared_ptr<Progress> progress = std::make_shared<Progress>();
   Frontier end;
+  bool blocked = false;                         // it waits for a notify that has not been recorded
+  std::vector<std::function<void()>> deferred;  // what was issued while it was blocked
+};
+
+struct Notify {
+  std::optional<Frontier> recorded;
+  std::weak_ptr<Stream> waiter;
 };
 
 struct Event {
   Frontier place;
   std::optional<std::chrono::steady_clock::time_point> recorded;
+  std::weak_ptr<Stream> deferredOn;  // set while its record waits on a blocked stream
 };
 
 Handles<Stream, ACL_ERROR_RT_STREAM_CONTEXT> streams;
 Handles<Event, ACL_ERROR_INVALID_PARAM> events;
+Handles<Notify, ACL_ERROR_INVALID_PARAM> notifies;
 
-std::mutex mutex;  // for what follows, and for the contents of every stream and event
+std::mutex mutex;  // for what follows, and for the contents of every stream, event and notify
 uint64_t issued = 0;
 Progress everyStream;
+std::set<std::shared_ptr<Stream>> blockedStreams;
 
 std::shared_ptr<Stream> StreamOf(aclrtStream handle) {
   static const auto kDefault = std::make_shared<Stream>();
@@ -49,6 +61,25 @@ std::shared_ptr<Event> EventOf(aclrtEvent handle) { return events.Get(handle, "t
 
 void Await(const Frontier& frontier) {
   for (const auto& [progress, number] : frontier) progress->awaited = std::max(progress->awaited, number);
+}
+
+// Makes later work on `queue` follow the tasks of `frontier`.
+void Follow(Stream& queue, const Frontier& frontier) {
+  for (const auto& [progress, number] : frontier) queue.end[progress] = std::max(queue.end[progress], number);
+}
+
+void RequireUnblocked(const Stream& queue, aclError status = ACL_ERROR_RT_FEATURE_NOT_SUPPORT) {
+  if (!queue.blocked) return;
+  throw Refusal(status,
+                "the stream waits for a notify that has not been recorded, and until then the simulator can only "
+                "queue aclnn calls and aclrtRecordEvent on it");
+}
+
+// The event of a handle, whose last record must have taken place.
+std::shared_ptr<Event> ReachedEvent(aclrtEvent handle) {
+  std::shared_ptr<Event> event = EventOf(handle);
+  if (const auto queue = event->deferredOn.lock()) RequireUnblocked(*queue);
+  return event;
 }
 
 template <class Work>
@@ -76,12 +107,23 @@ bool Task::MayBeRunning() const {
 Task Enqueue(aclrtStream stream, std::string name) {
   const std::shared_ptr<Stream> queue = StreamOf(stream);
   const std::scoped_lock lock(mutex);
+  RequireUnblocked(*queue);
   queue->end[queue->progress] = ++issued;
   return {queue->progress, issued, std::move(name)};
 }
 
+void RunInOrder(aclrtStream stream, std::function<void()> work) {
+  const std::shared_ptr<Stream> queue = StreamOf(stream);
+  {
+    const std::scoped_lock lock(mutex);
+    if (queue->blocked) return queue->deferred.push_back(std::move(work));
+  }
+  work();
+}
+
 void AwaitAllStreams() {
   const std::scoped_lock lock(mutex);
+  for (const auto& queue : blockedStreams) RequireUnblocked(*queue, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
   everyStream.awaited = issued;
 }
 
@@ -97,11 +139,26 @@ aclError aclrtCreateStream(aclrtStream* stream) {
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-  return Locked(__func__, [&] { Await(streams.Take(stream, "the stream")->end); });
+  return Locked(__func__, [&] {
+    RequireUnblocked(*streams.Get(stream, "the stream"));
+    Await(streams.Take(stream, "the stream")->end);
+  });
+}
+
+// Work that a blocked stream has not started is dropped, and all its other work has ended.
+aclError aclrtDestroyStreamForce(aclrtStream stream) {
+  return Locked(__func__, [&] {
+    const std::shared_ptr<Stream> queue = streams.Take(stream, "the stream");
+    blockedStreams.erase(queue);
+    Await(queue->end);
+  });
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return OnStream(__func__, stream, [](const Stream& queue) { Await(queue.end); });
+  return OnStream(__func__, stream, [](const Stream& queue) {
+    RequireUnblocked(queue, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+    Await(queue.end);
+  });
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
@@ -124,26 +181,77 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-  return OnStream(__func__, stream,
-                  [&](const Stream& queue) { *EventOf(event) = {queue.end, std::chrono::steady_clock::now()}; });
+  return StatusOf(__func__, [&] {
+    if (stream == nullptr) RequireContext();
+    const std::shared_ptr<Event> target = EventOf(event);
+    {
+      const std::scoped_lock lock(mutex);
+      target->deferredOn = StreamOf(stream);
+    }
+    RunInOrder(stream, [stream, target] {
+      const std::scoped_lock lock(mutex);
+      *target = {StreamOf(stream)->end, std::chrono::steady_clock::now(), {}};
+    });
+  });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return Locked(__func__, [&] { Await(EventOf(event)->place); });
+  return Locked(__func__, [&] { Await(ReachedEvent(event)->place); });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-  return OnStream(__func__, stream, [&](Stream& queue) {
-    const std::shared_ptr<Event> awaited = EventOf(event);
-    for (const auto& [progress, number] : awaited->place) queue.end[progress] = std::max(queue.end[progress], number);
-  });
+  return OnStream(__func__, stream, [&](Stream& queue) { Follow(queue, ReachedEvent(event)->place); });
 }
 
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
   return Locked(__func__, [&] {
-    const auto start = EventOf(startEvent)->recorded;
-    const auto end = EventOf(endEvent)->recorded;
+    const auto start = ReachedEvent(startEvent)->recorded;
+    const auto end = ReachedEvent(endEvent)->recorded;
     if (!start || !end) throw Refusal(ACL_ERROR_INVALID_PARAM, "both events must be recorded first");
     Result(ms) = std::chrono::duration<float, std::milli>(*end - *start).count();
+  });
+}
+
+aclError aclrtCreateNotify(aclrtNotify* notify, uint64_t /*flag*/) {
+  return StatusOf(__func__, [&] {
+    RequireContext();
+    Result(notify) = notifies.Add(std::make_shared<Notify>());
+  });
+}
+
+aclError aclrtDestroyNotify(aclrtNotify notify) {
+  return StatusOf(__func__, [&] { notifies.Take(notify, "the notify"); });
+}
+
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t /*timeout*/) {
+  return OnStream(__func__, stream, [&](Stream& queue) {
+    RequireUnblocked(queue);
+    const std::shared_ptr<Notify> awaited = notifies.Get(notify, "the notify");
+    if (!awaited->waiter.expired()) throw Refusal(ACL_ERROR_INVALID_PARAM, "another stream waits for the notify");
+    if (const auto recorded = std::exchange(awaited->recorded, std::nullopt)) return Follow(queue, *recorded);
+    queue.blocked = true;
+    blockedStreams.insert(StreamOf(stream));
+    awaited->waiter = StreamOf(stream);
+  });
+}
+
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream) {
+  std::vector<std::function<void()>> released;
+  const aclError status = OnStream(__func__, stream, [&](const Stream& queue) {
+    RequireUnblocked(queue);
+    const std::shared_ptr<Notify> target = notifies.Get(notify, "the notify");
+    const std::shared_ptr<Stream> waiter = std::exchange(target->waiter, {}).lock();
+    if (waiter == nullptr) {
+      target->recorded = queue.end;
+      return;
+    }
+    Follow(*waiter, queue.end);
+    waiter->blocked = false;
+    blockedStreams.erase(waiter);
+    released.swap(waiter->deferred);
+  });
+  if (status != ACL_SUCCESS) return status;
+  return StatusOf(__func__, [&] {
+    for (const auto& work : released) work();
   });
 }

@@ -1,8 +1,9 @@
-// Work is done when it is issued. What streams keep track of is whether the host has waited for it, as it must on a
-// device. All this is safe from any thread.
+// Work is done when it is issued, unless its stream is blocked by a notify. What streams keep track of is whether the
+// host has waited for the work, as it must on a device. All this is safe from any thread.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -22,8 +23,12 @@ struct Task {
   bool MayBeRunning() const;
 };
 
-// A null stream is the default one. Throws Refusal for one that does not exist.
+// Registers work that the caller does at once. A null stream is the default one. Throws Refusal for a stream that does
+// not exist or is blocked.
 Task Enqueue(aclrtStream stream, std::string name);
+
+// Does `work` at once, or on a blocked stream when the notify is recorded.
+void RunInOrder(aclrtStream stream, std::function<void()> work);
 
 void AwaitAllStreams();
 

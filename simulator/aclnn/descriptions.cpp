@@ -92,6 +92,22 @@ aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
   return IntArrays().Add<aclIntArray>(std::make_shared<std::vector<int64_t>>(value, value + size));
 }
 
+aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum) {
+  return StatusOf(__func__, [&] {
+    const gert::Shape shape = Views().Get(tensor, "the tensor")->tensor.GetStorageShape();
+    int64_t*& sizes = Result(viewDims);
+    Result(viewDimsNum) = shape.GetDimNum();
+    sizes = new int64_t[shape.GetDimNum()];
+    for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) sizes[axis] = shape[axis];
+  });
+}
+
+aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType) {
+  return StatusOf(__func__, [&] {
+    Result(dataType) = static_cast<aclDataType>(Views().Get(tensor, "the tensor")->tensor.GetDataType());
+  });
+}
+
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(Views(), tensor, __func__); }
 
 aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(IntArrays(), array, __func__); }

@@ -1,5 +1,5 @@
 // An aclnn call, from its arguments to its launch.
-#include <utility>
+#include <memory>
 
 #include "acl/device.h"
 #include "acl/heap.h"
@@ -45,36 +45,52 @@ class Executor {
   const std::string& Type() const { return operator_.Definition().type; }
   size_t WorkspaceBytes() const { return tiling_.workspaceBytes; }
 
-  void Launch(void* workspace, size_t workspaceBytes, const Task& task) {
+  // The checks of the second phase. After them, the caller may destroy the descriptions.
+  void Accept(size_t workspaceBytes) {
     if (HasNothingToDo(call_)) return;
     if (workspaceBytes < WorkspaceBytes()) {
       throw Refusal(kInvalidArgument, Text("workspaceSize is ", workspaceBytes, ", but must be ", WorkspaceBytes()));
     }
+    for (const Given& given : given_) {
+      if (const auto* array = std::get_if<const aclIntArray*>(&given.handle)) {
+        IntArrays().Get(*array, given.name);
+      } else {
+        Views().Get(std::get<const aclTensor*>(given.handle), given.name);
+      }
+    }
+  }
+
+  void Launch(void* workspace, const Task& task) {
+    if (HasNothingToDo(call_)) return;
     UseDeviceMemory("the workspace", workspace, WorkspaceBytes(), Use::kWrite, task);
     std::vector<std::vector<char>> copies;
     for (size_t i = 0; i < tensors_.size(); ++i) {
-      const auto& [name, argument] = given_[i];
-      if (const auto* array = std::get_if<const aclIntArray*>(&argument)) {
-        IntArrays().Get(*array, name);
-        continue;
-      }
-      const auto view = Views().Get(std::get<const aclTensor*>(argument), name);
+      const std::shared_ptr<const View>& view = given_[i].view;
+      if (view == nullptr) continue;
       const Use use = i < call_.inputs.size ? Use::kRead : Use::kWrite;
-      UseDeviceMemory(name, view->tensor.GetAddr(), view->SpannedBytes(), use, task);
+      UseDeviceMemory(given_[i].name, view->tensor.GetAddr(), view->SpannedBytes(), use, task);
       if (!view->IsContiguous()) tensors_[i].Place(copies.emplace_back(view->Gathered()).data());
     }
     Options options = DeviceOptions();
     options.autoSync = false;  // as the package is built
     Execution execution;
     execution.workspace = workspace;
-    operator_.Execute(call_, tiling_, options, execution);
+    RunWithTimeout(options, [&](const Options& limited) { operator_.Execute(call_, tiling_, limited, execution); });
   }
 
  private:
+  // An input or an output. Either `view` or `values` is set, and keeps what the handle described alive.
+  struct Given {
+    std::string name;
+    AclnnArgument handle;  // CANN may read it until the second phase
+    std::shared_ptr<const View> view;
+    std::shared_ptr<const std::vector<int64_t>> values;
+  };
+
   void AddTensor(const ops::OpParamDef::Fields& parameter, const AclnnArgument& argument) {
-    given_.emplace_back(parameter.name, argument);
     if (const auto* array = std::get_if<const aclIntArray*>(&argument)) {
       const auto values = IntArrays().Get(*array, parameter.name);
+      given_.push_back({parameter.name, argument, nullptr, values});
       gert::Tensor& tensor = tensors_.emplace_back();
       tensor.SetDataType(ge::DT_INT64);
       tensor.MutableStorageShape().AppendDim(static_cast<int64_t>(values->size()));
@@ -85,12 +101,13 @@ class Executor {
     if (!parameter.autoContiguous && !view->IsContiguous()) {
       throw Refusal(kInvalidArgument, parameter.name + " must be contiguous");
     }
+    given_.push_back({parameter.name, argument, view, nullptr});
     tensors_.push_back(view->tensor);
   }
 
   const Operator& operator_;
-  std::vector<std::pair<std::string, AclnnArgument>> given_;  // for each tensor; CANN may read these until the launch
-  std::vector<gert::Tensor> tensors_;                         // inputs, then outputs
+  std::vector<Given> given_;           // for each tensor
+  std::vector<gert::Tensor> tensors_;  // inputs, then outputs
   std::vector<Attribute> attributes_;
   OperatorCall call_;
   Tiling tiling_;
@@ -120,7 +137,8 @@ aclnnStatus LaunchAclnn(const char* type, void* workspace, uint64_t workspaceSiz
     RequireContext();
     const auto prepared = executors.Take(executor, "the executor");
     if (prepared->Type() != type) throw Refusal(kInvalidArgument, "the executor is one of " + prepared->Type());
-    prepared->Launch(workspace, workspaceSize, Enqueue(stream, type));
+    prepared->Accept(workspaceSize);
+    RunInOrder(stream, [=] { prepared->Launch(workspace, Enqueue(stream, prepared->Type())); });
   });
 }
 
