@@ -20,6 +20,7 @@ from helpers import check, every_dtype, hostile_array
 ROOT = Path(__file__).parents[1]
 F32, I64 = np.dtype(np.float32), np.dtype(np.int64)
 NULL_ARGUMENT, INVALID_ARGUMENT, TILING_FAILED, CORE_EXCEPTION = 161001, 161002, 561002, 507035
+REPEAT_INITIALIZE, NOT_SUPPORTED, SYNC_TIMEOUT = 100002, 207000, 507046
 
 
 @every_dtype
@@ -73,6 +74,82 @@ def test_the_library_is_ours_whatever_comes_first(library, monkeypatch, tmp_path
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", f"{tmp_path}/ascend_reduce:{library.path.parents[2]}")
     with pytest.raises(npu.DeviceError, match="cannot load"):
         installed()
+
+
+@pytest.fixture
+def opp(library, monkeypatch, tmp_path):
+    """CANN's folder of operators, with this package in vendors/ but no config.ini yet."""
+    (tmp_path / "opp/vendors").mkdir(parents=True)
+    (tmp_path / "opp/vendors/ascend_reduce").symlink_to(library.path.parents[2])
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(tmp_path))
+    monkeypatch.setenv("ASCEND_OPP_PATH", str(tmp_path / "opp"))
+    return tmp_path / "opp"
+
+
+@pytest.mark.parametrize(
+    "config", [None, "load_priority=other\n", "#load_priority=ascend_reduce\n", "load_priority=a, ascend_reduce\n"]
+)
+def test_a_package_that_config_ini_does_not_list_is_not_used(library, opp, config):
+    if config is not None:
+        (opp / "vendors/config.ini").write_text(config)
+    with pytest.raises(npu.DeviceError, match=r"load_priority in .*config\.ini does not list it"):
+        installed()
+    (opp / "vendors/config.ini").write_bytes(b"# by hand\r\n\r\nload_priority=other,ascend_reduce\r\n")
+    assert installed() is library
+
+
+def test_only_the_simulated_runtime_is_found_through_its_home(opp, monkeypatch):
+    (opp / "vendors/config.ini").write_text("load_priority=ascend_reduce\n")
+    monkeypatch.delenv("ASCEND_OPP_PATH")
+    with pytest.raises(npu.DeviceError, match="ASCEND_OPP_PATH is not set"):
+        installed()
+
+
+def test_the_packages_folder_may_have_any_name(library, opp, monkeypatch):
+    monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", str((opp / "vendors/ascend_reduce").rename(opp / "renamed")))
+    assert installed() is library
+
+
+def test_on_a_card_the_search_happens_once(library, monkeypatch):
+    monkeypatch.setattr(library, "simulated", False)
+    monkeypatch.setattr("ascend_reduce.npu.library._on_a_card", None)
+    assert installed() is library
+    monkeypatch.delenv("ASCEND_HOME_PATH")
+    assert installed() is library
+
+
+@pytest.mark.parametrize("variable", ["ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH"])
+def test_a_package_that_only_its_installer_may_read(opp, monkeypatch, variable):
+    if variable == "ASCEND_CUSTOM_OPP_PATH":
+        monkeypatch.delenv("ASCEND_OPP_PATH")
+        monkeypatch.delenv("ASCEND_HOME_PATH")
+        monkeypatch.setenv(variable, str(opp / "vendors/ascend_reduce"))
+    user = os.geteuid()
+    (opp / "vendors").chmod(0)
+    os.seteuid(user or 65534)  # root may read anything
+    try:
+        with pytest.raises(npu.DeviceError, match=r"may not read .*vendors.* --install-for-all"):
+            npu.card()
+    finally:
+        os.seteuid(user)
+        (opp / "vendors").chmod(0o700)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_running_at_exit"),
+    [("npu.card()", False), ("init(None); npu.card()", True), ("npu.card(); init(None)", True)],
+    ids=["alone", "after another library", "before another library"],
+)
+def test_acl_is_finalised_at_exit_unless_another_library_needs_it(library, steps, is_running_at_exit):
+    script = f"""
+import atexit
+atexit.register(lambda: print(init(None)))  # it is registered first, so it runs last
+from ascend_reduce import npu
+init = npu.library.installed().native.aclInit
+{steps}
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert int(printed) == (REPEAT_INITIALIZE if is_running_at_exit else 0)
 
 
 def test_the_simulated_runtime_shadows_nothing(library):
@@ -171,6 +248,30 @@ def test_a_copy_warns_unless_the_host_has_waited(library, allocate, capfd, wait)
     for name, *arguments in steps[wait]:
         library.call(f"aclrt{name}", *arguments)
     assert (f"aclrtMemcpy does not wait for {operator}" in warning(y)) == (wait in ("early event", "other stream"))
+
+
+def test_a_stream_runs_nothing_until_its_notify_is_recorded(library, allocate):
+    stream, notify = ctypes.c_void_p(), ctypes.c_void_p()
+    library.call("aclrtCreateStream", ctypes.byref(stream))
+    library.call("aclrtCreateNotify", ctypes.byref(notify), ctypes.c_uint64(0))
+    x, y = allocate(8), allocate(4)
+    library.call("aclrtWaitAndResetNotify", notify, stream, 0)
+    arguments = [Tensor(ctypes.addressof(x), (2,), F32), [0], False, True, Tensor(ctypes.addressof(y), (), F32)]
+    with library.prepare("ReduceMax", arguments) as call:
+        call.launch(0, stream.value)
+    four = ctypes.c_size_t(4)
+    assert library.native.aclrtMemsetAsync(y, four, 0, four, stream) == NOT_SUPPORTED
+    assert library.native.aclrtSynchronizeStream(stream) == library.native.aclrtSynchronizeDevice() == SYNC_TIMEOUT
+    np.frombuffer(x, F32)[:] = 3, 7
+    library.call("aclrtRecordNotify", notify, None)
+    library.call("aclrtSynchronizeStream", stream)
+    assert np.frombuffer(y, F32)[0] == 7
+
+    library.call("aclrtRecordNotify", notify, None)  # one record lets exactly one wait pass
+    for status in (0, SYNC_TIMEOUT):
+        library.call("aclrtWaitAndResetNotify", notify, stream, 0)
+        assert library.native.aclrtSynchronizeStream(stream) == status
+    library.call("aclrtDestroyStreamForce", stream)
 
 
 def test_a_strided_input_is_made_contiguous(library, allocate):

@@ -4,53 +4,26 @@ import contextlib
 import ctypes
 import functools
 import threading
-from collections.abc import Iterator
-from ctypes import byref, c_size_t, c_void_p
+from collections.abc import Callable, Iterator
+from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
 
 from numpy.typing import NDArray
 
-from .library import Argument, DeviceError, Library, Tensor, installed
+from .device import connect, wait_for
+from .errors import DeviceError
+from .library import Prepared, Tensor
 
 Arrays = list[NDArray[Any]]
+Prepare = Callable[[], contextlib.AbstractContextManager[Prepared]]
 
-_ALREADY_INITIALISED = 100002
 _TO_DEVICE, _TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0
-_TIMED_LAUNCHES = 10
+# A short kernel is timed over enough launches to take this long, so that the cost of the two events matters little.
+_TIMED_MICROSECONDS = 1000
+_MOST_TIMED_LAUNCHES = 32
 # An output starts as this, so that a kernel that skips a part cannot pass on what an earlier call left there.
 _UNWRITTEN = 0xA5
-
-_starting = threading.Lock()
-
-
-@functools.cache
-def _initialise(library: Library) -> None:
-    try:
-        library.call("aclInit", None)
-    except DeviceError as error:
-        if error.status != _ALREADY_INITIALISED:  # by torch_npu, say
-            raise
-
-
-def _connect() -> Library:
-    """The library, with a card current on this thread: the one that it has chosen, or else the first."""
-    library = installed()
-    try:
-        with _starting:
-            _initialise(library)
-        if library.native.aclrtGetDevice(byref(ctypes.c_int32())) != 0:
-            library.native.aclGetRecentErrMsg()  # reading it clears it
-            library.call("aclrtSetDevice", 0)
-    except DeviceError as error:
-        raise DeviceError(f"no NPU can be used: {error}", error.status) from None
-    return library
-
-
-def card() -> tuple[str, bool]:
-    """The chip's name, and whether the runtime is the simulated one. Raises DeviceError if there is none."""
-    library = _connect()
-    return library.native.aclrtGetSocName().decode(), library.simulated
 
 
 class _Call(contextlib.ExitStack):
@@ -58,12 +31,22 @@ class _Call(contextlib.ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self.library = _connect()
-        self.stream = self.create("Stream").value or 0
+        self.library = connect()
+        self.stream = self.create_stream()
 
-    def create(self, kind: str) -> c_void_p:
+    def create_stream(self) -> c_void_p:
+        def destroy(error_type: object, *_: object) -> None:  # the usual call would wait for a kernel that hangs
+            native = self.library.native
+            (native.aclrtDestroyStream if error_type is None else native.aclrtDestroyStreamForce)(stream)
+
+        stream = c_void_p()
+        self.library.call("aclrtCreateStream", byref(stream))
+        self.push(destroy)
+        return stream
+
+    def create(self, kind: str, *flags: Any) -> c_void_p:
         handle = c_void_p()
-        self.library.call(f"aclrtCreate{kind}", byref(handle))
+        self.library.call(f"aclrtCreate{kind}", byref(handle), *flags)
         self.callback(getattr(self.library.native, f"aclrtDestroy{kind}"), handle)
         return handle
 
@@ -88,26 +71,47 @@ class _Call(contextlib.ExitStack):
         self.library.call("aclrtMemset", c_void_p(address), count, _UNWRITTEN, count)
         return Tensor(address, array.shape, array.dtype)
 
-    def record(self) -> c_void_p:
-        event = self.create("Event")
-        self.library.call("aclrtRecordEvent", event, c_void_p(self.stream))
-        return event
+    @contextlib.contextmanager
+    def waiting(self, stream: c_void_p) -> Iterator[None]:
+        """Waits for the work that the block puts on the stream. After an error too, since memory is freed next."""
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(DeviceError):
+                wait_for(self.library, stream)
+            raise
+        wait_for(self.library, stream)
 
-    def finish(self) -> None:
-        self.library.call("aclrtSynchronizeStream", c_void_p(self.stream))
+    @contextlib.contextmanager
+    def blocked(self) -> Iterator[None]:
+        """The card starts none of the work that the block puts on the stream until the block ends."""
+        notify, other = self.create("Notify", c_uint64(0)), self.create_stream()
+        # 0 means no timeout. CANN's header and its manual disagree on the unit of any other value.
+        self.library.call("aclrtWaitAndResetNotify", notify, self.stream, c_uint32(0))
+        try:
+            yield
+        finally:
+            with self.waiting(other):
+                self.library.call("aclrtRecordNotify", notify, other)
 
-    def time(self, operator: str, arguments: list[Argument], workspace: int) -> float:
-        """Microseconds a launch, between two events around launches that were all prepared beforehand."""
-        count = 1 if self.library.simulated else _TIMED_LAUNCHES  # the host's time is not worth averaging
-        calls = [self.enter_context(self.library.prepare(operator, arguments)) for _ in range(count)]
-        start = self.record()
-        for call in calls:
-            call.launch(workspace, self.stream)
-        end = self.record()
-        self.finish()
+    def time(self, prepare: Prepare, workspace: int, count: int) -> float:
+        """Microseconds for one of ``count`` launches. All are queued before the first starts, so the card never waits
+        for the host between the two events."""
+        calls = [self.enter_context(prepare()) for _ in range(count)]
+        start, end = self.create("Event"), self.create("Event")
+        with self.waiting(self.stream), self.blocked():
+            self.library.call("aclrtRecordEvent", start, self.stream)
+            for call in calls:
+                call.launch(workspace, self.stream.value or 0)
+            self.library.call("aclrtRecordEvent", end, self.stream)
         milliseconds = ctypes.c_float()
         self.library.call("aclrtEventElapsedTime", byref(milliseconds), start, end)
-        return 1000 * milliseconds.value / len(calls)
+        return 1000 * milliseconds.value / count
+
+    def measure(self, prepare: Prepare, workspace: int) -> float:
+        once = self.time(prepare, workspace, 1)
+        count = min(int(_TIMED_MICROSECONDS / max(once, 1)), _MOST_TIMED_LAUNCHES)
+        return self.time(prepare, workspace, count) if count > 1 else once
 
 
 class _Timing(threading.local):
@@ -117,26 +121,31 @@ class _Timing(threading.local):
 _timing = _Timing()
 
 
-def run(operator: str, inputs: Arrays, attributes: list[Any], outputs: Arrays) -> None:
-    """Fills ``outputs``. All arrays are C-contiguous, and an input after the first is ``axes`` or ``k``."""
+def run(
+    operator: str, inputs: Arrays, attributes: list[Any], outputs: Arrays, provider: ctypes.CDLL | None = None
+) -> None:
+    """Fills ``outputs``. All arrays are C-contiguous, and an input after the first is ``axes`` or ``k``.
+
+    ``provider`` is as for ``Library.prepare``.
+    """
     with _Call() as call:
         results = [call.reserve(output) for output in outputs]
         arguments = [call.upload(inputs[0]), *(integers.tolist() for integers in inputs[1:]), *attributes, *results]
-        with call.library.prepare(operator, arguments) as prepared:
+        prepare = functools.partial(call.library.prepare, operator, arguments, provider)
+        with prepare() as prepared, call.waiting(call.stream):
             workspace = call.allocate(prepared.workspace_bytes)
-            prepared.launch(workspace, call.stream)
-        call.finish()
+            prepared.launch(workspace, call.stream.value or 0)
         for output, result in zip(outputs, results, strict=True):
             call.copy(output.ctypes.data, result.address, output.nbytes, _TO_HOST)
         if _timing.times is not None:
-            _timing.times.append(call.time(operator, arguments, workspace))
+            _timing.times.append(call.measure(prepare, workspace))
 
 
 @contextlib.contextmanager
 def measure() -> Iterator[list[float]]:
     """Times each call that this thread makes with ``device="npu"``, by repeating it. The list gets microseconds.
 
-    The cache is warm, and a kernel that is shorter than the host's time to launch it shows that time instead.
+    That is the card's time for one launch with a warm cache. The host's time to launch it is not included.
     """
     outer = _timing.times
     _timing.times = []
