@@ -45,6 +45,17 @@ def test_a_template_entry_is_checked_with_its_types_and_its_headers(tmp_path, ca
     assert capsys.readouterr().out == "no findings\n"
 
 
+def test_a_path_that_is_not_utf8_may_appear_in_names_and_messages(tmp_path):
+    file = tmp_path / f"{ODD_NAME}.cpp"
+    file.write_text(
+        "__global__ __aicore__ void k() {\n auto twice = [](int x) { return 2 * x; };\n twice(1);\n int n = twice;\n}"
+    )
+    findings = lint([file])
+    assert {finding.file for finding in findings} == {str(file)}
+    assert places(findings) >= {(2, "lambda"), (4, "compile")}
+    assert any(str(file) in finding.message for finding in findings)
+
+
 def test_host_code_is_left_alone_and_its_launches_are_followed(tmp_path):
     (tmp_path / "a.asc").write_text(
         """template <class T> __global__ __vector__ void kernel(__gm__ T* x, T y) { x[0] = y * y; }

@@ -1,11 +1,12 @@
 """Questions about libclang's cursors and types that its Python binding does not answer."""
 
 import ctypes
-import functools
 import re
-from collections.abc import Callable
 
-from clang.cindex import Cursor, CursorKind, Type, TypeKind, conf
+from clang.cindex import Cursor, CursorKind, Type, TypeKind
+
+from . import c_api
+from .c_api import spelling
 
 _WRAPPERS = {CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR}
 _UNSIGNED = {
@@ -49,14 +50,14 @@ def number_class(of: Type) -> str | None:
     """One of signed, unsigned (with bool), int128, half, bfloat16_t, float and double; None for other types."""
     kind = type_kind(of)
     if kind == TypeKind.RECORD:
-        match = _SHORT_FLOAT.fullmatch(of.get_canonical().get_declaration().type.get_canonical().spelling)
+        match = _SHORT_FLOAT.fullmatch(spelling(of.get_canonical().get_declaration().type.get_canonical()))
         return None if match is None else {"Half": "half", "Bfloat16": "bfloat16_t"}[match[1]]
     return _CLASSES.get(kind)
 
 
 def marks(function: Cursor) -> set[str]:
     """The qualifiers of a function, such as "aicore" and "global". See ascend_sim/lint.h."""
-    return {child.spelling for child in function.get_children() if kind_of(child) == CursorKind.ANNOTATE_ATTR}
+    return {spelling(child) for child in function.get_children() if kind_of(child) == CursorKind.ANNOTATE_ATTR}
 
 
 def operands(cursor: Cursor) -> list[Cursor]:
@@ -74,25 +75,19 @@ def as_written(cursor: Cursor) -> Cursor:
     return cursor
 
 
-@functools.cache
-def _function(name: str, result: type | None, *arguments: type) -> Callable[..., object]:
-    function: Callable[..., object] = ctypes.CFUNCTYPE(result, *arguments)((name, conf.lib))
-    return function
-
-
 def is_constant(cursor: Cursor) -> bool:
     """Whether the compiler can work an expression out, so that no instruction is needed for it."""
-    result = _function("clang_Cursor_Evaluate", ctypes.c_void_p, Cursor)(cursor)
+    result = c_api.function("clang_Cursor_Evaluate", ctypes.c_void_p, Cursor)(cursor)
     if result is not None:
-        _function("clang_EvalResult_dispose", None, ctypes.c_void_p)(result)
+        c_api.function("clang_EvalResult_dispose", None, ctypes.c_void_p)(result)
     return result is not None
 
 
 def operator_of(cursor: Cursor) -> int:
     """libclang's number for a unary or binary operator."""
     arity = "Unary" if kind_of(cursor) == CursorKind.UNARY_OPERATOR else "Binary"
-    return int(str(_function(f"clang_getCursor{arity}OperatorKind", ctypes.c_int, Cursor)(cursor)))
+    return int(str(c_api.function(f"clang_getCursor{arity}OperatorKind", ctypes.c_int, Cursor)(cursor)))
 
 
 def points_to_global_memory(pointer: Type) -> bool:
-    return "address_space(1)" in pointer.get_canonical().get_pointee().spelling.rpartition("*")[2]
+    return "address_space(1)" in spelling(pointer.get_canonical().get_pointee()).rpartition("*")[2]

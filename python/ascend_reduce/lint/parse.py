@@ -1,17 +1,17 @@
 """Parses a kernel with libclang, the way the device's compiler would see it."""
 
-import ctypes
 import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clang.cindex import Cursor, CursorKind, Diagnostic, Index, SourceLocation, TranslationUnit, c_interop_string
+from clang.cindex import Cursor, CursorKind, Diagnostic, Index, SourceLocation, TranslationUnit
 
 from ..sim.chevrons import rewrite_launches
 from ..sim.compiler import INCLUDE_DIR, include_line, preprocess, run_compiler
 from ..sim.tokens import string_literal
+from .c_api import file_name, spelling
 from .finding import Finding
 from .nodes import marks
 from .tiling import tiling_declarations
@@ -20,15 +20,6 @@ _INDEX_NAME = re.compile(r"INDEX|INDICE|AXES|AXIS|_K$")
 _SCOPES = {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 _TILING_HEADER = str(INCLUDE_DIR / "generated_tiling.h")  # it exists only in memory
 _GM_ATTRIBUTE = "__attribute__((address_space(1)))"
-
-
-def _decoded(text: c_interop_string) -> str | None:
-    data = ctypes.cast(text, ctypes.c_char_p).value
-    return None if data is None else os.fsdecode(data)
-
-
-# The binding takes every string from libclang for UTF-8, which a path need not be.
-c_interop_string.value = property(_decoded)
 
 
 def type_choices(file: Path, flags: Sequence[str], types: Sequence[str]) -> list[dict[str, str]]:
@@ -60,7 +51,7 @@ def origin(file: str) -> str:
 
 
 def is_users(location: SourceLocation) -> bool:
-    return location.file is not None and origin(location.file.name) == "user"
+    return location.file is not None and origin(file_name(location.file)) == "user"
 
 
 class Unit:
@@ -79,7 +70,7 @@ class Unit:
         self.text = rewrite_launches(original).partition("\n")[2]
         self._parsed = self._parse(self.text)
         launches = not original.endswith(self.text) or "ICPU_RUN_KF" in self.text
-        self.has_host_code = launches or any(cursor.spelling == "main" for cursor in self.declarations())
+        self.has_host_code = launches or any(spelling(cursor) == "main" for cursor in self.declarations())
         self.errors = list(self._errors())
         if instances := "".join(self._instances()):
             self._parsed = self._parse(self.text + instances)
@@ -90,7 +81,7 @@ class Unit:
         return Index.create().parse(file, list(map(os.fsencode, self._arguments)), unsaved)
 
     def files(self) -> set[Path]:
-        names = [include.include.name for include in self._parsed.get_includes()]
+        names = [file_name(include.include) for include in self._parsed.get_includes()]
         return {Path(name).resolve() for name in [str(self._file), *names] if origin(name) == "user"}
 
     def declarations(self, scope: Cursor | None = None) -> Iterator[Cursor]:
@@ -113,7 +104,7 @@ class Unit:
                 spelled = {CursorKind.TEMPLATE_TYPE_PARAMETER: "float", CursorKind.TEMPLATE_NON_TYPE_PARAMETER: number}
                 arguments = ", ".join(spelled[kind] for kind in kinds if kind in spelled)
                 name = f"ascendSimInstance{cursor.location.line}_{number}"
-                yield f"\nconstexpr auto {name} = &{cursor.spelling}<{arguments}>;"
+                yield f"\nconstexpr auto {name} = &{spelling(cursor)}<{arguments}>;"
 
     def _errors(self) -> Iterator[Finding]:
         """The parser's own objections. In the simulator's headers only its assertions are about the kernel."""
@@ -121,7 +112,7 @@ class Unit:
             if diagnostic.severity < Diagnostic.Error:
                 continue
             notes = list(diagnostic.children)
-            message = diagnostic.spelling.replace(_GM_ATTRIBUTE, "__gm__")
+            message = spelling(diagnostic).replace(_GM_ATTRIBUTE, "__gm__")
             asserted = message.startswith("static assertion failed")
             if not (is_users(diagnostic.location) or asserted or diagnostic.severity == Diagnostic.Fatal):
                 continue
@@ -130,7 +121,7 @@ class Unit:
                 raise ValueError(f"cannot parse {self._file}: {message}")
             if asserted:
                 message = re.sub(r"^static assertion failed(?: due to requirement '.*?')?: ", "", message)
-            yield Finding.at(places[0], _rule(message, " ".join(note.spelling for note in notes)), message)
+            yield Finding.at(places[0], _rule(message, " ".join(spelling(note) for note in notes)), message)
 
 
 def _rule(message: str, notes: str) -> str:

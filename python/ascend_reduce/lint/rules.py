@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from clang.cindex import Cursor, CursorKind, StorageClass, TypeKind
 
+from .c_api import file_name, spelling
 from .nodes import (
     as_written,
     is_constant,
@@ -84,7 +85,7 @@ def _operator(cursor: Cursor) -> Objections:
 def _call(cursor: Cursor) -> Objections:
     """half and bfloat16_t are classes here, so their operators and conversions are calls."""
     callee = cursor.referenced
-    if callee is None or callee.location.file is None or origin(callee.location.file.name) != "simulator":
+    if callee is None or callee.location.file is None or origin(file_name(callee.location.file)) != "simulator":
         return
     arguments = list(cursor.get_arguments())
     if kind_of(callee) == CursorKind.CONSTRUCTOR and len(arguments) == 1:
@@ -93,7 +94,7 @@ def _call(cursor: Cursor) -> Objections:
             yield "bfloat16", "the scalar unit cannot make a bfloat16_t from a number; use its bits, or ToBfloat16"
         elif target == "half" and source in ("double", "unsigned"):
             yield from _conversion(arguments[0], source, "float")
-    elif callee.spelling.removeprefix("operator").strip("+-*/<>=!") == "" and callee.spelling != "operator=":
+    elif spelling(callee).removeprefix("operator").strip("+-*/<>=!") == "" and spelling(callee) != "operator=":
         yield from _short_float_arithmetic(arguments)
 
 
@@ -108,14 +109,14 @@ def variable(cursor: Cursor) -> Objections:
     if number_class(declared) == "int128":
         yield "int128", "the device has no 128-bit integers"
     home = declared.get_declaration().location.file if type_kind(declared) == TypeKind.RECORD else None
-    if home is not None and origin(home.name) == "system":
-        yield "library", f"{cursor.type.spelling} is from the host's library, which the device lacks"
+    if home is not None and origin(file_name(home)) == "system":
+        yield "library", f"{spelling(cursor.type)} is from the host's library, which the device lacks"
 
 
 def _local(cursor: Cursor) -> Objections:
     yield from variable(cursor)
     if cursor.storage_class == StorageClass.STATIC and is_mutable(cursor):
-        yield "static", f"the static local {cursor.spelling} has nowhere to live on the device; pass it in"
+        yield "static", f"the static local {spelling(cursor)} has nowhere to live on the device; pass it in"
 
 
 def is_mutable(cursor: Cursor) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from clang.cindex import Cursor, CursorKind, TypeKind
 
+from .c_api import file_name, spelling, symbol_id
 from .finding import Finding
 from .nodes import as_written, kind_of, marks, points_to_global_memory, type_kind
 from .parse import Unit, is_users, origin
@@ -56,21 +57,21 @@ def _global(cursor: Cursor) -> Objections:
     if any(kind_of(node) == CursorKind.STRING_LITERAL for node in cursor.walk_preorder()):
         yield (
             "global",
-            f"the string {cursor.spelling} at namespace scope is host data; write the literal where it is used",
+            f"the string {spelling(cursor)} at namespace scope is host data; write the literal where it is used",
         )
     elif is_mutable(cursor):
-        yield "global", f"the global {cursor.spelling} is host data; make it constexpr, or pass it in"
+        yield "global", f"the global {spelling(cursor)} is host data; make it constexpr, or pass it in"
 
 
 def _kernel_argument(parameter: Cursor) -> Objections:
     declared = parameter.type.get_canonical()
     kind = type_kind(declared)
     if kind == TypeKind.POINTER and not points_to_global_memory(declared):
-        yield "address-space", f"{parameter.spelling} points to global memory, so it needs __gm__ or GM_ADDR"
+        yield "address-space", f"{spelling(parameter)} points to global memory, so it needs __gm__ or GM_ADDR"
     elif kind in (TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE) or (
         kind == TypeKind.RECORD and not _is_plain(declared.get_declaration())
     ):
-        yield "kernel-argument", f"{parameter.spelling} must be a scalar, a pointer or a plain struct"
+        yield "kernel-argument", f"{spelling(parameter)} must be a scalar, a pointer or a plain struct"
 
 
 def _is_plain(record: Cursor) -> bool:
@@ -88,7 +89,7 @@ def _is_plain(record: Cursor) -> bool:
 def _needs_a_core(function: Cursor) -> bool:
     """The simulator gives each such call its source line as a last parameter."""
     parameters = list(function.get_arguments())
-    return function.get_usr().startswith("c:@N@AscendC@") and bool(parameters) and parameters[-1].spelling == "site"
+    return symbol_id(function).startswith("c:@N@AscendC@") and bool(parameters) and spelling(parameters[-1]) == "site"
 
 
 class _Walk:
@@ -129,7 +130,7 @@ class _Walk:
         """
         for node in host_function.walk_preorder():
             callee = node.referenced if kind_of(node) == CursorKind.CALL_EXPR else None
-            if callee is None or callee.location.file is None or origin(callee.location.file.name) == "system":
+            if callee is None or callee.location.file is None or origin(file_name(callee.location.file)) == "system":
                 continue
             if _needs_a_core(callee):
                 self._require_qualifier(host_function)
@@ -141,7 +142,7 @@ class _Walk:
 
     def _function(self, function: Cursor) -> None:
         definition = function.get_definition()
-        if definition is None or (name := definition.get_usr()) in self._seen:
+        if definition is None or (name := symbol_id(definition)) in self._seen:
             return
         self._seen.add(name)
         self._callers.append(name)
@@ -157,7 +158,7 @@ class _Walk:
         children: Iterable[Cursor] = cursor.get_children()
         if kind == CursorKind.CALL_EXPR:
             self.report(cursor, self._call(cursor))
-            if cursor.spelling in _DEVICE_LIBRARY:  # a variadic call widens float to double only on the host
+            if spelling(cursor) in _DEVICE_LIBRARY:  # a variadic call widens float to double only on the host
                 children = map(as_written, children)
         elif kind == CursorKind.DECL_REF_EXPR:
             self._reference(cursor.referenced)
@@ -172,24 +173,24 @@ class _Walk:
 
     def _call(self, call: Cursor) -> Iterator[tuple[str, str]]:
         callee = call.referenced
-        if callee is None or kind_of(callee) not in _FUNCTIONS or callee.spelling in _DEVICE_LIBRARY:
+        if callee is None or kind_of(callee) not in _FUNCTIONS or spelling(callee) in _DEVICE_LIBRARY:
             return
-        if callee.spelling.startswith("__builtin_") and not callee.spelling.startswith("__builtin_mem"):
+        if spelling(callee).startswith("__builtin_") and not spelling(callee).startswith("__builtin_mem"):
             return
-        home = "system" if callee.location.file is None else origin(callee.location.file.name)
-        if home == "system" or callee.spelling.startswith("__builtin_"):
-            yield "library", f"{callee.spelling} is from the host's library, which the device lacks"
+        home = "system" if callee.location.file is None else origin(file_name(callee.location.file))
+        if home == "system" or spelling(callee).startswith("__builtin_"):
+            yield "library", f"{spelling(callee)} is from the host's library, which the device lacks"
         elif home == "user":
-            if callee.get_usr() in self._callers:
-                yield "recursion", f"{callee.spelling} calls itself, and the device inlines every call; write a loop"
+            if symbol_id(callee) in self._callers:
+                yield "recursion", f"{spelling(callee)} calls itself, and the device inlines every call; write a loop"
             if not self._require_qualifier(callee):
-                yield "host-function", f"device code calls {callee.spelling}, which is not __aicore__"
+                yield "host-function", f"device code calls {spelling(callee)}, which is not __aicore__"
             self._function(callee)
 
     def _require_qualifier(self, function: Cursor) -> bool:
         """A lambda has a rule of its own, and what the compiler writes runs wherever it is used."""
-        in_lambda = function.semantic_parent.spelling.startswith("(lambda")
+        in_lambda = spelling(function.semantic_parent).startswith("(lambda")
         if marks(function) or function.is_default_method() or in_lambda:
             return True
-        self.report(function, [("host-function", f"{function.spelling} runs on the device, so it needs __aicore__")])
+        self.report(function, [("host-function", f"{spelling(function)} runs on the device, so it needs __aicore__")])
         return False
