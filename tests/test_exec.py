@@ -1,14 +1,18 @@
 """`ascend-reduce exec`, the ACL runtime under it, and the CMake package."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import ascend_reduce as ar
 from ascend_reduce.cli import main
+from processes import ENDLESS_KERNEL, closed_pipe, started
 
 EXAMPLE = Path(__file__).parent.parent / "examples/add"
 
@@ -38,6 +42,18 @@ int main(int, char** argv) {
   aclrtMemcpy(host, 8, b, 8, ACL_MEMCPY_DEVICE_TO_HOST);
   printf("%d %d\\n", host[0], host[1]);
   if (how == "exit") exit(3);
+}
+"""
+
+ENDLESS_MAIN = """#include <csignal>
+#include "acl/acl.h"
+int main(int, char** argv) {
+  const std::string how = argv[1];
+  aclrtSetDevice(0);
+  if (how == "ignore SIGTERM") std::signal(SIGTERM, SIG_IGN);
+  if (how == "timeout") aclrtSetOpExecuteTimeOut(1);
+  if (how != "finite") puts("started"), fflush(stdout);
+  endless<<<1, 0, nullptr>>>(how == "finite" ? 1024 : 1000);
 }
 """
 
@@ -81,6 +97,57 @@ def test_what_goes_wrong_ends_in_a_report(program, capfd, how, words):
     out, err = capfd.readouterr()
     assert out == ""
     assert [word for word in words if word not in err] == [], err
+
+
+def test_a_reader_that_has_gone_costs_no_trace(endless, tmp_path):
+    command = [sys.executable, "-m", "ascend_reduce", "exec", endless, "--profile", "--trace", tmp_path / "t.json"]
+    with closed_pipe() as pipe:
+        subprocess.run([*command, "--args", "finite"], stdout=pipe, check=False)
+    assert json.loads((tmp_path / "t.json").read_text())["traceEvents"]
+
+
+@pytest.fixture(scope="module")
+def endless(tmp_path_factory):
+    path = tmp_path_factory.mktemp("endless") / "endless.asc"
+    path.write_text(ENDLESS_KERNEL + ENDLESS_MAIN)
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "how", "status"),
+    [
+        (os.killpg, signal.SIGINT, "plain", 130),  # as Ctrl-C does
+        (os.kill, signal.SIGINT, "plain", 130),
+        (os.kill, signal.SIGTERM, "plain", -signal.SIGTERM),
+        (os.kill, signal.SIGKILL, "plain", -signal.SIGKILL),
+        pytest.param(os.kill, signal.SIGKILL, "ignore SIGTERM", -signal.SIGKILL, marks=pytest.mark.slow),
+    ],
+)
+def test_an_endless_kernel_ends_with_the_command(endless, send, number, how, status):
+    with started("-m", "ascend_reduce", "exec", endless, "--args", how) as command:
+        assert command.stdout.readline() == "started\n"
+        send(command.pid, number)
+        assert command.communicate(timeout=60) == ("", "")  # the pipes stay open as long as the program lives
+        assert command.returncode == status
+
+
+def test_the_programs_own_timeout_ends_an_endless_kernel(endless, capfd):
+    assert main(["exec", endless, "--args", "timeout"]) == 1
+    assert "error: the kernel timed out after 1 s" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("blocks", [1, 8])
+def test_ctrl_c_stops_an_endless_kernel_in_python(tmp_path, blocks):
+    (tmp_path / "endless.cpp").write_text(ENDLESS_KERNEL)
+    kernel = ar.sim.build(tmp_path / "endless.cpp")
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            kernel.launch(blocks, 1000)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    kernel.launch(blocks, 1024)
 
 
 def test_source_that_does_not_build_is_bad_input(tmp_path, capsys):

@@ -1,5 +1,6 @@
 """`ar.sim.build` and `Kernel.launch`."""
 
+import ctypes
 import struct
 import threading
 import time
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
+from ascend_reduce.sim.compiler import build_library
 from helpers import ODD_NAME, SANITIZERS
 
 HEADER = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
@@ -178,6 +180,17 @@ def test_the_cache_sees_headers_and_defines_in_any_path(tmp_path, monkeypatch):
     assert (run(1), len(before), entries()) == (11, 2, before)
     (folder / "more/value.h").write_text("#define VALUE 20")
     assert run(1) == 21
+
+
+@pytest.mark.parametrize("damage", [lambda whole: whole[:9000], lambda whole: bytes(len(whole))], ids=["cut", "zeroed"])
+def test_a_damaged_cache_entry_is_built_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("ASCEND_REDUCE_CACHE", str(tmp_path / "cache"))
+    units = ['extern "C" __attribute__((visibility("default"))) int Answer() { return 42; }']
+    entry = build_library(units)
+    entry.write_bytes(damage(entry.read_bytes()))
+    rebuilt = build_library(units)
+    assert list(entry.parent.iterdir()) == [rebuilt]
+    assert ctypes.CDLL(str(rebuilt)).Answer() == 42
 
 
 TEMPLATE = """

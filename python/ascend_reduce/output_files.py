@@ -5,7 +5,9 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
+
+from . import signals
 
 
 def _check_writable(path: Path) -> None:
@@ -15,14 +17,20 @@ def _check_writable(path: Path) -> None:
         raise ValueError(f"cannot write {path}: it is not a regular file")
 
 
+def is_same_file(path: Path, other: Path | None) -> bool:
+    """Neither has to exist. On a file system that ignores case, only ``samefile`` can tell."""
+    if other is None:
+        return False
+    return other.resolve() == path.resolve() or (path.exists() and other.exists() and path.samefile(other))
+
+
 def check_output(option: str, path: Path | None, others: Iterable[Path | None]) -> None:
     """Raises now if ``path`` could not be written later, or would replace another file that the command names."""
     if path is None:
         return
     _check_writable(path)
-    for other in filter(None, others):  # where case does not matter, only samefile can tell
-        if other.resolve() == path.resolve() or (path.exists() and other.exists() and path.samefile(other)):
-            raise ValueError(f"{option} would overwrite {path}, which another argument names")
+    if any(is_same_file(path, other) for other in others):
+        raise ValueError(f"{option} would overwrite {path}, which another argument names")
 
 
 @contextlib.contextmanager
@@ -31,13 +39,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     _check_writable(path)
     target = path.resolve()
     partial = target.with_name(f".{os.urandom(8).hex()}.partial")
-    try:
-        with partial.open("xb") as file:
-            if target.exists():  # what was private stays so
-                shutil.copymode(target, partial)
-            yield file
-        partial.replace(target)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+    with signals.cleanup_first():
+        try:
+            with partial.open("xb") as file:
+                if target.exists():  # what was private stays so
+                    shutil.copymode(target, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())  # or a restart of the machine could leave the new name on an empty file
+            partial.replace(target)
+        except OSError as error:
+            raise OSError(f"cannot write {path}: {error.strerror or error}") from None
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def discard(stream: TextIO) -> None:
+    """For a standard stream whose reader has gone. Python would otherwise try to write its buffer again at exit."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())

@@ -19,9 +19,10 @@ void RunProgram(const std::filesystem::path& library, const Settings& settings, 
   ascend_sim::Options options = settings.options;
   options.autoSync = autoSync;
   options.interrupted = nullptr;
+  static const py::handle kFinish = py::function(finish).release();
+  const py::gil_scoped_release released;  // from here on, since loading the program already runs its code
   reinterpret_cast<void (*)(const ascend_sim::Options*)>(LoadSymbol(library, "AscendSimConfigure"))(&options);
   const auto main = reinterpret_cast<int (*)(int, char**)>(LoadSymbol(library, "AscendSimMain"));
-  static const py::handle kFinish = py::function(finish).release();
   std::atexit([] {
     std::fflush(nullptr);
     const py::gil_scoped_acquire held;
@@ -29,7 +30,6 @@ void RunProgram(const std::filesystem::path& library, const Settings& settings, 
   });
   std::vector<char*> argv(arguments.size() + 1);
   std::transform(arguments.begin(), arguments.end(), argv.begin(), [](std::string& text) { return text.data(); });
-  const py::gil_scoped_release released;
   std::exit(main(static_cast<int>(arguments.size()), argv.data()));
 }
 

@@ -1,10 +1,12 @@
 """Builds users' source against the installed simulator, and caches the result by content.
 
 Source is always preprocessed first. That text is what gets compiled and what the cache key is made of, so the key
-covers every header and macro, and a file that is saved during a build cannot leave a stale entry.
+covers every header and macro, and a file that is saved during a build cannot leave a stale entry. An entry's name
+also has the digest of the library itself, because loading a truncated library would crash the process.
 """
 
 import codecs
+import contextlib
 import functools
 import hashlib
 import os
@@ -17,7 +19,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import _core
+from .. import _core, signals
 from .errors import CompileError, explain
 from .macros import define_flags
 
@@ -81,11 +83,18 @@ def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
     link = ["-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
     key = repr((_compiler_version(_compiler()), _core.__version__, compile_flags, link, units))
-    library = cache_dir() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
-    if library.exists():
-        return library
-    library.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
+    folder, prefix = cache_dir(), _digest(key.encode())
+
+    def entry_for(file: Path) -> Path:
+        return folder / f"{prefix}-{_digest(file.read_bytes())}.so"
+
+    for entry in folder.glob(f"{prefix}-*.so"):
+        with contextlib.suppress(FileNotFoundError):  # another process has just removed it
+            if entry == entry_for(entry):
+                return entry
+            entry.unlink()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with signals.cleanup_first(), tempfile.TemporaryDirectory(dir=folder) as scratch:
 
         def compile_unit(number: int) -> str:
             source = Path(scratch, f"{number}.ii")
@@ -95,10 +104,13 @@ def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(compile_unit, range(len(units))))
-        built = Path(scratch, library.name)
+        built = Path(scratch, f"{prefix}.so")
         run_compiler([*objects, *link, "-o", str(built)])
-        built.replace(library)
-    return library
+        return built.replace(entry_for(built))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def run_compiler(

@@ -11,8 +11,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from .. import _core, settings
-from ..profiling import profile
+from .. import _core, settings, signals
+from ..profiling import Profile, profile
 from .chevrons import rewrite_launches
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .errors import CompileError
@@ -28,7 +28,7 @@ extern "C" __attribute__((visibility("default"))) int AscendSimMain(int count, c
 }
 """
 # Python puts the working directory first on its path, where the user's own files could hide modules.
-_CHILD = f"import sys; sys.path[:] = filter(None, sys.path); from {__name__} import serve; serve(sys.argv[1])"
+_CHILD = f"import sys; sys.path[:] = filter(None, sys.path); from {__name__} import serve; serve(*sys.argv[1:])"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,28 +52,48 @@ def build_program(paths: Sequence[StrPath], defines: Mapping[str, object], inclu
 
 
 def run_program(request: Request) -> int:
-    """Runs it in a process of its own, which it may end as it likes. Returns the status, or minus a signal's number."""
-    command = [sys.executable, "-c", _CHILD, json.dumps(dataclasses.asdict(request))]
-    return subprocess.run(command, check=False).returncode
+    """Runs it in a process of its own, which it may end as it likes. Returns the status, or minus a signal's number.
+
+    That process ends when this call does, however that happens.
+    """
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb"), os.fdopen(writer, "wb") as keeps_alive:
+        command = [sys.executable, "-c", _CHILD, json.dumps(dataclasses.asdict(request)), str(reader)]
+        child = subprocess.Popen(command, pass_fds=[reader])
+        try:
+            return child.wait()
+        finally:
+            keeps_alive.close()
+            child.wait()
 
 
-def serve(encoded: str) -> None:
+def _report(request: Request, launches: Profile) -> None:
+    """The trace comes first, because printing ends the process if the reader has gone."""
+    failed = False
+    if request.trace is not None:
+        try:
+            launches.save_trace(request.trace)
+        except OSError as error:
+            print(f"ascend-reduce: error: {error}", file=sys.stderr, flush=True)
+            failed = True
+    if request.report is not None:
+        print(json.dumps(launches.to_dict()) if request.report == "json" else f"\n{launches}", flush=True)
+    if failed:
+        os._exit(1)
+
+
+def serve(encoded: str, pipe_from_parent: str) -> None:
     """That process. It never returns."""
     request = Request(**json.loads(encoded))
     for number in (signal.SIGINT, signal.SIGPIPE):
         signal.signal(number, signal.SIG_DFL)
+    signals.end_with_parent(int(pipe_from_parent))
     profiling = profile() if request.report or request.trace else contextlib.nullcontext()
     with settings.config(soc=request.soc, check=request.check), profiling as launches:
 
         def finish() -> None:
-            if launches is not None and request.report is not None:
-                print(json.dumps(launches.to_dict()) if request.report == "json" else f"\n{launches}", flush=True)
-            if launches is not None and request.trace is not None:
-                try:
-                    launches.save_trace(request.trace)
-                except OSError as error:
-                    print(f"ascend-reduce: error: {error}", file=sys.stderr, flush=True)
-                    os._exit(1)
+            if launches is not None:
+                _report(request, launches)
 
         arguments = list(map(os.fsencode, request.arguments))
         _core.run_program(Path(request.library), settings.current().core, request.auto_sync, arguments, finish)

@@ -1,0 +1,74 @@
+"""Lets a process clean up when a signal asks it to end, and ends a child process together with its parent."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+_CLEANUP_SECONDS = 1
+
+
+class Stopped(KeyboardInterrupt):
+    """Like Ctrl-C, but caused by the signal ``number``."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+@contextlib.contextmanager
+def _handled(numbers: Iterable[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Python lets only the main thread handle signals, so on another thread this does nothing."""
+    with contextlib.ExitStack() as restore:
+        for number in numbers if threading.current_thread() is threading.main_thread() else ():
+            restore.callback(signal.signal, number, signal.signal(number, handler))
+        yield
+
+
+@contextlib.contextmanager
+def cleanup_first() -> Iterator[None]:
+    """A signal that would end the process at once raises ``Stopped`` in the block, and ends the process after it.
+
+    A signal that the program handles or ignores is left as it is.
+    """
+
+    def stop(number: int, _frame: object) -> None:
+        raise Stopped(number)
+
+    fatal = [number for number in STOP_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        with _handled(fatal, stop):
+            yield
+    except Stopped as stopped:
+        if stopped.number in fatal:
+            signal.raise_signal(stopped.number)
+        raise
+
+
+@contextlib.contextmanager
+def deferred() -> Iterator[None]:
+    """Ctrl-C and the other stop signals take effect only after the block."""
+    received: list[int] = []
+    handled = [number for number in STOP_SIGNALS if signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    try:
+        with _handled(handled, lambda number, _frame: received.append(number)):
+            yield
+    finally:
+        if received:
+            signal.raise_signal(received[0])
+
+
+def end_with_parent(pipe: int) -> None:
+    """Ends this process when the parent closes the other end of ``pipe``. The system does that even after SIGKILL."""
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(_CLEANUP_SECONDS)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
