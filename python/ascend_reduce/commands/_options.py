@@ -2,8 +2,15 @@
 
 import argparse
 import contextlib
+from typing import Any, Protocol
 
 from ..settings import Settings, config
+
+
+class Group(Protocol):
+    """What ``add_argument_group`` returns, for which argparse has no public name."""
+
+    def add_argument(self, *names: str, **keywords: Any) -> argparse.Action: ...
 
 
 def seed(text: str) -> int:
@@ -13,7 +20,7 @@ def seed(text: str) -> int:
     return int(text)
 
 
-def add_chip_options(group: "argparse._ArgumentGroup", *, with_threads: bool, default_soc: str = Settings.soc) -> None:
+def add_chip_options(group: Group, *, with_threads: bool, default_soc: str = Settings.soc) -> None:
     group.add_argument("--soc", help=f"the chip; default: {default_soc}")
     group.add_argument("--cores", type=int, metavar="N", help="simulate fewer vector cores")
     group.add_argument("--ub-bytes", type=int, metavar="N", help="simulate a smaller unified buffer")
@@ -21,10 +28,15 @@ def add_chip_options(group: "argparse._ArgumentGroup", *, with_threads: bool, de
         group.add_argument("--threads", type=int, metavar="N", help="host threads; default: all")
 
 
-def configured(args: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
-    """A block under those of ``ar.config``'s settings that the command has and was given."""
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """Those of ``ar.config``'s settings that the command has and was given."""
     names = ("soc", "cores", "ub_bytes", "threads", "check")
-    return config(**{name: value for name, value in vars(args).items() if name in names and value is not None})
+    return {name: value for name, value in vars(args).items() if name in names and value is not None}
+
+
+def configured(args: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
+    """A block under the given settings."""
+    return config(**given_settings(args))
 
 
 def add_build_options(parser: argparse.ArgumentParser) -> None:
@@ -39,3 +51,8 @@ def add_build_options(parser: argparse.ArgumentParser) -> None:
 def defines(args: argparse.Namespace) -> dict[str, str | None]:
     parts = (define.partition("=") for define in args.defines)
     return {name: value if equals else None for name, equals, value in parts}
+
+
+def missing_extra(feature: str, package: str, extra: str) -> str:
+    """An error message. The project is not on PyPI, so pip must be given its folder."""
+    return f'{feature} needs {package}; in the folder of the ascend-reduce project, run: pip install ".[{extra}]"'

@@ -4,21 +4,26 @@ A case is a JSON object with op, shape, dtype and the function's own keywords. I
 """
 
 import argparse
+import contextlib
+import functools
 import json
 import math
 import shlex
 import sys
 import textwrap
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import __version__, _core, npu
-from ..output_files import check_output, replacing
+from .. import __version__, npu, signals
+from ..output_files import check_output, discard
 from ..settings import Settings, config, current
-from ..verify import baseline, builtin, case, report, runner
-from ._options import add_chip_options, configured, seed
+from ..verify import baseline, builtin, cann_operators, case, checks, report
+from ..verify.record import Files, Record
+from ..verify.runner import Outcome, Runner
+from ..verify.worker import Worker, WorkerDied
+from ._options import add_chip_options, given_settings, seed
 
 EXAMPLE = """
 ascend-reduce verify
@@ -30,12 +35,20 @@ ascend-reduce verify --cases shapes.jsonl --baseline before.json --max-slowdown 
 _DEFAULT_SLOWDOWN = 2.0
 _FAILURES_IN_FULL = 10
 _PROGRESS_LINES = 10
+_LONGEST_TIMEOUT = 1e6
 
 
 def percent(text: str) -> float:
     value = float(text.strip().removesuffix("%"))
     if not 0 <= value < math.inf:
         raise ValueError(text)
+    return value
+
+
+def seconds(text: str) -> float:
+    value = float(text.strip().removesuffix("s"))
+    if not 0 < value <= _LONGEST_TIMEOUT:
+        raise argparse.ArgumentTypeError(f"it is {text}, but must be above 0 and at most {_LONGEST_TIMEOUT:,.0f}")
     return value
 
 
@@ -47,6 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--device", choices=("sim", "npu"), default="sim", help="default: sim")
     add_chip_options(group, with_threads=True, default_soc=f"the card's, or {Settings.soc}")
     group.add_argument("--seed", type=seed, default=0, help="of the inputs; default: 0")
+    timeout = f"{checks.BASE_SECONDS}, plus {checks.SECONDS_PER_MILLION_ELEMENTS} for each million elements"
+    group.add_argument("--timeout", type=seconds, metavar="SECONDS", help=f"for each call; default: {timeout}")
     group = parser.add_argument_group("reports")
     group.add_argument("--save", type=Path, metavar="FILE", help="record each case's plan and times, as JSON")
     group.add_argument("--json", action="store_true", help="print that JSON instead of a table")
@@ -64,16 +79,39 @@ def _check_options(args: argparse.Namespace) -> None:
     check_output("--junit", args.junit, [*args.cases, args.baseline])
 
 
-def _choose_device(args: argparse.Namespace) -> str:
-    """Says what the cases will run on. Estimates are for the card's chip, if the simulator knows it."""
+def _open_card(settings: dict[str, Any]) -> tuple[str, bool]:
+    """For the worker process. Also refuses the settings that only the simulator has."""
+    config(device="npu", **settings)
+    return npu.card()
+
+
+def _choose_device(args: argparse.Namespace, worker: Worker) -> str:
+    """Says what the cases will run on. With a card, ``args.soc`` becomes the card's chip."""
+    asked = Settings(soc=args.soc or current().soc).soc
     if args.device == "sim":
-        return f"the simulator ({Settings(soc=args.soc or current().soc).soc})"
-    chip, simulated = npu.card()
-    if args.soc is None and chip in _core.chips():
-        args.soc = chip
-    return (
-        f"the simulated ACL runtime ({chip}), whose measured times are the host's" if simulated else f"a card ({chip})"
-    )
+        return f"the simulator ({asked})"
+    try:
+        chip, simulated = worker.call(_open_card, given_settings(args))
+    except WorkerDied as error:
+        raise npu.DeviceError(f"no NPU can be used: CANN did not start, and {error}") from None
+    try:
+        chip = Settings(soc=chip).soc
+    except ValueError as error:
+        raise ValueError(f"the card's chip cannot be verified: {error}") from None
+    if args.soc is not None and asked != chip:
+        raise ValueError(f"--soc is {asked}, but the card's chip is {chip}; leave --soc out")
+    args.soc = chip
+    if simulated:
+        return f"the simulated ACL runtime ({chip}), whose measured times are the host's"
+    return f"a card ({chip})"
+
+
+def _find_cann_operators(args: argparse.Namespace, worker: Worker) -> tuple[set[str], str | None]:
+    """The same as ``cann_operators.available``, but nothing if there is no card."""
+    try:
+        return worker.call(cann_operators.available) if args.device == "npu" else (set(), None)
+    except WorkerDied as error:
+        return set(), f"CANN's own operators could not be timed or checked: loading them failed, and {error}"
 
 
 def _choose_cases(args: argparse.Namespace, recorded: dict[str, baseline.Recorded]) -> list[case.Case]:
@@ -87,42 +125,46 @@ def _choose_cases(args: argparse.Namespace, recorded: dict[str, baseline.Recorde
     return cases
 
 
-def _with_progress(cases: Sequence[case.Case]) -> Iterator[case.Case]:
-    step = max(math.ceil(len(cases) / _PROGRESS_LINES), _PROGRESS_LINES)
-    for done, each in enumerate(cases):
-        line = f"{done} of {len(cases)} cases done"
+def _show_progress(text: str) -> None:
+    """The run goes on if nobody reads this any more."""
+    try:
+        print(text, end="", file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def _with_progress(record: Record) -> Iterator[case.Case]:
+    step = max(math.ceil(len(record.cases) / _PROGRESS_LINES), _PROGRESS_LINES)
+    failed = 0
+    for done, each in enumerate(record.cases):
+        line = f"{done} of {len(record.cases)} cases done" + (f", {failed} failed" if failed else "")
         if sys.stderr.isatty():
-            print(f"\x1b[K{line}", end="\r", file=sys.stderr, flush=True)
+            _show_progress(f"\x1b[K{line}\r")
         elif done % step == 0:
-            print(line, file=sys.stderr, flush=True)
+            _show_progress(f"{line}\n")
         yield each
-    if sys.stderr.isatty():
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+        failed += bool(record.outcomes[-1].problem)
 
 
-def _repeat(args: argparse.Namespace, outcome: runner.Outcome) -> str:
+def _repeat(args: argparse.Namespace, outcome: Outcome) -> str:
     words = ["ascend-reduce", "verify", "--case", json.dumps(outcome.case.to_json())]
-    for name in ("device", "soc", "cores", "ub_bytes", "seed", "baseline", "max_slowdown"):
+    for name in ("device", "soc", "cores", "ub_bytes", "seed", "timeout", "baseline", "max_slowdown"):
         if (value := getattr(args, name)) not in (None, "sim"):
             words.append(f"--{name.replace('_', '-')}={value}")
     return shlex.join(words)
 
 
-def _compare(
-    args: argparse.Namespace, outcomes: list[runner.Outcome], recorded: dict[str, baseline.Recorded]
-) -> list[baseline.Change]:
-    """A slowdown past the limit becomes its outcome's problem."""
+def _add(args: argparse.Namespace, record: Record, outcome: Outcome, recorded: baseline.Recorded | None) -> None:
+    """A slowdown past the limit becomes the outcome's problem."""
     limit = _DEFAULT_SLOWDOWN if args.max_slowdown is None else args.max_slowdown
-    changes = []
-    for outcome in outcomes:
-        if change := baseline.change(outcome, recorded.get(outcome.case.key())):
-            changes.append(change)
-            if change.percent > limit and not outcome.problem:
-                outcome.problem = f"slower than the baseline by more than {limit:g}%: {change.times()}"
-    return changes
+    if change := baseline.change(outcome, recorded):
+        record.changes.append(change)
+        if change.percent > limit and not outcome.problem:
+            outcome.problem = f"slower than the baseline by more than {limit:g}%: {change.times()}"
+    record.outcomes.append(outcome)
 
 
-def _print_failures(args: argparse.Namespace, failed: list[runner.Outcome]) -> None:
+def _print_failures(args: argparse.Namespace, failed: list[Outcome]) -> None:
     for number, outcome in enumerate(failed):
         problem = outcome.problem or ""
         shown = problem if number < _FAILURES_IN_FULL else problem.partition("\n")[0]
@@ -130,39 +172,56 @@ def _print_failures(args: argparse.Namespace, failed: list[runner.Outcome]) -> N
         print(f"FAILED {outcome.case}\n{details}\n", file=sys.stderr if args.json else sys.stdout)
 
 
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
+def _print_report(
+    args: argparse.Namespace, record: Record, recorded: dict[str, baseline.Recorded], start: float
+) -> None:
+    if args.json:
+        print(json.dumps(record.to_json(), indent=1), flush=True)
+        _print_failures(args, record.failed)
+        return
+    print((report.by_case if args.cases or args.case else report.by_strategy)(record.outcomes) + "\n")
+    _print_failures(args, record.failed)
+    if args.baseline is not None:
+        new = sum(outcome.case.key() not in recorded for outcome in record.outcomes)
+        print(*record.changes, f"since {args.baseline}: {len(record.changes)} changed, {new} new\n", sep="\n")
+    for note in record.header["notes"]:
+        print(f"{note}\n")
+    counts = f"{len(record.outcomes) - len(record.failed)} passed and {len(record.failed)} failed"
+    rest = f"; stopped early, with {record.not_run} not run" if record.not_run else ""
+    print(f"{counts} on {record.header['ran_on']}, in {time.perf_counter() - start:.1f} s{rest}", flush=True)
+
+
+def _print_where_saved(args: argparse.Namespace, files: Files) -> None:
+    if files.saved_as is not None and files.saved_as != args.save and files.saved_as.exists():
+        _show_progress(f"{args.save} is unchanged, and this run's results are in {files.saved_as}\n")
 
 
 def run(args: argparse.Namespace) -> int:
     start = time.perf_counter()
     _check_options(args)
-    ran_on = _choose_device(args)
-    chosen = bool(args.cases or args.case)
-    timed = any([chosen, args.json, args.save, args.baseline, args.device == "npu"])
-    with configured(args), config(device=args.device):
+    with signals.cleanup_first(), Worker() as worker, contextlib.ExitStack() as stack:
+        ran_on = _choose_device(args, worker)
+        cann_names, note = _find_cann_operators(args, worker)
+        stack.enter_context(config(**given_settings(args)))
         conditions: dict[str, Any] = {name: getattr(current(), name) for name in ("soc", "cores", "ub_bytes")}
         conditions["seed"] = args.seed
         recorded = {} if args.baseline is None else baseline.load(args.baseline, conditions)
-        cases = _choose_cases(args, recorded)
-        outcomes = [runner.verify(each, args.seed, timed=timed) for each in _with_progress(cases)]
-    changes = _compare(args, outcomes, recorded)
-    failed = [outcome for outcome in outcomes if outcome.problem]
+        header = {"version": __version__, "ran_on": ran_on, **conditions, "notes": [note] if note else []}
+        record = Record(header, _choose_cases(args, recorded))
+        timed = any([args.cases, args.case, args.json, args.save, args.baseline, args.device == "npu"])
+        runner = Runner(
+            worker, checks.Setup(args.device, given_settings(args), args.seed, timed, args.timeout), cann_names
+        )
+        files = Files(record, args.save, args.junit, args.baseline, functools.partial(_repeat, args))
+        files.update()
+        worker.on_tick = files.update
 
-    document = {"version": __version__, "ran_on": ran_on, **conditions}
-    document |= {"failed": len(failed), "cases": [outcome.to_json() for outcome in outcomes]}
-    text = json.dumps(document | {"changes": [change.to_json() for change in changes]}, indent=1)
-    print(text if args.json else (report.by_case if chosen else report.by_strategy)(outcomes) + "\n")
-    _print_failures(args, failed)
-    if args.baseline is not None and not args.json:
-        new = sum(each.key() not in recorded for each in cases)
-        print(*changes, f"since {args.baseline}: {len(changes)} changed, {new} new\n", sep="\n")
-    if not args.json:
-        seconds = time.perf_counter() - start
-        print(f"{len(cases) - len(failed)} passed and {len(failed)} failed on {ran_on}, in {seconds:.1f} s")
-    if args.save is not None:
-        _write(args.save, f"{text}\n".encode())
-    if args.junit is not None:
-        _write(args.junit, report.junit(outcomes, ran_on, lambda outcome: _repeat(args, outcome)))
-    return 1 if failed else 0
+        # However the loop ends, these run from the last to the first, and each runs even if an earlier one has failed.
+        stack.callback(_print_where_saved, args, files)
+        stack.callback(_print_report, args, record, recorded, start)
+        stack.callback(_show_progress, "\x1b[K" if sys.stderr.isatty() else "")
+        stack.callback(files.finish)
+        for each in _with_progress(record):
+            _add(args, record, runner.run(each), recorded.get(each.key()))
+            files.update()
+    return 1 if record.failed else 0

@@ -72,7 +72,7 @@ def change(outcome: Outcome, recorded: Recorded | None) -> Change | None:
     if recorded is None or "estimate_us" not in outcome.times:
         return None
     before, after = recorded.plan, _flat(outcome.plan)
-    pairs = {name: (before.get(name), after.get(name)) for name in after | before}
-    fields = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    # Each strategy, and each version of this package, has its own tiling fields. Only those of both sides compare.
+    fields = {name: (before[name], value) for name, value in after.items() if before.get(name, value) != value}
     found = Change(outcome.case, recorded.estimate_us, outcome.times["estimate_us"], fields)
     return found if fields or found.before_us != found.after_us else None
