@@ -1,8 +1,10 @@
 """The frame of the command line, and its run and plan commands."""
 
+import importlib.util
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -13,6 +15,7 @@ import pytest
 import ascend_reduce as ar
 from ascend_reduce.cli import COMMANDS, main
 from ascend_reduce.functions import FUNCTIONS
+from processes import closed_pipe
 
 X = np.array([[3, 9, 9, 1], [7, 2, 7, 8], [0, 5, 4, 5]], np.float32)
 
@@ -56,6 +59,7 @@ def test_the_main_job_as_a_process():
         ("reduce_max x.npy", "result", [9]),
         ("reduce_min --axes -1 x.npy", "result", [1, 2, 0]),
         ("reduce_min x.npy --axes -1,-2", "result", [0]),
+        ("reduce_min --axes -1, -2 x.npy", "result", [0]),
         ("reduce_max x.npy --axes [] --no-noop-with-empty-axes", "result", [9]),
         ("reduce_max --shape 3x4 --dtype fp32 --axes 0 x.bin", "result", [7, 9, 9, 8]),
         ("reduce_max --shape 0 --dtype half", "result", ["-inf"]),
@@ -69,6 +73,12 @@ def test_run(report, line, output, elements):
     result = report(f"run {line}")
     assert result["agrees"]
     assert result[output]["elements"] == elements
+
+
+def test_a_file_name_may_start_like_a_negative_number(report):
+    np.save("-1.npy", X)
+    report("run reduce_max -1.npy --axes -1 -o -2.npy")
+    assert np.load("-2.npy").tolist() == [9, 8, 5]
 
 
 def test_random_input_follows_the_seed(report):
@@ -113,19 +123,21 @@ def test_a_name_that_the_terminal_cannot_show_and_a_reader_that_has_gone():
     command = [sys.executable, "-m", "ascend_reduce", "run", "argmax", "分数.npy"]
     shown = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True)
     assert rb"\u5206" in shown.stdout
-    reader, writer = os.pipe()
-    os.close(reader)
-    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
-    os.close(writer)
+    with closed_pipe() as pipe:
+        ended = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, check=False)
     assert (ended.returncode, ended.stderr) == (141, b"")
 
 
-def test_plan_explains_every_step_and_field(report, capsys):
+def test_plan_explains_every_step_and_on_request_every_field(report, capsys):
     plan = ar.plan("reduce_max", (64, 64), "float32", axes=1)
     assert report("plan reduce_max --shape 64x64 --axes 1")["tiling"] == plan.tiling
     assert main(shlex.split("plan reduce_max --shape 64x64 --axes 1")) == 0
     text = capsys.readouterr().out
     assert plan.steps
+    assert all(step in text for step in plan.steps)
+    assert "tiling data" not in text
+    assert main(shlex.split("plan reduce_max --shape 64x64 --axes 1 --tiling")) == 0
+    text = capsys.readouterr().out
     assert all(part in text for part in (*plan.steps, *plan.tiling, *plan.meanings.values()))
 
 
@@ -145,6 +157,36 @@ def test_saving(report, folder):
     with np.load("y.npz") as saved:
         assert (saved["values"].tolist(), saved["indices"].tolist()) == ([[9], [8], [5]], [[1], [3], [1]])
     assert len(list(folder.iterdir())) == 5
+
+
+def test_a_reader_that_has_gone_costs_no_file(folder):
+    command = [sys.executable, "-u", "-m", "ascend_reduce", "profile", "argmax", "x.npy", "--trace", "t.json"]
+    with closed_pipe() as pipe:
+        assert subprocess.run(command, stdout=pipe, check=False).returncode == 141
+    assert json.loads((folder / "t.json").read_text())["traceEvents"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT], ids=lambda number: number.name)
+def test_a_signal_during_a_save_leaves_only_the_old_file(folder, number):
+    (folder / "y.npy").write_text("old")
+    script = f"""
+import pathlib, signal
+from ascend_reduce.output_files import replacing
+signal.signal({int(number)}, signal.SIG_DFL)
+with replacing(pathlib.Path("y.npy")) as file:
+    file.write(b"half")
+    signal.raise_signal({int(number)})
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -number
+    assert (folder / "y.npy").read_text() == "old"
+    assert len(list(folder.iterdir())) == 3
+
+
+@pytest.mark.parametrize(("line", "extra"), [("lint x.bin", "lint"), ("profile argmax x.npy --plot p.png", "plot")])
+def test_a_missing_extra_is_installed_by_path(line, extra, monkeypatch, capsys):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda _: None)
+    assert main(shlex.split(line)) == 2
+    assert f'pip install ".[{extra}]"' in capsys.readouterr().err
 
 
 def test_a_private_file_stays_private(report, folder):
@@ -178,6 +220,9 @@ def test_a_failed_save_leaves_the_old_file(folder, monkeypatch, capsys):
         ("run reduce_max x.npz", "archive"),
         ("run reduce_max x.csv --shape 2 --dtype float32", "x.csv is named as text"),
         ("run reduce_max x.npy -o y.csv", "y.csv is named as text"),
+        ("run reduce_max x.npy -o y.pt", "y.pt is named as a .pt file"),
+        ("run reduce_max x.npy -o y.npy.gz", "y.npy.gz is named as a .gz file"),
+        ("run reduce_max x.npy --axes -1,a", "--axes is '-1,a'"),
         ("run reduce_max x.npy --shape 4x3", "holds float32[3, 4]"),
         ("run reduce_max x.npy --dtype half", "holds float32[3, 4]"),
         ("run reduce_max x.bin --shape 3x4", "both --shape and --dtype"),

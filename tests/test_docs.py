@@ -29,13 +29,32 @@ def run_session(text, names, page):
     names.update(test.globs)
 
 
+def expected_status(shown):
+    """A command must succeed, unless the document shows its error, fault, finding or failed case."""
+    if re.search(r"^ascend-reduce.*: error: ", shown, re.MULTILINE):
+        return 2
+    return 1 if re.search(r"error\[|FAILED|DISAGREES", shown) else 0
+
+
 def run_commands(text, capsys):
     for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", text, re.MULTILINE):
         status = main(shlex.split(command, comments=True)[1:])
         printed = "".join(capsys.readouterr())
-        assert doctest.OutputChecker().check_output(shown, printed, FLAGS) if shown else status == 0, (
-            f"{command}\n{printed}"
-        )
+        assert status == expected_status(shown), f"{command}\n{printed}"
+        assert not shown or doctest.OutputChecker().check_output(shown, printed, FLAGS), f"{command}\n{printed}"
+
+
+def test_a_command_fails_by_its_status_even_if_its_output_matches(capsys):
+    with pytest.raises(AssertionError, match="out of bounds"):
+        run_commands("$ ascend-reduce plan argmax --shape 4 --axis 2\n...\n", capsys)
+
+
+def test_pip_is_never_given_the_projects_name():
+    """It is not on PyPI, where anyone could take it."""
+    patterns = ("*.md", "docs/*.md", ".ci/*", ".github/**/*.yml", "python/**/*.py", "cmake/*", "examples/**/*.py")
+    files = [file for pattern in patterns for file in ROOT.glob(pattern) if file.is_file()]
+    named = re.compile(r"""pip3?"? install\s+(-\S+\s+)*["']?ascend[-_]reduce""")
+    assert [file.name for file in files if named.search(file.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

@@ -65,12 +65,13 @@ def check_format(path: Path, count: int) -> None:
     """Raises if the name's ending is no format for ``count`` arrays."""
     if count > 1 and path.suffix.lower() != ".npz":
         raise ValueError(f"{path} cannot hold both values and indices; name a .npz file")
-    if path.suffix.lower() in _TEXT:
-        raise ValueError(f"{path} is named as text, but an array is saved as .npy, .npz or raw .bin")
+    if path.suffix.lower() not in ("", ".npy", ".npz", ".bin"):
+        named = "text" if path.suffix.lower() in _TEXT else f"a {path.suffix} file"
+        raise ValueError(f"{path} is named as {named}, but an array is saved as .npy, .npz or raw .bin")
 
 
 def save(path: Path, arrays: Mapping[str, Array]) -> None:
-    """Writes .npz, raw .bin or else .npy, by the name's ending."""
+    """Writes .npy, .npz or raw .bin, by the name's ending. A name without an ending gets the .npy format."""
     check_format(path, len(arrays))
     with replacing(path) as file:
         if path.suffix.lower() == ".npz":

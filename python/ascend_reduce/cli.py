@@ -3,7 +3,7 @@
 import argparse
 import importlib
 import io
-import os
+import re
 import signal
 import sys
 import textwrap
@@ -12,8 +12,10 @@ from typing import Any, NoReturn
 
 from . import __version__, commands
 from .errors import KernelFault
+from .output_files import discard
 
 COMMANDS = ("run", "plan", "profile", "verify", "lint", "exec")
+_COMMANDS_WITH_AXES = ("run", "plan", "profile")
 
 FAILED = 1
 BAD_INPUT = 2
@@ -58,8 +60,18 @@ def build_parser(first_word: str = "") -> argparse.ArgumentParser:
     return parser
 
 
+def _as_value(word: str) -> str:
+    """Before Python 3.14, argparse takes a word such as -1,-2 or -1.npy for an option. This respells it as a value."""
+    if not re.match(r"-\d", word) or re.fullmatch(r"-\d+(\.\d+)?", word):
+        return word
+    is_file_name = re.search(r"\.[A-Za-z]\w*$|/", word)
+    return f"./{word}" if is_file_name else f" {word}"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
+    if words and words[0] in _COMMANDS_WITH_AXES:
+        words = list(map(_as_value, words))
     args = build_parser(*words[:1]).parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no reason to fail
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -67,8 +79,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = int(args.run(args))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # as after `| head`; Python would try the rest again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as after `| head`
+        discard(sys.stdout)
         return NO_READER
     except KernelFault as fault:
         print(fault, file=sys.stderr)

@@ -1,7 +1,6 @@
 """The options that describe one call of a function: which, on what input, with which arguments, on which chip."""
 
 import argparse
-import re
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +23,11 @@ class _Words(argparse.Action):
             namespace.file = Path(values.pop())
         if getattr(namespace, self.dest) is not None:
             parser.error(f"{option} is given twice; put all its numbers in one list, such as {option} 2,3")
-        setattr(namespace, self.dest, " ".join(values))
+        setattr(namespace, self.dest, " ".join(map(str.strip, values)))
 
 
 def add_call(parser: argparse.ArgumentParser, *, with_data: bool) -> None:
     """``with_data`` adds the input file and the seed; without it, --shape is required."""
-    parser._negative_number_matcher = re.compile(r"-\d")  # so that -1,-2 is a value, as from Python 3.14 on
     parser.add_argument("op", choices=FUNCTIONS, metavar="OP", help=", ".join(FUNCTIONS))
     if with_data:
         # With nargs="?", argparse would settle on "no file" before it has seen the options.

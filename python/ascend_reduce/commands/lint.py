@@ -1,6 +1,6 @@
 """Report what g++ accepts in a kernel and the device's compiler does not.
 
-Needs libclang: pip install "ascend-reduce[lint]".
+Needs libclang. To get it, run this in the project's folder: pip install ".[lint]"
 """
 
 import argparse
@@ -8,7 +8,7 @@ import dataclasses
 import importlib.util
 import json
 
-from ._options import add_build_options, defines
+from ._options import add_build_options, defines, missing_extra
 
 EXAMPLE = """
 ascend-reduce lint op_kernel/
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if importlib.util.find_spec("clang") is None:
-        raise ValueError('lint needs libclang: pip install "ascend-reduce[lint]"')
+        raise ValueError(missing_extra("lint", "libclang", "lint"))
     from ..lint import lint
 
     types = args.types.replace(",", " ").split()

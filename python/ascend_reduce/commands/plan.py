@@ -10,14 +10,15 @@ from . import _call
 from ._options import configured
 
 EXAMPLE = """
-ascend-reduce plan reduce_max --shape 64x64 --axes 1
+ascend-reduce plan reduce_max --shape 64x64 --axes 1 --tiling
 ascend-reduce plan topk --shape 32x128256 --dtype bf16 -k 50 --soc Ascend910B4 --json
 """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _call.add_call(parser, with_data=False)
-    parser.add_argument("--json", action="store_true", help="print the plan as JSON")
+    parser.add_argument("--tiling", action="store_true", help="also list the fields of the tiling struct")
+    parser.add_argument("--json", action="store_true", help="print the whole plan as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(plan.to_json(), indent=1))
         return 0
     print(f"{describe(args.op, shape, dtype, keywords)} -> {list(plan.output_shape)}\n\n{plan}")
-    if plan.tiling:
+    if args.tiling and plan.tiling:
         print(f"\ntiling data, {len(plan.tiling_data)} bytes")
         width = max(map(len, plan.tiling))
         for name, value in plan.tiling.items():

@@ -16,7 +16,7 @@ from ..planning import plan
 from ..profiling import DEFAULT_LINES, profile
 from ..profiling.launch import unkind
 from . import _call
-from ._options import configured
+from ._options import configured, missing_extra
 
 EXAMPLE = """
 ascend-reduce profile reduce_max --shape 4096x4096 --dtype fp16 --axes 1
@@ -56,7 +56,7 @@ def scale(args: argparse.Namespace) -> dict[str, float]:
 
 def _check_outputs(args: argparse.Namespace) -> None:
     if args.plot is not None and importlib.util.find_spec("matplotlib") is None:
-        raise ValueError("--plot needs matplotlib: pip install 'ascend-reduce[plot]'")
+        raise ValueError(missing_extra("--plot", "matplotlib", "plot"))
     check_output("--trace", args.trace, [args.file, args.plot])
     check_output("--plot", args.plot, [args.file])
 
@@ -69,12 +69,14 @@ def run(args: argparse.Namespace) -> int:
         planned = plan(args.op, x.shape, x.dtype, **keywords)
         FUNCTIONS[args.op](x, **keywords)
     call = describe(args.op, x.shape, x.dtype, keywords)
-    if args.json:
-        print(json.dumps({"call": call, "strategy": planned.strategy, **prof.to_dict()}, indent=1))
-    else:
-        print(f"{call}, strategy {planned.strategy}\n\n{prof.report(args.lines)}")
-    if args.trace is not None:
-        prof.save_trace(args.trace)
-    if args.plot is not None:
-        prof.save_plot(args.plot)
+    try:  # the files come first, because printing fails if the reader has gone
+        if args.trace is not None:
+            prof.save_trace(args.trace)
+        if args.plot is not None:
+            prof.save_plot(args.plot)
+    finally:
+        if args.json:
+            print(json.dumps({"call": call, "strategy": planned.strategy, **prof.to_dict()}, indent=1))
+        else:
+            print(f"{call}, strategy {planned.strategy}\n\n{prof.report(args.lines)}")
     return 0
