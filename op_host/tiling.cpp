@@ -3,9 +3,9 @@
 #include <string>
 #include <type_traits>
 
-#include "planner/arg_planner.h"
-#include "planner/reduce_planner.h"
-#include "planner/top_k_planner.h"
+#include "planner/arg_min_max/planner.h"
+#include "planner/arg_top_k/planner.h"
+#include "planner/reduce/planner.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "validate.h"
 

@@ -1,6 +1,6 @@
 // ArgTopK: the best k elements along an axis, in order, and their indices.
 #include "arg_min_max/kernel.h"
-#include "top_k/passes.h"
+#include "arg_top_k/kernel.h"
 
 // `k` arrives in the tiling data. Key 0 is a single pass; key 1 is several, between which the cores meet.
 // Keys 2 and 3 are those of ArgMinMax, with its tiling data, for a k of 1.

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "../../op_kernel/common/units.h"
+#include "../../op_kernel/common/shared/hardware.h"
 #include "graph/types.h"
 #include "plan.h"
 #include "tuning.h"

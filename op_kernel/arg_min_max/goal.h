@@ -1,14 +1,14 @@
 // What a search is after, and the buffers that it works in.
 #pragma once
 
-#include "../arg_min_max_tiling.h"
-#include "../common/fold.h"
-#include "../common/indices.h"
+#include "../common/tile/index_math.h"
+#include "../common/tile/reduce_vertical.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::arg {
 
 // Both choices are made at run time: they cost one scalar branch an instruction, and the code exists once.
-struct Goal {
+struct SearchMode {
   bool max;   // the greatest key wins, not the least
   bool last;  // of equal keys, the one at the greatest position wins
 };
@@ -105,7 +105,7 @@ __aicore__ inline void Spread(const LocalTensor<Lane>& blocks, const LocalTensor
 
 // The axis position at which a step starts.
 __aicore__ inline uint64_t StepStart(const ArgPass& pass, uint64_t step) {
-  return Smaller(step * pass.rows, pass.length - pass.rows);
+  return ScalarMin(step * pass.rows, pass.length - pass.rows);
 }
 
 // The steps of one part of the axis. Its positions count from `origin`.
@@ -118,14 +118,14 @@ struct Part {
 __aicore__ inline Part PartOf(const ArgPass& pass, uint64_t part) {
   const uint64_t first = part * pass.partSteps;
   const uint64_t left = CeilDiv(pass.length, pass.rows) - first;
-  return {first, static_cast<uint32_t>(Smaller(left, pass.partSteps)), StepStart(pass, first)};
+  return {first, static_cast<uint32_t>(ScalarMin(left, pass.partSteps)), StepStart(pass, first)};
 }
 
 // Turns step numbers into the positions at which they start, up to `lastStart`. Sync: finished on return.
 __aicore__ inline void StepsToStarts(const Positions& steps, uint32_t count, uint32_t rows, uint64_t lastStart) {
   AscendC::Muls(steps, steps, static_cast<int32_t>(rows), static_cast<int32_t>(count));
   AscendC::PipeBarrier<PIPE_V>();
-  AscendC::Mins(steps, steps, static_cast<int32_t>(Smaller(lastStart, kArgMarkLimit)), static_cast<int32_t>(count));
+  AscendC::Mins(steps, steps, static_cast<int32_t>(ScalarMin(lastStart, kArgMarkLimit)), static_cast<int32_t>(count));
   AscendC::PipeBarrier<PIPE_V>();
 }
 

@@ -1,10 +1,10 @@
 // ArgMinMax across the cores: one pass, or one over parts of the axis and a second over the parts' winners.
 #pragma once
 
-#include "columns.h"
-#include "long_rows.h"
-#include "rounded_tiles.h"
-#include "window_rows.h"
+#include "columns/search.h"
+#include "rows/approximate_tiles.h"
+#include "rows/long_rows.h"
+#include "rows/window_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
@@ -17,7 +17,7 @@ struct Arguments {
 };
 
 template <class T, class Tiles>
-__aicore__ inline Range SearchWholeRows(const Sweep& sweep) {
+__aicore__ inline Range SearchWholeRows(const PassContext& sweep) {
   if constexpr (kIsSame<typename Tiles::Key, float>) {
     if (sweep.pass.method == kArgWindows) return WindowSearch<T, Tiles>(sweep).Run();
   }
@@ -28,9 +28,10 @@ __aicore__ inline Range SearchWholeRows(const Sweep& sweep) {
 template <class T>
 __aicore__ inline Range RunPass(AscendC::TPipe& pipe, const ArgTiling& tiling, const ArgPass& pass, GM_ADDR source,
                                 GM_ADDR workspace, Results& results) {
-  InputStream input(pipe, pass.slotBytes);
+  InputBuffer input(pipe, pass.slotBytes);
   const Buffers buffers(pipe, pass);
-  const Sweep sweep{pass, {tiling.getMax != 0, tiling.selectLast != 0}, source, workspace, buffers, input, results};
+  const PassContext sweep{pass,   {tiling.getMax != 0, tiling.selectLast != 0}, source, workspace, buffers, input,
+                          results};
   Range undone{0, 0};
   if (pass.method == kArgColumns) {
     ColumnSearch<T>(sweep).Run();

@@ -1,8 +1,8 @@
 // Each element type as keys that Compare takes, and as values that give the element back bit for bit.
 #pragma once
 
-#include "../common/word_keys.h"
-#include "masks.h"
+#include "../common/keys/words.h"
+#include "../common/tile/masks.h"
 
 namespace ascend_reduce::kernel::arg {
 
@@ -92,7 +92,7 @@ __aicore__ inline void DoubleKeys(const Planes<int32_t>& keys, const Planes<int3
 
 // The keys and values of `count` elements, which are only read. Sync: finished on return.
 template <class T>
-__aicore__ inline Tile<T> Encode(const Bytes& elements, uint32_t count, uint32_t gap, Goal goal,
+__aicore__ inline Tile<T> Encode(const Bytes& elements, uint32_t count, uint32_t gap, SearchMode goal,
                                  const Buffers& buffers) {
   using Key = typename Keys<T>::Key;
   const Planes<Key> keys{buffers.Get<Key>(kArgKeys), gap};

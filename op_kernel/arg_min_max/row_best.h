@@ -1,8 +1,8 @@
 // Reductions along rows, in a direction chosen at run time. Those by blocks take up to 255 repeats at a time.
 #pragma once
 
-#include "../common/lane_fold.h"
-#include "../common/word_keys.h"
+#include "../common/keys/words.h"
+#include "../common/tile/reduce_horizontal.h"
 #include "goal.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -15,7 +15,7 @@ __aicore__ inline void ReduceRepeats(const LocalTensor<Key>& dst, uint32_t dstPi
                                      uint32_t repeats, Mask mask, bool max, ReduceOrder order) {
   const uint32_t step = order == ReduceOrder::ORDER_ONLY_VALUE ? dstPitch : 2 * dstPitch;
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
-    const uint32_t count = Smaller(repeats - done, kMaxRepeats);
+    const uint32_t count = ScalarMin(repeats - done, kMaxRepeats);
     if (max) {
       Greatest::BestOfRepeats(dst[done * step], src.Row(done), mask, count, src.PitchBlocks(), dstPitch, order);
     } else {
@@ -60,7 +60,7 @@ __aicore__ inline void ReduceGroups(const Rows<Key>& dst, const Rows<Key>& src, 
     first = whole;
   }
   for (uint32_t group = first; group * kLanes < length; ++group) {
-    const auto lanes = static_cast<int32_t>(Smaller(length - group * kLanes, kLanes));
+    const auto lanes = static_cast<int32_t>(ScalarMin(length - group * kLanes, kLanes));
     ReduceRepeats(dst.data[group * width], dst.pitch / width, src.From(group * kLanes), rows, lanes, max, order);
   }
   AscendC::PipeBarrier<PIPE_V>();
@@ -72,9 +72,9 @@ template <class Key, class Mask>
 __aicore__ inline typename LaneTraits<Key>::Bits BitsOfBestInRepeat(const LocalTensor<Key>& repeat, Mask lanes,
                                                                     bool max, const LocalTensor<Key>& spare) {
   ReduceRepeats(spare, 1, {repeat, kRepeatLanes<Key>}, 1, lanes, max, ReduceOrder::ORDER_ONLY_VALUE);
-  AWAIT(V_S);
+  SYNC_PIPES(V_S);
   const auto bits = As<typename LaneTraits<Key>::Bits>(spare).GetValue(0);
-  AWAIT(S_V);
+  SYNC_PIPES(S_V);
   return bits;
 }
 
@@ -84,7 +84,7 @@ __aicore__ inline typename LaneTraits<Key>::Bits BitsOfBest(const LocalTensor<Ke
                                                             const LocalTensor<Key>& spare) {
   constexpr uint32_t kLanes = kRepeatLanes<Key>;
   if (count > kLanes) Accumulate(EitherPicker<Key>(max), {lanes, 0}, {lanes[kLanes], 0}, {1, count - kLanes, kLanes});
-  return BitsOfBestInRepeat(lanes, static_cast<int32_t>(Smaller(count, kLanes)), max, spare);
+  return BitsOfBestInRepeat(lanes, static_cast<int32_t>(ScalarMin(count, kLanes)), max, spare);
 }
 
 // Max, Min and the reductions give the very bits of a winner only if it is neither NaN nor zero. The least magnitude is
@@ -111,8 +111,8 @@ __aicore__ inline void BestOfShortRows(const LocalTensor<Key>& dst, const Rows<K
     constexpr uint32_t kBlock = kBlockLanes<Key>;
     const EitherPicker<Key> picker(max);
     const LocalTensor<Key> rest = spare[RoundUp(rows, kStrips) * kBlock];
-    Fold(picker, {spare, kBlock}, src, {rows, Larger(length, kBlock), kBlock}, rest);
-    BestOfIntegerBlocks(picker, dst, spare, rows, Smaller(length, kBlock), rest);
+    ReduceStrided(picker, {spare, kBlock}, src, {rows, ScalarMax(length, kBlock), kBlock}, rest);
+    BestOfIntegerBlocks(picker, dst, spare, rows, ScalarMin(length, kBlock), rest);
   }
 }
 
@@ -124,7 +124,7 @@ __aicore__ inline void BestOfWholeBlocks(const LocalTensor<Key>& dst, const Rows
   constexpr uint32_t kBlock = kBlockLanes<Key>;
   const uint32_t repeats = CeilDiv(rows, kRepeatBlocks);
   if (src.pitch > kBlock) {
-    Fold(EitherPicker<Key>(max), {spare, kBlock}, src, {repeats * kRepeatBlocks, src.pitch, kBlock}, spare);
+    ReduceStrided(EitherPicker<Key>(max), {spare, kBlock}, src, {repeats * kRepeatBlocks, src.pitch, kBlock}, spare);
   }
   ReduceBlocks(dst, 1, {src.pitch > kBlock ? spare : src.data, kRepeatLanes<Key>}, repeats, max);
   AscendC::PipeBarrier<PIPE_V>();
@@ -145,7 +145,7 @@ __aicore__ inline void BestOfGroups(const Rows<Key>& dst, const Rows<Key>& src, 
     const uint32_t together = src.pitch == length && length == dst.pitch * kLanes ? kMaxRepeats / whole : 1;
     if (rows < 2 * whole * together) {
       for (uint32_t row = 0; row < rows; row += together) {
-        ReduceBlocks<kStride>(blocks.Row(row), 1, {src.Row(row), kLanes}, Smaller(rows - row, together) * whole, max);
+        ReduceBlocks<kStride>(blocks.Row(row), 1, {src.Row(row), kLanes}, ScalarMin(rows - row, together) * whole, max);
       }
     } else {
       for (uint32_t group = 0; group < whole; ++group) {

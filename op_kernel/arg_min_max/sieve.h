@@ -2,8 +2,8 @@
 // one, and then all but a few elements, which the scalar pipe compares.
 #pragma once
 
-#include "column_tasks.h"
-#include "rounded_keys.h"
+#include "../common/keys/approximate.h"
+#include "columns/tasks.h"
 #include "row_best.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -12,7 +12,7 @@ namespace ascend_reduce::kernel::arg {
 template <class T>
 class Sieve {
  public:
-  __aicore__ Sieve(const Sweep& sweep, ColumnLoader& loader)
+  __aicore__ Sieve(const PassContext& sweep, ColumnLoader& loader)
       : sweep_(sweep), buffers_(sweep.buffers), loader_(loader), works_(sweep.pass.rounded != 0) {}
 
   // Gives the steps of `task` that still have to race, or none if it has written the winner. The loader has been
@@ -64,8 +64,8 @@ class Sieve {
     const Rows<float> repeat{buffers_.Get<float>(kArgWork), kLanes};
     const LocalTensor<float> spare = buffers_.Get<float>(kArgSpare);
     uint64_t lanes[] = {StridedLanes(kLanes, kStride), 0};
-    Fold(EitherPicker<float>(sweep_.goal.max), repeat, keys, {1, count * kStride, kLanes}, spare);
-    sweep_.input.EndUse();
+    ReduceStrided(EitherPicker<float>(sweep_.goal.max), repeat, keys, {1, count * kStride, kLanes}, spare);
+    sweep_.input.EndConsume();
     return BitsOfBestInRepeat(repeat.data, lanes, sweep_.goal.max, spare);
   }
 
@@ -78,22 +78,22 @@ class Sieve {
     sweep_.results.Reclaim();
     AscendC::CompareScalar(buffers_.Mask(0), RoundKeys<T>(tile, pass.rows, buffers_), FloatOf(bestBits_),
                            AscendC::CMPMODE::EQ, pass.rows * kStride);
-    AWAIT(V_S);
+    SYNC_PIPES(V_S);
     const int32_t place = BestHit(As<int64_t>(tile), As<uint64_t>(buffers_.Mask(0)));
     if (place >= 0) {
       As<int64_t>(element).SetValue(0, As<int64_t>(tile).GetValue(place));
       position.SetValue(0,
                         static_cast<int32_t>(StepStart(pass, task.part.firstStep + step) - task.part.origin) + place);
     }
-    AWAIT(S_V);
-    sweep_.input.EndUse();
+    SYNC_PIPES(S_V);
+    sweep_.input.EndConsume();
     if (place >= 0) sweep_.results.Write(element, position, {task.firstOutput, 1, 1, 1}, buffers_);
     return place >= 0;
   }
 
   // The place of the best element among `hits`, or -1. They are met from the end that wins ties.
   __aicore__ int32_t BestHit(const LocalTensor<int64_t>& elements, const LocalTensor<uint64_t>& hits) const {
-    const Goal goal = sweep_.goal;
+    const SearchMode goal = sweep_.goal;
     const uint32_t words = sweep_.pass.rows * kStride / kLanes;
     int32_t bestPlace = -1;
     int64_t best = 0;
@@ -116,7 +116,7 @@ class Sieve {
     return bestPlace;
   }
 
-  const Sweep& sweep_;
+  const PassContext& sweep_;
   const Buffers& buffers_;
   ColumnLoader& loader_;
   bool works_;

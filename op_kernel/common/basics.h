@@ -8,7 +8,7 @@
 #endif
 
 #include "kernel_operator.h"
-#include "units.h"
+#include "shared/hardware.h"
 
 namespace ascend_reduce::kernel {
 
@@ -37,15 +37,15 @@ struct Choice : Same<First> {};
 template <class First, class Second>
 struct Choice<false, First, Second> : Same<Second> {};
 template <bool kFirst, class First, class Second>
-using Either = typename Choice<kFirst, First, Second>::Type;
+using Conditional = typename Choice<kFirst, First, Second>::Type;
 
 template <class T>
-__aicore__ inline T Smaller(T a, typename Same<T>::Type b) {
+__aicore__ inline T ScalarMin(T a, typename Same<T>::Type b) {
   return a < b ? a : b;
 }
 
 template <class T>
-__aicore__ inline T Larger(T a, typename Same<T>::Type b) {
+__aicore__ inline T ScalarMax(T a, typename Same<T>::Type b) {
   return a < b ? b : a;
 }
 
@@ -90,7 +90,7 @@ __aicore__ inline Bytes Allocate(AscendC::TPipe& pipe, uint32_t bytes) {
 
 // For the event A_B: later work on pipe B starts after all earlier work on pipe A has finished. It is a macro so that
 // reports and profiles name the line that asked.
-#define AWAIT(event)                                                                          \
+#define SYNC_PIPES(event)                                                                     \
   do {                                                                                        \
     const AscendC::TEventID awaited = GetTPipePtr()->FetchEventID(AscendC::HardEvent::event); \
     AscendC::SetFlag<AscendC::HardEvent::event>(awaited);                                     \

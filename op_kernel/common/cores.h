@@ -15,7 +15,7 @@ struct Range {
 __aicore__ inline Range ShareOf(uint64_t items, uint64_t shares, uint64_t index) {
   const uint64_t size = items / shares;
   const uint64_t larger = items % shares;
-  const uint64_t begin = index * size + Smaller(index, larger);
+  const uint64_t begin = index * size + ScalarMin(index, larger);
   return {begin, begin + size + (index < larger ? 1 : 0)};
 }
 

@@ -2,8 +2,8 @@
 // Sync: every call is finished on return, but for Encode, whose slot a flag hands on.
 #pragma once
 
-#include "layout.h"
-#include "word_picker.h"
+#include "int64_min_max.h"
+#include "tile_layout.h"
 
 namespace ascend_reduce::kernel::reduce {
 
@@ -65,7 +65,7 @@ class Codec<T, Direction, Coding::kWords> {
   static constexpr WordOrder kFlips = kIsDouble && !Direction::kIsMax ? WordOrder::kUnsigned : kWordOrder<T>;
 
  public:
-  using Picker = WordPicker<Order<kIsDouble || Direction::kIsMax>, kIsDouble>;
+  using Picker = Int64MinMax<Order<kIsDouble || Direction::kIsMax>, kIsDouble>;
 
   __aicore__ Codec(const Words& scratch, const ReduceBuffers& buffers)
       : scratch_(scratch), spare_(WordSpare(scratch, buffers)), gap_(buffers.planeLanes), result_(buffers.result) {}
@@ -97,7 +97,7 @@ class Codec<T, Direction, Coding::kWords> {
     // Every fourth row starts at the same place in a block. Each such class is transposed from that block on, as many
     // columns early as it has neighbours' elements in front. Each granule of 64 rows comes out shuffled.
     const uint32_t margin = (kWordClasses - 1) * width;
-    for (uint32_t row = 0; row < Smaller(rows.count, kWordClasses); ++row) {
+    for (uint32_t row = 0; row < ScalarMin(rows.count, kWordClasses); ++row) {
       const uint32_t lead = row * rows.pitch % kWordClasses;
       RowsToColumns(scratch_[margin - lead * width + row * kStrips], width, words[2 * (row * rows.pitch - lead)],
                     2 * kWordClasses * rows.pitch, CeilDiv(rows.count - row, kWordClasses), 2 * (lead + rows.length),

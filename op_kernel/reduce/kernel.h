@@ -1,10 +1,10 @@
 // ReduceMax and ReduceMin: one core's pipeline, and the second pass that combines the parts of a split reduction.
 #pragma once
 
-#include "../common/stream.h"
+#include "../common/double_buffer.h"
 #include "codec.h"
-#include "folder.h"
-#include "sieve.h"
+#include "int64_prefilter.h"
+#include "tile_reducer.h"
 
 namespace ascend_reduce::kernel::reduce {
 
@@ -44,12 +44,12 @@ class Pipeline {
 
   __aicore__ bool Fetch(GM_ADDR x, Tile& tile) {
     if (!walk_.Next(tile)) return false;
-    const Bytes slot = input_.BeginFill();
+    const Bytes slot = input_.BeginProduce();
     const uint32_t layerBytes = LayerLanes(InputExtent(pass_, tile)) * sizeof(T);
     for (uint32_t layer = 0; layer < tile.layers; ++layer) {
       LoadStep(slot[layer * layerBytes], x + walk_.Input(tile.step + layer) * sizeof(T), pass_, tile, sizeof(T));
     }
-    input_.EndFill();
+    input_.EndProduce();
     return true;
   }
 
@@ -61,7 +61,7 @@ class Pipeline {
     const Extent best = folder_.BestExtent(tile, step);
     if (tile.first) folded_ = false;
     if (!pass_.sieves) BeginFolding(best);  // while the tile arrives
-    const Bytes slot = input_.BeginUse();
+    const Bytes slot = input_.BeginConsume();
     Lanes lanes = scratch_;
     if (!sieve_.Take(slot, tile, loaded)) {
       BeginFolding(best);
@@ -69,7 +69,7 @@ class Pipeline {
       if (accumulates) folder_.Absorb(lanes, step, tile.layers, tile.firstGroup);
     }
     if (tile.last) Emit(tile, accumulates ? folder_.Best() : lanes, accumulates ? best : step, y.Slot(tile.part));
-    input_.EndUse();
+    input_.EndConsume();
   }
 
   __aicore__ void BeginFolding(const Extent& best) {
@@ -91,36 +91,36 @@ class Pipeline {
   }
 
   __aicore__ void Emit(const Tile& tile, const Lanes& lanes, const Extent& extent, GM_ADDR y) {
-    const Bytes slot = output_.BeginFill();
+    const Bytes slot = output_.BeginProduce();
     if (folded_) {
       folder_.Finish(codec_.Results(slot), lanes, extent, tile.taskGroups);
       codec_.Encode(slot, ResultLanes(pass_, tile), ShufflesResults());
     }
     sieve_.Deliver(slot, tile.taskGroups, folded_);
-    output_.EndFill();
-    StoreResults(y, output_.BeginUse(), pass_, tile, sizeof(T));
-    output_.EndUse();
+    output_.EndProduce();
+    StoreResults(y, output_.BeginConsume(), pass_, tile, sizeof(T));
+    output_.EndConsume();
   }
 
   const ReducePass& pass_;
-  InputStream input_;
-  OutputStream output_;
+  InputBuffer input_;
+  OutputBuffer output_;
   Lanes scratch_;
   Codec<T, Direction> codec_;
-  Folder<Picker> folder_;
+  TileReducer<Picker> folder_;
   SieveFor<T, Direction> sieve_;
-  TileWalk walk_;
+  TileIterator walk_;
   bool folded_ = false;  // whether the folder has had a tile of this task
 };
 
 // With no axis to reduce, the bytes pass through the buffer untouched.
 __aicore__ inline void CopyThrough(AscendC::TPipe& pipe, GM_ADDR x, GM_ADDR y, const ReducePass& pass, uint32_t size) {
-  RelayStream relay(pipe, pass.buffers.inputBytes);
+  RelayBuffer relay(pipe, pass.buffers.inputBytes);
   const Range tasks = CoreShare(pass.tasks, pass.cores);
   for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
     const uint64_t start = task * pass.tileWidth;
     Relay(relay, y + start * size, x + start * size,
-          static_cast<uint32_t>(Smaller(pass.inner - start, pass.tileWidth)) * size);
+          static_cast<uint32_t>(ScalarMin(pass.inner - start, pass.tileWidth)) * size);
   }
   relay.Close();
 }
