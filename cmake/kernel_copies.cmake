@@ -1,15 +1,16 @@
 # CANN compiles a kernel's entry once for each combination of types. Here all copies of a family of entries go into
 # one source file, each under a name of its own, so that they share their templates and cannot merge at link time.
 
-# What CANN's build defines DTYPE_* as.
-set(KERNEL_TYPE_DT_FLOAT16 half)
-set(KERNEL_TYPE_DT_BF16 bfloat16_t)
-set(KERNEL_TYPE_DT_FLOAT float)
-set(KERNEL_TYPE_DT_DOUBLE double)
-set(KERNEL_TYPE_DT_BOOL bool)
-foreach(bits 8 16 32 64)
-  set(KERNEL_TYPE_DT_INT${bits} int${bits}_t)
-  set(KERNEL_TYPE_DT_UINT${bits} uint${bits}_t)
+# Reads the table of element types into the list `element_types` of CANN's names, such as DT_FLOAT16. For each name,
+# KERNEL_TYPE_<name> is what CANN's build defines DTYPE_* as.
+set(type_table "${PROJECT_SOURCE_DIR}/op_kernel/common/shared/element_info.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${type_table}")
+file(READ "${type_table}" text)
+string(REGEX MATCHALL "ROW\\([a-z0-9_]+, DT_[A-Z0-9]+" rows "${text}")
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "\\((.*), (.*)" row "${row}")
+  set(KERNEL_TYPE_${CMAKE_MATCH_2} ${CMAKE_MATCH_1})
+  list(APPEND element_types ${CMAKE_MATCH_2})
 endforeach()
 
 # Appends one copy of op_kernel/<entry>.cpp to `text`. The further arguments are pairs such as x=DT_FLOAT.

@@ -2,22 +2,9 @@
 
 include(cmake/kernel_copies.cmake)
 
-# Reads one list of DT_* names from op_host/types.h, where the registrations take theirs from too.
-function(read_type_list result name)
-  set(header "${PROJECT_SOURCE_DIR}/op_host/types.h")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
-  file(READ "${header}" text)
-  string(REGEX MATCH "${name}\\[\\] = {[^}]*}" list "${text}")
-  string(REGEX MATCHALL "DT_[A-Z0-9]+" types "${list}")
-  set(${result} ${types} PARENT_SCOPE)
-endfunction()
-
-read_type_list(element_types kElementTypes)
-read_type_list(index_types kIndexTypes)
-
 generate_kernel_copies(reduce_kernels ENTRIES reduce_max_custom reduce_min_custom X ${element_types})
 generate_kernel_copies(arg_kernels ENTRIES arg_min_max_custom arg_top_k_custom
-                       X ${element_types} INDICES ${index_types})
+                       X ${element_types} INDICES DT_INT64 DT_INT32)
 
 # Host code is C++11, as under CANN. It is visible, since the binding calls the validator and the planners.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_proto/*.cpp op_host/*.cpp)
