@@ -7,6 +7,14 @@ import pytest
 
 from ascend_reduce import npu
 from ascend_reduce.npu.library import installed
+from ascend_reduce.verify.worker import Worker
+from helpers import SANITIZERS
+
+
+@pytest.fixture(autouse="tsan" in SANITIZERS)
+def _skip_verify(monkeypatch):
+    """Under the thread sanitizer, skips every test that starts the worker process of verify."""
+    monkeypatch.setattr(Worker, "call", lambda *_: pytest.skip("it sees no synchronisation after a fork"))
 
 
 @pytest.fixture
