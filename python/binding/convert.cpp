@@ -11,6 +11,7 @@ namespace {
 // Looked up once, and never released. bfloat16 waits for its first use, since ml_dtypes can take longer to import than
 // all the rest.
 struct NumPy {
+  py::handle arrayType;
   py::handle boolType;
   std::array<py::handle, ge::DT_UNDEFINED> dtypes;
 } numpy;
@@ -32,6 +33,7 @@ void CheckRank(size_t rank) {
 }
 
 void LookUpNumPy(py::module_& /*module*/) {
+  numpy.arrayType = py::object(py::module_::import("numpy").attr("ndarray")).release();
   numpy.boolType = py::object(py::module_::import("numpy").attr("bool_")).release();
   for (const ge::DataType type : kElementTypes) {
     if (type != ge::DT_BF16) numpy.dtypes[type] = py::dtype(ascend_sim::Name(type)).release();
@@ -95,7 +97,7 @@ py::tuple ToTuple(const gert::Shape& shape) {
 }
 
 py::array ToArray(py::handle value) {
-  if (Py_TYPE(value.ptr()) == py::detail::npy_api::get().PyArray_Type_) return py::reinterpret_borrow<py::array>(value);
+  if (py::type::handle_of(value).is(numpy.arrayType)) return py::reinterpret_borrow<py::array>(value);
   if (py::isinstance<py::array>(value) && py::isinstance(value, py::module_::import("numpy.ma").attr("MaskedArray"))) {
     throw py::type_error("x is a masked array, whose mask would be lost; pass x.filled(value) or x.data");
   }
@@ -139,15 +141,8 @@ py::dtype ToDtype(ge::DataType type) {
   return py::reinterpret_borrow<py::dtype>(numpy.dtypes[type]);
 }
 
-// py::array's constructors would allocate two vectors on the way.
 py::array NewArray(ge::DataType type, const gert::Shape& shape) {
-  Py_intptr_t sizes[gert::Shape::kMaxDimNum];
-  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) sizes[axis] = shape[axis];
-  const auto& api = py::detail::npy_api::get();
-  PyObject* array = api.PyArray_NewFromDescr_(api.PyArray_Type_, ToDtype(type).release().ptr(),
-                                              static_cast<int>(shape.GetDimNum()), sizes, nullptr, nullptr, 0, nullptr);
-  if (array == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::array>(array);
+  return {ToDtype(type), py::array::ShapeContainer(&shape[0], &shape[0] + shape.GetDimNum())};
 }
 
 }  // namespace ascend_reduce::binding

@@ -29,9 +29,10 @@ gert::Shape ResultShape(const Job& job, const gert::Shape& shape, const Node& no
   return RankIsUnknown(shape) ? shape : ReducedShape(shape, ~0U, true);
 }
 
-bool IsDense(const py::array& x) {
-  constexpr int kFlags = int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
-  return (x.flags() & kFlags) == kFlags && (x.size() == 0 || x.dtype().byteorder() != '>');
+bool IsDense(const py::array& x, ge::DataType type) {
+  if (x.size() == 0) return true;
+  const bool aligned = reinterpret_cast<uintptr_t>(x.data()) % ge::GetSizeByDataType(type) == 0;
+  return (x.flags() & py::array::c_style) != 0 && aligned && x.dtype().byteorder() != '>';
 }
 
 py::object Run(const Settings& settings, std::string_view function, py::handle input, const py::tuple& arguments) {
@@ -42,7 +43,7 @@ py::object Run(const Settings& settings, std::string_view function, py::handle i
   CachedNode node(job, job.flatten ? gert::Shape{x.size()} : shape, type);
 
   const gert::Shape result = ResultShape(job, shape, *node);
-  const bool dense = IsDense(x);
+  const bool dense = IsDense(x, type);
   auto values = py::reinterpret_steal<py::array>(nullptr);
   auto indices = values;
   if (dense || !job.indicesOnly) values = NewArray(type, result);

@@ -70,9 +70,7 @@ void View::CopyFrom(const View& source, unsigned threads) const {
     return ascend_sim::CopyStrided(sizes, ge::GetSizeByDataType(type), {source.data, source.strides}, {data, strides},
                                    threads);
   }
-  if (py::detail::npy_api::get().PyArray_CopyInto_(ToNumPy(*this).ptr(), ToNumPy(source).ptr()) != 0) {
-    throw py::error_already_set();
-  }
+  ToNumPy(*this)[py::ellipsis()] = ToNumPy(source);
 }
 
 View NewView(ge::DataType type, const gert::Shape& shape) { return {NewArray(type, shape), type, shape}; }
