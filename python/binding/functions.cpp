@@ -73,6 +73,11 @@ py::tuple InferShape(std::string_view function, py::handle sizes, const py::tupl
   return ToTuple(ResultShape(job, shape, Node(job, OperatorShape(job, shape, kType), kType)));
 }
 
+// For callers that would convert the arguments by looser rules than ours, as PyTorch's dispatcher does.
+py::tuple ParseArguments(std::string_view function, const py::tuple& arguments) {
+  return ToArguments(function, ParseJob(function, arguments));
+}
+
 void AddLaunch(const Node& node, const ascend_sim::Chip& chip, py::dict& plan) {
   const ascend_sim::Tiling tiling = node.Tile(chip);
   const Explanation explanation = node.Explain(chip);
@@ -113,6 +118,7 @@ py::dict MakePlan(const Settings& settings, std::string_view function, py::handl
 void BindFunctions(py::module_& module) {
   module.def("run", Run);
   module.def("infer_shape", InferShape);
+  module.def("parse_arguments", ParseArguments);
   module.def("plan", MakePlan);
 }
 

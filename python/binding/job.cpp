@@ -115,4 +115,17 @@ Job ParseJob(std::string_view function, const py::tuple& arguments) {
   throw py::value_error("there is no function " + std::string(function));
 }
 
+py::tuple ToArguments(std::string_view function, const Job& job) {
+  if (job.family == Family::kReduce) {
+    py::list axes;
+    for (size_t i = 0; i < job.integerCount; ++i) axes.append(job.integers[i]);
+    return py::make_tuple(axes, job.keepDims, job.noopWithEmptyAxes);
+  }
+  const py::object axis = job.flatten ? py::object(py::none()) : py::int_(job.axis);
+  const py::dtype indexDtype = ToDtype(job.indexType);
+  if (job.indicesOnly) return py::make_tuple(axis, job.keepDims, job.selectLastIndex, indexDtype);
+  if (function == "topk") return py::make_tuple(job.WinnerCount(), axis, job.getMax, indexDtype);
+  return py::make_tuple(axis, job.getMax, job.WinnerCount(), job.keepDims, indexDtype);
+}
+
 }  // namespace ascend_reduce::binding

@@ -26,6 +26,8 @@ struct Job {
   size_t integerCount = 0;
   const char* nameOfK = "k";  // in the function's signature
 
+  // How many elements the job chooses from each set that it compares.
+  int64_t WinnerCount() const { return family == Family::kTopK ? integers[0] : 1; }
   // The same job on other axes, given as a mask, which stay in the output.
   Job On(uint32_t axes) const;
   bool operator==(const Job& other) const;
@@ -33,5 +35,8 @@ struct Job {
 
 // `arguments` are the function's after x, all of them, in order. Only their types are checked here.
 Job ParseJob(std::string_view function, const py::tuple& arguments);
+
+// The arguments that ParseJob turns into this job, in their plainest types: bool, int, a list of int, None and dtype.
+py::tuple ToArguments(std::string_view function, const Job& job);
 
 }  // namespace ascend_reduce::binding

@@ -31,6 +31,18 @@ bool View::IsDense() const {
          ascend_sim::IsDense(sizes, bytes, strides);
 }
 
+bool View::MayOverlap() const {
+  const gert::Shape order = MemoryOrder();
+  int64_t innerBytes = ge::GetSizeByDataType(type);  // the memory that the axes with smaller strides span
+  for (size_t i = Rank(); i-- > 0;) {
+    const int64_t size = sizes[order[i]];
+    const int64_t stride = std::abs(strides[order[i]]);
+    if (size > 1 && stride < innerBytes) return true;
+    innerBytes += (size - 1) * stride;
+  }
+  return false;
+}
+
 gert::Shape View::MemoryOrder() const {
   gert::Shape order;
   for (size_t axis = 0; axis < Rank(); ++axis) order.AppendDim(static_cast<int64_t>(axis));
@@ -54,6 +66,22 @@ View View::Slice(size_t axis, int64_t begin, int64_t end) const {
   View view = *this;
   view.data += begin * strides[axis];
   view.sizes[axis] = end - begin;
+  return view;
+}
+
+View View::Reshaped(const gert::Shape& shape) const {
+  View view = *this;
+  view.sizes = shape;
+  view.strides = ascend_sim::DenseStrides(shape, ge::GetSizeByDataType(type));
+  return view;
+}
+
+View View::BroadcastTo(const gert::Shape& shape) const {
+  View view = *this;
+  view.sizes = shape;
+  for (size_t axis = 0; axis < Rank(); ++axis) {
+    if (sizes[axis] == 1) view.strides[axis] = 0;
+  }
   return view;
 }
 

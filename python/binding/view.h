@@ -12,14 +12,21 @@ struct View {
   View(const py::array& array, ge::DataType elementType, const gert::Shape& shape);
 
   size_t Rank() const { return sizes.GetDimNum(); }
-  int64_t Bytes() const { return sizes.GetShapeSize() * ge::GetSizeByDataType(type); }
+  int64_t Count() const { return sizes.GetShapeSize(); }
+  int64_t Bytes() const { return Count() * ge::GetSizeByDataType(type); }
   // Row-major without gaps, aligned and in the host's byte order: as a kernel takes it.
   bool IsDense() const;
+  // False if no two elements share memory, as in any slice or transpose of an ordinary array.
+  bool MayOverlap() const;
 
   // The axes from the largest stride to the smallest.
   gert::Shape MemoryOrder() const;
   View Transposed(const gert::Shape& order) const;
   View Slice(size_t axis, int64_t begin, int64_t end) const;
+  // The same elements in another shape. The view must be dense.
+  View Reshaped(const gert::Shape& shape) const;
+  // Repeats each axis of size 1 to the size that `shape` has there.
+  View BroadcastTo(const gert::Shape& shape) const;
 
   // Itself if it is dense, and otherwise a dense copy. `threads` is as in ascend_sim::Options.
   View Dense(unsigned threads) const;
