@@ -170,9 +170,9 @@ def anywhere(request):
     """Runs the test on each of the paths that decide for themselves how to copy the input."""
     if request.param == "npu":
         request.getfixturevalue("library")
-    with ar.config(device="npu" if request.param == "npu" else "sim", check=False):
-        with ar.profile() if request.param == "profile" else contextlib.nullcontext():
-            yield
+    config = ar.config(device="npu" if request.param == "npu" else "sim", check=False)
+    with config, ar.profile() if request.param == "profile" else contextlib.nullcontext():
+        yield
 
 
 @pytest.mark.usefixtures("anywhere")

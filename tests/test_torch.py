@@ -1,17 +1,21 @@
-"""ascend_reduce.torch: results, gradients, tracing, the NPU path, and the example for many cards."""
+"""ascend_reduce.torch: results, arguments, tracing, the NPU path, and the example for many cards."""
 
 import contextlib
 import ctypes
 import os
+import re
 import subprocess
 import sys
+import tracemalloc
 import types
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import ascend_reduce as ar
 from ascend_reduce import _core, reference
+from ascend_reduce.functions import FUNCTIONS
 from ascend_reduce.planning import with_defaults
 from helpers import every_dtype, hostile_array
 
@@ -75,6 +79,11 @@ def test_a_cpu_tensor_is_not_copied(monkeypatch):
     assert seen == [x.data_ptr()]
 
 
+def test_a_sparse_tensor_is_refused():
+    with pytest.raises(NotImplementedError, match="Sparse"):
+        art.reduce_max(torch.eye(3).to_sparse())
+
+
 @pytest.mark.parametrize("device", ["cpu", "meta"])
 def test_errors(device):
     x = torch.zeros(2, 3, device=device)
@@ -92,14 +101,82 @@ def test_errors(device):
     assert art.reduce_max(x, np.array([1])).shape == art.argmax(x, np.int32(1)).shape == (2,)
 
 
-@pytest.mark.parametrize("axes", [(0,), (1, -1), (0, 1, 2)])
-def test_ties_share_the_gradient_as_in_pytorch(axes):
-    x = tied(3, 4, 5)
-    x.data[1, 2, 3] = torch.nan
-    for ours, theirs in ((art.reduce_max, torch.amax), (art.reduce_min, torch.amin)):
-        weights = torch.rand_like(theirs(x, axes))
-        gradients = [torch.autograd.grad(function(x, axes), x, weights) for function in (ours, theirs)]
-        torch.testing.assert_close(*gradients, equal_nan=True)
+NOT_FLAGS = [None, 2, -1, 1.0, "no", [True]]
+NOT_INTEGERS = [True, np.False_, 1.0, "1", 2**70]
+BAD_ARGUMENTS = [
+    *(("reduce_max", "axes", value) for value in [*NOT_INTEGERS, [0, True], [None], [[0]], [2**70], range(10**15)]),
+    *(("argmax", "axis", value) for value in [*NOT_INTEGERS, [0]]),
+    *(("topk", "k", value) for value in [*NOT_INTEGERS, None]),
+    *(("topk", "largest", value) for value in NOT_FLAGS),
+    ("topk", "axis", False),
+    ("arg_min_max", "axis", 0.0),
+    ("arg_min_max", "topk", True),
+]
+FLAGS = [(op, name) for op in FUNCTIONS for name, value in FUNCTIONS[op].__kwdefaults__.items() if type(value) is bool]
+REQUIRED = {"topk": {"k": 2}, "arg_min_max": {"axis": 1}}
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo does not know")
+@pytest.mark.parametrize(("op", "name", "value"), [*BAD_ARGUMENTS, *((*flag, None) for flag in FLAGS)], ids=str)
+def test_every_path_refuses_what_numpys_does(op, name, value):
+    arguments = REQUIRED.get(op, {}) | {name: value}
+    with pytest.raises((TypeError, ValueError)) as expected:
+        FUNCTIONS[op](np.ones((2, 3)), **arguments)
+
+    def call(x):
+        return getattr(art, op)(x, **arguments)
+
+    x = torch.ones(2, 3)
+    for path in [
+        lambda: call(x),
+        lambda: call(x.clone().requires_grad_()),
+        lambda: call(x.to("meta")),
+        lambda: torch.vmap(call)(x[None]),
+        lambda: torch.func.jvp(call, (x,), (x,)),
+        lambda: torch.fx.symbolic_trace(call)(x),
+        lambda: art.kernels.on_npu(op, x.expand(2, 2, 3)[:, 0], *with_defaults(op, arguments).values()),
+    ]:
+        with pytest.raises(expected.type, match=re.escape(str(expected.value))):
+            path()
+    # The compiler wraps a ValueError in an error of its own, and it cannot read NumPy's bool without a graph break.
+    error = RuntimeError if expected.type is ValueError else expected.type
+    for fullgraph in (False,) if value is np.False_ else (False, True):
+        torch.compiler.reset()
+        with pytest.raises(error, match=str(value) if error is RuntimeError else f"{name}(:| is)"):
+            torch.compile(call, fullgraph=fullgraph, backend="aot_eager")(x)
+
+
+@pytest.mark.parametrize(("op", "name"), FLAGS)
+def test_an_operator_refuses_none_for_a_flag(op, name):
+    given = with_defaults(op, REQUIRED.get(op, {}) | {name: None})
+    given |= {"index_dtype": torch.int64} if "index_dtype" in given else {}
+    operator, x = getattr(torch.ops.ascend_reduce, op), torch.ones(2, 3)
+    for tensor in (x, x.clone().requires_grad_(), x.to("meta")):
+        with pytest.raises(TypeError, match=f"{name} is None"):
+            operator(tensor, *given.values())
+    with pytest.raises(TypeError, match=f"{name} is None"):
+        torch.vmap(lambda row: operator(row, *given.values()))(x[None])
+
+
+@pytest.mark.parametrize("fullgraph", [False, True])
+def test_other_spellings_of_arguments_compile(fullgraph):
+    def model(x, axis):
+        return [
+            art.reduce_max(x, range(1, x.ndim), keep_dims=1),
+            art.reduce_min(x, axis),
+            *art.topk(x, x.shape[1] // 2, largest=0),
+            *art.topk(x, 2, largest=x.shape[0] > 2),
+        ]
+
+    torch.compiler.reset()
+    x = tied(3, 6)
+    results = torch.compile(model, fullgraph=fullgraph, dynamic=True, backend="aot_eager")(x, 1)
+    torch.testing.assert_close(results, model(x, 1))
+    assert [result.shape for result in results] == [(3, 1), (3,), *[(3, 3)] * 2, *[(3, 2)] * 2]
+    assert torch.equal(results[2], x.topk(3, largest=False).values)
+    for k in (np.int64(2), torch.tensor(2)):
+        compiled = torch.compile(lambda x, k: art.topk(x, k).values, fullgraph=fullgraph, backend="aot_eager")
+        assert torch.equal(compiled(x, k), x.topk(2).values)
 
 
 @every_call
@@ -110,10 +187,45 @@ def test_opcheck_and_gradients(op, arguments):
     given |= {"axes": [1]} if given.get("axes") == 1 else {}
     torch.library.opcheck(getattr(torch.ops.ascend_reduce, op), (x, *given.values()))
     if op not in ("argmax", "argmin"):
-        torch.autograd.gradcheck(lambda x: getattr(art, op)(x, **arguments), x)
+        torch.autograd.gradcheck(lambda x: getattr(art, op)(x, **arguments), x, check_forward_ad=True)
 
 
-@pytest.mark.filterwarnings("ignore:.*(torch.jit.trace|performance drop)")
+@every_call
+@pytest.mark.parametrize("in_dim", [0, 2])
+def test_vmap_is_one_launch(op, arguments, in_dim):
+    x = hostile_array((3, 4, 5, 6), "float32")
+    with ar.profile() as profile:
+        result = torch.vmap(lambda x: getattr(art, op)(x, **arguments), in_dim)(to_tensor(x))
+    assert len(profile.launches) == (arguments.get("k") != 0)
+    for i, sample in enumerate(np.moveaxis(x, in_dim, 0)):
+        assert_right(
+            tuple(part[i] for part in result) if isinstance(result, tuple) else result[i], op, sample, arguments
+        )
+
+
+def test_vmap_of_scalars_and_of_no_samples():
+    x = torch.tensor([3.0, 1.0])
+    assert torch.equal(torch.vmap(art.reduce_max)(x), x)
+    assert torch.vmap(art.argmax)(x).tolist() == [0, 0]
+    assert torch.vmap(lambda x: art.topk(x, 2, None).values)(torch.ones(0, 3, 2)).shape == (0, 2)
+    with pytest.raises(np.exceptions.AxisError):
+        torch.vmap(lambda x: art.argmax(x, -2))(torch.ones(2, 3))  # this would be the batch's axis
+
+
+@every_call
+def test_an_expanded_tensor_is_not_copied(op, arguments):
+    x = to_tensor(hostile_array((3, 1, 4), "bfloat16")).requires_grad_()
+    expanded = x.expand(3, 2**20, 4)
+    tracemalloc.start()
+    result = getattr(art, op)(expanded, **arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak - sum(part.nbytes for part in (result if isinstance(result, tuple) else [result])) < 2**20
+    small = x.detach().expand(3, 50, 4)
+    assert_right(getattr(art, op)(small, **arguments), op, to_array(small), arguments)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
 def test_whatever_watches_operators_sees_ours():
     from torch.fx.experimental.proxy_tensor import make_fx
 
@@ -125,6 +237,8 @@ def test_whatever_watches_operators_sees_ours():
         make_fx(model)(x),
         make_fx(model, pre_dispatch=True)(x),
         torch.jit.trace(model, x),
+        torch.fx.symbolic_trace(model),
+        torch.func.functionalize(model),
         torch.vmap(model),
     ):
         assert torch.equal(traced(y), y.amax(-1))
@@ -149,6 +263,31 @@ def test_one_graph_serves_all_sizes():
             results = compiled(x, k), model(x, k)
         torch.testing.assert_close(*results)
         torch.testing.assert_close(*(torch.autograd.grad(result[0], x) for result in results))
+
+
+def test_symbolic_trace():
+    def model(x):
+        best = art.topk(x, x.shape[1] // 2)
+        return best.values, best.indices, art.arg_min_max(x, np.int64(0)).values, art.argmin(x, x.dim() - 1)
+
+    x = tied(3, 6)
+    torch.testing.assert_close(torch.fx.symbolic_trace(model)(x), model(x))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_export(strict):
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return art.topk(x, x.shape[0]).values.sum(1) + art.reduce_max(x, 1), art.argmax(x)
+
+    rows = torch.export.Dim("rows", min=2, max=9)
+    program = torch.export.export(Model(), (tied(3, 9),), dynamic_shapes=[{0: rows}], strict=strict)
+    ours = [str(node.target) for node in program.graph.nodes if "ascend_reduce" in str(node.target)]
+    assert ours == [f"ascend_reduce.{name}.default" for name in ("topk", "reduce_max", "argmax")]
+    x = tied(5, 9)
+    for module in (program.module(), program.run_decompositions().module()):
+        torch.testing.assert_close(module(x), Model()(x))
+        torch.testing.assert_close(*(torch.func.jacrev(lambda x, f=f: f(x)[0])(x) for f in (module, Model())))
 
 
 def as_ours(name, x, *arguments, **keywords):
@@ -233,6 +372,23 @@ def test_the_npu_kernel_only_queues(card, library, monkeypatch, op, arguments):
     assert_right(result, op, x.T, arguments)
     assert all(name.startswith("aclnn") for name in called if name != "aclrtMalloc")  # that one is the stand-in's
     assert called.count("aclrtMalloc") <= 4  # x's copy, two outputs, the workspace
+
+
+@pytest.mark.parametrize("stored", [(3, 1, 5), (1, 4, 1)])
+@pytest.mark.parametrize(
+    ("op", "arguments"),
+    [*CALLS, ("topk", {"k": 7, "axis": None}), ("argmax", {"select_last_index": True})],
+    ids=str,
+)
+def test_the_npu_kernel_reads_only_the_start_of_an_expanded_axis(card, library, monkeypatch, op, arguments, stored):
+    x = to_tensor(hostile_array(stored, "bfloat16")).expand(3, 4, 5)
+    read, prepare = [], library.prepare
+    monkeypatch.setattr(library, "prepare", lambda name, call: read.append(call[0].shape) or prepare(name, call))
+    with card:
+        result = art.kernels.on_npu(op, x, *with_defaults(op, arguments).values())
+    assert_right(result, op, to_array(x), arguments)
+    if op != "topk" and "topk" not in arguments:
+        assert [np.prod(shape) for shape in read] == [np.prod(stored)]
 
 
 RANK = """

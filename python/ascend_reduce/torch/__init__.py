@@ -4,23 +4,15 @@ Arguments and results are those of the functions in ``ascend_reduce``. A CPU ten
 copy, under the current ``ar.config``. An NPU tensor goes to the installed package, on its card's current stream.
 """
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from .operators import OPERATORS
+from . import operators
 
 __all__ = ["ValuesAndIndices", "arg_min_max", "argmax", "argmin", "reduce_max", "reduce_min", "topk"]
-
-_reduce_max: Callable[..., Tensor] = OPERATORS["reduce_max"]
-_reduce_min: Callable[..., Tensor] = OPERATORS["reduce_min"]
-_argmax: Callable[..., Tensor] = OPERATORS["argmax"]
-_argmin: Callable[..., Tensor] = OPERATORS["argmin"]
-_topk: Callable[..., tuple[Tensor, Tensor]] = OPERATORS["topk"]
-_arg_min_max: Callable[..., tuple[Tensor, Tensor]] = OPERATORS["arg_min_max"]
 
 
 class ValuesAndIndices(NamedTuple):
@@ -28,41 +20,28 @@ class ValuesAndIndices(NamedTuple):
     indices: Tensor
 
 
-def _integer(name: str, value: Any) -> Any:
-    """PyTorch would take a bool for an integer, and turn a float down with an error of its own."""
-    if type(value) in (int, torch.SymInt) or (value is None and name == "axis"):
-        return value
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} is {value!r}, but must be an integer")
-    return operator.index(value)
+def _call(name: str, x: Tensor, *arguments: Any) -> Any:
+    if torch.compiler.is_dynamo_compiling():
+        from . import compiling  # not at the top, because it loads PyTorch's compiler, which is slow to import
 
-
-def _index_type(value: Any) -> torch.dtype:
-    if not isinstance(value, torch.dtype):
-        raise TypeError(f"index_dtype is {value!r}, but must be torch.int32 or torch.int64")
-    return value
-
-
-def _axes(axes: Any) -> list[int] | None:
-    if hasattr(axes, "tolist"):
-        axes = axes.tolist()
-    if isinstance(axes, (list, tuple, range)):
-        return [_integer("an entry of axes", axis) for axis in axes]
-    return None if axes is None else [_integer("axes", axes)]
+        return compiling.call(name, x, *arguments)
+    return operators.call(name, x, *arguments)
 
 
 def reduce_max(
     x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
 ) -> Tensor:
     """The largest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amax``."""
-    return _reduce_max(x, _axes(axes), keep_dims, noop_with_empty_axes)
+    result: Tensor = _call("reduce_max", x, axes, keep_dims, noop_with_empty_axes)
+    return result
 
 
 def reduce_min(
     x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
 ) -> Tensor:
     """The smallest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amin``."""
-    return _reduce_min(x, _axes(axes), keep_dims, noop_with_empty_axes)
+    result: Tensor = _call("reduce_min", x, axes, keep_dims, noop_with_empty_axes)
+    return result
 
 
 def argmax(
@@ -74,7 +53,8 @@ def argmax(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the largest elements along an axis."""
-    return _argmax(x, _integer("axis", axis), keep_dims, select_last_index, _index_type(index_dtype))
+    result: Tensor = _call("argmax", x, axis, keep_dims, select_last_index, index_dtype)
+    return result
 
 
 def argmin(
@@ -86,14 +66,16 @@ def argmin(
     index_dtype: torch.dtype = torch.int64,
 ) -> Tensor:
     """The positions of the smallest elements along an axis."""
-    return _argmin(x, _integer("axis", axis), keep_dims, select_last_index, _index_type(index_dtype))
+    result: Tensor = _call("argmin", x, axis, keep_dims, select_last_index, index_dtype)
+    return result
 
 
 def topk(
     x: Tensor, k: int, axis: int | None = -1, *, largest: bool = True, index_dtype: torch.dtype = torch.int64
 ) -> ValuesAndIndices:
     """The best ``k`` elements along an axis, sorted and stable. The gradient goes to the chosen elements."""
-    return ValuesAndIndices(*_topk(x, _integer("k", k), _integer("axis", axis), largest, _index_type(index_dtype)))
+    found = _call("topk", x, k, axis, largest, index_dtype)
+    return ValuesAndIndices(found[0], found[1])  # torch.fx cannot trace *found
 
 
 def arg_min_max(
@@ -106,5 +88,5 @@ def arg_min_max(
     index_dtype: torch.dtype = torch.int64,
 ) -> ValuesAndIndices:
     """The best elements along an axis and their positions. The gradient goes to the chosen elements."""
-    axis, topk = _integer("axis", axis), _integer("topk", topk)
-    return ValuesAndIndices(*_arg_min_max(x, axis, get_max, topk, keep_dims, _index_type(index_dtype)))
+    found = _call("arg_min_max", x, axis, get_max, topk, keep_dims, index_dtype)
+    return ValuesAndIndices(found[0], found[1])

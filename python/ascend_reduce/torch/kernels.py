@@ -1,5 +1,6 @@
 """What an operator does with each kind of tensor. ``name`` is the function's; ``arguments`` are those after ``x``."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -32,11 +33,14 @@ def on_cpu(name: str, x: Tensor, *arguments: Any) -> Result:
     return tuple(map(_to_tensor, result)) if type(result) is tuple else _to_tensor(result)
 
 
-def on_npu(name: str, x: Tensor, *arguments: Any) -> Result:
-    """Queues the kernel and returns. All memory is from PyTorch's cache, which reuses it in the stream's order."""
+def _queue(name: str, x: Tensor, arguments: tuple[Any, ...]) -> list[Tensor]:
+    """Queues the kernel and returns its outputs.
+
+    All memory is from PyTorch's cache, which reuses it in the stream's order.
+    """
     import torch_npu
 
-    arguments, dtype = numpy_arguments(arguments), to_numpy(x.dtype)
+    dtype = to_numpy(x.dtype)
     shape = _core.infer_shape(name, x.shape, arguments)
     operator, x_shape, attributes, layouts = _core.lower(name, x.shape, dtype, arguments)
     with torch_npu.npu.device(x.device):
@@ -52,6 +56,22 @@ def on_npu(name: str, x: Tensor, *arguments: Any) -> Result:
                 # torch_npu launches from a queue on another thread. Reading npu_stream waits until that queue is
                 # empty, though not for the card. So it comes last, after all that this kernel must follow.
                 prepared.launch(workspace.data_ptr(), torch_npu.npu.current_stream(x.device).npu_stream)
+    return outputs
+
+
+def on_npu(name: str, x: Tensor, *arguments: Any) -> Result:
+    """Of an expanded axis, only the start is read. python/binding/broadcast.h explains how indices are corrected."""
+    arguments = numpy_arguments(arguments)
+    if 0 not in x.stride():
+        outputs = _queue(name, x, arguments)
+    else:
+        sizes, gaps, offset = _core.narrow_broadcast_axes(name, x.shape, x.stride(), arguments)
+        outputs = _queue(name, x.as_strided(sizes, x.stride()), arguments)
+        if gaps or offset:
+            indices = outputs[-1]
+            outputs[-1] = sum((indices // period * length for period, length in gaps), indices + offset)
+        shape = _core.infer_shape(name, x.shape, arguments)
+        outputs = [y if y.shape == shape else y.new_empty(shape, dtype=y.dtype).copy_(y) for y in outputs]
     return tuple(outputs) if name in ("topk", "arg_min_max") else outputs[-1]
 
 
@@ -69,26 +89,26 @@ def reduced_axes(name: str, rank: int, given: dict[str, Any]) -> list[int]:
     return [axis for axis, size in enumerate(kept) if size == 1]
 
 
-def _output_shape(name: str, x: Tensor, given: dict[str, Any]) -> list[Any]:
+def output_shape(name: str, shape: Sequence[Any], given: dict[str, Any]) -> list[Any]:
     """Sizes and ``k`` may be symbolic. Inference gets those as unknown, and they are put back in its answer."""
     count = "k" if name == "topk" else "topk"
     k = given.get(count, 1)
     ranks = name == "topk" or bool(k != 1)
     if isinstance(k, torch.SymInt):
         given = {**given, count: 0 if ranks else 1}
-    _infer(name, [-1 if isinstance(size, torch.SymInt) else size for size in x.shape], given)  # refuses a bad call
+    _infer(name, [-1 if isinstance(size, torch.SymInt) else size for size in shape], given)  # refuses a bad call
     if not ranks:
-        axes = reduced_axes(name, x.ndim, given)
-        sizes = enumerate(x.shape)
+        axes = reduced_axes(name, len(shape), given)
+        sizes = enumerate(shape)
         return [1 if axis in axes else size for axis, size in sizes if given["keep_dims"] or axis not in axes]
-    shape = _infer(name, [-1] * x.ndim, given)
-    return [x.shape[axis] if size == -1 else k for axis, size in enumerate(shape)]
+    inferred = _infer(name, [-1] * len(shape), given)
+    return [shape[axis] if size == -1 else k for axis, size in enumerate(inferred)]
 
 
 def on_fake(name: str, x: Tensor, *arguments: Any) -> Result:
     to_numpy(x.dtype)
     given = by_name(name, arguments)
-    shape = _output_shape(name, x, given)
+    shape = output_shape(name, x.shape, given)
     if name in ("topk", "arg_min_max"):
         return x.new_empty(shape), x.new_empty(shape, dtype=given["index_dtype"])
     return x.new_empty(shape, dtype=given.get("index_dtype", x.dtype))

@@ -1,101 +1,82 @@
-"""Registers the operators with PyTorch: their schemas, their kernels and their gradients."""
+"""Registers the operators with PyTorch, and checks the arguments of a call."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.fx import Proxy
 
-from . import kernels
+from .. import _core
+from . import batching, derivatives, kernels
+from .types import numpy_arguments
 
-_REDUCE = "(Tensor x, int[]? axes, bool keep_dims, bool noop_with_empty_axes) -> Tensor"
-_ARG = "(Tensor x, int? axis, bool keep_dims, bool select_last_index, ScalarType index_dtype) -> Tensor"
-_PAIR = "ScalarType index_dtype) -> (Tensor values, Tensor indices)"
+# The parameters after x. PyTorch reads None as False for a "bool", but passes it on for a "bool?", and then the
+# kernels refuse it.
+_REDUCE = ("int[]? axes", "bool? keep_dims", "bool? noop_with_empty_axes")
+_ARG = ("int? axis", "bool? keep_dims", "bool? select_last_index", "ScalarType index_dtype")
+_PAIR = "(Tensor values, Tensor indices)"
 _SCHEMAS = {
-    "reduce_max": _REDUCE,
-    "reduce_min": _REDUCE,
-    "argmax": _ARG,
-    "argmin": _ARG,
-    "topk": f"(Tensor x, SymInt k, int? axis, bool largest, {_PAIR}",
-    "arg_min_max": f"(Tensor x, int? axis, bool get_max, SymInt topk, bool keep_dims, {_PAIR}",
+    "reduce_max": (_REDUCE, "Tensor"),
+    "reduce_min": (_REDUCE, "Tensor"),
+    "argmax": (_ARG, "Tensor"),
+    "argmin": (_ARG, "Tensor"),
+    "topk": (("SymInt k", "int? axis", "bool? largest", "ScalarType index_dtype"), _PAIR),
+    "arg_min_max": (("int? axis", "bool? get_max", "SymInt topk", "bool? keep_dims", "ScalarType index_dtype"), _PAIR),
 }
+PARAMETER_TYPES = {name: [entry.split()[0] for entry in parameters] for name, (parameters, _) in _SCHEMAS.items()}
+_SYMBOLIC_TYPES = frozenset({torch.SymInt, torch.SymBool, Proxy})
+
+_library: Any = torch.library.Library("ascend_reduce", "DEF")  # type: ignore[no-untyped-call]
 
 
-def _save_reduction(name: str, ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    x = inputs[0]
-    ctx.axes = kernels.reduced_axes(name, x.ndim, kernels.by_name(name, inputs[1:]))
-    ctx.save_for_backward(x, output)
-
-
-def _share_evenly(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-    x, y = ctx.saved_tensors
-    if not ctx.axes:
-        return gradient, None, None, None
-    kept = [1 if axis in ctx.axes else size for axis, size in enumerate(x.shape)]
-    winners = x == y.reshape(kept)
-    return gradient.reshape(kept) / winners.sum(ctx.axes, keepdim=True) * winners, None, None, None
-
-
-def _save_selection(name: str, ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
-    ctx.axis = kernels.by_name(name, inputs[1:])["axis"]
-    ctx.shape = inputs[0].shape
-    ctx.save_for_backward(output[1])
-
-
-def _scatter(ctx: Any, gradient: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
-    indices = ctx.saved_tensors[0].long()
-    zeros = gradient.new_zeros(ctx.shape)
-    if ctx.axis is None:
-        spread = zeros.flatten().scatter(0, indices.flatten(), gradient.flatten()).reshape(ctx.shape)
-    elif indices.ndim < zeros.ndim:
-        spread = zeros.scatter(ctx.axis, indices.unsqueeze(ctx.axis), gradient.unsqueeze(ctx.axis))
-    else:
-        spread = zeros.scatter(ctx.axis, indices, gradient)
-    return spread, *[None] * (len(ctx.needs_input_grad) - 1)
-
-
-_library = torch.library.Library("ascend_reduce", "DEF")  # type: ignore[no-untyped-call]
-
-
-with torch.inference_mode(False):
-    _PLAIN_TENSORS = [torch._C._dispatch_keys(torch.empty(0, device="cpu"))]
-with torch.inference_mode():
-    _PLAIN_TENSORS.append(torch._C._dispatch_keys(torch.empty(0, device="cpu")))
-_SELECT = torch._C.DispatchKeySet(torch._C.DispatchKey.BackendSelect)
-_PLAIN_THREADS = [_SELECT.add(torch._C.DispatchKey.ADInplaceOrView), _SELECT]  # likewise without and with that mode
-
-
-def _is_plain_call(x: Tensor) -> bool:
-    """Whether the dispatcher would do nothing but call the CPU kernel: no gradient, tracer, transform or mode."""
-    return (
-        not torch.compiler.is_compiling()
-        and type(x) is Tensor
-        and not x.requires_grad
-        and torch._C._dispatch_keys(x) in _PLAIN_TENSORS
-        and torch._C._dispatch_tls_local_include_set() in _PLAIN_THREADS
-        and not torch.overrides.has_torch_function_unary(x)
-        and not torch._C._autograd._profiler_enabled()
-    )
-
-
-def _register(name: str) -> Callable[..., Any]:
-    _library.define(name + _SCHEMAS[name], tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
-    _library.impl(name, partial(kernels.on_cpu, name), "CPU")  # type: ignore[no-untyped-call]
-    _library.impl(name, partial(kernels.on_npu, name), "PrivateUse1")  # type: ignore[no-untyped-call]
+def _register(name: str) -> Any:
+    parameters, results = _SCHEMAS[name]
+    _library.define(f"{name}(Tensor x, {', '.join(parameters)}) -> {results}", tags=(torch.Tag.pt2_compliant_tag,))
     op = getattr(torch.ops.ascend_reduce, name).default
+    _library.impl(name, partial(kernels.on_cpu, name), "CPU")
+    _library.impl(name, partial(kernels.on_npu, name), "PrivateUse1")
     torch.library.register_fake(op, partial(kernels.on_fake, name), lib=_library)
-    if _SCHEMAS[name] is _ARG:
-        _library.impl(name, torch.library.fallthrough_kernel, "Autograd")  # type: ignore[no-untyped-call]
+    torch.library.register_vmap(op, partial(batching.on_batch, name, op), lib=_library)
+    if parameters is _ARG:  # indices have no derivative
+        _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
     else:
-        save, backward = (_save_reduction, _share_evenly) if _SCHEMAS[name] is _REDUCE else (_save_selection, _scatter)
-        torch.library.register_autograd(op, backward, setup_context=partial(save, name), lib=_library)
-
-    def call(x: Tensor, *arguments: Any) -> Any:
-        """The way through the dispatcher and back into Python takes twice as long as a small call itself."""
-        return kernels.on_cpu(name, x, *arguments) if _is_plain_call(x) else op(x, *arguments)
-
-    return call
+        rule = derivatives.Reduction if parameters is _REDUCE else derivatives.Selection
+        _library.impl(name, partial(derivatives.differentiate, name, op, rule), "Autograd", with_keyset=True)
+    return op
 
 
 OPERATORS = {name: _register(name) for name in _SCHEMAS}
+
+
+def _parse(name: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    if "ScalarType" not in PARAMETER_TYPES[name]:
+        return _core.parse_arguments(name, arguments)
+    index_dtype = arguments[-1]
+    if not isinstance(index_dtype, torch.dtype):
+        raise TypeError(f"index_dtype is {index_dtype!r}, but must be torch.int32 or torch.int64")
+    return *_core.parse_arguments(name, numpy_arguments(arguments))[:-1], index_dtype
+
+
+def _parse_symbolic(name: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Leaves a symbolic ``k`` and the proxies of ``torch.fx`` as they are; 0 takes their place while parsing.
+
+    Any other symbolic value is read, which fixes it in the graph that is being traced.
+    """
+    unknown = {
+        at: value
+        for at, value in enumerate(arguments)
+        if isinstance(value, Proxy) or (isinstance(value, torch.SymInt) and PARAMETER_TYPES[name][at] == "SymInt")
+    }
+    known = (bool(value) if isinstance(value, torch.SymBool) else value for value in arguments)
+    parsed = _parse(name, tuple(0 if at in unknown else value for at, value in enumerate(known)))
+    return tuple(unknown.get(at, value) for at, value in enumerate(parsed))
+
+
+def call(name: str, x: Tensor, *arguments: Any) -> Any:
+    """Calls an operator with arguments that the binding has parsed, so that all paths refuse the same ones.
+
+    By itself, PyTorch would take True for an integer and 2.5 for a flag.
+    """
+    parse = _parse if _SYMBOLIC_TYPES.isdisjoint(map(type, arguments)) else _parse_symbolic
+    return OPERATORS[name](x, *parse(name, arguments))
