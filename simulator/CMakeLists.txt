@@ -2,8 +2,10 @@
 
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp clock/*.cpp executor/*.cpp guard/*.cpp
-     host/*.cpp instructions/*.cpp machine/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS arch/*.cpp checker/*.cpp executor/*.cpp guard/*.cpp host/*.cpp
+     instructions/*.cpp machine/*.cpp state/*.cpp support/*.cpp timing/*.cpp)
+file(GLOB routines CONFIGURE_DEPENDS executor/simd/*.cpp)
+list(REMOVE_ITEM sources ${routines})
 add_library(ascend_sim SHARED ${sources})
 target_include_directories(ascend_sim PUBLIC include PRIVATE .)
 target_link_libraries(ascend_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -11,7 +13,6 @@ target_link_libraries(ascend_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_subdirectory(acl)
 
 # The executor's routines are built once for each instruction set, and one set is chosen at run time.
-file(GLOB routines CONFIGURE_DEPENDS executor/simd/*.cpp)
 function(add_instruction_set name)
   add_library(routines_${name} OBJECT ${routines})
   target_include_directories(routines_${name} PRIVATE include .)

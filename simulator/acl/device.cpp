@@ -8,7 +8,7 @@
 #include "acl/streams.h"
 #include "aclnn/aclnn_base.h"
 #include "ascend_sim/small_floats.h"
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

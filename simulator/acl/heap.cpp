@@ -4,7 +4,7 @@
 
 #include "acl/status.h"
 #include "host/huge_pages.h"
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

@@ -12,7 +12,7 @@
 #include "ascend_sim/chevrons.h"
 #include "ascend_sim/device.h"
 #include "ascend_sim/guard.h"
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

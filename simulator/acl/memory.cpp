@@ -6,7 +6,7 @@
 #include "acl/heap.h"
 #include "acl/status.h"
 #include "ascend_sim/strided_copy.h"
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

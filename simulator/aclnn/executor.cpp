@@ -6,7 +6,7 @@
 #include "aclnn/descriptions.h"
 #include "ascend_sim/aclnn.h"
 #include "ascend_sim/operator.h"
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace aclnn {

@@ -1,6 +1,6 @@
 #include "checker/checker.h"
 
-#include "checker/core_watch.h"
+#include "checker/core_checker.h"
 
 namespace ascend_sim {
 namespace {

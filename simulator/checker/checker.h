@@ -5,7 +5,7 @@
 
 #include "ascend_sim/launch.h"
 #include "ascend_sim/mutator.h"
-#include "machine/instruction.h"
+#include "arch/instruction.h"
 
 namespace ascend_sim {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "executor/stretches.h"
+#include "executor/segments.h"
 
 namespace ascend_sim {
 namespace {

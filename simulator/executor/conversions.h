@@ -2,7 +2,7 @@
 // off, the winners are found among the input's own elements, and only they are converted.
 #pragma once
 
-#include "machine/instruction.h"
+#include "arch/instruction.h"
 
 namespace ascend_sim {
 

@@ -2,10 +2,10 @@
 #include "executor/execute.h"
 
 #include "executor/conversions.h"
-#include "executor/outbound.h"
-#include "executor/routines.h"
-#include "executor/sort_key.h"
-#include "executor/stretches.h"
+#include "executor/copies.h"
+#include "executor/simd/routines.h"
+#include "arch/sort_key.h"
+#include "executor/segments.h"
 
 namespace ascend_sim {
 namespace {

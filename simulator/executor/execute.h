@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executor/local_memory.h"
-#include "machine/instruction.h"
+#include "arch/instruction.h"
 
 namespace ascend_sim {
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "ascend_sim/launch.h"
-#include "executor/routines.h"
-#include "machine/report.h"
+#include "executor/simd/routines.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 

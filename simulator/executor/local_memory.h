@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include "ascend_sim/launch.h"
-#include "executor/inbound.h"
-#include "executor/raw_bytes.h"
-#include "executor/read_ahead.h"
+#include "executor/fast_paths/deferred_copy.h"
+#include "support/raw_bytes.h"
+#include "executor/fast_paths/prefetcher.h"
 
 namespace ascend_sim {
 

@@ -12,7 +12,7 @@
 
 #include "guard/source_line.h"
 #include "machine/core.h"
-#include "machine/per_process.h"
+#include "support/per_process.h"
 
 namespace ascend_sim {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "machine/report.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "host/plane.h"
 #include "host/transpose.h"
-#include "machine/workers.h"
+#include "support/workers.h"
 
 namespace ascend_sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <new>
 
-#include "executor/routines.h"
+#include "executor/simd/routines.h"
 #include "instructions/call.h"
 
 namespace ascend_sim {

@@ -1,7 +1,7 @@
 // Sort32 and MrgSort.
 #include <algorithm>
 
-#include "executor/sort_key.h"
+#include "arch/sort_key.h"
 #include "instructions/call.h"
 
 namespace ascend_sim {

@@ -8,14 +8,14 @@
 
 #include "ascend_sim/launch.h"
 #include "checker/checker.h"
-#include "clock/clock.h"
+#include "timing/clock.h"
 #include "executor/execute.h"
 #include "executor/local_memory.h"
-#include "machine/core_state.h"
+#include "state/registers.h"
 #include "machine/decoded_calls.h"
-#include "machine/fiber.h"
-#include "machine/instruction.h"
-#include "machine/report.h"
+#include "support/fiber.h"
+#include "arch/instruction.h"
+#include "state/report.h"
 
 namespace ascend_sim {
 

@@ -7,8 +7,8 @@
 
 #include "ascend_sim/calls.h"
 #include "executor/execute.h"
-#include "machine/instruction.h"
-#include "machine/serials.h"
+#include "arch/instruction.h"
+#include "support/serials.h"
 
 namespace ascend_sim {
 

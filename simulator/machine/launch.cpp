@@ -10,9 +10,9 @@
 #include <thread>
 
 #include "machine/core.h"
-#include "machine/float_mode.h"
-#include "machine/per_process.h"
-#include "machine/workers.h"
+#include "support/float_mode.h"
+#include "support/per_process.h"
+#include "support/workers.h"
 
 namespace ascend_sim {
 namespace {

@@ -1,7 +1,7 @@
 // Walks the repeats of an instruction a host vector at a time, minding masks and block strides.
 #pragma once
 
-#include "executor/routines.h"
+#include "executor/simd/routines.h"
 #include "executor/simd/numbers.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {

@@ -3,7 +3,7 @@
 
 #include "executor/simd/network.h"
 #include "executor/simd/repeats.h"
-#include "executor/sort_key.h"
+#include "arch/sort_key.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {

@@ -1,0 +1,186 @@
+#include "checker/races/core_races.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+// What an access may change: for a write through the scalar cache, its whole line.
+Region Claim(const Access& access) {
+  return access.cached && access.write ? DenseRegion(access.region, Lines(Hull(access.region))) : access.region;
+}
+
+bool StartsAsGarbage(const Allocation& allocation) {
+  return allocation.role == Role::kOutput || allocation.role == Role::kWorkspace;
+}
+
+}  // namespace
+
+void CoreRaces::Start(const Launch& launch) {
+  launch_ = &launch;
+  cores_ = launch.blockDim;
+  addresses_.Reset(launch);
+  if (logs_.size() < cores_) logs_.resize(cores_);
+  signals_.Reset();
+  written_.Clear();
+}
+
+void CoreRaces::AtBarrier() {
+  if (!logs_[0].atBarrier) return;  // the mutator hid it
+  CompareCores();
+  CompareCaches(&CoreLog::unflushed);
+  CompareCaches(&CoreLog::cache);
+  KeepWrites();
+  signals_.Reset();
+  for (uint32_t core = 0; core < cores_; ++core) {
+    logs_[core].accesses.clear();
+    logs_[core].unflushed = logs_[core].cache.Changed();
+    logs_[core].atBarrier = false;
+  }
+}
+
+void CoreRaces::AtEnd() {
+  CompareCores();
+  CompareCaches(&CoreLog::unflushed);
+  KeepWrites();
+  for (uint16_t i = 0; i < addresses_.Count(); ++i) {
+    if (addresses_.Get(i).role == Role::kOutput) RequireWritten(i);
+  }
+}
+
+// Sets of bytes find the few accesses that meet another core's write; only those are compared pair by pair.
+void CoreRaces::CompareCores() {
+  if (cores_ == 1) return;
+  uint32_t atomics = 0;
+  bool reads = false;
+  for (uint32_t core = 0; core < cores_; ++core) {
+    for (const Access& access : logs_[core].accesses) {
+      if (access.atomic != Atomic::kNone) atomics |= 1U << static_cast<int>(access.atomic);
+      reads = reads || !access.write;
+    }
+  }
+  mixedAtomics_ = (atomics & (atomics - 1)) != 0;
+  for (const bool backwards : {false, true}) {
+    if (backwards && !reads) return;
+    plain_.Clear();
+    atomic_.Clear();
+    for (uint32_t i = 0; i < cores_; ++i) CompareWithEarlier(backwards ? cores_ - 1 - i : i, backwards);
+  }
+}
+
+void CoreRaces::CompareWithEarlier(uint32_t core, bool backwards) {
+  for (const Access& access : logs_[core].accesses) {
+    if (backwards && access.write) continue;
+    const Region claim = Claim(access);
+    const bool commutes = access.atomic != Atomic::kNone && !mixedAtomics_;
+    if (!plain_.Common(claim).Empty() || (!commutes && !atomic_.Common(claim).Empty())) RequireNoRace(core, access);
+  }
+  for (const Access& access : logs_[core].accesses) {
+    if (access.write) (access.atomic == Atomic::kNone ? plain_ : atomic_).Add(Claim(access));
+  }
+}
+
+void CoreRaces::RequireNoRace(uint32_t core, const Access& access) {
+  const Region claim = Claim(access);
+  for (uint32_t otherCore = 0; otherCore < cores_; ++otherCore) {
+    if (otherCore == core) continue;
+    for (const Access& other : logs_[otherCore].accesses) {
+      if (!other.write || Commute(access, other) || !HullsMeet(claim, Claim(other))) continue;
+      Range bytes = Overlap(access.region, other.region, scratch_);
+      const bool onlyLine = bytes.Empty();
+      if (onlyLine && access.write) bytes = Overlap(claim, Claim(other), scratch_);
+      if (bytes.Empty() || (!onlyLine && signals_.Polled(bytes))) continue;
+      if (signals_.Orders(core, access, otherCore, other) || signals_.Orders(otherCore, other, core, access)) continue;
+      Fail(core, access, otherCore, other, bytes, onlyLine);
+    }
+  }
+}
+
+// A barrier neither empties a scalar cache nor writes it back, so its lines meet the other cores' accesses.
+// Where cores have polled, a line may have been loaded or flushed at the right moment, so it is given the benefit.
+void CoreRaces::CompareCaches(ScalarCache CoreLog::* lines) {
+  if (signals_.AnyPolled()) return;
+  for (uint32_t owner = 0; owner < cores_; ++owner) {
+    ScalarCache& cache = logs_[owner].*lines;
+    for (uint32_t core = 0; core < cores_ && !cache.Empty(); ++core) {
+      if (core == owner) continue;
+      for (const Access& access : logs_[core].accesses) {
+        if (const auto clash = cache.Past(access, core)) Fail(*clash);
+      }
+    }
+  }
+}
+
+void CoreRaces::KeepWrites() {
+  for (uint32_t core = 0; core < cores_; ++core) {
+    for (const Access& access : logs_[core].accesses) {
+      if (access.write && StartsAsGarbage(addresses_.Get(access.region.allocation))) written_.Add(access.region);
+    }
+  }
+}
+
+void CoreRaces::RequireWritten(uint16_t output) const {
+  const Range whole = addresses_.Whole(output);
+  const uint64_t gap = written_.FirstNotIn(whole);
+  if (gap == whole.end) return;
+  Party nearest = logs_[0].last;
+  uint64_t best = UINT64_MAX;
+  for (uint32_t core = 0; core < cores_; ++core) {
+    for (const Access& access : logs_[core].accesses) {
+      const Region& region = access.region;
+      const uint64_t distance = region.address > gap ? region.address - gap : gap - std::min(gap, region.end);
+      if (!access.write || region.allocation != output || distance >= best) continue;
+      best = distance;
+      nearest = access.By(core);
+    }
+  }
+  throw MakeFault(*launch_, {FaultKind::kUninitialized,
+                             "the kernel leaves part of an output unwritten",
+                             addresses_.Describe(output, {gap, written_.FirstIn({gap, whole.end})}),
+                             {nearest},
+                             Text("On a device those bytes keep what the memory held before. This is the ",
+                                  best == UINT64_MAX ? "end of the first core." : "write that comes nearest to them."),
+                             "check the last tile and the last core. DataCopy rounds its count down to 32 bytes; "
+                             "DataCopyPad does not.",
+                             {}});
+}
+
+void CoreRaces::Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other, Range bytes,
+                     bool onlyLine) const {
+  std::vector<Party> parties = {other.By(otherCore), access.By(core)};
+  // How long a poll spins depends on the host, so after one the instructions' numbers must not decide.
+  const bool first = signals_.AnyPolled() ? access.write && core < otherCore
+                                          : std::pair(access.number, core) < std::pair(other.number, otherCore);
+  if (first) std::swap(parties[0], parties[1]);
+  Report report = {FaultKind::kCoreRace,
+                   "a core reads global memory that another core writes",
+                   addresses_.Describe(access.region.allocation, bytes),
+                   parties,
+                   "Cores run at once, and neither a SyncAll nor a polled flag lies between these two, so on a device "
+                   "either can come first.",
+                   "put SyncAll between them, on every core.",
+                   {}};
+  if (onlyLine) {
+    report.headline = "two cores write to one 64-byte line, at least one through its scalar cache";
+    report.why = "The cache writes its line back whole, over whatever another core has put in the rest of it.";
+    report.help = "write results with DataCopyPad, or give each core a line of its own.";
+  } else if (access.write) {
+    report.headline = "two cores write the same bytes of global memory";
+    report.help =
+        "give each core its own range, with DataCopyPad for a tail that is not whole blocks; or combine with "
+        "one atomic mode; or put SyncAll between them.";
+  }
+  throw MakeFault(*launch_, report);
+}
+
+void CoreRaces::Fail(const CacheClash& clash) const {
+  throw MakeFault(*launch_, {clash.early.core == clash.late.core ? FaultKind::kPipeRace : FaultKind::kCoreRace,
+                             clash.headline,
+                             addresses_.Describe(clash.allocation, clash.bytes),
+                             {clash.early, clash.late},
+                             "GetValue and SetValue reach global memory through 64-byte lines of a cache in each core. "
+                             "No flag or barrier writes a line back or refreshes it.",
+                             "call DataCacheCleanAndInvalid after a scalar write and before a scalar read, or use "
+                             "DataCopyPad.",
+                             {}});
+}
+
+}  // namespace ascend_sim::checker

@@ -1,0 +1,170 @@
+#include "checker/races/pipe_races.h"
+
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+const char* Actor(Pipe pipe) {
+  constexpr const char* kActors[] = {"the scalar pipe", "the vector pipe", "an inbound copy", "an outbound copy"};
+  return kActors[static_cast<int>(pipe)];
+}
+
+const char* Noun(const Access& access) { return access.write ? "write" : "read"; }
+
+std::string Headline(const Access& early, const Access& late) {
+  const bool samePipe = early.OnPipe() == late.OnPipe();
+  const char* other = late.OnPipe() == Pipe::kV ? "an earlier vector instruction" : "an earlier copy";
+  return Text(Actor(late.OnPipe()), " may ", late.write ? "overwrite" : "read", " data that ",
+              samePipe ? other : Actor(early.OnPipe()), " is still ", early.write ? "writing" : "reading");
+}
+
+std::string Why(const Access& early, Pipe to, uint64_t lastSet) {
+  if (early.OnPipe() == to) {
+    return "Nothing orders these two. A pipe starts its instructions in order, but may start one before the last has "
+           "finished.";
+  }
+  const std::string event = Text(Name(early.OnPipe()), '_', Name(to));
+  std::string state = Text("No ", event, " event has been set on this core");
+  if (lastSet != 0) {
+    state = Text("The last ", event, " event on this core was set at instruction ", lastSet,
+                 lastSet < early.number ? Text(", before the ", Noun(early)) : ", but has not been waited for");
+  }
+  return Text("Nothing orders these two. ", state, ", so on a device the second can start first.");
+}
+
+std::string Help(const Access& early, const Access& late) {
+  const Pipe from = early.OnPipe();
+  const Pipe to = late.OnPipe();
+  if (from == to) return Text("put PipeBarrier<PIPE_", Name(to), ">() between them.");
+  const char* queue = "";
+  if (from != Pipe::kS && to != Pipe::kS && (from == Pipe::kV || to == Pipe::kV)) {
+    const bool forward = from == Pipe::kMte2 || to == Pipe::kMte3;
+    queue = forward ? ", or pass the buffer through a TQue with EnQue and DeQue"
+                    : ", or take the buffer from a TQue and free it after its last use";
+  }
+  return Text("set ", Name(from), '_', Name(to), " after the ", Noun(early), " and wait for it before the ", Noun(late),
+              queue, '.');
+}
+
+bool CompilerOrders(Pipe from, Pipe to) {
+  return from == Pipe::kS || to == Pipe::kS || (from == Pipe::kV && to == Pipe::kV);
+}
+
+constexpr const char* kAutoSyncNote =
+    "the vendor's compiler adds this ordering unless it is told not to; auto_sync=True assumes that it does.";
+
+}  // namespace
+
+void PipeRaces::Start(Core& core, const AddressSpace& addresses, Signals& signals) {
+  signals_ = &signals;
+  core_ = &core;
+  addresses_ = &addresses;
+  autoSync_ = core.GetOptions().autoSync;
+  acquired_ = 0;
+  run_ = kEmptyRun;
+  runStart_ = 0;
+  order_.Reset();
+  for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
+  for (auto& space : lists_) {
+    for (auto& pipe : space) {
+      for (AccessList& list : pipe) list.Clear();
+    }
+  }
+}
+
+void PipeRaces::Synchronize(const Instruction& instruction, uint64_t number) {
+  switch (instruction.op) {
+    case Op::kPipeBarrierAll:
+    case Op::kSyncAll:
+      return order_.Drain(number);
+    case Op::kReadResult:
+      return ReadResult(instruction);
+    default:
+      return;
+  }
+}
+
+void PipeRaces::ReadResult(const Instruction& instruction) {
+  const uint64_t producer = instruction.scalar;
+  if (producer <= order_.Known(Pipe::kS)[Pipe::kV]) return;
+  if (autoSync_) return order_.Insert(Pipe::kV, Pipe::kS, producer);
+  std::vector<Party> parties;
+  for (const Access& access : List(Space::kLocal, Pipe::kV, true).Accesses()) {
+    if (access.number == producer) parties = {access.By(core_->Block())};
+  }
+  parties.push_back({"read", Pipe::kS, instruction.op, instruction.site, core_->Block(), core_->Issued()});
+  core_->Fail({FaultKind::kPipeRace,
+               "the scalar pipe may read a count that the vector pipe has not produced yet",
+               {},
+               parties,
+               "It is not documented that reading the count waits for the instruction that makes it.",
+               "set V_S after that instruction and wait for it before the read.",
+               kAutoSyncNote});
+}
+
+void PipeRaces::SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other,
+                              bool wrote) {
+  if (other == Pipe::kV && autoSync_) return Barrier(Pipe::kV, core_->Issued() - 1);
+  if (other == Pipe::kV && run_ != kUnknownRun && instruction.findings != nullptr &&
+      instruction.findings->apartFrom == run_)
+    return;
+  AccessList& list = List(Space::kLocal, other, wrote);
+  Pending& pending = PendingOn(other, wrote);
+  const uint64_t known = order_.Known(Pipe::kV)[other];
+  if (pending.known != known) pending = {pending.hull & list.HullAfter(known), known};
+  if (pending.hull.Empty()) pending.hull = kNoHull;
+  if (!(pending.hull & Hull(region)).Empty()) Search(instruction, region, write, list, other);
+}
+
+void PipeRaces::Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other) {
+  const Pipe pipe = instruction.pipe;
+  const Access* early = list.Find(region, order_.Known(pipe)[other], pipe, scratch_);
+  if (early == nullptr) return;
+  if (autoSync_ && CompilerOrders(other, pipe)) return order_.Insert(other, pipe, early->number);
+  const Access late = region.space == Space::kGlobal ? Access::Global(instruction, core_->Issued(), region, write)
+                                                     : Access(instruction, core_->Issued(), region, write);
+  if (!Commute(*early, late)) Fail(*early, late);
+  // Atomic writes of one kind need no order among themselves, but may hide another write behind them.
+  if (!list.Mixed()) return;
+  for (const Access& access : list.Accesses()) {
+    if (access.number <= order_.Known(pipe)[other] || Commute(access, late)) continue;
+    if (!Overlap(access.region, region, scratch_).Empty()) Fail(access, late);
+  }
+}
+
+void PipeRaces::Compact(AccessList& list, Space space, Pipe pipe) {
+  order_.FindCuts(pipe, cuts_);
+  const bool global = space == Space::kGlobal;
+  if (global) cuts_.finished = 0;
+  cuts_.acquired = global ? acquired_ : 0;
+  if (global) signals_->AddCuts(core_->Block(), pipe, cuts_.numbers);
+  std::sort(cuts_.numbers.begin(), cuts_.numbers.end());
+  list.Compact(cuts_);
+}
+
+void PipeRaces::TakeGlobal(std::vector<Access>& log) {
+  for (auto& pipe : lists_[static_cast<int>(Space::kGlobal)]) {
+    for (AccessList& list : pipe) {
+      log.insert(log.end(), list.Accesses().begin(), list.Accesses().end());
+      list.Clear();
+    }
+  }
+}
+
+void PipeRaces::Fail(const Access& early, const Access& late) {
+  const Range bytes = Overlap(early.region, late.region, scratch_);
+  const bool local = late.region.space == Space::kLocal;
+  const Pipe from = early.OnPipe();
+  const Pipe to = late.OnPipe();
+  core_->Fail(
+      {FaultKind::kPipeRace,
+       Headline(early, late),
+       local ? core_->DescribeLocal(bytes.begin, bytes.end) : addresses_->Describe(late.region.allocation, bytes),
+       {early.By(core_->Block()), late.By(core_->Block())},
+       Why(early, to, order_.LastSet(from, to)),
+       Help(early, late),
+       CompilerOrders(from, to) ? kAutoSyncNote : ""});
+}
+
+}  // namespace ascend_sim::checker

@@ -1,0 +1,219 @@
+// The bookkeeping of GarbageFlow, its reports, and the flows of copies and reductions.
+#include "checker/uninitialized/propagation.h"
+
+#include <limits>
+
+#include "checker/uninitialized/row_propagation.h"
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+struct Explanation {
+  const char* action;
+  const char* why;
+  const char* help;
+};
+
+// By Cause.
+constexpr Explanation kExplanations[] = {
+    {"read",
+     "Nothing had written those bytes of the unified buffer, so on a device they hold what an earlier kernel left.",
+     "leave the unused lanes out with a mask or a count, or fill them with Duplicate first. Compare ignores its mask, "
+     "Brcb reads groups of 8 and Sort32 groups of 32; DataCopy and Compare round their counts down."},
+    {"read", "The copy read global memory that neither this core nor any core before a SyncAll had written.",
+     "copy in only what was written. If another core writes it, put SyncAll between the two."},
+    {"write", "The copy padded its bursts without a value, so the padding is arbitrary.",
+     "set isPad and a paddingValue, or leave the padding out with a mask."},
+    {"write", "What GatherMask leaves in its destination after the elements that it keeps is not documented.",
+     "use only as many elements as it reports, or fill the rest afterwards."},
+    {"write", "What the two spare bytes in a sort record of halves hold is not documented.",
+     "take the values and the indexes out with Extract or GatherMask."},
+    {"write", "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
+     "reduce the tail in normal mode, with a mask."},
+};
+
+}  // namespace
+
+// Strided operands take long to walk, and the garbage in their gaps mostly stays as it is from tile to tile.
+void GarbageFlow::FollowNear(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  Findings* const findings = instruction.findings;
+  if (findings != nullptr && map_.NoneAddedSince(findings->cleanAt, writes) &&
+      map_.NoneAddedSince(findings->cleanAt, reads))
+    return;
+  bool suspect = MakesGarbage(instruction);
+  for (const Region& read : reads) suspect = suspect || map_.MayHold(read);
+  if (!suspect || !Spread(instruction, writes, reads)) {
+    for (const Region& write : writes) map_.Clean(write);
+    if (stains_.empty() && bitStains_.empty()) {
+      if (findings != nullptr) findings->cleanAt = map_.Now();
+      return;
+    }
+    Apply();
+  }
+  map_.NoteAdded(writes);
+}
+
+bool GarbageFlow::Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  for (const Region& read : reads) map_.Open(Hull(read));
+  if (!GoesByRows(Info(instruction.op).flow)) {
+    Collect(instruction);
+    return false;
+  }
+  std::optional<Chunk> first;
+  for (const Region& read : reads) {
+    const std::optional<Chunk> chunk = map_.First(read);
+    if (chunk && (!first || chunk->row < first->row)) first = chunk;
+  }
+  if (!first) return false;
+  Inherit(instruction, first->address + __builtin_ctz(first->bytes));
+  for (const Region& write : writes) map_.Open(Hull(write));
+  FollowByRows(map_, *core_, instruction, writes, first->row, origin_);
+  return true;
+}
+
+void GarbageFlow::Collect(const Instruction& instruction) {
+  switch (Info(instruction.op).flow) {
+    case Flow::kCopy:
+      return Copy(instruction);
+    case Flow::kReduceRepeat:
+    case Flow::kReduceBlock:
+      return Reduce(instruction);
+    case Flow::kBroadcast:
+      return Broadcast(instruction);
+    case Flow::kGather:
+      return Gather(instruction);
+    case Flow::kCompress:
+      return Compress(instruction);
+    case Flow::kSort:
+      return Sort(instruction);
+    case Flow::kMerge:
+      return Merge(instruction);
+    case Flow::kScalarRead:
+      return RequireClean(instruction, instruction.reads[0], "reaches a scalar");
+    case Flow::kLanewise:
+    case Flow::kCompare:
+    case Flow::kSelect:
+    case Flow::kTranspose:
+    case Flow::kTransposeRows:
+    case Flow::kScalarWrite:
+    case Flow::kNone:
+      return;
+  }
+}
+
+void GarbageFlow::Apply() {
+  for (const Stain& stain : stains_) map_.MarkBytes(stain.address, stain.mask, stain.origin);
+  for (const Stain& stain : bitStains_) map_.MarkBits(stain.address, static_cast<uint8_t>(stain.mask), stain.origin);
+  stains_.clear();
+  bitStains_.clear();
+}
+
+void GarbageFlow::Originate(const Instruction& instruction, Cause cause) {
+  const auto same = [&](const Source& source) {
+    return source.party.site.line == instruction.site.line && source.party.site.file == instruction.site.file &&
+           source.cause == cause;
+  };
+  const auto found = std::find_if(origins_.rbegin(), origins_.rend(), same);
+  origin_ = static_cast<GarbageMap::Origin>(origins_.rend() - found);
+  if (found != origins_.rend() || origins_.size() == std::numeric_limits<GarbageMap::Origin>::max()) return;
+  origins_.push_back({cause,
+                      {kExplanations[static_cast<int>(cause)].action, instruction.pipe, instruction.op,
+                       instruction.site, core_->Block(), core_->Issued()}});
+  origin_ = static_cast<GarbageMap::Origin>(origins_.size());
+}
+
+void GarbageFlow::AddRange(uint64_t address, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes; done += kBlockBytes) AddBytes(address + done, LowBits(bytes - done));
+}
+
+void GarbageFlow::AddMoved(uint64_t to, uint64_t from, Garbage garbage) {
+  AddBytes(to, garbage.bytes & ~garbage.partly);
+  ForEachBit(garbage.partly, [&](uint32_t byte) { AddBits(to + byte, map_.BitsAt(from + byte)); });
+}
+
+void GarbageFlow::RequireClean(const Instruction& instruction, const Region& region, const char* outcome) {
+  if (!map_.MayHold(region)) return;
+  map_.Open(Hull(region));
+  map_.ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
+    Fail(instruction, chunk.address + __builtin_ctz(garbage.bytes), outcome);
+  });
+}
+
+void GarbageFlow::Fail(const Instruction& instruction, uint64_t address, const char* outcome) const {
+  uint64_t end = address + 1;
+  for (const Region& read : instruction.reads) {
+    while (end > read.address && end < read.end && map_.BitsAt(end) != 0) ++end;
+  }
+  std::vector<Party> parties;
+  Cause cause = Cause::kUnwrittenLocal;
+  if (const GarbageMap::Origin origin = map_.OriginAt(address); origin != GarbageMap::kNeverWritten) {
+    cause = origins_[origin - 1].cause;
+    parties.push_back(origins_[origin - 1].party);
+  }
+  parties.push_back({"use", instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()});
+  const Explanation& explanation = kExplanations[static_cast<int>(cause)];
+  core_->Fail({FaultKind::kUninitialized,
+               Text("garbage ", outcome),
+               core_->DescribeLocal(address, end),
+               parties,
+               Text(parties.size() > 1 ? "It comes from the first of these lines. " : "", explanation.why),
+               explanation.help,
+               {}});
+}
+
+// ---- Copies
+
+void GarbageFlow::AddUnwritten(const Instruction& copy, uint32_t row, Range bytes) {
+  Originate(copy, Cause::kUnwrittenGlobal);
+  const Region& result = copy.writes[0];
+  const uint64_t start = AddressOf(result, row, 0);
+  AddRange(start + copy.leftPadBytes + bytes.begin, bytes.end - bytes.begin);
+  if (copy.padding == Padding::kFirstElement && bytes.begin < PadBytes(copy.type)) {
+    AddRange(start + copy.reads[0].rowBytes, result.rowBytes - copy.reads[0].rowBytes);
+  }
+}
+
+void GarbageFlow::AddPadding(const Instruction& copy) {
+  Originate(copy, Cause::kPadding);
+  const Region& result = copy.writes[0];
+  const uint32_t dataEnd = copy.leftPadBytes + copy.reads[0].rowBytes;
+  for (uint32_t row = 0; row < result.rows; ++row) {
+    AddRange(AddressOf(result, row, 0), copy.leftPadBytes);
+    AddRange(AddressOf(result, row, dataEnd), result.rowBytes - dataEnd);
+  }
+}
+
+void GarbageFlow::Copy(const Instruction& instruction) {
+  const Region& result = instruction.writes[0];
+  const Region& source = instruction.reads[0];
+  if (source.space == Space::kGlobal) return AddPadding(instruction);
+  if (result.space == Space::kGlobal) return RequireClean(instruction, source, "reaches global memory");
+  ForEachIn(instruction, source, [&](const Chunk& chunk, Garbage garbage) {
+    AddMoved(AddressOf(result, chunk.row, chunk.offset), chunk.address, garbage);
+  });
+}
+
+// ---- Reductions
+
+void GarbageFlow::Reduce(const Instruction& instruction) {
+  const Region& result = instruction.writes[0];
+  const bool byBlock = Info(instruction.op).flow == Flow::kReduceBlock;
+  const Region& source = instruction.reads[0];
+  if (const std::optional<Chunk> first = map_.First(source)) {
+    Inherit(instruction, first->address + __builtin_ctz(first->bytes));
+    if (!HasRepeatRows(source)) return AddBytes(result.address, LowBits(result.rowBytes));  // a sum of one long row
+    map_.ForEachRow(source, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
+      uint32_t spoiled = byBlock ? 0 : LowBits(result.rowBytes);
+      for (uint32_t block = 0; byBlock && block < RowBytes::kBlocks; ++block)
+        spoiled |= bytes[block] != 0 ? LowBits(result.laneBytes) << (block * result.laneBytes) : 0;
+      AddBytes(AddressOf(result, row, 0), spoiled);
+      return true;
+    });
+  }
+  if (!EndsInPartialRepeat(instruction)) return;
+  Originate(instruction, Cause::kPartialRepeat);
+  AddRange(AddressOf(result, result.rows - 1, 0), result.rowBytes);
+}
+
+}  // namespace ascend_sim::checker

@@ -1,0 +1,128 @@
+// Follows garbage from an instruction's sources to its results, by its Flow.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "checker/uninitialized/shadow_memory.h"
+#include "state/report.h"
+
+namespace ascend_sim {
+class Core;
+}
+
+namespace ascend_sim::checker {
+
+// Why an instruction's result holds garbage that was not in its sources.
+enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes, kPartialRepeat };
+
+// The flows of garbage_lanes.h aside, an instruction's garbage is first collected, from its sources as they were. Then
+// all that it writes is made clean, and the collected garbage is put back. So the work grows with the garbage.
+class GarbageFlow {
+ public:
+  void Start(Core& core) {
+    core_ = &core;
+    map_.Reset();
+    origins_.clear();
+    stains_.clear();
+    bitStains_.clear();
+  }
+
+  // `writes` and `reads` cover the same bytes as the instruction's own regions in the unified buffer. Throws if garbage
+  // reaches a scalar or global memory.
+  [[gnu::always_inline]] void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+    bool near = MakesGarbage(instruction) || !stains_.empty();
+    for (const Region& read : reads) near = near || map_.Near(read);
+    for (const Region& write : writes) near = near || map_.Near(write);
+    if (near) FollowNear(instruction, writes, reads);
+  }
+
+  // Before Follow, for an inbound copy: these bytes of one burst come from global memory that nothing has written.
+  void AddUnwritten(const Instruction& copy, uint32_t row, Range bytes);
+  // Before Follow: the copy's padding counts as garbage.
+  void AddPadding(const Instruction& copy);
+
+  // `outcome` completes "garbage ...".
+  void RequireClean(const Instruction& instruction, const Region& region, const char* outcome);
+
+ private:
+  struct Source {
+    Cause cause;
+    Party party;
+  };
+  struct Stain {
+    uint32_t address;
+    uint32_t mask;  // of the 32 bytes from there, or of the bits of one byte
+    GarbageMap::Origin origin;
+  };
+
+  static bool EndsInPartialRepeat(const Instruction& instruction) {
+    return instruction.counted && (instruction.op == Op::kWholeReduceMax || instruction.op == Op::kWholeReduceMin) &&
+           instruction.reads[0].lastRowBytes < kRepeatBytes;
+  }
+  static bool MakesGarbage(const Instruction& instruction) {
+    const Flow flow = Info(instruction.op).flow;
+    return instruction.padding == Padding::kGarbage || flow == Flow::kCompress || EndsInPartialRepeat(instruction) ||
+           ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
+  }
+
+  void FollowNear(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  // True if that has dealt with what the instruction writes.
+  bool Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  void Collect(const Instruction& instruction);
+  void Apply();
+
+  // One for each Flow that is collected.
+  void Copy(const Instruction& instruction);
+  void Reduce(const Instruction& instruction);
+  void Broadcast(const Instruction& instruction);
+  void Gather(const Instruction& instruction);
+  void Compress(const Instruction& instruction);
+  void Sort(const Instruction& instruction);
+  void Merge(const Instruction& instruction);
+  void AddSpareBytes(const Instruction& instruction);
+
+  // Calls visit(chunk, garbage) for the garbage in a source, which is then the origin of what is added.
+  template <class Visit>
+  void ForEachIn(const Instruction& instruction, const Region& source, Visit&& visit) {
+    bool first = true;
+    map_.ForEach(source, [&](const Chunk& chunk, Garbage garbage) {
+      if (std::exchange(first, false)) Inherit(instruction, chunk.address + __builtin_ctz(garbage.bytes));
+      visit(chunk, garbage);
+    });
+  }
+  void Inherit(const Instruction& instruction, uint64_t address) {
+    origin_ = map_.OriginAt(address);
+    if (origin_ == GarbageMap::kNeverWritten) Originate(instruction, Cause::kUnwrittenLocal);
+  }
+  void Originate(const Instruction& instruction, Cause cause);
+
+  void AddBytes(uint64_t address, uint32_t bytes) {
+    if (bytes == 0) return;
+    const uint64_t further = stains_.empty() ? kBlockBytes : address - stains_.back().address;
+    if (further < kBlockBytes && (uint64_t{bytes} << further) >> kBlockBytes == 0) {
+      stains_.back().mask |= bytes << further;
+    } else {
+      stains_.push_back({static_cast<uint32_t>(address), bytes, origin_});
+    }
+  }
+  void AddBits(uint64_t address, uint8_t bits) {
+    if (bits == 0xFF) return AddBytes(address, 1);
+    if (bits != 0) bitStains_.push_back({static_cast<uint32_t>(address), bits, origin_});
+  }
+  void AddRange(uint64_t address, uint64_t bytes);
+  // The garbage at `from` goes to `to` bit for bit.
+  void AddMoved(uint64_t to, uint64_t from, Garbage garbage);
+
+  [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
+
+  Core* core_ = nullptr;
+  GarbageMap::Origin origin_ = GarbageMap::kNeverWritten;
+  std::vector<Source> origins_;  // Origin n is element n - 1; there is one for each line and cause
+  std::vector<Stain> stains_;
+  std::vector<Stain> bitStains_;
+  GarbageMap map_;
+};
+
+}  // namespace ascend_sim::checker

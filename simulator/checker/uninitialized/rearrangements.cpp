@@ -1,0 +1,175 @@
+// The flows of GarbageFlow that move lanes about.
+#include <array>
+
+#include "checker/uninitialized/propagation.h"
+#include "executor/simd/routines.h"
+#include "arch/sort_key.h"
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+constexpr uint32_t kIndexOffset = 4;  // in a sort record
+
+// The garbage of `bytes` bytes, `offset` bytes into a chunk.
+Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
+  return Garbage{garbage.bytes >> offset, garbage.partly >> offset} & LowBits(bytes);
+}
+
+}  // namespace
+
+void GarbageFlow::Broadcast(const Instruction& instruction) {
+  const uint32_t size = SizeOf(instruction.type);
+  ForEachIn(instruction, instruction.reads[0], [&](const Chunk& chunk, Garbage garbage) {
+    ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t lane) {
+      const uint64_t to = AddressOf(instruction.writes[0], chunk.row, lane * kBlockBytes);
+      const Garbage element = Part(garbage, lane * size, size);
+      if (element.partly == 0) return AddBytes(to, element.bytes * (~0U / LowBits(size)));
+      for (uint32_t i = 0; i < kBlockBytes; i += size) AddMoved(to + i, chunk.address + (lane * size), element);
+    });
+  });
+}
+
+void GarbageFlow::Gather(const Instruction& instruction) {
+  if (!map_.First(instruction.reads[1])) return;
+  const Region& offsets = instruction.reads[0];
+  const uint8_t* memory = core_->Read(offsets);
+  const uint32_t size = instruction.writes[0].laneBytes;
+  const uint32_t element = LowBits(size);
+  const int shift = __builtin_ctz(size);
+  const uint64_t base = instruction.scalar;
+  if (offsets.dense) {  // garbage mostly lies between the elements that are taken
+    uint32_t any = 0;
+#pragma GCC unroll 4
+    for (uint64_t at = offsets.address; at != offsets.end; at += 4) {
+      const uint64_t from = base + LoadElement(memory + at, 4);
+      any |= map_.OfBlock(from / kBlockBytes).bytes >> (from % kBlockBytes);
+    }
+    if ((any & element) == 0) return;
+  }
+  bool first = true;
+  ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
+    const uint8_t* table = memory + AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
+    const auto source = [&](uint32_t byte) { return base + LoadElement(table + (size_t{byte >> shift} * 4), 4); };
+    Garbage gathered;
+    ForEachBit(chunk.bytes & (~0U / element), [&](uint32_t byte) {
+      const uint64_t from = source(byte);
+      const Garbage block = map_.OfBlock(from / kBlockBytes);
+      if (block.bytes == 0) return;
+      gathered.bytes |= (block.bytes >> (from % kBlockBytes) & element) << byte;
+      gathered.partly |= (block.partly >> (from % kBlockBytes) & element) << byte;
+    });
+    if (gathered.bytes == 0) return;
+    if (std::exchange(first, false)) Inherit(instruction, source(__builtin_ctz(gathered.bytes)));
+    AddBytes(chunk.address, gathered.bytes & ~gathered.partly);
+    ForEachBit(gathered.partly,
+               [&](uint32_t byte) { AddBits(chunk.address + byte, map_.BitsAt(source(byte) + (byte & (size - 1)))); });
+  });
+}
+
+void GarbageFlow::Compress(const Instruction& instruction) {
+  const Region& result = instruction.writes[0];
+  const Region& source = instruction.reads[0];
+  const uint32_t size = source.laneBytes;
+  const Region* pattern = instruction.reads.size > 1 ? &instruction.reads[1] : nullptr;
+  if (pattern != nullptr) {
+    map_.ForEach(*pattern, [&](const Chunk& chunk, Garbage garbage) {
+      ForEachBit(garbage.bytes, [&](uint32_t byte) {
+        const uint32_t used = LowBits((source.rowBytes / size) - (8 * (chunk.offset + byte)));
+        if ((map_.BitsAt(chunk.address + byte) & used) != 0)
+          Fail(instruction, chunk.address + byte, "steers GatherMask");
+      });
+    });
+  }
+  const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
+  const int shift = __builtin_ctz(size);
+  // The pattern's bits for up to 32 lanes, from a multiple of 8 on and before `end`.
+  const auto chosen = [&](uint32_t row, uint32_t lane, uint32_t end) {
+    const uint64_t bits =
+        pattern != nullptr ? LoadWord(memory + AddressOf(*pattern, row, lane / 8)) : FixedPattern(instruction.mode);
+    return static_cast<uint32_t>(bits) & LowBits(end - lane);
+  };
+  uint32_t row = 0;
+  uint32_t lane = 0;
+  uint64_t kept = 0;  // before that lane of that row
+  const auto countUpTo = [&](uint32_t end) {
+    for (; lane < end; lane = std::min(lane + 32, end)) kept += __builtin_popcount(chosen(row, lane, end));
+  };
+  ForEachIn(instruction, source, [&](const Chunk& chunk, Garbage garbage) {
+    const uint32_t bytes = BytesOf(chosen(chunk.row, chunk.offset >> shift, source.rowBytes >> shift), size);
+    if ((garbage.bytes & bytes) == 0) return;
+    for (; row < chunk.row; ++row, lane = 0) countUpTo(source.rowBytes >> shift);
+    countUpTo(chunk.offset >> shift);
+    if ((bytes & ~garbage.bytes) == 0 && garbage.partly == 0)
+      return AddBytes(result.address + (kept * size), LowBits(__builtin_popcount(bytes)));
+    ForEachBit(LanesOf(garbage.bytes & bytes, size), [&](uint32_t i) {
+      AddMoved(result.address + (kept * size) + __builtin_popcount(bytes & LowBits(i * size)),
+               chunk.address + (i * size), Part(garbage, i * size, size));
+    });
+  });
+  const uint64_t keptEnd = result.address + (instruction.scalar * size);
+  if (keptEnd >= result.end) return;
+  Originate(instruction, Cause::kBeyondKept);
+  AddRange(keptEnd, result.end - keptEnd);
+}
+
+// One garbage key can displace every record. A garbage index only travels with its own.
+void GarbageFlow::Sort(const Instruction& instruction) {
+  AddSpareBytes(instruction);
+  const Region& result = instruction.writes[0];
+  const Region& values = instruction.reads[0];
+  ForEachIn(instruction, instruction.reads[1], [&](const Chunk& chunk, Garbage garbage) {
+    const uint8_t* memory = core_->Read(values);
+    std::array<uint64_t, kSortGroup> keys;
+    for (uint32_t i = 0; i < kSortGroup; ++i) {
+      keys[i] = SortKeyAt(memory + AddressOf(values, chunk.row, i * values.laneBytes), SizeOf(instruction.type));
+    }
+    ForEachBit(LanesOf(garbage.bytes, 4), [&](uint32_t lane) {
+      const uint32_t own = (chunk.offset / 4) + lane;
+      uint32_t rank = 0;
+      for (uint32_t i = 0; i < kSortGroup; ++i)
+        rank += keys[i] > keys[own] || (keys[i] == keys[own] && i < own) ? 1 : 0;
+      AddMoved(AddressOf(result, chunk.row, (rank * kRecordBytes) + kIndexOffset), chunk.address + (lane * 4),
+               Part(garbage, lane * 4, 4));
+    });
+  });
+  ForEachIn(instruction, values, [&](const Chunk& chunk, Garbage /*garbage*/) {
+    AddRange(AddressOf(result, chunk.row, 0), result.rowBytes);
+  });
+}
+
+void GarbageFlow::Merge(const Instruction& instruction) {
+  AddSpareBytes(instruction);
+  const Region& result = instruction.writes[0];
+  const uint32_t keyBytes = 0x01010101 * LowBits(SizeOf(instruction.type));
+  for (const Region& list : instruction.reads) {
+    uint32_t spoiledRow = UINT32_MAX;
+    ForEachIn(instruction, list, [&](const Chunk& chunk, Garbage garbage) {
+      if (chunk.row == spoiledRow) return;
+      if ((garbage.bytes & keyBytes) != 0) {
+        spoiledRow = chunk.row;
+        return AddRange(AddressOf(result, chunk.row, 0), result.rowBytes);
+      }
+      ForEachBit(LanesOf(garbage.bytes & 0xF0F0F0F0, kRecordBytes), [&](uint32_t record) {
+        const uint32_t offset = record * kRecordBytes;
+        const uint64_t key = SortKeyAt(core_->Read(list) + chunk.address + offset, SizeOf(instruction.type));
+        uint32_t rank = (chunk.offset / kRecordBytes) + record;
+        for (const Region& other : instruction.reads) {
+          if (&other == &list) continue;
+          rank += CountAhead(core_->Read(other) + AddressOf(other, chunk.row, 0), other.rowBytes / kRecordBytes,
+                             SizeOf(instruction.type), key, &other < &list);
+        }
+        AddMoved(AddressOf(result, chunk.row, (rank * kRecordBytes) + kIndexOffset),
+                 chunk.address + offset + kIndexOffset, Part(garbage, offset + kIndexOffset, 4));
+      });
+    });
+  }
+}
+
+void GarbageFlow::AddSpareBytes(const Instruction& instruction) {
+  if (instruction.type != Type::kHalf) return;
+  Originate(instruction, Cause::kSpareBytes);
+  ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) { AddBytes(chunk.address, chunk.bytes & 0x0C0C0C0C); });
+}
+
+}  // namespace ascend_sim::checker

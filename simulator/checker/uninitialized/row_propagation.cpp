@@ -1,0 +1,274 @@
+#include "checker/uninitialized/row_propagation.h"
+
+#include <utility>
+
+#include "machine/core.h"
+
+namespace ascend_sim::checker {
+namespace {
+
+constexpr uint32_t kRowBlocks = RowBytes::kBlocks;
+
+// Calls `call` with the width as a constant, so that loops over a row compile to vector code.
+template <class Call>
+[[gnu::always_inline]] inline auto WithWidth(uint32_t laneBytes, Call&& call) {
+  if (laneBytes == 4) return call(std::integral_constant<uint32_t, 4>());
+  if (laneBytes == 2) return call(std::integral_constant<uint32_t, 2>());
+  if (laneBytes == 1) return call(std::integral_constant<uint32_t, 1>());
+  return call(std::integral_constant<uint32_t, 8>());
+}
+
+Mask LanesOfRow(const RowBytes& bytes, uint32_t laneBytes) {
+  return WithWidth(laneBytes, [&](auto width) {
+    constexpr uint32_t kPerBlock = kBlockBytes / width;
+    const RowBytes lanes = {LanesOf(bytes.low, width), LanesOf(bytes.high, width)};
+    uint64_t words[4] = {};
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < kRowBlocks; ++i) words[i * kPerBlock / 64] |= uint64_t{lanes[i]} << (i * kPerBlock % 64);
+    return Mask{words[1]} << 64 | words[0];
+  });
+}
+
+RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
+  return WithWidth(laneBytes, [&](auto width) {
+    constexpr uint32_t kPerBlock = kBlockBytes / width;
+    const RowBytes split = RowBytes::Of(
+        [&](uint32_t i) { return i * kPerBlock < 128 ? static_cast<uint32_t>(lanes >> (i * kPerBlock)) : 0; });
+    return RowBytes{BytesOf(split.low, width), BytesOf(split.high, width)};
+  });
+}
+
+// From the garbage bytes of a row to all the bytes of the result's lanes that they spoil. Rows are mostly all clean,
+// all garbage, or like the last that was neither.
+class LaneMemo {
+ public:
+  LaneMemo(uint32_t sourceBytes, uint32_t resultBytes) : sourceBytes_(sourceBytes), resultBytes_(resultBytes) {}
+
+  [[gnu::always_inline]] RowBytes Of(const RowBytes& bytes, const RowBytes& enabled) {
+    if (!bytes.Any()) return {};
+    if (!(bytes ^ enabled).Any()) return ~RowBytes{};
+    if ((bytes ^ source_).Any()) Learn(bytes);
+    return result_;
+  }
+
+ private:
+  [[gnu::noinline]] void Learn(RowBytes bytes) {
+    source_ = bytes;
+    result_ = sourceBytes_ != resultBytes_
+                  ? RowOfLanes(LanesOfRow(bytes, sourceBytes_), resultBytes_)
+                  : RowBytes{WholeLanes(bytes.low, resultBytes_), WholeLanes(bytes.high, resultBytes_)};
+  }
+
+  uint32_t sourceBytes_;
+  uint32_t resultBytes_;
+  RowBytes source_;
+  RowBytes result_;
+};
+
+class RowFlow {
+ public:
+  RowFlow(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow, GarbageMap::Origin origin)
+      : map_(map),
+        core_(core),
+        instruction_(instruction),
+        result_(instruction.writes[0]),
+        firstRow_(firstRow),
+        origin_(origin) {}
+
+  void Run() {
+    const Op op = instruction_.op;
+    const Flow flow = Info(op).flow;
+    CleanFirstRows();
+    if (flow == Flow::kCompare) return Compare();
+    if (flow == Flow::kSelect) return Select();
+    if (op == Op::kCopy || op == Op::kNot) return Copy();
+    if (op == Op::kAnd || op == Op::kOr) return Logic();
+    if (op == Op::kShiftLeft || (op == Op::kShiftRight && instruction_.mode == 0)) return Shift();
+    Arithmetic();
+  }
+
+ private:
+  void CleanFirstRows() {
+    if (firstRow_ == 0) return;
+    Region head = result_;
+    head.rows = firstRow_;
+    head.lastRowBytes = head.rowBytes;
+    head.end = AddressOf(head, firstRow_ - 1, 0) + RowSpan(head);
+    map_.Clean(head);
+  }
+
+  // The shapes of the result and of two sources, which may be the same one.
+  struct Shapes {
+    RowShape result;
+    RowShape a;
+    RowShape b;
+  };
+
+  // Calls visit(shapes, row) for the other rows.
+  template <class Visit>
+  [[gnu::always_inline]] void ForEachRow(const Region& a, const Region& b, Visit&& visit) {
+    const uint32_t rows = result_.rows;
+    const uint32_t even = rows - (result_.lastRowBytes == result_.rowBytes && a.lastRowBytes == a.rowBytes ? 0 : 1);
+    for (uint32_t row = firstRow_; row < rows;) {
+      const Shapes shapes = {{result_, BytesInRow(result_, row)}, {a, BytesInRow(a, row)}, {b, BytesInRow(b, row)}};
+      for (const uint32_t end = row < even ? even : rows; row < end; ++row) visit(shapes, row);
+    }
+  }
+
+  // For the flows that keep bits apart. bitsOf(a, b) gives the result for those blocks of the sources.
+  template <class Bits>
+  void PutWords(bool movesBytes, Bits&& bitsOf) {
+    const Region& first = instruction_.reads[0];
+    const Region& second = instruction_.reads[instruction_.reads.size - 1];
+    // A tile has few patterns of garbage. A shift's result depends on nothing else, so it is kept with its pattern.
+    BlockBits known[8];
+    uint32_t shifted[8] = {};
+    ForEachRow(first, second, [&](const Shapes& shapes, uint32_t row) {
+      if (!(map_.Row(shapes.a, row) | map_.Row(shapes.b, row)).Any())
+        return map_.PutRow(shapes.result, row, {}, origin_);
+      const RowBytes& enabled = shapes.result.enabled;
+      for (uint32_t i = 0; i < kRowBlocks; ++i) {
+        if (enabled[i] == 0) continue;
+        const uint64_t to = shapes.result.Block(row, i);
+        const uint64_t a = shapes.a.Block(row, i);
+        const uint64_t b = shapes.b.Block(row, i);
+        const Garbage left = map_.OfBlock(a);
+        const Garbage right = map_.OfBlock(b);
+        if (left.bytes == right.bytes && (left.bytes == 0 || (movesBytes && (left.partly | right.partly) == 0))) {
+          map_.PutBlock(to, enabled[i], left, origin_);
+          continue;
+        }
+        const uint32_t slot = left.bytes * 0x9E3779B1 >> 29;
+        if (movesBytes || left.partly != 0 || left.bytes != shifted[slot]) known[slot].Set(bitsOf(a, b));
+        shifted[slot] = left.partly == 0 ? left.bytes : 0;
+        map_.PutBits(to * kBlockBytes, enabled[i], known[slot], origin_);
+      }
+    });
+  }
+
+  // Whether many rows of `other` are folded into one row, `total`, which is also the result.
+  bool Accumulates(const Region& total, const Region& other) const {
+    return result_.pitch == 0 && total.pitch == 0 && result_.rows > 2 && total.laneBytes == result_.laneBytes &&
+           SameBytes(total, result_) && !Overlap(other, result_);
+  }
+
+  // A third source is the result itself, and so has its width.
+  void Arithmetic() {
+    const Slice<Region> reads = instruction_.reads;
+    const Region& second = reads[reads.size > 1 && reads[1].laneBytes == reads[0].laneBytes ? 1 : 0];
+    const bool readsResult = reads.size == 3 || reads[reads.size - 1].laneBytes != reads[0].laneBytes;
+    LaneMemo spread(reads[0].laneBytes, result_.laneBytes);
+    LaneMemo own(result_.laneBytes, result_.laneBytes);
+    // An accumulator only gains garbage, so that is gathered, and put just for the last two rows, which may differ.
+    const uint32_t gathered = Accumulates(reads[0], second) || Accumulates(second, reads[0]) ? result_.rows - 2 : 0;
+    RowBytes sources = {};
+    ForEachRow(reads[0], second, [&](const Shapes& shapes, uint32_t row) {
+      sources = sources | map_.Row(shapes.a, row) | map_.Row(shapes.b, row);
+      if (row < gathered) return;
+      RowBytes bytes = spread.Of(std::exchange(sources, {}), shapes.a.enabled);
+      if (readsResult) bytes = bytes | own.Of(map_.Row(shapes.result, row), shapes.result.enabled);
+      map_.PutRow(shapes.result, row, bytes, origin_);
+    });
+  }
+
+  void Copy() {
+    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return map_.Words(a); });
+  }
+
+  // A known 0 decides And, and a known 1 decides Or, whatever the other bit is.
+  void Logic() {
+    const uint64_t deciding = instruction_.op == Op::kAnd ? 0 : ~uint64_t{0};
+    core_.Read(instruction_.reads[0]);
+    const uint8_t* memory = core_.Read(instruction_.reads[1]);
+    PutWords(true, [&](uint64_t a, uint64_t b) {
+      BlockWords words = map_.Words(a);
+      const BlockWords right = map_.Words(b);
+#pragma GCC unroll 4
+      for (size_t i = 0; i < words.size(); ++i) {
+        const uint64_t leftPasses = LoadWord(memory + (a * kBlockBytes) + (8 * i)) ^ deciding;
+        const uint64_t rightPasses = LoadWord(memory + (b * kBlockBytes) + (8 * i)) ^ deciding;
+        words[i] = (words[i] & (right[i] | rightPasses)) | (right[i] & leftPasses);
+      }
+      return words;
+    });
+  }
+
+  // Works on all the lanes of a word at once. A signed lane keeps its sign bit, which a right shift also spreads.
+  void Shift() {
+    const uint32_t width = 8 * result_.laneBytes;
+    const auto by = static_cast<uint32_t>(instruction_.scalar);
+    const uint64_t lane = LowBits(width);
+    const uint64_t ones = ~uint64_t{0} / lane;
+    const bool isSigned = instruction_.type == Type::kInt16 || instruction_.type == Type::kInt32;
+    const uint64_t signs = isSigned ? ones << (width - 1) : 0;
+    const bool left = instruction_.op == Op::kShiftLeft;
+    const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
+    PutWords(false, [=](uint64_t a, uint64_t /*b*/) {
+      BlockWords words = map_.Words(a);
+#pragma GCC unroll 4
+      for (uint64_t& bits : words) {
+        bits = left ? (bits << by & kept & ~signs) | (bits & signs)
+                    : (bits >> by & kept) | (((bits & signs) >> (width - 1)) * lane & ~kept);
+      }
+      return words;
+    });
+  }
+
+  void Compare() {
+    RowBytes last = {};
+    BlockBits bits;
+    const Slice<Region> reads = instruction_.reads;
+    ForEachRow(reads[0], reads[reads.size - 1], [&](const Shapes& shapes, uint32_t row) {
+      if (const RowBytes bytes = map_.Row(shapes.a, row) | map_.Row(shapes.b, row); (bytes ^ last).Any()) {
+        const Mask lanes = bytes.Any() ? LanesOfRow(bytes, reads[0].laneBytes) : 0;
+        bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0});
+        last = bytes;
+      }
+      const uint64_t to = AddressOf(result_, row, 0);
+      if (bits.garbage.bytes != 0 || map_.OfBlock(to / kBlockBytes).bytes != 0)
+        map_.PutBits(to, LowBits(result_.rowBytes), bits, origin_);
+    });
+  }
+
+  void Select() {
+    const Region& choices = instruction_.reads[0];
+    const uint8_t* memory = core_.Read(choices);
+    Mask lastUnknown = 0;
+    RowBytes lastSpoiled = {};
+    const Slice<Region> reads = instruction_.reads;
+    ForEachRow(reads[1], reads[reads.size - 1], [&](const Shapes& shapes, uint32_t row) {
+      const uint64_t at = AddressOf(choices, row, 0);
+      const bool known = map_.OfBlock(at / kBlockBytes).bytes == 0;
+      const Mask unknown = known ? 0 : (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
+      if (unknown != 0 && unknown != lastUnknown) lastSpoiled = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
+      const RowBytes spoiled = unknown != 0 ? lastSpoiled : RowBytes{};
+      RowBytes set = map_.Row(shapes.a, row) | spoiled;
+      const RowBytes clear = reads.size > 2 ? map_.Row(shapes.b, row) | spoiled : spoiled;
+      if ((set ^ clear).Any()) {
+        const RowBytes bits =
+            RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
+        set = (set & bits) | (clear & ~bits);
+      }
+      map_.PutRow(shapes.result, row, set, origin_);
+    });
+  }
+
+  GarbageMap& map_;
+  Core& core_;
+  const Instruction& instruction_;
+  const Region result_;
+  const uint32_t firstRow_;
+  const GarbageMap::Origin origin_;
+};
+
+}  // namespace
+
+void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
+                  GarbageMap::Origin origin) {
+  const Flow flow = Info(instruction.op).flow;
+  if (flow == Flow::kTranspose || flow == Flow::kTransposeRows)
+    return FollowTransposition(map, instruction, writes, firstRow, origin);
+  RowFlow(map, core, instruction, firstRow, origin).Run();
+}
+
+}  // namespace ascend_sim::checker

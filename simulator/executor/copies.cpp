@@ -1,0 +1,71 @@
+#include "executor/copies.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "ascend_sim/small_floats.h"
+#include "executor/segments.h"
+
+namespace ascend_sim {
+namespace {
+
+constexpr uint32_t kLongBurstBytes = 2048;  // from here on memmove writes whole lines without reading them first
+
+// Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
+uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) {
+  constexpr auto kMode = AscendC::RoundMode::CAST_RINT;
+  const auto held = FromBits<double>(Convert(Type::kDouble, type, heldBits, kMode));
+  const auto incoming = FromBits<double>(Convert(Type::kDouble, type, newBits, kMode));
+  if (atomic == Atomic::kAdd) {
+    return type < Type::kHalf ? heldBits + newBits : Convert(type, Type::kDouble, ToBits(held + incoming), kMode);
+  }
+  if (std::isnan(held) || std::isnan(incoming)) return std::isnan(held) == (type == Type::kHalf) ? heldBits : newBits;
+  return (incoming > held) == (atomic == Atomic::kMax) ? newBits : heldBits;
+}
+
+}  // namespace
+
+void CopyRows(const Instruction& instruction, LocalMemory& memory) {
+  const uint32_t bytes = instruction.writes[0].rowBytes;
+  const uint32_t size = SizeOf(instruction.type);
+  const auto atomic = static_cast<Atomic>(instruction.mode);
+  Work work;
+  ForEachStretch<1>(instruction, memory, work, [&](const Work& stretch) {
+    if (atomic == Atomic::kNone && bytes < kLongBurstBytes) {
+      return ActiveRoutines().copy(
+          {stretch.dst.data, stretch.src[0].data, stretch.dst.pitch, stretch.src[0].pitch,
+           stretch.src[0].prefetchPitch == 0 ? 0 : stretch.src[0].prefetch - stretch.src[0].data, stretch.rows, bytes,
+           bytes, 0, nullptr, 0, 0});
+    }
+    for (uint32_t row = 0; row < stretch.rows; ++row) {
+      uint8_t* to = stretch.dst.data + (row * stretch.dst.pitch);
+      const uint8_t* from = stretch.src[0].data + (row * stretch.src[0].pitch);
+      if (atomic == Atomic::kNone) {
+        std::memmove(to, from, bytes);
+        continue;
+      }
+      for (uint32_t at = 0; at + size <= bytes; at += size) {
+        const uint64_t bits =
+            Combine(atomic, instruction.type, LoadElement(to + at, size), LoadElement(from + at, size));
+        StoreElement(to + at, bits, size);
+      }
+    }
+  });
+}
+
+// Results mostly leave in order and in small pieces, so the place for the next is fetched before it is needed.
+void CopyOutRows(const Instruction& instruction, LocalMemory& memory) {
+  CopyRows(instruction, memory);
+  const Region& written = instruction.writes[0];
+  if (!written.dense || written.end - written.address >= kLongBurstBytes) return;
+  for (uint64_t at = written.end; at < (2 * written.end) - written.address + 64; at += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(at), 1);
+}
+
+void WriteElement(const Instruction& instruction, LocalMemory& memory) {
+  const Region& element = instruction.writes[0];
+  if (element.space == Space::kLocal) memory.Claim(element, {});
+  StoreElement(Writable(element, memory).data, instruction.scalar, element.laneBytes);
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,154 @@
+// Cuts an instruction into stretches of rows whose operands each lie evenly spaced in the host's memory.
+#pragma once
+
+#include <algorithm>
+
+#include "executor/local_memory.h"
+#include "executor/simd/routines.h"
+
+namespace ascend_sim {
+
+inline View Writable(const Region& region, LocalMemory& memory) {
+  uint8_t* data =
+      region.space == Space::kLocal ? memory.Bytes() + region.address : reinterpret_cast<uint8_t*>(region.address);
+  return {data, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, data, 0};
+}
+
+inline void Advance(View& view, uint32_t rows) {
+  view.data += rows * view.pitch;
+  view.prefetch += rows * view.prefetchPitch;
+}
+
+[[gnu::always_inline]] inline void LookAhead(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
+  memory.LookAhead(view, rows, std::min(rowBytes, kRepeatBytes));
+}
+
+// Whether the rows are wide enough, or far enough apart, to convert one by one.
+inline bool Convertible(const Region& region) {
+  return region.blockPitch == kBlockBytes && region.rowBytes <= kRepeatBytes && region.pitch > kRepeatBytes / 2 &&
+         region.pitch >= region.rowBytes;
+}
+
+// One source on its way through its stretches.
+class Walk {
+ public:
+  static constexpr uint32_t kMostConverted = 48;  // repeats at a time
+
+  [[gnu::always_inline]] void Begin(const Region& region, uint32_t row, LocalMemory& memory) {
+    memory.Resolve(region, row, view_, stretch_, Convertible(region));
+    left_ = stretch_.rows;
+    conversion_.routine = nullptr;
+    if (stretch_.conversion != nullptr) conversion_ = *stretch_.conversion;
+    LookAhead(region.rowBytes >> (stretch_.conversion != nullptr ? conversion_.growth : 0), left_, memory, view_);
+  }
+
+  uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMostConverted) : left_; }
+
+  void Show(uint32_t rows, uint32_t rowBytes, View& view) {
+    if (conversion_.routine == nullptr) {
+      view = {view_.data, view_.pitch, view_.blockPitch, view_.prefetch, view_.prefetchPitch};
+      return;
+    }
+    conversion_.Apply(view_, rows, rowBytes, converted_);
+    view = {converted_, kRepeatBytes, kBlockBytes, converted_, 0};
+  }
+
+  // Gives false if the next row has to be looked up.
+  bool Pass(uint32_t rows) {
+    Advance(view_, rows);
+    left_ -= rows;
+    if (left_ != 0 || stretch_.again == 0) return left_ != 0;
+    --stretch_.again;
+    view_.data += stretch_.skip;
+    view_.prefetch += stretch_.skip;
+    left_ = stretch_.rows;
+    return true;
+  }
+
+ private:
+  View view_;
+  Stretch stretch_;
+  uint32_t left_;
+  Conversion conversion_;
+  alignas(64) uint8_t converted_[(kMostConverted * kRepeatBytes) + kOverreadBytes];
+};
+
+// The rest of ForEachStretch, when one stretch is not all. `work.dst` is at row `row`.
+template <class Run>
+[[gnu::noinline]] void StepThrough(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
+                                   Run run, uint32_t row = 0) {
+  const uint32_t rows = instruction.writes[0].rows;
+  const uint32_t even = rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
+  Walk walks[3];
+  for (uint32_t i = 0; i < stepped; ++i) walks[i].Begin(instruction.reads[i], row, memory);
+  while (true) {
+    if (row == even) {
+      work.mask = instruction.lastLanes;
+      work.lanes = LanesUpToHighest(work.mask);
+    }
+    work.rows = row < even ? even - row : 1;
+    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, walks[i].Rows());
+    for (uint32_t i = 0; i < stepped; ++i) {
+      walks[i].Show(work.rows, row < even ? instruction.reads[i].rowBytes : instruction.reads[i].lastRowBytes,
+                    work.src[i]);
+    }
+    run(work);
+    row += work.rows;
+    if (row == rows) return;
+    Advance(work.dst, work.rows);
+    for (uint32_t i = 0; i < stepped; ++i) {
+      if (!walks[i].Pass(work.rows)) walks[i].Begin(instruction.reads[i], row, memory);
+    }
+  }
+}
+
+template <class Run>
+[[gnu::noinline]] void RunRagged(const Instruction& instruction, Work& work, uint32_t stepped, Run run) {
+  --work.rows;
+  run(work);
+  Advance(work.dst, work.rows);
+  for (uint32_t i = 0; i < stepped; ++i) Advance(work.src[i], work.rows);
+  work.rows = 1;
+  work.mask = instruction.lastLanes;
+  work.lanes = LanesUpToHighest(work.mask);
+  run(work);
+}
+
+// Fills in all of `work` but its sources.
+[[gnu::always_inline]] inline void BeginWork(const Instruction& instruction, LocalMemory& memory, Work& work) {
+  work.dst = Writable(instruction.writes[0], memory);
+  work.rows = instruction.writes[0].rows;
+  work.lanes = LanesUpToHighest(instruction.lanes);
+  work.mask = instruction.lanes;
+  work.scalar = instruction.scalar;
+  work.mode = instruction.mode;
+}
+
+// Claims the destination, and calls run(work) on stretches of rows whose operands can each be reached through one view.
+// The first `kStepped` sources have a row for each row of the destination.
+template <uint32_t kStepped, class Run>
+[[gnu::always_inline]] inline void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work,
+                                                  Run run) {
+  if (instruction.writes[0].space == Space::kLocal) memory.Claim(instruction.writes[0], instruction.reads);
+  BeginWork(instruction, memory, work);
+#pragma GCC unroll 3
+  for (uint32_t i = 0; i != kStepped; ++i) {
+    const Region& read = instruction.reads[i];
+    if (!memory.ResolveWhole(read, work.src[i])) return StepThrough(instruction, memory, work, kStepped, run);
+    LookAhead(read.rowBytes, read.rows, memory, work.src[i]);
+  }
+  if (instruction.lastLanes != instruction.lanes) return RunRagged(instruction, work, kStepped, run);
+  run(work);
+}
+
+inline Routine RoutineOf(const Instruction& instruction) {
+  return ActiveRoutines().ops[static_cast<int>(instruction.op)][static_cast<int>(instruction.sourceType)];
+}
+
+template <uint32_t kSources>
+void RunRows(const Instruction& instruction, LocalMemory& memory) {
+  Work work;
+  ForEachStretch<kSources>(instruction, memory, work, RoutineOf(instruction));
+}
+
+}  // namespace ascend_sim

@@ -1,0 +1,67 @@
+#include "state/report.h"
+
+#include <algorithm>
+#include <iomanip>
+
+namespace ascend_sim {
+namespace {
+
+// Breaks `text` at spaces, so that it reads in a terminal. `lead` starts the first line and indents the others.
+std::string Paragraph(const std::string& lead, const std::string& text) {
+  constexpr size_t kWidth = 100;
+  std::string lines = lead;
+  size_t column = lead.size();
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (column > lead.size()) {
+      const bool full = column + word.size() >= kWidth;
+      lines += full ? "\n" + std::string(lead.size(), ' ') : " ";
+      column = full ? lead.size() : column + 1;
+    }
+    lines += word;
+    column += word.size();
+  }
+  return lines;
+}
+
+}  // namespace
+
+const char* Name(Pipe pipe) {
+  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3"};
+  return kNames[static_cast<int>(pipe)];
+}
+
+const char* Name(FaultKind kind) {
+  constexpr const char* kNames[] = {"out-of-bounds", "misaligned", "bad-parameter", "uninitialized",
+                                    "pipe-race",     "core-race",  "deadlock",      "leak"};
+  return kNames[static_cast<int>(kind)];
+}
+
+Fault MakeFault(const Launch& launch, const Report& report) {
+  const Party& last = report.parties.back();
+  const bool severalCores = std::any_of(report.parties.begin(), report.parties.end(),
+                                        [&](const Party& party) { return party.core != last.core; });
+  std::ostringstream text;
+  text << "error[" << Name(report.kind) << "]: " << report.headline << "\n  kernel " << launch.name << ", core "
+       << last.core << " of " << launch.blockDim << (report.place.empty() ? "" : ", ") << report.place << "\n"
+       << std::left;
+  for (const Party& party : report.parties) {
+    text << "\n  " << std::setw(6) << party.action << ' ';
+    if (severalCores) text << "core " << std::setw(3) << party.core;
+    text << "pipe " << std::setw(6) << Name(party.pipe) << std::setw(14) << Info(party.op).name << ' '
+         << party.site.file << ':' << party.site.line << "   (instruction " << party.instruction << ')';
+  }
+  if (!report.why.empty()) text << "\n\n" << Paragraph("  ", report.why);
+  if (!report.help.empty() || !report.note.empty()) text << '\n';
+  if (!report.help.empty()) text << '\n' << Paragraph("  help: ", report.help);
+  if (!report.note.empty()) text << '\n' << Paragraph("  note: ", report.note);
+  return {report.kind, last.site, text.str()};
+}
+
+std::string DescribeGlobal(const Allocation& allocation, uint64_t begin, uint64_t end) {
+  const auto base = reinterpret_cast<uint64_t>(allocation.data);
+  return Text("GM argument \"", allocation.name, "\", bytes [", static_cast<int64_t>(begin - base), ", ",
+              static_cast<int64_t>(end - base), ") of ", allocation.bytes);
+}
+
+}  // namespace ascend_sim

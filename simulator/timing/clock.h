@@ -1,0 +1,76 @@
+// Logs what each core issues, to estimate the launch's time afterwards. It sees instructions and knows no operator.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "ascend_sim/launch.h"
+#include "timing/hazards.h"
+#include "timing/log.h"
+#include "arch/instruction.h"
+
+namespace ascend_sim {
+
+// Writes one block's log. Different blocks may be on different threads at once.
+class alignas(64) CoreClock {
+ public:
+  CoreClock(const Launch& launch, const timing::Model& model, bool autoSync)
+      : launch_(launch), model_(model), autoSync_(autoSync), vectorHazards_(autoSync) {}
+
+  void See(const Instruction& instruction);
+  timing::BlockLog TakeLog() { return std::move(log_); }
+
+ private:
+  static constexpr uint32_t kFlagIds = 8;
+
+  struct LineSlot {
+    const char* file = nullptr;  // null if the slot is empty
+    uint32_t lineAndOp = 0;
+    uint32_t index = 0;  // into log_.lines
+  };
+
+  uint32_t LineOf(const Instruction& instruction);
+  uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
+  LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
+  uint64_t OffsetOf(const Region& region) const;
+  timing::Event& Add(timing::Event::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
+  void AddScalar(double cycles);
+
+  void SeeVector(const Instruction& instruction);
+  void SeeCopy(const Instruction& instruction, const Region& global);
+  void SeeScalarAccess(const Instruction& instruction, const Region& region, bool write);
+  void SeeFlag(const Instruction& instruction, bool set);
+
+  const Launch& launch_;
+  const timing::Model& model_;
+  bool autoSync_;
+  timing::BlockLog log_;
+  uint32_t line_ = 0;                                   // of the instruction being seen
+  std::vector<LineSlot> lineSlots_{4};                  // a hash table
+  std::unordered_map<uint64_t, uint64_t> scalarCache_;  // which line of global memory each slot holds
+  std::array<uint32_t, size_t{kPipes} * kPipes * kFlagIds> lastSet_{};
+  timing::VectorHazards vectorHazards_;
+  timing::ScalarHazards scalarHazards_;
+};
+
+// Exists only while a launch runs with Options::profiler set.
+class LaunchClock {
+ public:
+  LaunchClock(const Launch& launch, const Options& options);
+
+  CoreClock& ForBlock(uint32_t block) { return cores_[block]; }
+  // Every block has ended without a fault: replays the logs and gives the profiler the result.
+  void Finish();
+
+ private:
+  const Launch& launch_;
+  const Options& options_;
+  std::shared_ptr<timing::LaunchLog> log_;
+  std::vector<CoreClock> cores_;
+};
+
+}  // namespace ascend_sim

@@ -1,0 +1,86 @@
+// One block's four pipes, working through its log.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "timing/log.h"
+#include "timing/memory.h"
+
+namespace ascend_sim::timing {
+
+// The scalar pipe issues every event in order, and stops when it must wait or a queue is full. Each other pipe starts
+// its events in order. Only a copy's time depends on other cores, so everything else is worked out as far ahead as it
+// can be, and the caller moves the copies of all cores in order of time. All times are in cycles.
+class CoreReplay {
+ public:
+  // `trace` may be null.
+  CoreReplay(const BlockLog& log, const Model& model, uint32_t core, double start, std::vector<TraceSlice>* trace);
+
+  // Runs until everything that is left waits for a copy or for SyncAll.
+  void Advance();
+
+  // The pipes whose copies have been started since the last call, as PipeBits.
+  uint32_t TakeStartedCopies();
+  // When the next piece of a pipe's copy begins.
+  double NextPiece(Pipe pipe) const { return Of(pipe).free; }
+  // Moves that piece. Returns whether it was the last.
+  bool MovePiece(Pipe pipe, SharedMemory& memory);
+
+  bool Ended() const { return next_ == end_ && Idle(kOtherPipes); }
+  bool AtSyncAll() const { return atSyncAll_; }
+  // When the core reached SyncAll or, once it has ended, when its last work was complete.
+  double Time() const;
+  void LeaveSyncAll(double time);
+
+  void AddTo(CoreProfile& core) const;
+  // For each of the log's lines, its time on its own pipe.
+  const std::vector<double>& LineCycles() const { return lineCycles_; }
+
+ private:
+  struct Slot {
+    const Event* event = nullptr;
+    double time = 0;  // when it was issued; once it has left the queue, when it did
+  };
+
+  struct Lane {
+    std::vector<Slot> queue;  // a ring
+    uint32_t front = 0;
+    uint32_t back = 0;
+    uint32_t queued = 0;
+    double free = 0;    // when the next event can start
+    double done = 0;    // when all started work is complete
+    double active = 0;  // for how long work was in flight
+    Transfer transfer;
+    const Event* copy = nullptr;  // the one under way
+    double copyStart = 0;
+  };
+
+  Lane& Of(Pipe pipe) { return lanes_[static_cast<int>(pipe)]; }
+  const Lane& Of(Pipe pipe) const { return lanes_[static_cast<int>(pipe)]; }
+  bool Idle(uint32_t pipes) const;
+  double Complete(uint32_t pipes) const;
+
+  bool Issue(const Event& event);
+  bool Start(Lane& lane, const Event& event, double time);
+  bool RunLane(Lane& lane);
+  void Account(Lane& lane, const Event& event, double start, double end);
+  void Record(const Event& event, Pipe pipe, double start, double end);
+
+  const BlockLog& log_;
+  const Model& model_;
+  uint32_t core_;
+  std::vector<TraceSlice>* trace_;
+  const Event* next_;
+  const Event* end_;
+  std::array<Lane, kPipes> lanes_;
+  std::vector<double> raised_;  // when each SetFlag's flag arrives; negative until that is known
+  std::vector<double> lineCycles_;
+  uint32_t depth_;
+  double barrier_ = 0;
+  uint32_t startedCopies_ = 0;
+  bool atSyncAll_ = false;
+};
+
+}  // namespace ascend_sim::timing

@@ -1,0 +1,109 @@
+// Finds the waits that a kernel does not write out, which the vendor's compiler adds.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "timing/log.h"
+#include "arch/instruction.h"
+
+namespace ascend_sim::timing {
+
+// From the lowest to the highest of some bytes of the unified buffer.
+struct Extent {
+  uint32_t begin = UINT32_MAX;
+  uint32_t end = 0;
+
+  static Extent Of(const Region& region) {
+    return {static_cast<uint32_t>(region.address), static_cast<uint32_t>(region.end)};
+  }
+  bool Overlaps(Extent other) const { return begin < other.end && other.begin < end; }
+  void Cover(Slice<Region> regions) {
+    for (const Region& region : regions) {
+      if (region.space != Space::kLocal) continue;
+      begin = std::min(begin, Of(region).begin);
+      end = std::max(end, Of(region).end);
+    }
+  }
+};
+
+// The latest operands on the vector pipe since its last barrier.
+class VectorHazards {
+ public:
+  // A compiler sees whole tensors, so it also orders operands that only interleave.
+  explicit VectorHazards(bool interleavedToo) : interleavedToo_(interleavedToo) {}
+
+  void Clear() { count_ = 0; }
+
+  // Notes an instruction's operands, and returns whether it must wait for earlier ones.
+  bool Add(const Instruction& instruction) {
+    const bool waits = count_ > 0 && (Conflicts(instruction.writes, true) || Conflicts(instruction.reads, false));
+    if (waits) Clear();
+    Note(instruction.reads, false);
+    Note(instruction.writes, true);
+    return waits;
+  }
+
+ private:
+  static constexpr uint32_t kKept = 16;
+
+  struct Operand {
+    Extent extent;
+    bool written;
+  };
+
+  bool Counts(const Region& region) const { return region.dense || interleavedToo_; }
+
+  bool Conflicts(Slice<Region> regions, bool written) const {
+    for (const Region& region : regions) {
+      if (!Counts(region)) continue;
+      for (uint32_t i = 0; i < std::min(count_, kKept); ++i) {
+        if ((written || operands_[i].written) && operands_[i].extent.Overlaps(Extent::Of(region))) return true;
+      }
+    }
+    return false;
+  }
+
+  void Note(Slice<Region> regions, bool written) {
+    for (const Region& region : regions) {
+      if (Counts(region)) operands_[count_++ % kKept] = {Extent::Of(region), written};
+    }
+  }
+
+  std::array<Operand, kKept> operands_;
+  uint32_t count_ = 0;
+  bool interleavedToo_;
+};
+
+// What each pipe has touched since the scalar pipe last waited for it.
+class ScalarHazards {
+ public:
+  void Add(const Instruction& instruction) {
+    Touched& touched = pipes_[static_cast<int>(instruction.pipe)];
+    touched.read.Cover(instruction.reads);
+    touched.written.Cover(instruction.writes);
+  }
+
+  // The pipes, as PipeBits, that a scalar access must wait for. It is taken to do so.
+  uint32_t Await(const Region& region, bool write) {
+    const Extent extent = Extent::Of(region);
+    uint32_t pipes = 0;
+    for (int pipe = 1; pipe < kPipes; ++pipe) {
+      if (!pipes_[pipe].written.Overlaps(extent) && !(write && pipes_[pipe].read.Overlaps(extent))) continue;
+      pipes |= PipeBit(static_cast<Pipe>(pipe));
+      pipes_[pipe] = {};
+    }
+    return pipes;
+  }
+
+ private:
+  struct Touched {
+    Extent read;
+    Extent written;
+  };
+
+  std::array<Touched, kPipes> pipes_;
+};
+
+}  // namespace ascend_sim::timing

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <string_view>
+#include <tuple>
+
+#include "timing/clock.h"
+#include "timing/replay.h"
+
+namespace ascend_sim {
+namespace {
+
+// Gives the profile one entry for each line and operation, whichever blocks ran it.
+void MergeLines(timing::LaunchLog& log, std::vector<LineProfile>& merged) {
+  std::map<std::tuple<uint32_t, Op, std::string_view>, uint32_t> indices;
+  for (timing::BlockLog& block : log.blocks) {
+    for (timing::LoggedLine& line : block.lines) {
+      const auto [entry, added] = indices.try_emplace({line.site.line, line.op, line.site.file}, merged.size());
+      if (added) {
+        const std::string file = std::filesystem::path(line.site.file).lexically_normal();
+        merged.push_back({file, line.site.line, Info(line.op).name, line.pipe});
+      }
+      line.merged = entry->second;
+      LineProfile& total = merged[line.merged];
+      total.count += line.count;
+      ++total.blocks;
+      total.issueUs = std::max(total.issueUs, log.model.Microseconds(line.issue));
+      total.bankUs = std::max(total.bankUs, log.model.Microseconds(line.bank));
+    }
+  }
+}
+
+}  // namespace
+
+LaunchClock::LaunchClock(const Launch& launch, const Options& options)
+    : launch_(launch),
+      options_(options),
+      log_(std::make_shared<timing::LaunchLog>(
+          timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})),
+      cores_(launch.blockDim, CoreClock(launch, log_->model, options.autoSync)) {}
+
+void LaunchClock::Finish() {
+  uint64_t argumentBytes = 0;
+  for (const Allocation& allocation : launch_.memory) {
+    const bool argument = allocation.role != Role::kWorkspace;
+    log_->memory.push_back({allocation.bytes, argument});
+    if (argument) argumentBytes += allocation.bytes;
+  }
+  for (CoreClock& core : cores_) log_->blocks.push_back(core.TakeLog());
+
+  auto profile = std::make_shared<LaunchProfile>();
+  profile->name = launch_.name;
+  profile->chip = options_.chip.name;
+  profile->settings = options_.profiler->Settings();
+  profile->blockDim = launch_.blockDim;
+  profile->floorUs = FloorMicroseconds(argumentBytes);
+  MergeLines(*log_, profile->lines);
+  timing::Replay(*log_, *profile, nullptr);
+  profile->log = std::move(log_);
+  options_.profiler->Add(std::move(profile));
+}
+
+}  // namespace ascend_sim

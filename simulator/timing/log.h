@@ -1,0 +1,80 @@
+// What the clock keeps of a launch. Blocks run one after another but share memory, so times come from a replay.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ascend_sim/ops.h"
+#include "timing/constants.h"
+
+namespace ascend_sim::timing {
+
+// One instruction, or one run of scalar instructions.
+struct Event {
+  enum class Kind : uint8_t {
+    kScalar,
+    kVector,
+    kVectorAfterEarlier,  // starts only once all earlier vector work is complete
+    kCopy,                // `index` is into BlockLog::copies
+    kSetFlag,             // `index` numbers the block's SetFlags from 1
+    kWaitFlag,            // `index` is that of the SetFlag that it waits for
+    kBarrier,
+    kDrain,  // the scalar pipe waits for the pipes whose bits are set in `index`
+    kSyncAll,
+  };
+
+  Kind kind;
+  Pipe pipe;
+  uint16_t head;  // in cycles, like `issue` and `busy`
+  uint32_t line;  // an index into BlockLog::lines
+  float issue;    // on the scalar pipe
+  union {
+    float busy;  // of a vector instruction
+    uint32_t index;
+  };
+};
+
+constexpr uint32_t PipeBit(Pipe pipe) { return 1U << static_cast<int>(pipe); }
+constexpr uint32_t kOtherPipes = PipeBit(Pipe::kV) | PipeBit(Pipe::kMte2) | PipeBit(Pipe::kMte3);
+
+// The global side of a copy. Offsets count from the allocation's start, which a device aligns to 512 B, so that an
+// estimate does not depend on where the host put an array.
+struct Bursts {
+  uint64_t offset;
+  uint64_t pitch;
+  uint32_t count;
+  uint32_t bytes;
+  uint16_t allocation;
+  bool bypassesCache;
+};
+
+// The instructions of one kind from one source line.
+struct LoggedLine {
+  Site site;
+  Op op;
+  Pipe pipe;
+  uint64_t count = 0;
+  double issue = 0;
+  double bank = 0;
+  uint32_t merged = 0;  // an index into LaunchProfile::lines. Once that is set, `site` is no longer used.
+};
+
+struct BlockLog {
+  std::vector<Event> events;
+  std::vector<Bursts> copies;
+  std::vector<LoggedLine> lines;
+  uint32_t flags = 0;
+};
+
+struct LoggedAllocation {
+  uint64_t bytes;
+  bool argument;  // and so in the cache at the start of a warm launch
+};
+
+struct LaunchLog {
+  Model model;
+  std::vector<LoggedAllocation> memory;
+  std::vector<BlockLog> blocks;
+};
+
+}  // namespace ascend_sim::timing

@@ -1,0 +1,164 @@
+#include "timing/memory.h"
+
+#include <algorithm>
+
+namespace ascend_sim::timing {
+namespace {
+
+constexpr uint64_t kSectorsPerPage = 64;
+constexpr uint64_t kLineBytes = 512;
+// Cores take turns at the shared memory in pieces of about this size.
+constexpr uint64_t kPieceBytes = 16 * 1024;
+
+constexpr uint64_t RoundDown(uint64_t value, uint64_t unit) { return value & ~(unit - 1); }
+constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) { return RoundDown(value + unit - 1, unit); }
+
+// Whole pages are the rule, and the baseline x86-64 has no instruction for this.
+uint64_t CountSectors(uint64_t bits) {
+  return bits == 0 ? 0 : bits == ~uint64_t{0} ? kSectorsPerPage : __builtin_popcountll(bits);
+}
+
+}  // namespace
+
+Cache::Cache(const std::vector<LoggedAllocation>& memory, uint64_t capacityBytes)
+    : capacity_(capacityBytes / kSectorBytes) {
+  uint64_t pages = 1;
+  for (const LoggedAllocation& allocation : memory) {
+    firstPage_.push_back(pages);
+    pages += (allocation.bytes / (kSectorsPerPage * kSectorBytes)) + 1;
+  }
+  pages_.resize(pages);
+}
+
+void Cache::Unlink(uint32_t index) {
+  const Page& page = pages_[index];
+  pages_[page.older].newer = page.newer;
+  pages_[page.newer].older = page.older;
+}
+
+void Cache::MakeNewest(uint32_t index) {
+  if (pages_[0].older == index) return;
+  if (pages_[index].present != 0) Unlink(index);
+  pages_[index].older = pages_[0].older;
+  pages_[index].newer = 0;
+  pages_[pages_[0].older].newer = index;
+  pages_[0].older = index;
+}
+
+uint64_t Cache::Touch(uint16_t allocation, uint64_t begin, uint64_t end, bool write) {
+  uint64_t absent = 0;
+  const uint64_t last = (end - 1) / kSectorBytes;
+  for (uint64_t sector = begin / kSectorBytes; sector <= last; sector = (sector | (kSectorsPerPage - 1)) + 1) {
+    const uint64_t highest = std::min(last - RoundDown(sector, kSectorsPerPage), kSectorsPerPage - 1);
+    const uint64_t bits =
+        (~uint64_t{0} << sector % kSectorsPerPage) & (~uint64_t{0} >> (kSectorsPerPage - 1 - highest));
+    const uint32_t index = firstPage_[allocation] + (sector / kSectorsPerPage);
+    MakeNewest(index);
+    Page& page = pages_[index];
+    absent += CountSectors(bits & ~page.present);
+    page.present |= bits;
+    if (write) page.dirty |= bits;
+  }
+  used_ += absent;
+  return absent;
+}
+
+uint64_t Cache::MakeRoom() {
+  uint64_t written = 0;
+  while (used_ > capacity_) {
+    const uint32_t oldest = pages_[0].newer;
+    Unlink(oldest);
+    used_ -= CountSectors(pages_[oldest].present);
+    written += CountSectors(pages_[oldest].dirty);
+    pages_[oldest] = {};
+  }
+  return written;
+}
+
+SharedMemory::SharedMemory(const LaunchLog& log) : model_(log.model), cache_(log.memory, log.model.l2Bytes) {
+  if (!model_.warm) return;
+  for (size_t i = 0; i < log.memory.size(); ++i) {
+    if (log.memory[i].argument && log.memory[i].bytes > 0) cache_.Touch(i, 0, log.memory[i].bytes, false);
+  }
+  cache_.MakeRoom();
+}
+
+// Takes the next burst, or a piece of it. A short burst asks for the sectors that it touches, a long one for the lines.
+void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
+  const Bursts& bursts = *transfer.bursts;
+  const uint64_t start = bursts.offset + (transfer.burst * bursts.pitch);
+  const uint64_t begin = start + transfer.byte;
+  const uint64_t end = std::min(start + bursts.bytes, RoundUp(begin + kPieceBytes, kLineBytes));
+  const bool isLong = bursts.bytes >= kLineBytes;
+  const uint64_t unit = isLong ? kLineBytes : Cache::kSectorBytes;
+  const uint64_t requested = RoundUp(end, unit) - RoundDown(begin, unit);
+
+  if (bursts.bypassesCache) {
+    const double factor = isLong ? 1 : model_.uncached_sector;
+    traffic.bypassed += static_cast<uint64_t>(static_cast<double>(requested) * factor);
+  } else {
+    const uint64_t absent = cache_.Touch(bursts.allocation, begin, end, transfer.write) * Cache::kSectorBytes;
+    // What a missing burst asks for beyond its own bytes misses too, even if its neighbour has fetched it.
+    const uint64_t missed = transfer.write || absent == 0 ? 0 : std::min(requested, absent + requested - (end - begin));
+    traffic.missed += missed;
+    traffic.cached += requested - missed;
+  }
+  ++traffic.bursts;
+  traffic.unaligned |= isLong && start % kLineBytes != 0;
+
+  transfer.byte = end - start;
+  if (transfer.byte < bursts.bytes) return;
+  transfer.byte = 0;
+  ++transfer.burst;
+  (transfer.write ? totals_.bytesWritten : totals_.bytesRead) += bursts.bytes;
+}
+
+double SharedMemory::PortCycles(const Traffic& traffic, bool write) const {
+  const auto fromHbm = static_cast<double>(traffic.missed + traffic.bypassed);
+  const auto cached = static_cast<double>(traffic.cached);
+  const double moving =
+      write ? (cached + fromHbm) * model_.write_rate : (cached * model_.hit_rate) + (fromHbm * model_.miss_rate);
+  return std::max(moving * (traffic.unaligned ? std::max(1.0, model_.unaligned) : 1), traffic.bursts * model_.burst);
+}
+
+double SharedMemory::Server::Take(double now, double cycles) {
+  busy += cycles;
+  return free = std::max(free, now) + cycles;
+}
+
+// Hits and writes do not queue behind misses, but take their time from them. Only traffic that bypasses the cache
+// overlaps theirs.
+double SharedMemory::Serve(const Traffic& traffic, double now) {
+  const uint64_t filling = traffic.missed + (cache_.MakeRoom() * Cache::kSectorBytes);
+  totals_.hbmBytes += filling + traffic.bypassed;
+  totals_.l2Bytes += traffic.cached;
+
+  double served = now;
+  if (traffic.cached > 0) {
+    const double cycles = static_cast<double>(traffic.cached) * model_.l2_rate;
+    served = l2_.Take(now, cycles);
+    fill_.Take(now, cycles);
+  }
+  if (filling > 0) served = std::max(served, fill_.Take(now, static_cast<double>(filling) * model_.hbm_rate));
+  if (const uint64_t bytes = filling + traffic.bypassed; bytes > 0) {
+    served = std::max(served, hbm_.Take(now, static_cast<double>(bytes) * model_.hbm_rate));
+  }
+  return served;
+}
+
+double SharedMemory::MovePiece(Transfer& transfer, double now) {
+  Traffic traffic;
+  while (!transfer.Done() && traffic.cached + traffic.missed + traffic.bypassed < kPieceBytes) {
+    Request(transfer, traffic);
+  }
+  transfer.missed |= traffic.missed + traffic.bypassed > 0;
+  return std::max(now + PortCycles(traffic, transfer.write), Serve(traffic, now));
+}
+
+MemoryProfile SharedMemory::Totals() const {
+  MemoryProfile totals = totals_;
+  totals.busyUs = model_.Microseconds(std::max(hbm_.busy, fill_.busy));
+  return totals;
+}
+
+}  // namespace ascend_sim::timing

@@ -1,0 +1,92 @@
+// The memory that all cores share: an L2 cache in front of HBM.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "timing/log.h"
+
+namespace ascend_sim::timing {
+
+// Tracks which 128 B sectors are cached. It writes back, and evicts the least recently used 8 KiB page.
+class Cache {
+ public:
+  static constexpr uint32_t kSectorBytes = 128;
+
+  Cache(const std::vector<LoggedAllocation>& memory, uint64_t capacityBytes);
+
+  // Brings bytes [begin, end) of an allocation in. Returns how many sectors were absent.
+  uint64_t Touch(uint16_t allocation, uint64_t begin, uint64_t end, bool write);
+  // Evicts what no longer fits. Returns how many sectors had to be written back.
+  uint64_t MakeRoom();
+
+ private:
+  // Pages with any sector present form a ring through page 0, whose `newer` is the oldest of them.
+  struct Page {
+    uint64_t present;
+    uint64_t dirty;
+    uint32_t older;
+    uint32_t newer;
+  };
+
+  void Unlink(uint32_t index);
+  void MakeNewest(uint32_t index);
+
+  std::vector<Page> pages_;
+  std::vector<uint32_t> firstPage_;  // of each allocation
+  uint64_t capacity_;                // in sectors, like used_
+  uint64_t used_ = 0;
+};
+
+// How far a copy has got.
+struct Transfer {
+  const Bursts* bursts = nullptr;
+  bool write = false;
+  uint32_t burst = 0;
+  uint32_t byte = 0;  // of that burst
+  bool missed = false;
+
+  bool Done() const { return burst == bursts->count; }
+};
+
+class SharedMemory {
+ public:
+  explicit SharedMemory(const LaunchLog& log);
+
+  // Moves the next piece of a copy, starting at `now`, and returns when both its core's port and the shared memory have
+  // handled it. Calls must come in order of time.
+  double MovePiece(Transfer& transfer, double now);
+
+  MemoryProfile Totals() const;
+
+ private:
+  // In bytes, rounded up to whole requests.
+  struct Traffic {
+    uint64_t cached = 0;    // hits and writes
+    uint64_t missed = 0;    // reads that fill the cache
+    uint64_t bypassed = 0;  // reads that do not
+    uint32_t bursts = 0;
+    bool unaligned = false;
+  };
+
+  void Request(Transfer& transfer, Traffic& traffic);
+  double PortCycles(const Traffic& traffic, bool write) const;
+  double Serve(const Traffic& traffic, double now);
+
+  // One first-come queue.
+  struct Server {
+    double free = 0;
+    double busy = 0;
+
+    double Take(double now, double cycles);
+  };
+
+  const Model& model_;
+  Cache cache_;
+  Server hbm_;
+  Server l2_;
+  Server fill_;  // the way from HBM into the cache, which hits and writes also hold up
+  MemoryProfile totals_;
+};
+
+}  // namespace ascend_sim::timing

@@ -1,0 +1,18 @@
+// What one vector instruction costs its pipe.
+#pragma once
+
+#include "timing/constants.h"
+#include "arch/instruction.h"
+
+namespace ascend_sim::timing {
+
+// In cycles.
+struct VectorCost {
+  double busy;  // for how long it holds the pipe
+  double bank;  // the part of `busy` that is due to bank conflicts
+  double head;
+};
+
+VectorCost CostOf(const Instruction& instruction, const Model& model);
+
+}  // namespace ascend_sim::timing
