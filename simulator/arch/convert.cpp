@@ -48,7 +48,7 @@ Number Decode(const Format& format, uint64_t bits) {
 }
 
 // The number's magnitude in units of 2^exponent, rounded. It must fit 64 bits.
-uint64_t Scale(const Number& number, int exponent, RoundMode mode) {
+uint64_t RoundedMagnitude(const Number& number, int exponent, RoundMode mode) {
   if (exponent <= number.exponent) return number.magnitude == 0 ? 0 : number.magnitude << (number.exponent - exponent);
   const int shift = std::min(exponent - number.exponent, 66);
   const auto whole = static_cast<uint64_t>(Mask{number.magnitude} >> shift);
@@ -79,7 +79,7 @@ uint64_t EncodeInteger(const Format& format, const Number& number, RoundMode mod
   const uint64_t all = (2 * format.Sign()) - 1;
   const uint64_t limit = format.isSigned ? format.Sign() - (number.negative ? 0 : 1) : all;
   const bool huge = number.kind == Number::kInfinite || Width(number) + number.exponent > 64;
-  const uint64_t magnitude = huge ? limit : std::min(Scale(number, 0, mode), limit);
+  const uint64_t magnitude = huge ? limit : std::min(RoundedMagnitude(number, 0, mode), limit);
   return (number.negative ? -magnitude : magnitude) & all;
 }
 
@@ -90,12 +90,12 @@ uint64_t EncodeFloat(const Format& format, const Number& number, RoundMode mode)
   if (number.kind == Number::kInfinite) return sign | format.Infinity();
   if (number.magnitude == 0) return sign;
   const int exponent = std::max(Width(number) + number.exponent - format.fraction - 1, format.LowestExponent());
-  const uint64_t rest =
-      (static_cast<uint64_t>(exponent - format.LowestExponent()) << format.fraction) + Scale(number, exponent, mode);
+  const uint64_t rest = (static_cast<uint64_t>(exponent - format.LowestExponent()) << format.fraction) +
+                        RoundedMagnitude(number, exponent, mode);
   if (rest < format.Infinity()) return sign | rest;
-  const bool inward = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
-                      mode == (number.negative ? RoundMode::CAST_CEIL : RoundMode::CAST_FLOOR);
-  return sign | (format.Infinity() - (inward ? 1 : 0));
+  const bool towardZero = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
+                          mode == (number.negative ? RoundMode::CAST_CEIL : RoundMode::CAST_FLOOR);
+  return sign | (format.Infinity() - (towardZero ? 1 : 0));
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ uint64_t Convert(Type to, Type from, uint64_t bits, RoundMode mode) {
   Number number = Decode(FormatOf(from), bits);
   if (format.fraction == 0) return EncodeInteger(format, number, mode);
   if (to == from && number.kind == Number::kFinite && number.exponent < 0) {  // rounds to a whole number
-    const uint64_t whole = Scale(number, 0, mode);
+    const uint64_t whole = RoundedMagnitude(number, 0, mode);
     number = {Number::kFinite, number.negative && whole != 0, whole, 0};
   }
   return EncodeFloat(format, number, mode);

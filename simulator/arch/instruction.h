@@ -9,7 +9,7 @@
 namespace ascend_sim {
 
 // Copies a site by its fields. Loading both at once stalls the host if they have only just been stored.
-[[gnu::always_inline]] inline Site Fresh(const Site& site) { return {site.file, site.line}; }
+[[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line}; }
 
 // The lanes of one repeat; lane 0 is bit 0.
 using Mask = unsigned __int128;
@@ -48,13 +48,13 @@ struct Region {
 };
 
 // How far a row of `bytes` bytes reaches when its blocks are `blockPitch` apart.
-inline uint64_t Reach(uint32_t bytes, uint32_t blockPitch) {
+inline uint64_t RowExtent(uint32_t bytes, uint32_t blockPitch) {
   if (blockPitch == kBlockBytes || bytes <= kBlockBytes) return bytes;
   if (blockPitch == 0) return kBlockBytes;
   return (uint64_t{(bytes - 1) / kBlockBytes} * blockPitch) + ((bytes - 1) % kBlockBytes) + 1;
 }
 
-inline bool Overlap(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
+inline bool BoundsOverlap(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
 
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
@@ -74,7 +74,7 @@ struct Slice {
 };
 
 // One dense row from the lowest byte of `regions` to the highest.
-inline Region Hull(Slice<Region> regions) {
+inline Region BoundingRegion(Slice<Region> regions) {
   uint64_t address = regions[0].address;
   uint64_t end = regions[0].end;
   for (const Region& region : regions) {
@@ -90,10 +90,10 @@ class LocalMemory;
 using Executor = void (*)(const Instruction& instruction, LocalMemory& memory);
 
 // What the checker has found out about an instruction that is issued again and again, so that it need not search twice.
-struct Findings {
-  uint64_t serial;         // no other instruction in the process has this one
-  uint64_t apartFrom = 0;  // a run of vector instructions, by its hash, with which it has no race
-  uint64_t cleanAt = 0;    // a garbage map's time at which it touched no garbage
+struct CheckCache {
+  uint64_t serial;            // no other instruction in the process has this one
+  uint64_t raceFreeWith = 0;  // a run of vector instructions, by its hash, with which it has no race
+  uint64_t cleanAt = 0;       // a garbage map's time at which it touched no garbage
 };
 
 // Built, and found in bounds, aligned and legal, before anyone sees it. Its Flow says what the regions are.
@@ -105,7 +105,7 @@ struct Instruction {
   Slice<Region> reads;
 
   // Only if it is remembered.
-  Findings* findings = nullptr;
+  CheckCache* checkCache = nullptr;
   Executor executor = nullptr;
 
   Type type = Type::kUint8;        // of the result
@@ -130,12 +130,12 @@ struct Instruction {
   Pipe otherPipe = Pipe::kS;  // the flag's other end
   uint8_t flag = 0;
 
-  Instruction(Op operation, const Site& where) : op(operation), pipe(Info(operation).pipe), site(Fresh(where)) {}
+  Instruction(Op operation, const Site& where) : op(operation), pipe(Info(operation).pipe), site(CopySite(where)) {}
 };
 
 // Calls visit(address, bytes) for each contiguous run of a region, row by row.
 template <class Visit>
-void ForEachRun(const Region& region, Visit&& visit) {
+void ForEachRange(const Region& region, Visit&& visit) {
   if (region.dense) return visit(region.address, region.end - region.address);
   for (uint32_t row = 0; row < region.rows; ++row) {
     const uint64_t start = region.address + (row * region.pitch);

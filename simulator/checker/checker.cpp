@@ -5,16 +5,16 @@
 namespace ascend_sim {
 namespace {
 
-thread_local std::unique_ptr<checker::CoreRaces> spareRaces;
+thread_local std::unique_ptr<checker::CoreRaces> reusableRaces;
 
 }  // namespace
 
 LaunchChecker::LaunchChecker(const Launch& launch, const Options& /*options*/)
-    : races_(spareRaces ? std::move(spareRaces) : std::make_unique<checker::CoreRaces>()) {
+    : races_(reusableRaces ? std::move(reusableRaces) : std::make_unique<checker::CoreRaces>()) {
   races_->Start(launch);
 }
 
-LaunchChecker::~LaunchChecker() { spareRaces = std::move(races_); }
+LaunchChecker::~LaunchChecker() { reusableRaces = std::move(races_); }
 
 void LaunchChecker::AtBarrier() { races_->AtBarrier(); }
 void LaunchChecker::AtEnd() { races_->AtEnd(); }
@@ -23,20 +23,20 @@ CoreChecker::CoreChecker() = default;
 CoreChecker::~CoreChecker() = default;
 
 void CoreChecker::Start(Core& core, LaunchChecker& launch) {
-  if (!watch_) watch_ = std::make_unique<checker::CoreWatch>();
-  watch_->Start(core, *launch.races_);
+  if (!impl_) impl_ = std::make_unique<checker::CoreCheckerImpl>();
+  impl_->Start(core, *launch.races_);
 }
 
-void CoreChecker::See(const Instruction& instruction) { watch_->See(instruction); }
+void CoreChecker::OnInstruction(const Instruction& instruction) { impl_->OnInstruction(instruction); }
 
-uint64_t CoreChecker::Observe(const Instruction& instruction, uint64_t bits) {
-  return watch_->Observe(instruction, bits);
+uint64_t CoreChecker::OnScalarLoad(const Instruction& instruction, uint64_t bits) {
+  return impl_->OnScalarLoad(instruction, bits);
 }
 
 void CoreChecker::RequireInitialized(const Instruction& instruction, const Region& region) {
-  watch_->RequireInitialized(instruction, region);
+  impl_->RequireInitialized(instruction, region);
 }
 
-void CoreChecker::Finish() { watch_->Finish(); }
+void CoreChecker::Finish() { impl_->Finish(); }
 
 }  // namespace ascend_sim

@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "arch/instruction.h"
 #include "ascend_sim/launch.h"
 #include "ascend_sim/mutator.h"
-#include "arch/instruction.h"
 
 namespace ascend_sim {
 
@@ -13,7 +13,7 @@ class Core;
 
 namespace checker {
 class CoreRaces;
-class CoreWatch;
+class CoreCheckerImpl;
 }  // namespace checker
 
 // What all the cores of one launch share. Its memory is kept for the thread's next launch.
@@ -39,15 +39,15 @@ class CoreChecker {
 
   void Start(Core& core, LaunchChecker& launch);
   // Called before the instruction runs.
-  void See(const Instruction& instruction);
+  void OnInstruction(const Instruction& instruction);
   // Called after a GetValue. Gives the value that the kernel gets, which may be an older one.
-  uint64_t Observe(const Instruction& instruction, uint64_t bits);
+  uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
   // The lanes of `region` are about to steer `instruction`, which has no regions yet.
   void RequireInitialized(const Instruction& instruction, const Region& region);
   void Finish();
 
  private:
-  std::unique_ptr<checker::CoreWatch> watch_;
+  std::unique_ptr<checker::CoreCheckerImpl> impl_;
 };
 
 }  // namespace ascend_sim

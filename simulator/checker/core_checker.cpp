@@ -5,14 +5,14 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr uint64_t kLargestPoll = 2048;  // a block for each core
+constexpr uint64_t kMaxPollBytes = 2048;  // a block for each core
 
 }  // namespace
 
 // Not defaulted in the class, which would have make_unique zero the garbage map's pages.
-CoreWatch::CoreWatch() = default;
+CoreCheckerImpl::CoreCheckerImpl() = default;
 
-void CoreWatch::Start(Core& core, CoreRaces& launch) {
+void CoreCheckerImpl::Start(Core& core, CoreRaces& launch) {
   core_ = &core;
   launch_ = &launch;
   log_ = &launch.Log(core.Block());
@@ -20,52 +20,52 @@ void CoreWatch::Start(Core& core, CoreRaces& launch) {
   log_->cache.Clear();
   log_->unflushed.Clear();
   log_->atBarrier = false;
-  fetch_.reset();
+  flagCopy_.reset();
   polled_ = false;
   written_.Clear();
   writtenUpTo_ = 0;
-  races_.Start(core, launch.Addresses(), launch.GetSignals());
-  garbage_.Start(core);
+  races_.Start(core, launch.Addresses(), launch.Flags());
+  propagation_.Start(core);
 }
 
-void CoreWatch::See(const Instruction& instruction) {
-  if (fetch_) return FinishFetchAndSee(instruction);
+void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
+  if (flagCopy_) return FinishFlagCopyFirst(instruction);
   if (instruction.op == Op::kPipeBarrier) return races_.Barrier(instruction.pipe, core_->Issued());
   if (instruction.op == Op::kSetFlag || instruction.op == Op::kWaitFlag)
-    return races_.SeeFlag(instruction, core_->Issued());
-  if (instruction.pipe == Pipe::kV && instruction.writes.size == 1) return SeeVector(instruction);
+    return races_.OnFlag(instruction, core_->Issued());
+  if (instruction.pipe == Pipe::kV && instruction.writes.size == 1) return OnVector(instruction);
   const Flow flow = Info(instruction.op).flow;
-  if (flow == Flow::kNone) return SeeControl(instruction);
-  flow == Flow::kTransposeRows ? SeeStrips(instruction) : SeeTransfer(instruction);
+  if (flow == Flow::kNone) return OnControl(instruction);
+  flow == Flow::kTransposeRows ? OnTransposeRows(instruction) : OnTransfer(instruction);
 }
 
-[[gnu::noinline]] void CoreWatch::SeeVector(const Instruction& instruction) {
-  SeeVector(instruction, {instruction.writes.data, 1}, instruction.reads);
+[[gnu::noinline]] void CoreCheckerImpl::OnVector(const Instruction& instruction) {
+  OnVector(instruction, {instruction.writes.data, 1}, instruction.reads);
 }
 
-[[gnu::always_inline]] inline void CoreWatch::SeeVector(const Instruction& instruction, Slice<Region> writes,
-                                                        Slice<Region> reads) {
-  races_.SeeVector(instruction, core_->Issued(), writes, reads);
-  garbage_.Follow(instruction, writes, reads);
+[[gnu::always_inline]] inline void CoreCheckerImpl::OnVector(const Instruction& instruction, Slice<Region> writes,
+                                                             Slice<Region> reads) {
+  races_.OnVector(instruction, core_->Issued(), writes, reads);
+  propagation_.Propagate(instruction, writes, reads);
 }
 
-[[gnu::noinline]] void CoreWatch::SeeStrips(const Instruction& instruction) {
+[[gnu::noinline]] void CoreCheckerImpl::OnTransposeRows(const Instruction& instruction) {
   Region writes[2];
   Region reads[2];
-  SeeVector(instruction, Fuse(instruction.writes, writes), Fuse(instruction.reads, reads));
+  OnVector(instruction, MergeRowRegions(instruction.writes, writes), MergeRowRegions(instruction.reads, reads));
 }
 
 // The copy has run by now, and nothing has used what it brought.
-[[gnu::noinline]] void CoreWatch::FinishFetchAndSee(const Instruction& instruction) {
-  const Fetch fetch = std::exchange(fetch_, std::nullopt).value_or(Fetch{});
-  if (launch_->GetSignals().Near(fetch.from)) {
-    Load(fetch.number, scalarReads_, fetch.from,
-         core_->Memory().Settled(fetch.to.begin, fetch.to.end) + fetch.to.begin);
+[[gnu::noinline]] void CoreCheckerImpl::FinishFlagCopyFirst(const Instruction& instruction) {
+  const FlagCopy copy = std::exchange(flagCopy_, std::nullopt).value_or(FlagCopy{});
+  if (launch_->Flags().Near(copy.from)) {
+    Load(copy.number, scalarReads_, copy.from,
+         core_->Memory().Materialized(copy.to.begin, copy.to.end) + copy.to.begin);
   }
-  See(instruction);
+  OnInstruction(instruction);
 }
 
-[[gnu::noinline]] void CoreWatch::SeeControl(const Instruction& instruction) {
+[[gnu::noinline]] void CoreCheckerImpl::OnControl(const Instruction& instruction) {
   races_.Synchronize(instruction, core_->Issued());
   if (instruction.op == Op::kFlushCache) FlushCache(instruction);
   if (instruction.op != Op::kSyncAll) return;
@@ -75,24 +75,26 @@ void CoreWatch::See(const Instruction& instruction) {
 }
 
 // A copy or a scalar access: at most one region each way, either of which may be in global memory.
-[[gnu::noinline]] void CoreWatch::SeeTransfer(const Instruction& instruction) {
+[[gnu::noinline]] void CoreCheckerImpl::OnTransfer(const Instruction& instruction) {
   Slice<Region> writes = instruction.writes;
   Slice<Region> reads = instruction.reads;
   if (instruction.op == Op::kGetValue) ++scalarReads_;
-  if (reads.size != 0 && reads[0].space == Space::kGlobal) SeeGlobal(instruction, std::exchange(reads, {})[0], false);
-  if (writes.size != 0 && writes[0].space == Space::kGlobal) SeeGlobal(instruction, std::exchange(writes, {})[0], true);
+  if (reads.size != 0 && reads[0].space == Space::kGlobal)
+    OnGlobalAccess(instruction, std::exchange(reads, {})[0], false);
+  if (writes.size != 0 && writes[0].space == Space::kGlobal)
+    OnGlobalAccess(instruction, std::exchange(writes, {})[0], true);
   if (instruction.padding == Padding::kScalar) {
     Mutator* mutator = core_->GetOptions().mutator;
-    if (mutator != nullptr && mutator->SuppressesPadding(instruction)) garbage_.AddPadding(instruction);
+    if (mutator != nullptr && mutator->SuppressesPadding(instruction)) propagation_.AddPadding(instruction);
   }
   for (const Region& read : reads) races_.Check(instruction, read, false);
   for (const Region& write : writes) races_.Check(instruction, write, true);
   for (const Region& read : reads) races_.RecordLocal(instruction, core_->Issued(), read, instruction.pipe, false);
   for (const Region& write : writes) races_.RecordLocal(instruction, core_->Issued(), write, instruction.pipe, true);
-  garbage_.Follow(instruction, writes, reads);
+  propagation_.Propagate(instruction, writes, reads);
 }
 
-void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bool write) {
+void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Region& host, bool write) {
   const AddressSpace& addresses = launch_->Addresses();
   const Role role = addresses.Get(host.allocation).role;
   if (role == Role::kInput) return;
@@ -100,23 +102,24 @@ void CoreWatch::SeeGlobal(const Instruction& instruction, const Region& host, bo
   const Access access = Access::Global(instruction, core_->Issued(), addresses.FromHost(host), write);
   races_.Check(instruction, access.region, write);
   if (access.cached || !log_->cache.Empty()) {
-    const auto clash = access.cached ? log_->cache.Through(access, block) : log_->cache.Past(access, block);
-    if (clash) launch_->Fail(*clash);
+    const auto conflict =
+        access.cached ? log_->cache.OnCachedAccess(access, block) : log_->cache.OnUncachedAccess(access, block);
+    if (conflict) launch_->Fail(*conflict);
   }
-  if (role != Role::kGeneral && (!write || access.atomic != Atomic::kNone)) FollowUnwritten(instruction, access);
-  if (write && MayBeFlag(instruction, access.region, Signals::kLargestFlag)) {
+  if (role != Role::kGeneral && (!write || access.atomic != Atomic::kNone)) CheckUnwrittenGlobal(instruction, access);
+  if (write && MayBeFlag(instruction, access.region, GlobalFlags::kMaxFlagBytes)) {
     const auto* before = reinterpret_cast<const uint8_t*>(host.address);
-    launch_->GetSignals().Post(block, access, before, races_.Known(instruction.pipe));
+    launch_->Flags().RecordWrite(block, access, before, races_.Known(instruction.pipe));
   }
   if (instruction.op == Op::kCopyIn && instruction.leftPadBytes == 0 && host.rows == 1 &&
-      MayBeFlag(instruction, access.region, kLargestPoll)) {
-    fetch_ = {Hull(access.region), Hull(instruction.writes[0]), access.number};
+      MayBeFlag(instruction, access.region, kMaxPollBytes)) {
+    flagCopy_ = {BoundsOf(access.region), BoundsOf(instruction.writes[0]), access.number};
   }
   if (write) ++globalWrites_;
   races_.RecordGlobal(access);
 }
 
-void CoreWatch::FlushCache(const Instruction& instruction) {
+void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
   if (instruction.mode != 0) return log_->cache.Clear();
   const AddressSpace& addresses = launch_->Addresses();
   for (uint16_t i = 0; i < addresses.Count(); ++i) {
@@ -128,32 +131,32 @@ void CoreWatch::FlushCache(const Instruction& instruction) {
 }
 
 // A flag is a few integers that had a value before this stretch between barriers began.
-bool CoreWatch::MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest) {
+bool CoreCheckerImpl::MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest) {
   if (region.end - region.address > largest || instruction.type >= Type::kHalf || !region.dense) return false;
   if (core_->GetLaunch().blockDim == 1) return false;
   return launch_->Addresses().Get(region.allocation).role == Role::kGeneral ||
-         launch_->Written().FirstNotIn(Hull(region)) == region.end;
+         launch_->Written().FirstNotIn(BoundsOf(region)) == region.end;
 }
 
-uint64_t CoreWatch::Observe(const Instruction& instruction, uint64_t bits) {
+uint64_t CoreCheckerImpl::OnScalarLoad(const Instruction& instruction, uint64_t bits) {
   const Region& host = instruction.reads[0];
   if (host.space == Space::kLocal || launch_->Addresses().Get(host.allocation).role == Role::kInput) return bits;
-  const Range bytes = Hull(launch_->Addresses().FromHost(host));
-  if (!launch_->GetSignals().Near(bytes)) return bits;
+  const Range bytes = BoundsOf(launch_->Addresses().FromHost(host));
+  if (!launch_->Flags().Near(bytes)) return bits;
   const uint64_t number = core_->Issued();
   Load(number, instruction.bypassesCache ? number : log_->cache.LoadedAt(bytes.begin), bytes,
        reinterpret_cast<uint8_t*>(&bits));
   return bits;
 }
 
-void CoreWatch::Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
-  if (!launch_->GetSignals().Load(core_->Block(), {number, pass, globalWrites_}, bytes, data)) return;
+void CoreCheckerImpl::Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
+  if (!launch_->Flags().Load(core_->Block(), {number, pass, globalWrites_}, bytes, data)) return;
   races_.NoteAcquire(number);
   polled_ = true;
 }
 
 // The first run of `bytes` that neither this core nor any before the last barrier has written.
-Range CoreWatch::FirstUnwritten(Range bytes) {
+Range CoreCheckerImpl::FirstUnwritten(Range bytes) {
   const ByteSet& shared = launch_->Written();
   bytes.begin = shared.FirstNotIn(bytes);
   if (bytes.Empty()) return bytes;
@@ -170,23 +173,23 @@ Range CoreWatch::FirstUnwritten(Range bytes) {
   return {bytes.begin, std::min(shared.FirstIn(bytes), written_.FirstIn(bytes))};
 }
 
-void CoreWatch::FollowUnwritten(const Instruction& instruction, const Access& access) {
+void CoreCheckerImpl::CheckUnwrittenGlobal(const Instruction& instruction, const Access& access) {
   // What other cores wrote before their flags is not known until the next barrier.
-  if (polled_ || FirstUnwritten(Hull(access.region)).Empty()) return;
+  if (polled_ || FirstUnwritten(BoundsOf(access.region)).Empty()) return;
   const Region& region = access.region;
   for (uint32_t row = 0; row < region.rows; ++row) {
     const uint64_t start = AddressOf(region, row, 0);
     const uint64_t end = start + region.rowBytes;
     for (Range gap = FirstUnwritten({start, end}); !gap.Empty(); gap = FirstUnwritten({gap.end, end})) {
       if (instruction.op == Op::kCopyIn) {
-        garbage_.AddUnwritten(instruction, row, {gap.begin - start, gap.end - start});
+        propagation_.AddUnwritten(instruction, row, {gap.begin - start, gap.end - start});
         continue;
       }
       core_->Fail(
           {FaultKind::kUninitialized,
            access.write ? "an atomic write combines with garbage" : "garbage reaches a scalar",
            launch_->Addresses().Describe(region.allocation, gap),
-           {access.By(core_->Block())},
+           {access.Reported(core_->Block())},
            "Outputs and the workspace start as garbage, and neither this core nor any core before a SyncAll has "
            "written these bytes.",
            "write them first. If another core does, put SyncAll between the two.",
@@ -195,12 +198,12 @@ void CoreWatch::FollowUnwritten(const Instruction& instruction, const Access& ac
   }
 }
 
-void CoreWatch::RequireInitialized(const Instruction& instruction, const Region& region) {
+void CoreCheckerImpl::RequireInitialized(const Instruction& instruction, const Region& region) {
   races_.Check(instruction, region, false);
-  garbage_.RequireClean(instruction, region, "is used as an offset");
+  propagation_.RequireClean(instruction, region, "is used as an offset");
 }
 
-void CoreWatch::Finish() {
+void CoreCheckerImpl::Finish() {
   races_.TakeGlobal(log_->accesses);
   log_->last = {"end", Pipe::kS, Op::kScalarOp, core_->LastSite(), core_->Block(), core_->Issued()};
 }

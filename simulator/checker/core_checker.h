@@ -4,39 +4,39 @@
 #include <optional>
 
 #include "checker/races/core_races.h"
-#include "checker/uninitialized/propagation.h"
 #include "checker/races/pipe_races.h"
+#include "checker/uninitialized/propagation.h"
 
 namespace ascend_sim::checker {
 
 // CoreChecker describes the public members.
-class CoreWatch {
+class CoreCheckerImpl {
  public:
-  CoreWatch();
+  CoreCheckerImpl();
 
   void Start(Core& core, CoreRaces& launch);
-  void See(const Instruction& instruction);
-  uint64_t Observe(const Instruction& instruction, uint64_t bits);
+  void OnInstruction(const Instruction& instruction);
+  uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
   void RequireInitialized(const Instruction& instruction, const Region& region);
   void Finish();
 
  private:
   // An inbound copy that may have fetched a flag.
-  struct Fetch {
+  struct FlagCopy {
     Range from;
     Range to;
     uint64_t number;
   };
 
-  void SeeControl(const Instruction& instruction);
-  void SeeStrips(const Instruction& instruction);
-  void FinishFetchAndSee(const Instruction& instruction);
-  void SeeVector(const Instruction& instruction);
-  void SeeVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
-  void SeeTransfer(const Instruction& instruction);
-  void SeeGlobal(const Instruction& instruction, const Region& host, bool write);
+  void OnControl(const Instruction& instruction);
+  void OnTransposeRows(const Instruction& instruction);
+  void FinishFlagCopyFirst(const Instruction& instruction);
+  void OnVector(const Instruction& instruction);
+  void OnVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  void OnTransfer(const Instruction& instruction);
+  void OnGlobalAccess(const Instruction& instruction, const Region& host, bool write);
   void FlushCache(const Instruction& instruction);
-  void FollowUnwritten(const Instruction& instruction, const Access& access);
+  void CheckUnwrittenGlobal(const Instruction& instruction, const Access& access);
   Range FirstUnwritten(Range bytes);
   bool MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest);
   void Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data);
@@ -44,14 +44,14 @@ class CoreWatch {
   Core* core_ = nullptr;
   CoreRaces* launch_ = nullptr;
   CoreLog* log_ = nullptr;
-  std::optional<Fetch> fetch_;
+  std::optional<FlagCopy> flagCopy_;
   uint64_t scalarReads_ = 0;
   uint64_t globalWrites_ = 0;
   bool polled_ = false;  // since the last barrier
   ByteSet written_;      // global memory that this core wrote up to instruction writtenUpTo_; filled on demand
   uint64_t writtenUpTo_ = 0;
   PipeRaces races_;
-  GarbageFlow garbage_;
+  Propagation propagation_;
 };
 
 }  // namespace ascend_sim::checker

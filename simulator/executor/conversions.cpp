@@ -17,27 +17,28 @@ void ConvertRows(const Instruction& instruction, LocalMemory& memory) {
           : RoutineOf(instruction);
   Work work;
   if (routine == nullptr) {
-    return ForEachStretch<1>(instruction, memory, work,
-                             [&](const Work& stretch) { CastEach(stretch, instruction.type, instruction.sourceType); });
+    return ForEachSegment<1>(instruction, memory, work,
+                             [&](const Work& segment) { CastEach(segment, instruction.type, instruction.sourceType); });
   }
   const Region& dst = instruction.writes[0];
-  const uint32_t deferred = dst.end - dst.address < kLeastConvertedBytes ? 0 : memory.Defer(instruction, routine);
-  if (deferred == 0) return ForEachStretch<1>(instruction, memory, work, routine);
+  const uint32_t deferred =
+      dst.end - dst.address < kMinDeferredConversionBytes ? 0 : memory.DeferConversion(instruction, routine);
+  if (deferred == 0) return ForEachSegment<1>(instruction, memory, work, routine);
   if (deferred == dst.rows) return;
   BeginWork(instruction, memory, work);
   Advance(work.dst, deferred);
-  StepThrough(instruction, memory, work, 1, routine, deferred);
+  RunBySegments(instruction, memory, work, 1, routine, deferred);
 }
 
 // The conversion that all of the first source still awaits, if that keeps the order. `view` then shows its elements.
-const Conversion* Awaited(const Instruction& instruction, LocalMemory& memory, View& view) {
+const Conversion* PendingConversion(const Instruction& instruction, LocalMemory& memory, View& view) {
   if (!memory.MayConvert()) return nullptr;
   const Region& src = instruction.reads[0];
-  memory.Claim(instruction.writes[0], instruction.reads);
-  Stretch stretch;
-  memory.Resolve(src, 0, view, stretch, true);
-  const Conversion* conversion = stretch.conversion;
-  if (conversion == nullptr || stretch.rows != src.rows || conversion->result != instruction.sourceType) return nullptr;
+  memory.PrepareWrite(instruction.writes[0], instruction.reads);
+  Segment segment;
+  memory.Resolve(src, 0, view, segment, true);
+  const Conversion* conversion = segment.conversion;
+  if (conversion == nullptr || segment.rows != src.rows || conversion->result != instruction.sourceType) return nullptr;
   return conversion->KeepsOrder() ? conversion : nullptr;
 }
 
@@ -50,12 +51,12 @@ bool Accumulates(const Instruction& instruction) {
 
 void AccumulateRows(const Instruction& instruction, LocalMemory& memory) {
   Work work;
-  const Conversion* conversion = Awaited(instruction, memory, work.src[0]);
+  const Conversion* conversion = PendingConversion(instruction, memory, work.src[0]);
   if (conversion == nullptr) return RunRows<2>(instruction, memory);
   const Region& src = instruction.reads[0];
   alignas(64) uint8_t elements[kRepeatBytes + kOverreadBytes];
   alignas(64) uint8_t lanes[kRepeatBytes];
-  LookAhead(src.rowBytes >> conversion->growth, src.rows, memory, work.src[0]);
+  AddPrefetch(src.rowBytes >> conversion->growth, src.rows, memory, work.src[0]);
   ActiveRoutines().best[instruction.op == Op::kMax ? 1 : 0][static_cast<int>(conversion->order)](
       work.src[0], src.rows, src.rowBytes >> conversion->growth, elements);
   conversion->Apply({elements, 0, kBlockBytes, elements, 0}, 1, kRepeatBytes, lanes);
@@ -86,23 +87,23 @@ void Scatter(const Instruction& instruction, const uint8_t* values, const uint32
   }
 }
 
-constexpr uint32_t kMostReduced = 256;  // repeats; only counter mode allows more
+constexpr uint32_t kMaxReducedRows = 256;  // repeats; only counter mode allows more
 
 void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
-  alignas(64) uint8_t elements[(kMostReduced * kBlockBytes) + kRepeatBytes];
-  alignas(64) uint8_t values[kMostReduced * kBlockBytes];
-  uint32_t lanes[kMostReduced];
+  alignas(64) uint8_t elements[(kMaxReducedRows * kBlockBytes) + kRepeatBytes];
+  alignas(64) uint8_t values[kMaxReducedRows * kBlockBytes];
+  uint32_t lanes[kMaxReducedRows];
   const uint32_t rows = instruction.reads[0].rows;
   const bool indexed = static_cast<ReduceOrder>(instruction.mode) != ReduceOrder::ORDER_ONLY_VALUE;
   ElementWork work;
-  const Conversion* conversion = Awaited(instruction, memory, work.src);
+  const Conversion* conversion = PendingConversion(instruction, memory, work.src);
   // Rounding may make an earlier lane tie.
   if (conversion == nullptr || (indexed && SizeOf(conversion->order) != 2)) return RunRows<1>(instruction, memory);
   work.rows = rows;
   work.values = elements;
   work.lanes = indexed ? lanes : nullptr;
   const ptrdiff_t sourceBytes = kRepeatBytes >> conversion->growth;
-  memory.LookAhead(work.src, rows, sourceBytes);
+  memory.AddPrefetch(work.src, rows, sourceBytes);
   const bool byBlock = Info(instruction.op).flow == Flow::kReduceBlock;
   const bool max = instruction.op == Op::kBlockReduceMax || instruction.op == Op::kWholeReduceMax;
   const auto& routines = byBlock ? ActiveRoutines().bestOfBlocks : ActiveRoutines().bestOfRepeats;
@@ -130,7 +131,7 @@ Executor ExecutorForConversions(const Instruction& instruction) {
     case Op::kWholeReduceMin: {
       const Region& src = instruction.reads[0];
       const bool whole = even && src.rowBytes == kRepeatBytes && !src.masked;
-      return whole && Convertible(src) && src.rows <= kMostReduced ? ReduceRows : nullptr;
+      return whole && Convertible(src) && src.rows <= kMaxReducedRows ? ReduceRows : nullptr;
     }
     default:
       return nullptr;

@@ -30,16 +30,16 @@ void CopyRows(const Instruction& instruction, LocalMemory& memory) {
   const uint32_t size = SizeOf(instruction.type);
   const auto atomic = static_cast<Atomic>(instruction.mode);
   Work work;
-  ForEachStretch<1>(instruction, memory, work, [&](const Work& stretch) {
+  ForEachSegment<1>(instruction, memory, work, [&](const Work& segment) {
     if (atomic == Atomic::kNone && bytes < kLongBurstBytes) {
       return ActiveRoutines().copy(
-          {stretch.dst.data, stretch.src[0].data, stretch.dst.pitch, stretch.src[0].pitch,
-           stretch.src[0].prefetchPitch == 0 ? 0 : stretch.src[0].prefetch - stretch.src[0].data, stretch.rows, bytes,
+          {segment.dst.data, segment.src[0].data, segment.dst.pitch, segment.src[0].pitch,
+           segment.src[0].prefetchPitch == 0 ? 0 : segment.src[0].prefetch - segment.src[0].data, segment.rows, bytes,
            bytes, 0, nullptr, 0, 0});
     }
-    for (uint32_t row = 0; row < stretch.rows; ++row) {
-      uint8_t* to = stretch.dst.data + (row * stretch.dst.pitch);
-      const uint8_t* from = stretch.src[0].data + (row * stretch.src[0].pitch);
+    for (uint32_t row = 0; row < segment.rows; ++row) {
+      uint8_t* to = segment.dst.data + (row * segment.dst.pitch);
+      const uint8_t* from = segment.src[0].data + (row * segment.src[0].pitch);
       if (atomic == Atomic::kNone) {
         std::memmove(to, from, bytes);
         continue;
@@ -64,7 +64,7 @@ void CopyOutRows(const Instruction& instruction, LocalMemory& memory) {
 
 void WriteElement(const Instruction& instruction, LocalMemory& memory) {
   const Region& element = instruction.writes[0];
-  if (element.space == Space::kLocal) memory.Claim(element, {});
+  if (element.space == Space::kLocal) memory.PrepareWrite(element, {});
   StoreElement(Writable(element, memory).data, instruction.scalar, element.laneBytes);
 }
 

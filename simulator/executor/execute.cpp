@@ -1,18 +1,18 @@
 // Hands each kind of instruction to its routine.
 #include "executor/execute.h"
 
+#include "arch/sort_key.h"
 #include "executor/conversions.h"
 #include "executor/copies.h"
-#include "executor/simd/routines.h"
-#include "arch/sort_key.h"
 #include "executor/segments.h"
+#include "executor/simd/routines.h"
 
 namespace ascend_sim {
 namespace {
 
 void Compress(const Instruction& instruction, LocalMemory& memory) {
   const Region& dst = instruction.writes[0];
-  memory.Claim(dst, instruction.reads);
+  memory.PrepareWrite(dst, instruction.reads);
   const Region& src = instruction.reads[0];
   Work work{Writable(dst, memory), {}, src.rows, src.rowBytes / src.laneBytes, 0, 0, instruction.mode};
   for (uint32_t i = 0; i < instruction.reads.size; ++i) memory.Whole(instruction.reads[i], work.src[i]);
@@ -22,8 +22,8 @@ void Compress(const Instruction& instruction, LocalMemory& memory) {
 }
 
 void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
-  for (const Region& region : instruction.writes) memory.Claim(region, instruction.reads);
-  const Region hull = Hull(instruction.reads);
+  for (const Region& region : instruction.writes) memory.PrepareWrite(region, instruction.reads);
+  const Region hull = BoundingRegion(instruction.reads);
   View src;
   memory.Whole(hull, src);
   TileWork work;
@@ -37,8 +37,8 @@ void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
   work.srcPitch = static_cast<ptrdiff_t>(instruction.reads[0].pitch);
   work.rows = instruction.writes[0].rows;
   View ahead = {nullptr, 0, 0, work.dst[0], 0};  // at the pace of input
-  memory.LookAhead(ahead, work.rows, 2 * kRepeatBytes);
-  work.streams = !memory.Holds(src);
+  memory.AddPrefetch(ahead, work.rows, 2 * kRepeatBytes);
+  work.streams = !memory.Contains(src);
   work.prefetch = ahead.prefetch;
   work.prefetchPitch = ahead.prefetchPitch;
   ActiveRoutines().transpose[SizeOf(instruction.type)](work);
@@ -46,13 +46,13 @@ void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
 
 void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   const Region& dst = instruction.writes[0];
-  memory.Claim(dst, instruction.reads);
+  memory.PrepareWrite(dst, instruction.reads);
   MergeWork work{
       memory.Bytes(), static_cast<uint32_t>(dst.address), instruction.reads.size, {}, {}, SizeOf(instruction.type),
       dst.rows};
   for (uint32_t i = 0; i < work.lists; ++i) {
     const Region& list = instruction.reads[i];
-    memory.Settled(list.address, list.end);
+    memory.Materialized(list.address, list.end);
     work.address[i] = static_cast<uint32_t>(list.address);
     work.length[i] = list.rowBytes / kRecordBytes;
   }
@@ -66,20 +66,20 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   const Region& span = instruction.reads[1];
   const uint64_t count = (offsets.end - offsets.address) / sizeof(uint32_t);
   if (!offsets.dense || count * kBytesWorthAFetch > span.end - span.address) {
-    memory.Settled(span.address, span.end);
+    memory.Materialized(span.address, span.end);
     return;
   }
-  const uint8_t* table = memory.Settled(offsets.address, offsets.end) + offsets.address;
+  const uint8_t* table = memory.Materialized(offsets.address, offsets.end) + offsets.address;
   memory.FetchBlocks(span, instruction.scalar, table, static_cast<uint32_t>(count));
 }
 
 // src[1] becomes the place that offset 0 would be at.
 void GatherRows(const Instruction& instruction, LocalMemory& memory) {
   Work work;
-  memory.Claim(instruction.writes[0], instruction.reads);
+  memory.PrepareWrite(instruction.writes[0], instruction.reads);
   if (!memory.ResolveWhole(instruction.reads[1], work.src[1])) FetchGathered(instruction, memory);
   work.src[1].data -= instruction.reads[1].address - instruction.scalar;
-  ForEachStretch<1>(instruction, memory, work, RoutineOf(instruction));
+  ForEachSegment<1>(instruction, memory, work, RoutineOf(instruction));
 }
 
 }  // namespace

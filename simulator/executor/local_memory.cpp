@@ -6,109 +6,111 @@ namespace ascend_sim {
 namespace {
 
 // Below these sizes, keeping track of a copy, or making only its end, costs more than making it.
-constexpr uint32_t kLeastDeferredBytes = 512;
-constexpr uint32_t kLeastSplitBytes = 8192;
+constexpr uint32_t kMinDeferredBytes = 512;
+constexpr uint32_t kMinSplitBytes = 8192;
 
 }  // namespace
 
 void LocalMemory::FetchBlocks(const Region& span, uint64_t base, const uint8_t* offsets, uint32_t count) {
   for (uint32_t i = 0; i < deferred_; ++i) {
-    const Inbound& copy = copies_[i];
-    if (span.address < copy.end && copy.begin < span.end) copy.DeliverBlocks(bytes_, base, offsets, count);
+    const DeferredCopy& copy = copies_[i];
+    if (span.address < copy.end && copy.begin < span.end) copy.CopyBlocksNow(bytes_, base, offsets, count);
   }
 }
 
-void LocalMemory::Settle(uint64_t begin, uint64_t end) {
+void LocalMemory::Materialize(uint64_t begin, uint64_t end) {
   for (uint32_t i = deferred_; i-- > 0;) {
-    Inbound& copy = copies_[i];
+    DeferredCopy& copy = copies_[i];
     if (begin >= copy.end || copy.begin >= end) continue;
     // Whichever of the head and the tail is longer stays put off.
-    const uint32_t from = copy.Floor(std::max<uint64_t>(begin, copy.begin));
-    const uint32_t to = end >= copy.end ? copy.end : copy.Floor(end - 1) + copy.Unit();
+    const uint32_t from = copy.PieceStart(std::max<uint64_t>(begin, copy.begin));
+    const uint32_t to = end >= copy.end ? copy.end : copy.PieceStart(end - 1) + copy.PieceBytes();
     const bool keepHead = to >= copy.end || from - copy.begin > copy.end - to;
     const uint32_t first = keepHead ? from : copy.begin;
     const uint32_t beyond = keepHead ? copy.end : to;
-    copy.Deliver(bytes_, first, beyond);
-    if (copy.Converts() && beyond - first >= kLeastConvertedBytes / 2) convertsLate_ = false;
-    if (!(keepHead ? copy.CutTail(from) : copy.CutHead(to))) Forget(i);
+    copy.CopyNow(bytes_, first, beyond);
+    if (copy.Converts() && beyond - first >= kMinDeferredConversionBytes / 2) defersConversions_ = false;
+    if (!(keepHead ? copy.KeepBefore(from) : copy.KeepFrom(to))) RemoveDeferred(i);
   }
 }
 
-void LocalMemory::Displace(const Region& region, Slice<Region> reads) {
-  const bool read = std::any_of(reads.begin(), reads.end(), [&](const Region& one) { return Overlap(one, region); });
+void LocalMemory::InvalidateForWrite(const Region& region, Slice<Region> reads) {
+  const bool read =
+      std::any_of(reads.begin(), reads.end(), [&](const Region& one) { return BoundsOverlap(one, region); });
   for (uint32_t i = deferred_; i-- > 0 && !read;) {
-    Inbound& copy = copies_[i];
+    DeferredCopy& copy = copies_[i];
     if (region.address > copy.begin || region.end <= copy.begin) continue;
     const bool sameBursts = region.address == copy.begin && region.pitch == copy.pitch && !region.masked &&
                             region.blockPitch == kBlockBytes && region.lastRowBytes >= copy.paddedBytes;
     if (!region.dense && !sameBursts) continue;
     if (region.end >= copy.end) {
-      Forget(i);
-    } else if (!copy.CutHead(copy.Floor(region.end + (sameBursts ? copy.pitch - copy.paddedBytes : 0)))) {
-      Forget(i);
+      RemoveDeferred(i);
+    } else if (!copy.KeepFrom(copy.PieceStart(region.end + (sameBursts ? copy.pitch - copy.paddedBytes : 0)))) {
+      RemoveDeferred(i);
     }
   }
-  Settle(region.address, region.end);
+  Materialize(region.address, region.end);
 }
 
-void LocalMemory::Redirect(const Region& region, uint32_t row, View& view, Stretch& stretch, bool mayConvert) {
+void LocalMemory::ResolveDeferred(const Region& region, uint32_t row, View& view, Segment& segment, bool mayConvert) {
   const uint64_t start = region.address + (row * region.pitch);
   for (uint32_t i = 0; i < deferred_; ++i) {
     if (start < copies_[i].begin || start >= copies_[i].end) continue;
-    if ((mayConvert || !copies_[i].Converts()) && copies_[i].Serve(region, row, view, stretch)) return;
+    if ((mayConvert || !copies_[i].Converts()) && copies_[i].TryAlias(region, row, view, segment)) return;
   }
-  Settled(start, region.end);
+  Materialized(start, region.end);
 }
 
 uint64_t LocalMemory::Element(const Region& region) {
   View view{reinterpret_cast<uint8_t*>(region.address), 0, 0, nullptr, 0};
-  Stretch unused;
+  Segment unused;
   if (region.space == Space::kLocal) Resolve(region, 0, view, unused, false);
   return LoadElement(view.data, region.laneBytes);
 }
 
-void LocalMemory::Remember(const Inbound& copy) {
+void LocalMemory::AddDeferred(const DeferredCopy& copy) {
   spanBegin_ = deferred_ == 0 ? copy.begin : std::min<uint64_t>(spanBegin_, copy.begin);
   spanEnd_ = std::max<uint64_t>(deferred_ == 0 ? 0 : spanEnd_, copy.end);
   copies_[deferred_++] = copy;
 }
 
-uint32_t LocalMemory::Defer(const Instruction& instruction, Routine routine) {
+uint32_t LocalMemory::DeferConversion(const Instruction& instruction, Routine routine) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
   const uint32_t growth = dst.laneBytes > src.laneBytes ? 1 : 0;
   const bool flat = dst.dense && dst.rowBytes == kRepeatBytes && dst.pitch == kRepeatBytes && src.dense &&
                     src.rowBytes == kRepeatBytes >> growth && src.pitch == src.rowBytes;
-  if (!flat || !convertsLate_ || !Defers(src.address, src.address + 1) || Overlap(dst, src)) return 0;
-  Claim(dst, {});
+  if (!flat || !defersConversions_ || !OverlapsDeferred(src.address, src.address + 1) || BoundsOverlap(dst, src))
+    return 0;
+  PrepareWrite(dst, {});
   View view;
-  Stretch stretch;
-  Resolve(src, 0, view, stretch, false);
-  if (Holds(view) || deferred_ == kMostDeferred) return 0;
-  const Inbound copy = Inbound::OfConversion(instruction, routine, view, stretch);
-  if (copy.end - copy.begin < kLeastConvertedBytes) return 0;
-  Remember(copy);
+  Segment segment;
+  Resolve(src, 0, view, segment, false);
+  if (Contains(view) || deferred_ == kMaxDeferred) return 0;
+  const DeferredCopy copy = DeferredCopy::OfConversion(instruction, routine, view, segment);
+  if (copy.end - copy.begin < kMinDeferredConversionBytes) return 0;
+  AddDeferred(copy);
   converts_ = true;
   return (copy.end - copy.begin) / kRepeatBytes;
 }
 
 void LocalMemory::CopyIn(const Instruction& instruction) {
   const Region& from = instruction.reads[0];
-  const Inbound copy = Inbound::OfCopy(instruction);
-  Claim(instruction.writes[0], {});
+  const DeferredCopy copy = DeferredCopy::OfCopy(instruction);
+  PrepareWrite(instruction.writes[0], {});
   const Allocation& input = allocations_[from.allocation];
-  if (copy.dataBytes >= kLeastDeferredBytes || copy.pitch != 0) readAhead_.Expect(copy, input);
+  if (copy.dataBytes >= kMinDeferredBytes || copy.pitch != 0) prefetcher_.OnCopy(copy, input);
   // Routines read a little too far, which at the input's end is only safe from here.
   const bool last = from.end + kOverreadBytes > reinterpret_cast<uint64_t>(input.data) + input.bytes;
   if (eager_ || input.role != Role::kInput || copy.leftPadBytes != 0 ||
-      copy.end - copy.begin < (last ? kLeastSplitBytes : kLeastDeferredBytes) || deferred_ == kMostDeferred) {
-    return copy.Deliver(bytes_, copy.begin, copy.end);
+      copy.end - copy.begin < (last ? kMinSplitBytes : kMinDeferredBytes) || deferred_ == kMaxDeferred) {
+    return copy.CopyNow(bytes_, copy.begin, copy.end);
   }
-  Remember(copy);
+  AddDeferred(copy);
   if (last) {
     const uint32_t lastBursts = copy.pitch * static_cast<uint32_t>(kOverreadBytes / std::max<uint64_t>(from.pitch, 1));
     const uint32_t tail = (copy.pitch == 0 ? 4 * kBlockBytes : lastBursts + copy.paddedBytes);
-    Settle(copy.end - std::min(tail, copy.end - copy.begin), copy.end);
+    Materialize(copy.end - std::min(tail, copy.end - copy.begin), copy.end);
   }
 }
 

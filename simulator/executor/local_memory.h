@@ -7,13 +7,13 @@
 
 #include "ascend_sim/launch.h"
 #include "executor/fast_paths/deferred_copy.h"
-#include "support/raw_bytes.h"
 #include "executor/fast_paths/prefetcher.h"
+#include "support/raw_bytes.h"
 
 namespace ascend_sim {
 
 // A smaller conversion is not put off, since its result fits the nearest cache anyway.
-constexpr uint32_t kLeastConvertedBytes = 16 * 1024;
+constexpr uint32_t kMinDeferredConversionBytes = 16 * 1024;
 
 class LocalMemory {
  public:
@@ -23,19 +23,19 @@ class LocalMemory {
     if (refill) FillWithGarbage(bytes_, kUbBytes);
     allocations_ = allocations;
     eager_ = eager;
-    convertsLate_ = true;
+    defersConversions_ = true;
     deferred_ = 0;
     spanBegin_ = spanEnd_ = 0;
     converts_ = false;
-    readAhead_ = {};
+    prefetcher_ = {};
   }
 
   // Valid only where no copy is put off.
   uint8_t* Bytes() { return bytes_; }
 
   // Brings in bytes [begin, end), and gives the buffer's first byte.
-  uint8_t* Settled(uint64_t begin, uint64_t end) {
-    if (Defers(begin, end)) Settle(begin, end);
+  uint8_t* Materialized(uint64_t begin, uint64_t end) {
+    if (OverlapsDeferred(begin, end)) Materialize(begin, end);
     return bytes_;
   }
 
@@ -43,22 +43,22 @@ class LocalMemory {
   void FetchBlocks(const Region& span, uint64_t base, const uint8_t* offsets, uint32_t count);
 
   // Readies `region` to be written by an instruction that reads `reads`.
-  void Claim(const Region& region, Slice<Region> reads) {
-    if (Defers(region.address, region.end)) Displace(region, reads);
+  void PrepareWrite(const Region& region, Slice<Region> reads) {
+    if (OverlapsDeferred(region.address, region.end)) InvalidateForWrite(region, reads);
   }
 
   // Points `view` at row `row` of `region`.
-  [[gnu::always_inline]] void Resolve(const Region& region, uint32_t row, View& view, Stretch& stretch,
+  [[gnu::always_inline]] void Resolve(const Region& region, uint32_t row, View& view, Segment& segment,
                                       bool mayConvert) {
     const uint64_t start = region.address + (row * region.pitch);
     view = {bytes_ + start, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
-    stretch = {region.rows - row, 0, 0, nullptr};
-    if (NearDeferred(start, region.end)) Redirect(region, row, view, stretch, mayConvert);
+    segment = {region.rows - row, 0, 0, nullptr};
+    if (NearDeferred(start, region.end)) ResolveDeferred(region, row, view, segment, mayConvert);
   }
 
   // Points `view` at all of `region`, which is brought in unless it lies within one plain burst.
   void Whole(const Region& region, View& view) {
-    if (!ResolveWhole(region, view)) Settle(region.address, region.end);
+    if (!ResolveWhole(region, view)) Materialize(region.address, region.end);
   }
 
   // The common case of Resolve, quickly: gives false unless `region` is all here, or all within one plain burst.
@@ -66,7 +66,7 @@ class LocalMemory {
     view = {bytes_ + region.address, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
     if (!NearDeferred(region.address, region.end)) return true;
     for (uint32_t i = 0; i < deferred_; ++i) {
-      const Inbound& copy = copies_[i];
+      const DeferredCopy& copy = copies_[i];
       if (region.address >= copy.end || region.end <= copy.begin) continue;
       if (region.address < copy.begin || region.end > copy.begin + copy.dataBytes || copy.Converts()) return false;
       view.data = const_cast<uint8_t*>(copy.source) + (region.address - copy.begin);
@@ -78,25 +78,25 @@ class LocalMemory {
 
   // Lets a source prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as not to hold
   // up the arithmetic.
-  [[gnu::always_inline]] void LookAhead(View& view, uint32_t rows, uint32_t rowBytes) {
-    if (readAhead_.Expects()) readAhead_.Lend(view, rows, rowBytes / (Holds(view) ? 2 : 1));
+  [[gnu::always_inline]] void AddPrefetch(View& view, uint32_t rows, uint32_t rowBytes) {
+    if (prefetcher_.HasWork()) prefetcher_.Assign(view, rows, rowBytes / (Contains(view) ? 2 : 1));
   }
 
-  bool Holds(const View& view) const { return view.data >= bytes_ && view.data < bytes_ + kUbBytes; }
+  bool Contains(const View& view) const { return view.data >= bytes_ && view.data < bytes_ + kUbBytes; }
   uint64_t Element(const Region& region);
   void CopyIn(const Instruction& instruction);
   // Puts off the first rows of a conversion, as far as its source is input that is read in place, if that pays. Gives
   // how many.
-  uint32_t Defer(const Instruction& instruction, Routine routine);
+  uint32_t DeferConversion(const Instruction& instruction, Routine routine);
   // False only if no conversion is put off.
   bool MayConvert() const { return converts_; }
 
  private:
-  static constexpr uint32_t kMostDeferred = 8;
+  static constexpr uint32_t kMaxDeferred = 8;
 
   bool NearDeferred(uint64_t begin, uint64_t end) const { return begin < spanEnd_ && spanBegin_ < end; }
 
-  bool Defers(uint64_t begin, uint64_t end) const {
+  bool OverlapsDeferred(uint64_t begin, uint64_t end) const {
     if (!NearDeferred(begin, end)) return false;
     for (uint32_t i = 0; i < deferred_; ++i) {
       if (begin < copies_[i].end && copies_[i].begin < end) return true;
@@ -104,21 +104,21 @@ class LocalMemory {
     return false;
   }
 
-  void Settle(uint64_t begin, uint64_t end);
-  void Displace(const Region& region, Slice<Region> reads);
-  void Redirect(const Region& region, uint32_t row, View& view, Stretch& stretch, bool mayConvert);
-  void Remember(const Inbound& copy);
-  void Forget(uint32_t index) { copies_[index] = copies_[--deferred_]; }
+  void Materialize(uint64_t begin, uint64_t end);
+  void InvalidateForWrite(const Region& region, Slice<Region> reads);
+  void ResolveDeferred(const Region& region, uint32_t row, View& view, Segment& segment, bool mayConvert);
+  void AddDeferred(const DeferredCopy& copy);
+  void RemoveDeferred(uint32_t index) { copies_[index] = copies_[--deferred_]; }
 
   const Allocation* allocations_ = nullptr;
   bool eager_ = false;
-  bool convertsLate_ = true;  // until the kernel turns out to need a converted tile whole
+  bool defersConversions_ = true;  // until the kernel turns out to need a converted tile whole
   bool converts_ = false;
   uint32_t deferred_ = 0;
   uint64_t spanBegin_ = 0;  // all that is put off lies between these two
   uint64_t spanEnd_ = 0;
-  ReadAhead readAhead_;
-  Inbound copies_[kMostDeferred];  // they never overlap
+  Prefetcher prefetcher_;
+  DeferredCopy copies_[kMaxDeferred];  // they never overlap
   alignas(64) uint8_t bytes_[kUbBytes + kRepeatBytes];
 };
 

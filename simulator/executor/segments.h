@@ -19,8 +19,8 @@ inline void Advance(View& view, uint32_t rows) {
   view.prefetch += rows * view.prefetchPitch;
 }
 
-[[gnu::always_inline]] inline void LookAhead(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
-  memory.LookAhead(view, rows, std::min(rowBytes, kRepeatBytes));
+[[gnu::always_inline]] inline void AddPrefetch(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
+  memory.AddPrefetch(view, rows, std::min(rowBytes, kRepeatBytes));
 }
 
 // Whether the rows are wide enough, or far enough apart, to convert one by one.
@@ -30,21 +30,21 @@ inline bool Convertible(const Region& region) {
 }
 
 // One source on its way through its stretches.
-class Walk {
+class SourceReader {
  public:
-  static constexpr uint32_t kMostConverted = 48;  // repeats at a time
+  static constexpr uint32_t kMaxConvertedRows = 48;  // repeats at a time
 
   [[gnu::always_inline]] void Begin(const Region& region, uint32_t row, LocalMemory& memory) {
     memory.Resolve(region, row, view_, stretch_, Convertible(region));
     left_ = stretch_.rows;
     conversion_.routine = nullptr;
     if (stretch_.conversion != nullptr) conversion_ = *stretch_.conversion;
-    LookAhead(region.rowBytes >> (stretch_.conversion != nullptr ? conversion_.growth : 0), left_, memory, view_);
+    AddPrefetch(region.rowBytes >> (stretch_.conversion != nullptr ? conversion_.growth : 0), left_, memory, view_);
   }
 
-  uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMostConverted) : left_; }
+  uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMaxConvertedRows) : left_; }
 
-  void Show(uint32_t rows, uint32_t rowBytes, View& view) {
+  void ViewRows(uint32_t rows, uint32_t rowBytes, View& view) {
     if (conversion_.routine == nullptr) {
       view = {view_.data, view_.pitch, view_.blockPitch, view_.prefetch, view_.prefetchPitch};
       return;
@@ -54,7 +54,7 @@ class Walk {
   }
 
   // Gives false if the next row has to be looked up.
-  bool Pass(uint32_t rows) {
+  bool SkipRows(uint32_t rows) {
     Advance(view_, rows);
     left_ -= rows;
     if (left_ != 0 || stretch_.again == 0) return left_ != 0;
@@ -67,43 +67,43 @@ class Walk {
 
  private:
   View view_;
-  Stretch stretch_;
+  Segment stretch_;
   uint32_t left_;
   Conversion conversion_;
-  alignas(64) uint8_t converted_[(kMostConverted * kRepeatBytes) + kOverreadBytes];
+  alignas(64) uint8_t converted_[(kMaxConvertedRows * kRepeatBytes) + kOverreadBytes];
 };
 
-// The rest of ForEachStretch, when one stretch is not all. `work.dst` is at row `row`.
+// The rest of ForEachSegment, when one stretch is not all. `work.dst` is at row `row`.
 template <class Run>
-[[gnu::noinline]] void StepThrough(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
-                                   Run run, uint32_t row = 0) {
+[[gnu::noinline]] void RunBySegments(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
+                                     Run run, uint32_t row = 0) {
   const uint32_t rows = instruction.writes[0].rows;
   const uint32_t even = rows - (instruction.lastLanes == instruction.lanes ? 0 : 1);
-  Walk walks[3];
-  for (uint32_t i = 0; i < stepped; ++i) walks[i].Begin(instruction.reads[i], row, memory);
+  SourceReader readers[3];
+  for (uint32_t i = 0; i < stepped; ++i) readers[i].Begin(instruction.reads[i], row, memory);
   while (true) {
     if (row == even) {
       work.mask = instruction.lastLanes;
       work.lanes = LanesUpToHighest(work.mask);
     }
     work.rows = row < even ? even - row : 1;
-    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, walks[i].Rows());
+    for (uint32_t i = 0; i < stepped; ++i) work.rows = std::min(work.rows, readers[i].Rows());
     for (uint32_t i = 0; i < stepped; ++i) {
-      walks[i].Show(work.rows, row < even ? instruction.reads[i].rowBytes : instruction.reads[i].lastRowBytes,
-                    work.src[i]);
+      readers[i].ViewRows(work.rows, row < even ? instruction.reads[i].rowBytes : instruction.reads[i].lastRowBytes,
+                          work.src[i]);
     }
     run(work);
     row += work.rows;
     if (row == rows) return;
     Advance(work.dst, work.rows);
     for (uint32_t i = 0; i < stepped; ++i) {
-      if (!walks[i].Pass(work.rows)) walks[i].Begin(instruction.reads[i], row, memory);
+      if (!readers[i].SkipRows(work.rows)) readers[i].Begin(instruction.reads[i], row, memory);
     }
   }
 }
 
 template <class Run>
-[[gnu::noinline]] void RunRagged(const Instruction& instruction, Work& work, uint32_t stepped, Run run) {
+[[gnu::noinline]] void RunWithPartialLastRow(const Instruction& instruction, Work& work, uint32_t stepped, Run run) {
   --work.rows;
   run(work);
   Advance(work.dst, work.rows);
@@ -127,17 +127,17 @@ template <class Run>
 // Claims the destination, and calls run(work) on stretches of rows whose operands can each be reached through one view.
 // The first `kStepped` sources have a row for each row of the destination.
 template <uint32_t kStepped, class Run>
-[[gnu::always_inline]] inline void ForEachStretch(const Instruction& instruction, LocalMemory& memory, Work& work,
+[[gnu::always_inline]] inline void ForEachSegment(const Instruction& instruction, LocalMemory& memory, Work& work,
                                                   Run run) {
-  if (instruction.writes[0].space == Space::kLocal) memory.Claim(instruction.writes[0], instruction.reads);
+  if (instruction.writes[0].space == Space::kLocal) memory.PrepareWrite(instruction.writes[0], instruction.reads);
   BeginWork(instruction, memory, work);
 #pragma GCC unroll 3
   for (uint32_t i = 0; i != kStepped; ++i) {
     const Region& read = instruction.reads[i];
-    if (!memory.ResolveWhole(read, work.src[i])) return StepThrough(instruction, memory, work, kStepped, run);
-    LookAhead(read.rowBytes, read.rows, memory, work.src[i]);
+    if (!memory.ResolveWhole(read, work.src[i])) return RunBySegments(instruction, memory, work, kStepped, run);
+    AddPrefetch(read.rowBytes, read.rows, memory, work.src[i]);
   }
-  if (instruction.lastLanes != instruction.lanes) return RunRagged(instruction, work, kStepped, run);
+  if (instruction.lastLanes != instruction.lanes) return RunWithPartialLastRow(instruction, work, kStepped, run);
   run(work);
 }
 
@@ -148,7 +148,7 @@ inline Routine RoutineOf(const Instruction& instruction) {
 template <uint32_t kSources>
 void RunRows(const Instruction& instruction, LocalMemory& memory) {
   Work work;
-  ForEachStretch<kSources>(instruction, memory, work, RoutineOf(instruction));
+  ForEachSegment<kSources>(instruction, memory, work, RoutineOf(instruction));
 }
 
 }  // namespace ascend_sim

@@ -70,7 +70,8 @@ Report Describe(int signal, const void* address) {
   std::optional<Site> site;
   for (int i = 0; i < count && !site; ++i) site = UsersLineAt(static_cast<char*>(frames[i]) - (i > 0 ? 1 : 0));
   if (!site) report.note = "addr2line found no line, so this is that of the last Ascend C call before it.";
-  report.parties = {{"stop", Pipe::kS, Op::kScalarOp, site.value_or(core.LastSite()), core.Block(), core.Issued() + 1}};
+  report.instructions = {
+      {"stop", Pipe::kS, Op::kScalarOp, site.value_or(core.LastSite()), core.Block(), core.Issued() + 1}};
   core.SetError(std::make_exception_ptr(MakeFault(core.GetLaunch(), report)));
   report = {};  // nothing is unwound from here
   core.Abort();

@@ -109,7 +109,7 @@ void CopyStrided(const gert::Shape& sizes, int64_t elementBytes, const Layout& s
   const auto work = [&](bool /*caller*/) {
     for (int64_t piece = next++; piece < pieces; piece = next++) CopyAlone(Piece(copy, cut, piece, pieces));
   };
-  Share(std::min(most, pieces) - 1, work, [] {});
+  ParallelRun(std::min(most, pieces) - 1, work, [] {});
 }
 
 gert::Shape DenseStrides(const gert::Shape& sizes, int64_t elementBytes) {

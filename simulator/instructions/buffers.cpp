@@ -27,38 +27,39 @@ Local Whole(const Buffer& buffer) { return {buffer.begin, buffer.begin, buffer.e
   return at;
 }
 
-[[gnu::always_inline]] inline Local Add(Core& core, uint64_t bytes, int8_t slot, Site site) {
-  Call(core, Op::kQueue, site).RequireRange("the number of buffers", core.buffers.count + 1, 1, kMaxBuffers);
+[[gnu::always_inline]] inline Local AddBuffer(Core& core, uint64_t bytes, int8_t slot, Site site) {
+  InstructionBuilder(core, Op::kQueue, site)
+      .RequireRange("the number of buffers", core.buffers.count + 1, 1, kMaxBuffers);
   const Local at = Place(core, core.buffers.next, bytes, site);
   core.buffers.next = at.end;
   core.buffer[core.buffers.count++] = {at.begin, at.end, site, slot, State::kFree, -1, {}, {}};
   return at;
 }
 
-void Hand(Core& core, Buffer& buffer, Event event, Site site) {
+void SetBufferFlag(Core& core, Buffer& buffer, Event event, Site site) {
   buffer.event = event;
   buffer.flag = static_cast<int8_t>(UnreservedFlag(core, event, site));
-  core.flags.reserved[Number(event)] |= 1 << buffer.flag;
+  core.flags.reserved[EventIndex(event)] |= 1 << buffer.flag;
   RaiseFlag(core, event, buffer.flag, site);
 }
 
-void Receive(Core& core, Buffer& buffer, Site site) {
+void WaitBufferFlag(Core& core, Buffer& buffer, Site site) {
   if (buffer.flag < 0) return;
   AwaitFlag(core, buffer.event, buffer.flag, site);
-  core.flags.reserved[Number(buffer.event)] &= ~(1 << buffer.flag);
+  core.flags.reserved[EventIndex(buffer.event)] &= ~(1 << buffer.flag);
   buffer.flag = -1;
 }
 
-Local Take(Core& core, Buffer& buffer, Site site) {
+Local AcquireBuffer(Core& core, Buffer& buffer, Site site) {
   core.Issue(Instruction(Op::kQueue, site));
   buffer.state = State::kHeld;
   buffer.taken = {site, core.Issued()};
-  Receive(core, buffer, site);
+  WaitBufferFlag(core, buffer, site);
   return Whole(buffer);
 }
 
 // The index of the queue's buffer that `tensor` lies in, which the kernel must be holding.
-uint8_t Held(Core& core, const Queue& queue, Local tensor, Site site) {
+uint8_t HeldBufferIndex(Core& core, const Queue& queue, Local tensor, Site site) {
   for (uint8_t i = queue.first; i < queue.first + queue.count; ++i) {
     if (core.buffer[i].begin == tensor.begin && core.buffer[i].state == State::kHeld) return i;
   }
@@ -67,7 +68,7 @@ uint8_t Held(Core& core, const Queue& queue, Local tensor, Site site) {
 }
 
 // `which` has a bit for each buffer.
-void Retire(Core& core, uint64_t which, Site site) {
+void ReleaseBuffers(Core& core, uint64_t which, Site site) {
   for (uint32_t i = 0; i < core.buffers.count; ++i) {
     if ((which >> i & 1) == 0) continue;
     Buffer& buffer = core.buffer[i];
@@ -80,13 +81,13 @@ void Retire(Core& core, uint64_t which, Site site) {
                  "end each AllocTensor with FreeTensor, and follow each EnQue with DeQue.",
                  {}});
     }
-    Receive(core, buffer, site);
+    WaitBufferFlag(core, buffer, site);
     buffer.begin = buffer.end = 0;
   }
 }
 
 // The first of `count` entries in a row that a pool has given up, or else that were never used.
-uint32_t Vacancy(const Core& core, uint32_t count) {
+uint32_t FindFreeEntries(const Core& core, uint32_t count) {
   uint32_t first = 0;
   for (uint32_t i = 0; i < core.buffers.count && i < first + count; ++i) {
     if (core.buffer[i].end != 0) first = i + 1;
@@ -94,8 +95,8 @@ uint32_t Vacancy(const Core& core, uint32_t count) {
   return first;
 }
 
-void Drain(Core& core, Site site) {
-  Retire(core, ~uint64_t{0}, site);
+void ReleaseAllBuffers(Core& core, Site site) {
+  ReleaseBuffers(core, ~uint64_t{0}, site);
   core.buffers.count = core.buffers.next = core.buffers.highest = 0;
 }
 
@@ -114,7 +115,7 @@ void OpenPipe(void* pipe, Site site) {
 
 void ResetPipe(Site site) {
   OnCore([&](Core& core) {
-    Drain(core, site);
+    ReleaseAllBuffers(core, site);
     std::fill_n(core.flags.reserved, kEvents, 0);
   });
 }
@@ -122,7 +123,7 @@ void ResetPipe(Site site) {
 void ClosePipe(void* pipe) {
   OnCore([&](Core& core) {
     if (core.buffers.pipe != pipe) return;
-    Drain(core, core.buffers.opened);
+    ReleaseAllBuffers(core, core.buffers.opened);
     core.Issue(Instruction(Op::kPipeBarrierAll, core.buffers.opened));
     std::fill_n(core.flags.reserved, kEvents, 0);
     core.buffers.pipe = nullptr;
@@ -134,14 +135,14 @@ void* CurrentPipe() {
 }
 
 Local NewBuffer(uint64_t bytes, Site site) {
-  return OnCore([&](Core& core) { return Add(core, bytes, -1, site); });
+  return OnCore([&](Core& core) { return AddBuffer(core, bytes, -1, site); });
 }
 
-Local NewRoom(uint64_t bytes, Site site) {
+Local ReserveBytes(uint64_t bytes, Site site) {
   return OnCore([&](Core& core) {
-    const Local room = Place(core, core.buffers.next, bytes, site);
-    core.buffers.next = room.end;
-    return room;
+    const Local memory = Place(core, core.buffers.next, bytes, site);
+    core.buffers.next = memory.end;
+    return memory;
   });
 }
 
@@ -162,10 +163,10 @@ Local LibraryMemory(Site site) {
 
 void StartQueue(Queue& queue, uint32_t buffers, Site site) {
   OnCore([&](Core& core) {
-    const Call on(core, Op::kQueue, site);
-    on.RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
-    const uint32_t first = Vacancy(core, buffers);
-    on.RequireRange("the number of buffers", first + buffers, 1, kMaxBuffers);
+    const InstructionBuilder builder(core, Op::kQueue, site);
+    builder.RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
+    const uint32_t first = FindFreeEntries(core, buffers);
+    builder.RequireRange("the number of buffers", first + buffers, 1, kMaxBuffers);
     queue = {queue.filled, queue.depth, static_cast<uint8_t>(first), static_cast<uint8_t>(buffers)};
     std::fill_n(core.buffer + first, buffers, Buffer{0, 0, site, -1, State::kFree, -1, {}, {}});
     core.buffers.count = std::max(core.buffers.count, first + buffers);
@@ -174,17 +175,17 @@ void StartQueue(Queue& queue, uint32_t buffers, Site site) {
 
 void PlaceInPool(Pool& pool, const Queue& queue, uint32_t slot, Local at, Site site) {
   OnCore([&](Core& core) {
-    const Call on(core, Op::kQueue, site);
-    on.RequireRange("the buffer's index", slot, 0, queue.count - 1);
-    on.Require("the buffer", Rows(Space::kLocal, at.begin, 1, at.end - at.begin, 0, 1), pool.room);
+    const InstructionBuilder builder(core, Op::kQueue, site);
+    builder.RequireRange("the buffer's index", slot, 0, queue.count - 1);
+    builder.Require("the buffer", Rows(Space::kLocal, at.begin, 1, at.end - at.begin, 0, 1), pool.memory);
     core.buffer[queue.first + slot] = {at.begin, at.end, site, static_cast<int8_t>(slot), State::kFree, -1, {}, {}};
     pool.buffers |= uint64_t{1} << (queue.first + slot);
   });
 }
 
 void ResetPool(Pool& pool, Site site) {
-  OnCore([&](Core& core) { Retire(core, pool.buffers, site); });
-  pool = {{pool.room.begin, pool.room.begin, pool.room.end}};
+  OnCore([&](Core& core) { ReleaseBuffers(core, pool.buffers, site); });
+  pool = {{pool.memory.begin, pool.memory.begin, pool.memory.end}};
 }
 
 Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site) {
@@ -202,18 +203,19 @@ Local BufferAt(uint64_t address) {
   });
 }
 
-void RequireRoom(Local buffer, uint64_t offset, uint64_t bytes, Site site) {
+void RequireFits(Local buffer, uint64_t offset, uint64_t bytes, Site site) {
   OnCore([&](Core& core) {
-    Call(core, Op::kQueue, site)
+    InstructionBuilder(core, Op::kQueue, site)
         .Require("the tensor", Rows(Space::kLocal, buffer.begin + offset, 1, bytes, 0, 1), buffer);
   });
 }
 
 void InitQueue(Queue& queue, uint32_t buffers, uint64_t bytes, Site site) {
   OnCore([&](Core& core) {
-    Call(core, Op::kQueue, site).RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
+    InstructionBuilder(core, Op::kQueue, site)
+        .RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
     queue = {queue.filled, queue.depth, static_cast<uint8_t>(core.buffers.count), static_cast<uint8_t>(buffers)};
-    for (uint32_t slot = 0; slot < buffers; ++slot) Add(core, bytes, static_cast<int8_t>(slot), site);
+    for (uint32_t slot = 0; slot < buffers; ++slot) AddBuffer(core, bytes, static_cast<int8_t>(slot), site);
   });
 }
 
@@ -222,7 +224,7 @@ Local AllocTensor(Queue& queue, Site site) {
     for (uint32_t tried = 0; tried < queue.count; ++tried) {
       Buffer& buffer = core.buffer[queue.first + queue.cursor];
       if (++queue.cursor == queue.count) queue.cursor = 0;
-      if (buffer.state == State::kFree) return Take(core, buffer, site);
+      if (buffer.state == State::kFree) return AcquireBuffer(core, buffer, site);
     }
     if (queue.count == 0) {
       core.Fail(FaultKind::kDeadlock, Op::kQueue, site, "AllocTensor on a queue that has no buffers",
@@ -235,15 +237,15 @@ Local AllocTensor(Queue& queue, Site site) {
 
 void EnQue(Queue& queue, Local tensor, Site site) {
   OnCore([&](Core& core) {
-    const uint8_t index = Held(core, queue, tensor, site);
+    const uint8_t index = HeldBufferIndex(core, queue, tensor, site);
     if (queue.waiting >= queue.depth) {
       core.Fail(FaultKind::kBadParameter, Op::kQueue, site, Text("EnQue on a full queue of depth ", +queue.depth),
                 "call DeQue first, or declare the queue with a greater depth.");
     }
-    queue.line |= uint64_t{index} << (8 * queue.waiting++);
+    queue.fifo |= uint64_t{index} << (8 * queue.waiting++);
     core.buffer[index].state = State::kQueued;
     core.Issue(Instruction(Op::kQueue, site));
-    Hand(core, core.buffer[index], queue.filled, site);
+    SetBufferFlag(core, core.buffer[index], queue.filled, site);
   });
 }
 
@@ -253,19 +255,19 @@ Local DeQue(Queue& queue, Site site) {
       core.Fail(FaultKind::kDeadlock, Op::kQueue, site, "DeQue on an empty queue",
                 "it would wait for ever; call EnQue first.");
     }
-    Buffer& buffer = core.buffer[queue.line & UINT8_MAX];
-    queue.line >>= 8;
+    Buffer& buffer = core.buffer[queue.fifo & UINT8_MAX];
+    queue.fifo >>= 8;
     --queue.waiting;
-    return Take(core, buffer, site);
+    return AcquireBuffer(core, buffer, site);
   });
 }
 
 void FreeTensor(Queue& queue, Local tensor, Site site) {
   OnCore([&](Core& core) {
-    Buffer& buffer = core.buffer[Held(core, queue, tensor, site)];
+    Buffer& buffer = core.buffer[HeldBufferIndex(core, queue, tensor, site)];
     buffer.state = State::kFree;
     core.Issue(Instruction(Op::kQueue, site));
-    Hand(core, buffer, {queue.filled.to, queue.filled.from}, site);
+    SetBufferFlag(core, buffer, {queue.filled.to, queue.filled.from}, site);
   });
 }
 
@@ -279,7 +281,7 @@ bool HasFreeBuffer(const Queue& queue) {
 void AwaitFreed(const Queue& queue, Site site) {
   OnCore([&](Core& core) {
     for (uint32_t i = queue.first; i < queue.first + queue.count; ++i) {
-      if (core.buffer[i].state == State::kFree) Receive(core, core.buffer[i], site);
+      if (core.buffer[i].state == State::kFree) WaitBufferFlag(core, core.buffer[i], site);
     }
   });
 }

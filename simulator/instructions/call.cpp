@@ -35,16 +35,16 @@ const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, 
 
 }  // namespace
 
-void Call::DecodeAnew(Core& core, const VectorCall& call, const Local* bits, Decode decode) {
-  Call on(core, call);
-  if (!core.registers.counterMode) on.remembered_ = &call;
-  if (bits != nullptr) on.bits_ = *bits;
-  decode(on, call, on.bits_);
+void InstructionBuilder::DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode) {
+  InstructionBuilder builder(core, call);
+  if (!core.registers.counterMode) builder.cacheKey_ = &call;
+  if (bits != nullptr) builder.bits_ = *bits;
+  decode(builder, call, builder.bits_);
 }
 
-Lanes Call::EnableByRegister(const Extent& extent, uint32_t perRepeat) {
+Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRepeat) {
   Registers& registers = core.registers;
-  if (extent.form == Extent::kCurrent) remembered_ = nullptr;
+  if (extent.form == Extent::kCurrent) cacheKey_ = nullptr;
   if (extent.form == Extent::kBits) {
     registers.mask = Mask{extent.high} << 64 | extent.low;
     if (!registers.counterMode && (registers.mask & ~FirstLanes(perRepeat)) != 0) {
@@ -64,8 +64,8 @@ Lanes Call::EnableByRegister(const Extent& extent, uint32_t perRepeat) {
   return {static_cast<uint32_t>(extent.repeats), count, count, mask, (mask & (mask + 1)) != 0, false};
 }
 
-Region Call::GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_t pitch, uint32_t alignment,
-                        bool write) const {
+Region InstructionBuilder::GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_t pitch,
+                                      uint32_t alignment, bool write) const {
   Region region = Rows(Space::kGlobal, at.address, rows, bytes, pitch, SizeOf(instruction.type));
   const std::vector<Allocation>& memory = core.GetLaunch().memory;
   const Allocation* owner = Owner(memory, at.origin, region);
@@ -77,7 +77,8 @@ Region Call::GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_
   return region;
 }
 
-void Call::FailGlobal(const Allocation* owner, const Region& region, uint32_t alignment, bool write) const {
+void InstructionBuilder::FailGlobal(const Allocation* owner, const Region& region, uint32_t alignment,
+                                    bool write) const {
   const char* verb = write ? "writes" : "reads";
   if (owner == nullptr) {
     Fail(FaultKind::kOutOfBounds, Text("the call ", verb, " global memory that belongs to no argument"),
@@ -102,7 +103,7 @@ void FailLibraryMemory(const Core& core, Op op, Site site, const char* user) {
             Text("keep the buffers within ", budget, " bytes."), core.DescribeLocal(budget, core.buffers.highest));
 }
 
-void Call::FailBounds(const char* name, uint64_t begin, uint64_t end, const Local& buffer) const {
+void InstructionBuilder::FailBounds(const char* name, uint64_t begin, uint64_t end, const Local& buffer) const {
   if (buffer.end == 0) {
     Fail(FaultKind::kOutOfBounds, Text(name, " is a tensor with no buffer"),
          "give its queue or TBuf to InitBuffer first.");
@@ -112,18 +113,18 @@ void Call::FailBounds(const char* name, uint64_t begin, uint64_t end, const Loca
        core.DescribeLocal(begin, end, buffer.begin));
 }
 
-void Call::FailAlignment(const char* name, uint64_t begin, uint64_t end, uint32_t alignment) const {
+void InstructionBuilder::FailAlignment(const char* name, uint64_t begin, uint64_t end, uint32_t alignment) const {
   Fail(FaultKind::kMisaligned, Text(name, " does not start on a multiple of ", alignment, " bytes"),
        Text("round its offset, or the pitch of its rows, up to ", alignment, " bytes."),
        core.DescribeLocal(begin, end));
 }
 
-void Call::FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const {
+void InstructionBuilder::FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const {
   Fail(FaultKind::kBadParameter, Text(name, " is ", value, ", but must be from ", lowest, " to ", highest),
        "a device does not check this and uses the low bits; split the work into several calls.");
 }
 
-void Call::FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const {
+void InstructionBuilder::FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const {
   Fail(FaultKind::kOutOfBounds, Text("masked-off lanes of ", name, " lie beyond the unified buffer"),
        "a device may trap on them; keep all eight blocks of each repeat inside it.", core.DescribeLocal(begin, end));
 }

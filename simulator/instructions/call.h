@@ -48,10 +48,10 @@ struct Lanes {
           rows == 1 || pitch <= bytes};
 }
 
-class Call {
+class InstructionBuilder {
  public:
-  Call(Core& on, Op op, const Site& site) : core(on), instruction(op, site) {}
-  Call(Core& on, const VectorCall& call) : Call(on, call.op, call.site) {
+  InstructionBuilder(Core& builder, Op op, const Site& site) : core(builder), instruction(op, site) {}
+  InstructionBuilder(Core& builder, const VectorCall& call) : InstructionBuilder(builder, call.op, call.site) {
     instruction.type = call.type;
     instruction.sourceType = call.sourceType;
     instruction.mode = call.mode;
@@ -61,28 +61,29 @@ class Call {
   void Issue(Slice<Region> writes, Slice<Region> reads) {
     instruction.writes = writes;
     instruction.reads = reads;
-    if (remembered_ != nullptr) core.Decoded().Add(*remembered_, bits_, instruction, setsMask_, core.registers.mask);
+    if (cacheKey_ != nullptr) core.Decoded().Add(*cacheKey_, bits_, instruction, setsMask_, core.registers.mask);
     core.Issue(instruction);
   }
 
-  using Decode = void (*)(Call& on, const VectorCall& call, Local bits);
+  using Decode = void (*)(InstructionBuilder& builder, const VectorCall& call, Local bits);
 
   // Issues the one instruction that `decode` makes of a call, or the one that it made of such a call before. So
   // `decode` may look at neither the scalar nor the core, but for the mask register through Enable.
   template <bool kHasBits = false>
-  [[gnu::always_inline]] static void Recall(Core& core, const VectorCall& call, Decode decode, const Local& bits = {}) {
+  [[gnu::always_inline]] static void IssueCached(Core& core, const VectorCall& call, Decode decode,
+                                                 const Local& bits = {}) {
     DecodedVectorCall* known = core.registers.counterMode ? nullptr : core.Decoded().Find<kHasBits>(call, bits);
-    if (known == nullptr) return DecodeAnew(core, call, kHasBits ? &bits : nullptr, decode);
+    if (known == nullptr) return DecodeAndIssue(core, call, kHasBits ? &bits : nullptr, decode);
     if (known->setsMask) core.registers.mask = known->mask;
-    known->kept.instruction.site = Fresh(call.site);
-    known->kept.instruction.scalar = call.scalar;
-    core.Issue(known->kept.instruction);
+    known->stored.instruction.site = CopySite(call.site);
+    known->stored.instruction.scalar = call.scalar;
+    core.Issue(known->stored.instruction);
   }
 
   // ---- Vector operands
 
   // Sets the mask register as the call's form does, and gives the lanes that it then enables.
-  [[gnu::always_inline]] Lanes Enable(const Extent& extent, uint32_t perRepeat) {
+  [[gnu::always_inline]] Lanes ApplyMask(const Extent& extent, uint32_t perRepeat) {
     Registers& registers = core.registers;
     setsMask_ = true;
     if (extent.form == Extent::kCount) {
@@ -91,7 +92,7 @@ class Call {
       registers.mask = ~Mask{0};
       return Lanes::Counted(static_cast<uint32_t>(extent.low), perRepeat);
     }
-    if (extent.form != Extent::kLanes || registers.counterMode) return EnableByRegister(extent, perRepeat);
+    if (extent.form != Extent::kLanes || registers.counterMode) return ApplyMaskRegister(extent, perRepeat);
     RequireRange("the mask", static_cast<int64_t>(extent.low), 0, perRepeat);
     RequireRange("the repeat count", extent.repeats, 0, kMaxRepeats);
     const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(extent.repeats), static_cast<uint32_t>(extent.low));
@@ -99,7 +100,7 @@ class Call {
     return lanes;
   }
 
-  void Cover(const Lanes& lanes) {
+  void SetLanes(const Lanes& lanes) {
     instruction.repeats = lanes.repeats;
     instruction.lanes = lanes.mask;
     instruction.lastLanes = lanes.lastCount == lanes.count ? lanes.mask : FirstLanes(lanes.lastCount);
@@ -123,10 +124,10 @@ class Call {
                                                uint32_t laneBytes, const Lanes& lanes) {
     const uint32_t rowBytes = lanes.count * laneBytes;
     const uint32_t lastRowBytes = lanes.lastCount * laneBytes;
-    const uint64_t reach = Reach(rowBytes, blockPitch);
+    const uint64_t reach = RowExtent(rowBytes, blockPitch);
     const uint64_t lastRow = address + ((lanes.repeats - 1) * pitch);
     uint64_t end = lastRow + reach;
-    if (lastRowBytes != rowBytes) end = std::max(lastRow + Reach(lastRowBytes, blockPitch), end - pitch);
+    if (lastRowBytes != rowBytes) end = std::max(lastRow + RowExtent(lastRowBytes, blockPitch), end - pitch);
     const bool dense = !lanes.masked && reach <= rowBytes && (lanes.repeats == 1 || pitch <= reach);
     return {address,
             end,
@@ -159,14 +160,14 @@ class Call {
   }
 
   void RequireApart(const Region& dst, const Region& src) const {
-    if (Overlap(dst, src)) RequireNoSharedBlock(dst, src);
+    if (BoundsOverlap(dst, src)) RequireNoSharedBlock(dst, src);
   }
 
   // Within a repeat, dst and src are the same or apart, and no repeat reads what an earlier one wrote.
   void RequireLegalOverlap(const Region& dst, const Region& src) const {
     const bool inPlace = dst.address == src.address && dst.end == src.end && dst.pitch == src.pitch &&
                          dst.pitch >= src.rowBytes && dst.blockPitch == kBlockBytes && src.blockPitch == kBlockBytes;
-    if (Overlap(dst, src) && !inPlace) RequireSameOrApart(dst, src);
+    if (BoundsOverlap(dst, src) && !inPlace) RequireSameOrApart(dst, src);
   }
   void RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const;
 
@@ -179,12 +180,12 @@ class Call {
   Instruction instruction;
 
  private:
-  static void DecodeAnew(Core& core, const VectorCall& call, const Local* bits, Decode decode);
+  static void DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode);
 
-  Lanes EnableByRegister(const Extent& extent, uint32_t perRepeat);
+  Lanes ApplyMaskRegister(const Extent& extent, uint32_t perRepeat);
   // Whether masked-off lanes beyond the unified buffer trap is not documented, so here they do.
   void RequireWholeRepeatsInside(const char* name, const Region& region) const {
-    if (region.address + ((region.rows - 1) * region.pitch) + Reach(kRepeatBytes, region.blockPitch) > kUbBytes &&
+    if (region.address + ((region.rows - 1) * region.pitch) + RowExtent(kRepeatBytes, region.blockPitch) > kUbBytes &&
         instruction.op != Op::kCast) {
       FailMaskedLanes(name, region.address, region.end);
     }
@@ -199,7 +200,7 @@ class Call {
   [[noreturn, gnu::cold]] void FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const;
   [[noreturn, gnu::cold]] void FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const;
 
-  const VectorCall* remembered_ = nullptr;  // null if the instruction depends on more than its call
+  const VectorCall* cacheKey_ = nullptr;  // null if the instruction depends on more than its call
   Local bits_;
   bool setsMask_ = false;
 };

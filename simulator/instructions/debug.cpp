@@ -55,8 +55,9 @@ std::string Format(const char* format, const Printed* values, uint32_t count) {
 
 // Waiting for the earlier blocks makes the order the same on every run.
 void Write(Core& core, const std::string& text) {
-  if (!core.registers.ownsGlobalMemory) core.Pause(Stop::kAwaitingTurn, Instruction(Op::kScalarOp, core.LastSite()));
-  core.registers.ownsGlobalMemory = true;
+  if (!core.registers.earlierBlocksStopped)
+    core.Pause(StopReason::kWaitingForEarlierBlocks, Instruction(Op::kScalarOp, core.LastSite()));
+  core.registers.earlierBlocksStopped = true;
   if (std::string* printed = core.GetOptions().printed) {
     *printed += text;
   } else {
@@ -75,14 +76,15 @@ std::string FormatElement(Type type, uint64_t bits) {
   return isSigned ? std::to_string(static_cast<int64_t>(bits << unused) >> unused) : std::to_string(bits);
 }
 
-void WriteElements(const Call& on, Type type, const uint8_t* data, uint32_t label, uint32_t count, uint32_t row) {
-  const Site site = on.instruction.site;
-  std::string text = Text("DumpTensor ", label, ": core ", on.core.Block(), ", ", site.file, ':', site.line);
+void WriteElements(const InstructionBuilder& builder, Type type, const uint8_t* data, uint32_t label, uint32_t count,
+                   uint32_t row) {
+  const Site site = builder.instruction.site;
+  std::string text = Text("DumpTensor ", label, ": core ", builder.core.Block(), ", ", site.file, ':', site.line);
   for (uint32_t i = 0; i < count; ++i) {
     text += i % (row == 0 ? 16 : row) == 0 ? "\n  " : " ";
     text += FormatElement(type, LoadElement(data + (size_t{i} * SizeOf(type)), SizeOf(type)));
   }
-  Write(on.core, text + '\n');
+  Write(builder.core, text + '\n');
 }
 
 }  // namespace
@@ -97,18 +99,18 @@ void Print(const char* format, const Printed* values, uint32_t count) {
 
 void Dump(Type type, Local at, uint32_t label, uint32_t count, uint32_t row, Site site) {
   OnCore([&](Core& core) {
-    const Call on(core, Op::kGetValue, site);
+    const InstructionBuilder builder(core, Op::kGetValue, site);
     const Region read = Rows(Space::kLocal, at.address, 1, uint64_t{count} * SizeOf(type), 0, SizeOf(type));
-    on.Require("the dump", read, at, SizeOf(type));
-    WriteElements(on, type, core.Read(read) + at.address, label, count, row);
+    builder.Require("the dump", read, at, SizeOf(type));
+    WriteElements(builder, type, core.Read(read) + at.address, label, count, row);
   });
 }
 
 void Dump(Type type, Global at, uint32_t label, uint32_t count, uint32_t row, Site site) {
   OnCore([&](Core& core) {
-    const Call on(core, Op::kGetValue, site);
-    const Region read = on.GlobalRows(at, 1, uint64_t{count} * SizeOf(type), 0, 1, false);
-    WriteElements(on, type, reinterpret_cast<const uint8_t*>(read.address), label, count, row);
+    const InstructionBuilder builder(core, Op::kGetValue, site);
+    const Region read = builder.GlobalRows(at, 1, uint64_t{count} * SizeOf(type), 0, 1, false);
+    WriteElements(builder, type, reinterpret_cast<const uint8_t*>(read.address), label, count, row);
   });
 }
 

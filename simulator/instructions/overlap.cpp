@@ -33,12 +33,12 @@ bool Interleaved(const Region& a, const Region& b) {
     return true;  // single blocks take turns
   }
   const uint64_t distance = (b.address + (a.pitch * kUbBytes) - a.address) % a.pitch;
-  return distance >= Reach(a.rowBytes, a.blockPitch) && distance + Reach(b.rowBytes, b.blockPitch) <= a.pitch;
+  return distance >= RowExtent(a.rowBytes, a.blockPitch) && distance + RowExtent(b.rowBytes, b.blockPitch) <= a.pitch;
 }
 
 // The common legal cases, without a look at single blocks.
-bool PlainlyLegal(const Region& dst, const Region& src) {
-  const uint64_t reach = Reach(dst.rowBytes, dst.blockPitch);
+bool IsSimpleLegalOverlap(const Region& dst, const Region& src) {
+  const uint64_t reach = RowExtent(dst.rowBytes, dst.blockPitch);
   const bool sameStart = dst.address == src.address && dst.blockPitch == src.blockPitch && dst.rowBytes <= src.rowBytes;
   const bool trails = dst.address + reach <= src.address;
   const bool staysBehind = dst.rows == 1 || (dst.pitch <= src.pitch && (trails || reach <= src.pitch));
@@ -47,7 +47,7 @@ bool PlainlyLegal(const Region& dst, const Region& src) {
 
 }  // namespace
 
-void Call::RequireNoSharedBlock(const Region& dst, const Region& src) const {
+void InstructionBuilder::RequireNoSharedBlock(const Region& dst, const Region& src) const {
   if (Interleaved(dst, src)) return;
   Blocks written;
   for (uint32_t row = 0; row < dst.rows; ++row) ForEachBlock(dst, row, [&](size_t block) { written.set(block); });
@@ -60,8 +60,8 @@ void Call::RequireNoSharedBlock(const Region& dst, const Region& src) const {
   }
 }
 
-void Call::RequireSameOrApart(const Region& dst, const Region& src) const {
-  if (PlainlyLegal(dst, src)) return;
+void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src) const {
+  if (IsSimpleLegalOverlap(dst, src)) return;
   for (uint32_t row = 0; row < dst.rows; ++row) {
     const bool sameStart = dst.address + (row * dst.pitch) == src.address + (row * src.pitch);
     if (sameStart && dst.rowBytes <= src.rowBytes && (dst.blockPitch == src.blockPitch || dst.rowBytes <= kBlockBytes))
@@ -77,7 +77,7 @@ void Call::RequireSameOrApart(const Region& dst, const Region& src) const {
   RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
 }
 
-void Call::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {
+void InstructionBuilder::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {
   Blocks written;
   for (uint32_t row = 0; row < writes[0].rows; ++row) {
     for (const Region& src : reads) {

@@ -12,9 +12,9 @@ namespace {
 constexpr uint32_t kTileRows = 16;
 
 // The bytes of `region` steer the instruction, so they must be known before it is built.
-const uint8_t* Steering(Call& on, const Region& region) {
-  if (CoreChecker* checker = on.core.Checker()) checker->RequireInitialized(on.instruction, region);
-  return on.core.Read(region);
+const uint8_t* ReadIndexOperand(InstructionBuilder& builder, const Region& region) {
+  if (CoreChecker* checker = builder.core.Checker()) checker->RequireInitialized(builder.instruction, region);
+  return builder.core.Read(region);
 }
 
 uint64_t CountBits(const uint8_t* bytes, uint32_t bits) {
@@ -33,99 +33,101 @@ uint64_t CountFixed(uint8_t pattern, uint32_t lanes) {
          __builtin_popcountll(word & static_cast<uint64_t>(FirstLanes(lanes % 64)));
 }
 
-void DecodeBroadcast(Call& on, const VectorCall& call, Local /*bits*/) {
-  on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
+void DecodeBroadcast(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
+  builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
   const uint32_t size = SizeOf(call.type);
   const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(call.extent.repeats), kRepeatBytes / size);
   if (lanes.Empty()) return;
-  on.Cover(lanes);
-  const Region dst = on.Vector("dst", call.dst, size, lanes);
+  builder.SetLanes(lanes);
+  const Region dst = builder.Vector("dst", call.dst, size, lanes);
   const Region src =
       Rows(Space::kLocal, call.src[0].at.address, lanes.repeats, uint64_t{8} * size, uint64_t{8} * size, size);
-  on.Require("src", src, call.src[0].at);
-  on.RequireApart(dst, src);
-  on.Issue({&dst, 1}, {&src, 1});
+  builder.Require("src", src, call.src[0].at);
+  builder.RequireApart(dst, src);
+  builder.Issue({&dst, 1}, {&src, 1});
 }
 
 }  // namespace
 
 void Broadcast(const VectorCall& call) {
-  OnCore([&](Core& core) { Call::Recall(core, call, DecodeBroadcast); });
+  OnCore([&](Core& core) { InstructionBuilder::IssueCached(core, call, DecodeBroadcast); });
 }
 
 void Gather(const VectorCall& call) {
   OnCore([&](Core& core) {
-    Call on(core, call);
+    InstructionBuilder builder(core, call);
     const uint32_t size = SizeOf(call.type);
     const uint32_t perRepeat = kRepeatBytes / size;
-    const Lanes lanes = on.Enable(call.extent, perRepeat);
+    const Lanes lanes = builder.ApplyMask(call.extent, perRepeat);
     if (lanes.Empty()) return;
-    on.Cover(lanes);
-    const Region dst = on.Vector("dst", call.dst, size, lanes);
-    const Region offsets = Call::Strided(call.src[0].at.address, uint64_t{perRepeat} * 4, kBlockBytes, 4, lanes);
-    on.Require("the offsets", offsets, call.src[0].at);
-    const OffsetRange range = ActiveRoutines().offsetRange(Steering(on, offsets), offsets);
+    builder.SetLanes(lanes);
+    const Region dst = builder.Vector("dst", call.dst, size, lanes);
+    const Region offsets =
+        InstructionBuilder::Strided(call.src[0].at.address, uint64_t{perRepeat} * 4, kBlockBytes, 4, lanes);
+    builder.Require("the offsets", offsets, call.src[0].at);
+    const OffsetRange range = ActiveRoutines().offsetRange(ReadIndexOperand(builder, offsets), offsets);
 
     const Local from = call.src[1].at;
     const uint64_t base = from.address + call.scalar;
     const Region reads[2] = {
         offsets, Rows(Space::kLocal, base + range.lowest, 1, uint64_t{range.highest} - range.lowest + size, 0, size)};
     if (((range.anyBits | call.scalar) & (size - 1)) != 0) {
-      on.Fail(FaultKind::kMisaligned, Text("an offset or the base is not a multiple of the element's ", size, " bytes"),
-              "Gather's offsets count bytes, not elements.");
+      builder.Fail(FaultKind::kMisaligned,
+                   Text("an offset or the base is not a multiple of the element's ", size, " bytes"),
+                   "Gather's offsets count bytes, not elements.");
     }
-    on.Require("src", Rows(Space::kLocal, from.address, 1, 0, 0, size), from);
-    on.Require("an offset into src", reads[1], from, size);
-    on.RequireLegalOverlap(dst, offsets);
-    on.RequireApart(dst, reads[1]);
-    on.instruction.scalar = base;
-    on.instruction.sourceType = call.type;
-    on.Issue({&dst, 1}, {reads, 2});
+    builder.Require("src", Rows(Space::kLocal, from.address, 1, 0, 0, size), from);
+    builder.Require("an offset into src", reads[1], from, size);
+    builder.RequireLegalOverlap(dst, offsets);
+    builder.RequireApart(dst, reads[1]);
+    builder.instruction.scalar = base;
+    builder.instruction.sourceType = call.type;
+    builder.Issue({&dst, 1}, {reads, 2});
   });
 }
 
 void GatherBlocks(const VectorCall& call) {
   OnCore([&](Core& core) {
-    Call on(core, call);
-    on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
+    InstructionBuilder builder(core, call);
+    builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
     const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(call.extent.repeats), kRepeatBytes / kBlockBytes);
     if (lanes.Empty()) return;
-    on.Cover(lanes);
-    const Region dst = on.Vector("dst", call.dst, kBlockBytes, lanes);
-    const Region offsets = Call::Strided(call.src[0].at.address, kBlockBytes, kBlockBytes, 4, lanes);
-    on.Require("the offsets", offsets, call.src[0].at);
-    const OffsetRange range = ActiveRoutines().offsetRange(Steering(on, offsets), offsets);
+    builder.SetLanes(lanes);
+    const Region dst = builder.Vector("dst", call.dst, kBlockBytes, lanes);
+    const Region offsets = InstructionBuilder::Strided(call.src[0].at.address, kBlockBytes, kBlockBytes, 4, lanes);
+    builder.Require("the offsets", offsets, call.src[0].at);
+    const OffsetRange range = ActiveRoutines().offsetRange(ReadIndexOperand(builder, offsets), offsets);
     if (range.anyBits % kBlockBytes != 0) {
-      on.Fail(FaultKind::kMisaligned, "an offset is not a multiple of 32 bytes",
-              "Gatherb's offsets count bytes, not blocks.");
+      builder.Fail(FaultKind::kMisaligned, "an offset is not a multiple of 32 bytes",
+                   "Gatherb's offsets count bytes, not blocks.");
     }
     const Local from = call.src[1].at;
     const Region reads[2] = {offsets, Rows(Space::kLocal, uint64_t{from.address} + range.lowest, 1,
                                            uint64_t{range.highest} - range.lowest + kBlockBytes, 0, 1)};
-    on.Require("an offset into src", reads[1], from);
-    for (const Region& read : reads) on.RequireApart(dst, read);
-    on.instruction.scalar = from.address;
-    on.Issue({&dst, 1}, {reads, 2});
+    builder.Require("an offset into src", reads[1], from);
+    for (const Region& read : reads) builder.RequireApart(dst, read);
+    builder.instruction.scalar = from.address;
+    builder.Issue({&dst, 1}, {reads, 2});
   });
 }
 
 uint64_t GatherMask(const VectorCall& call, bool counterMode) {
   return OnCore([&](Core& core) -> uint64_t {
-    Call on(core, call);
+    InstructionBuilder builder(core, call);
     const uint32_t size = SizeOf(call.type);
-    if (call.sources == 1) on.RequireRange("the pattern", call.mode, 1, 7);
-    if (counterMode) on.RequireRange("the mask", static_cast<int64_t>(call.extent.low), 0, kUbBytes);
+    if (call.sources == 1) builder.RequireRange("the pattern", call.mode, 1, 7);
+    if (counterMode) builder.RequireRange("the mask", static_cast<int64_t>(call.extent.low), 0, kUbBytes);
     core.registers.counterMode = false;
     core.registers.mask = call.extent.low;
     Lanes lanes = Lanes::Whole(static_cast<uint32_t>(call.extent.repeats),
                                counterMode ? static_cast<uint32_t>(call.extent.low) : kRepeatBytes / size);
     lanes.counted = counterMode;
     if (lanes.Empty()) return 0;
-    on.Cover(lanes);
-    on.instruction.repeats *= (lanes.count * size + kRepeatBytes - 1) / kRepeatBytes;
+    builder.SetLanes(lanes);
+    builder.instruction.repeats *= (lanes.count * size + kRepeatBytes - 1) / kRepeatBytes;
 
     Region reads[2];
-    new (reads) Region(on.Vector("src0", call.src[0], size, lanes));
+    new (reads) Region(builder.Vector("src0", call.src[0], size, lanes));
     uint64_t kept = 0;
     if (call.sources == 1) {
       kept = lanes.repeats * CountFixed(call.mode, lanes.count);
@@ -133,25 +135,25 @@ uint64_t GatherMask(const VectorCall& call, bool counterMode) {
       const Operand& pattern = call.src[1];
       reads[1] = Rows(Space::kLocal, pattern.at.address, lanes.repeats, (lanes.count + 7) / 8,
                       uint64_t{pattern.repeatStride} * kBlockBytes, 1);
-      on.Require("the pattern", reads[1], pattern.at);
+      builder.Require("the pattern", reads[1], pattern.at);
       const uint8_t* bits = core.Read(reads[1]) + reads[1].address;
       for (uint32_t row = 0; row < lanes.repeats; ++row) kept += CountBits(bits + (row * reads[1].pitch), lanes.count);
     }
     // The rest of the last block is overwritten too, with garbage.
     const uint64_t bytes = std::max<uint64_t>((kept * size + kBlockBytes - 1) / kBlockBytes, 1) * kBlockBytes;
     Region dst = Rows(Space::kLocal, call.dst.at.address, 1, bytes, 0, size);
-    on.Require("dst", Rows(Space::kLocal, dst.address, 1, kept * size, 0, size), call.dst.at);
+    builder.Require("dst", Rows(Space::kLocal, dst.address, 1, kept * size, 0, size), call.dst.at);
     if (dst.end > call.dst.at.end) dst = Rows(Space::kLocal, dst.address, 1, call.dst.at.end - dst.address, 0, size);
     // The vendor's sample clears dst first and expects those zeros back. So zeros stay, and no more is known.
-    const uint8_t* local = core.Memory().Settled(dst.address + (kept * size), dst.end);
+    const uint8_t* local = core.Memory().Materialized(dst.address + (kept * size), dst.end);
     if (kept != 0 &&
         std::all_of(local + dst.address + (kept * size), local + dst.end, [](uint8_t byte) { return byte == 0; })) {
       dst = Rows(Space::kLocal, dst.address, 1, kept * size, 0, size);
     }
-    if (dst.address != reads[0].address) on.RequireApart(dst, reads[0]);
-    if (call.sources == 2) on.RequireApart(dst, reads[1]);
-    on.instruction.scalar = kept;
-    on.Issue({&dst, 1}, {reads, call.sources});
+    if (dst.address != reads[0].address) builder.RequireApart(dst, reads[0]);
+    if (call.sources == 2) builder.RequireApart(dst, reads[1]);
+    builder.instruction.scalar = kept;
+    builder.Issue({&dst, 1}, {reads, call.sources});
     core.IssueSync(Op::kReadResult, Pipe::kS, Pipe::kS, 0, call.site);
     return kept;
   });
@@ -159,50 +161,50 @@ uint64_t GatherMask(const VectorCall& call, bool counterMode) {
 
 void Transpose(Type type, Local dst, Local src, Site site) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kTranspose, site);
-    on.instruction.type = on.instruction.sourceType = type;
-    on.Cover(Lanes::Whole(1, 128));
+    InstructionBuilder builder(core, Op::kTranspose, site);
+    builder.instruction.type = builder.instruction.sourceType = type;
+    builder.SetLanes(Lanes::Whole(1, 128));
     const Region write = Rows(Space::kLocal, dst.address, 1, uint64_t{kTileRows} * kBlockBytes, 0, 2);
     const Region read = Rows(Space::kLocal, src.address, 1, uint64_t{kTileRows} * kBlockBytes, 0, 2);
-    on.Require("dst", write, dst);
-    on.Require("src", read, src);
-    on.RequireLegalOverlap(write, read);
-    on.Issue({&write, 1}, {&read, 1});
+    builder.Require("dst", write, dst);
+    builder.Require("src", read, src);
+    builder.RequireLegalOverlap(write, read);
+    builder.Issue({&write, 1}, {&read, 1});
   });
 }
 
 void TransposeRows(const TransposeRowsCall& call) {
   OnCore([&](Core& core) {
     if (Instruction* known = core.Decoded().Find(call)) {
-      known->site = Fresh(call.site);
+      known->site = CopySite(call.site);
       return core.Issue(*known);
     }
-    Call on(core, Op::kTransDataTo5HD, call.site);
+    InstructionBuilder builder(core, Op::kTransDataTo5HD, call.site);
     const uint32_t size = SizeOf(call.type);
-    on.instruction.type = on.instruction.sourceType = call.type;
-    on.instruction.mode = size == 1 ? call.halves : 0;
+    builder.instruction.type = builder.instruction.sourceType = call.type;
+    builder.instruction.mode = size == 1 ? call.halves : 0;
     if (call.repeats == 0) return;
-    on.Cover(Lanes::Whole(call.repeats, kRepeatBytes / size));
+    builder.SetLanes(Lanes::Whole(call.repeats, kRepeatBytes / size));
     // 8-bit elements move half a block at a time. With one repeat the strides are added before it, not after.
     const auto regions = [&](const char* name, const Local* list, uint32_t stride, bool highHalf, Region* into) {
       const uint64_t pitch = uint64_t{stride} * kBlockBytes;
       const uint32_t bytes = size == 1 ? kBlockBytes / 2 : kBlockBytes;
       for (uint32_t i = 0; i < kTileRows; ++i) {
         const uint64_t address = list[i].address + (call.repeats == 1 ? pitch : 0);
-        on.Require(name, Rows(Space::kLocal, address, call.repeats, kBlockBytes, pitch, size), list[i]);
+        builder.Require(name, Rows(Space::kLocal, address, call.repeats, kBlockBytes, pitch, size), list[i]);
         new (into + i) Region(Rows(Space::kLocal, address + (highHalf ? bytes : 0), call.repeats, bytes, pitch, size));
       }
     };
     Region writes[kTileRows];
     Region reads[kTileRows];
-    regions("a dst block", call.dst, call.dstStride, (on.instruction.mode & 2) != 0, writes);
-    regions("a src block", call.src, call.srcStride, (on.instruction.mode & 1) != 0, reads);
-    if (Overlap(Hull({writes, kTileRows}), Hull({reads, kTileRows})))
-      on.RequireNoReadOfEarlierRepeat({writes, kTileRows}, {reads, kTileRows});
-    on.instruction.writes = {writes, kTileRows};
-    on.instruction.reads = {reads, kTileRows};
-    core.Decoded().Add(call, on.instruction);
-    core.Issue(on.instruction);
+    regions("a dst block", call.dst, call.dstStride, (builder.instruction.mode & 2) != 0, writes);
+    regions("a src block", call.src, call.srcStride, (builder.instruction.mode & 1) != 0, reads);
+    if (BoundsOverlap(BoundingRegion({writes, kTileRows}), BoundingRegion({reads, kTileRows})))
+      builder.RequireNoReadOfEarlierRepeat({writes, kTileRows}, {reads, kTileRows});
+    builder.instruction.writes = {writes, kTileRows};
+    builder.instruction.reads = {reads, kTileRows};
+    core.Decoded().Add(call, builder.instruction);
+    core.Issue(builder.instruction);
   });
 }
 

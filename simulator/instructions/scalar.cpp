@@ -6,45 +6,45 @@
 namespace ascend_sim {
 namespace {
 
-Region Element(Call& on, Type type, Local at, bool /*write*/) {
-  on.instruction.type = on.instruction.sourceType = type;
+Region Element(InstructionBuilder& builder, Type type, Local at, bool /*write*/) {
+  builder.instruction.type = builder.instruction.sourceType = type;
   const Region region = Rows(Space::kLocal, at.address, 1, SizeOf(type), 0, SizeOf(type));
-  on.Require("the element", region, at, SizeOf(type));
+  builder.Require("the element", region, at, SizeOf(type));
   return region;
 }
 
-Region Element(Call& on, Type type, Global at, bool write) {
-  on.instruction.type = on.instruction.sourceType = type;
-  on.instruction.bypassesCache = at.bypassesCache;
-  return on.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
+Region Element(InstructionBuilder& builder, Type type, Global at, bool write) {
+  builder.instruction.type = builder.instruction.sourceType = type;
+  builder.instruction.bypassesCache = at.bypassesCache;
+  return builder.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
 }
 
 // How many instructions in a row, up to the one just issued, have done nothing but look at `address`.
-uint32_t ExtendStreak(Core& core, uint64_t address) {
-  Streak& streak = core.registers.streak;
-  const bool continues = streak.lastInstruction + 1 == core.Issued() && streak.address == address;
-  streak = {core.Issued(), address, continues ? streak.length + 1 : 1};
-  return streak.length;
+uint32_t CountRepeatedAccess(Core& core, uint64_t address) {
+  RepeatedAccess& repeatedAccess = core.registers.repeatedAccess;
+  const bool continues = repeatedAccess.lastInstruction + 1 == core.Issued() && repeatedAccess.address == address;
+  repeatedAccess = {core.Issued(), address, continues ? repeatedAccess.length + 1 : 1};
+  return repeatedAccess.length;
 }
 
 // Other cores can change neither the unified buffer nor an input, so the scheduler does not watch loops on those.
-void RequireNoSpin(const Call& on, const Region& read) {
-  constexpr uint32_t kEndless = 1U << 24;
-  if (ExtendStreak(on.core, read.address) < kEndless) return;
-  on.Fail(FaultKind::kDeadlock, "the kernel keeps reading one element that nothing will change",
-          "a loop that waits for another core must fetch the flag from global memory each time.");
+void RequireNoSpin(const InstructionBuilder& builder, const Region& read) {
+  constexpr uint32_t kMaxRepeatedReads = 1U << 24;
+  if (CountRepeatedAccess(builder.core, read.address) < kMaxRepeatedReads) return;
+  builder.Fail(FaultKind::kDeadlock, "the kernel keeps reading one element that nothing will change",
+               "a loop that waits for another core must fetch the flag from global memory each time.");
 }
 
 template <class Place>
 uint64_t Get(Type type, Place at, Site site) {
   return OnCore([&](Core& core) {
-    Call on(core, Op::kGetValue, site);
-    const Region read = Element(on, type, at, false);
-    on.Issue({}, {&read, 1});
+    InstructionBuilder builder(core, Op::kGetValue, site);
+    const Region read = Element(builder, type, at, false);
+    builder.Issue({}, {&read, 1});
     uint64_t bits = core.Memory().Element(read);
-    if (CoreChecker* checker = core.Checker()) bits = checker->Observe(on.instruction, bits);
-    RequireNoSpin(on, read);
-    if (read.space == Space::kGlobal) core.NoteGlobalRead(on.instruction);
+    if (CoreChecker* checker = core.Checker()) bits = checker->OnScalarLoad(builder.instruction, bits);
+    RequireNoSpin(builder, read);
+    if (read.space == Space::kGlobal) core.NoteGlobalRead(builder.instruction);
     return bits;
   });
 }
@@ -52,15 +52,15 @@ uint64_t Get(Type type, Place at, Site site) {
 template <class Place>
 void Set(Type type, Place at, uint64_t bits, Site site) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kSetValue, site);
-    const Region write = Element(on, type, at, true);
-    on.instruction.scalar = bits;
-    on.Issue({&write, 1}, {});
+    InstructionBuilder builder(core, Op::kSetValue, site);
+    const Region write = Element(builder, type, at, true);
+    builder.instruction.scalar = bits;
+    builder.Issue({&write, 1}, {});
     if (write.space == Space::kGlobal) core.NoteGlobalWrite();
   });
 }
 
-Mark ChangeMode(Core& core, Site site) {
+IssuePoint ChangeMode(Core& core, Site site) {
   core.Issue(Instruction(Op::kSetMode, site));
   return {site, core.Issued()};
 }
@@ -87,7 +87,8 @@ void FlushCache(Global at, bool wholeCache, Site site) {
     instruction.scalar = at.address;
     core.Issue(instruction);
     // Nothing but flushes: the kernel polls through a plain pointer.
-    if (ExtendStreak(core, at.address) % Core::kPollsPerPause == 0) core.Pause(Stop::kPolling, instruction);
+    if (CountRepeatedAccess(core, at.address) % Core::kPollsPerPause == 0)
+      core.Pause(StopReason::kPolling, instruction);
   });
 }
 
@@ -95,9 +96,9 @@ void ScalarOp(Site site) {
   OnCore([&](Core& core) { core.Issue(Instruction(Op::kScalarOp, site)); });
 }
 
-void SetCounterMode(bool on, Site site) {
+void SetCounterMode(bool builder, Site site) {
   OnCore([&](Core& core) {
-    core.registers.counterMode = on;
+    core.registers.counterMode = builder;
     core.registers.counterModeSet = ChangeMode(core, site);
   });
 }
@@ -125,13 +126,13 @@ Local CompareMask() {
   return OnCore([](Core& core) { return core.registers.compareMask; });
 }
 
-void* NoteAt(uint64_t address) {
+void* AnnotationAt(uint64_t address) {
   return OnCore([&](Core& core) -> void* {
-    for (auto& [at, note] : core.registers.notes) {
+    for (auto& [at, note] : core.registers.annotations) {
       if (at == address) return note.data();
     }
-    core.registers.notes.push_front({address, {}});
-    return core.registers.notes.front().second.data();
+    core.registers.annotations.push_front({address, {}});
+    return core.registers.annotations.front().second.data();
   });
 }
 
@@ -157,10 +158,10 @@ uint8_t* Workspace() {
 
 void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kGetValue, site);
+    InstructionBuilder builder(core, Op::kGetValue, site);
     const auto address = reinterpret_cast<uint64_t>(tiling);
-    const Region read = on.GlobalRows({address, address, false}, 1, bytes, 0, 1, false);
-    on.Issue({}, {&read, 1});
+    const Region read = builder.GlobalRows({address, address, false}, 1, bytes, 0, 1, false);
+    builder.Issue({}, {&read, 1});
     std::memcpy(into, tiling, bytes);
   });
 }

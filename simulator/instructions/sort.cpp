@@ -7,7 +7,7 @@
 namespace ascend_sim {
 namespace {
 
-constexpr uint32_t kLongestList = 4095;
+constexpr uint32_t kMaxListLength = 4095;
 
 // Cuts `lengths` to the records that a merge takes before its first list runs out.
 void StopAtFirstEnd(const uint8_t* memory, const MergeCall& call, uint32_t lists, uint32_t* lengths) {
@@ -26,23 +26,24 @@ void StopAtFirstEnd(const uint8_t* memory, const MergeCall& call, uint32_t lists
   }
 }
 
-uint32_t CountLists(const Call& on, const MergeCall& call) {
+uint32_t CountLists(const InstructionBuilder& builder, const MergeCall& call) {
   if (call.validBits != 3 && call.validBits != 7 && call.validBits != 15) {
-    on.Fail(FaultKind::kBadParameter, Text("validBit is ", call.validBits, ", but must be 3, 7 or 15"),
-            "copy a single list instead.");
+    builder.Fail(FaultKind::kBadParameter, Text("validBit is ", call.validBits, ", but must be 3, 7 or 15"),
+                 "copy a single list instead.");
   }
   const uint32_t lists = __builtin_popcount(call.validBits);
   for (uint32_t list = 0; list < lists; ++list)
-    on.RequireRange("a valid list's length", call.lengths[list], 1, kLongestList);
-  on.RequireRange("the repeat count", call.repeats, 1, kMaxRepeats);
+    builder.RequireRange("a valid list's length", call.lengths[list], 1, kMaxListLength);
+  builder.RequireRange("the repeat count", call.repeats, 1, kMaxRepeats);
   bool regular = lists == 4 && !call.stopsWhenOneEnds;
   for (uint32_t list = 1; list < lists; ++list) {
     regular = regular && call.lengths[list] == call.lengths[0] &&
               call.lists[list].address == call.lists[list - 1].address + (call.lengths[0] * kRecordBytes);
   }
   if (call.repeats > 1 && !regular) {
-    on.Fail(FaultKind::kBadParameter, "a repeated MrgSort needs four adjacent lists of one length, and no suspension",
-            "merge the other lists in a call of their own.");
+    builder.Fail(FaultKind::kBadParameter,
+                 "a repeated MrgSort needs four adjacent lists of one length, and no suspension",
+                 "merge the other lists in a call of their own.");
   }
   return lists;
 }
@@ -51,30 +52,30 @@ uint32_t CountLists(const Call& on, const MergeCall& call) {
 
 void Sort32(Type type, Local dst, Local values, Local indexes, int64_t repeats, Site site) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kSort32, site);
-    on.instruction.type = on.instruction.sourceType = type;
-    on.RequireRange("the repeat count", repeats, 0, kMaxRepeats);
+    InstructionBuilder builder(core, Op::kSort32, site);
+    builder.instruction.type = builder.instruction.sourceType = type;
+    builder.RequireRange("the repeat count", repeats, 0, kMaxRepeats);
     if (repeats == 0) return;
-    on.Cover(Lanes::Whole(static_cast<uint32_t>(repeats), kSortGroup));
+    builder.SetLanes(Lanes::Whole(static_cast<uint32_t>(repeats), kSortGroup));
     const auto groups = [&](const char* name, Local at, uint32_t laneBytes) {
       const uint32_t bytes = kSortGroup * laneBytes;
       const Region region = Rows(Space::kLocal, at.address, repeats, bytes, bytes, laneBytes);
-      on.Require(name, region, at, bytes);
+      builder.Require(name, region, at, bytes);
       return region;
     };
     const Region write = groups("dst", dst, kRecordBytes);
     const Region reads[2] = {groups("the values", values, SizeOf(type)), groups("the indexes", indexes, 4)};
-    for (const Region& read : reads) on.RequireApart(write, read);
-    on.Issue({&write, 1}, {reads, 2});
+    for (const Region& read : reads) builder.RequireApart(write, read);
+    builder.Issue({&write, 1}, {reads, 2});
   });
 }
 
 void Merge(const MergeCall& call) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kMrgSort, call.site);
-    on.instruction.type = on.instruction.sourceType = call.type;
-    const uint32_t lists = CountLists(on, call);
-    on.Cover(Lanes::Whole(call.repeats, kSortGroup));
+    InstructionBuilder builder(core, Op::kMrgSort, call.site);
+    builder.instruction.type = builder.instruction.sourceType = call.type;
+    const uint32_t lists = CountLists(builder, call);
+    builder.SetLanes(Lanes::Whole(call.repeats, kSortGroup));
     uint32_t lengths[4] = {};
     std::copy_n(call.lengths, lists, lengths);
     const auto records = [&](Local at, uint64_t count) {
@@ -83,13 +84,13 @@ void Merge(const MergeCall& call) {
     };
     for (uint32_t list = 0; list < lists; ++list) {
       const Region whole = records(call.lists[list], lengths[list]);
-      on.Require("a list", whole, call.lists[list], kRecordBytes);
+      builder.Require("a list", whole, call.lists[list], kRecordBytes);
       if (call.stopsWhenOneEnds) core.Read(whole);
     }
     if (call.stopsWhenOneEnds) StopAtFirstEnd(core.Memory().Bytes(), call, lists, lengths);
 
     const Region write = records(call.dst, uint64_t{lengths[0]} + lengths[1] + lengths[2] + lengths[3]);
-    on.Require("dst", write, call.dst);
+    builder.Require("dst", write, call.dst);
     Region reads[4];
     uint32_t count = 0;
     core.registers.mergeResult = 0;
@@ -97,11 +98,12 @@ void Merge(const MergeCall& call) {
       if (call.stopsWhenOneEnds) core.registers.mergeResult |= uint64_t{lengths[list]} << (16 * list);
       if (lengths[list] == 0) continue;
       reads[count] = records(call.lists[list], lengths[list]);
-      if (Overlap(write, reads[count++])) {
-        on.Fail(FaultKind::kBadParameter, "the destination overlaps a list", "merge from one buffer into another.");
+      if (BoundsOverlap(write, reads[count++])) {
+        builder.Fail(FaultKind::kBadParameter, "the destination overlaps a list",
+                     "merge from one buffer into another.");
       }
     }
-    on.Issue({&write, 1}, {reads, count});
+    builder.Issue({&write, 1}, {reads, count});
     core.registers.mergeInstruction = core.Issued();
   });
 }

@@ -10,7 +10,7 @@ namespace {
 std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_', Name(event.to), ' ', id); }
 
 [[gnu::cold, gnu::noinline]] void FailFlag(Core& core, Op op, int32_t id, Site site) {
-  Call(core, op, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
+  InstructionBuilder(core, op, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
 }
 
 [[gnu::always_inline]] inline void RequireFlag(Core& core, Op op, int32_t id, Site site) {
@@ -18,7 +18,7 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] void FailSetTwice(const Core& core, Event event, int32_t id, Site site) {
-  const Mark& first = core.flagSet[Number(event)][id];
+  const IssuePoint& first = core.flagSet[EventIndex(event)][id];
   core.Fail({FaultKind::kDeadlock,
              Text("flag ", FlagName(event, id), " is set twice with no wait between"),
              {},
@@ -43,23 +43,23 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_
 
 void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
   RequireFlag(core, Op::kSetFlag, id, site);
-  uint8_t& raised = core.flags.raised[Number(event)];
+  uint8_t& raised = core.flags.raised[EventIndex(event)];
   if ((raised >> id & 1) != 0) FailSetTwice(core, event, id, site);
   raised |= 1 << id;
-  core.flagSet[Number(event)][id] = {site, core.Issued() + 1};
+  core.flagSet[EventIndex(event)][id] = {site, core.Issued() + 1};
   core.IssueSync(Op::kSetFlag, event.from, event.to, static_cast<uint8_t>(id), site);
 }
 
 void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
   RequireFlag(core, Op::kWaitFlag, id, site);
-  uint8_t& raised = core.flags.raised[Number(event)];
+  uint8_t& raised = core.flags.raised[EventIndex(event)];
   if ((raised >> id & 1) == 0) FailNeverSet(core, event, id, site);
   raised &= ~(1 << id);
   core.IssueSync(Op::kWaitFlag, event.to, event.from, static_cast<uint8_t>(id), site);
 }
 
 int32_t UnreservedFlag(Core& core, Event event, Site site) {
-  const int32_t id = __builtin_ctz(~uint32_t{core.flags.reserved[Number(event)]});
+  const int32_t id = __builtin_ctz(~uint32_t{core.flags.reserved[EventIndex(event)]});
   if (id == kFlagsPerEvent) {
     core.Fail(FaultKind::kBadParameter, Op::kSetFlag, site,
               Text("all 8 ids of ", Name(event.from), '_', Name(event.to), " are in use"),
@@ -79,7 +79,7 @@ int32_t UnreservedFlag(Core& core, Event event, Site site) {
 int32_t FreeEventId(Event event, bool reserve, Site site) {
   return OnCore([&](Core& core) {
     const int32_t id = UnreservedFlag(core, event, site);
-    if (reserve) core.flags.reserved[Number(event)] |= 1 << id;
+    if (reserve) core.flags.reserved[EventIndex(event)] |= 1 << id;
     return id;
   });
 }
@@ -87,7 +87,7 @@ int32_t FreeEventId(Event event, bool reserve, Site site) {
 void ReleaseEventId(Event event, int32_t id, Site site) {
   OnCore([&](Core& core) {
     RequireFlag(core, Op::kQueue, id, site);
-    core.flags.reserved[Number(event)] &= ~(1 << id);
+    core.flags.reserved[EventIndex(event)] &= ~(1 << id);
   });
 }
 
@@ -101,19 +101,19 @@ void PipeBarrierAll(Site site) {
 
 void SyncAll(Site site) {
   OnCore([&](Core& core) {
-    Call on(core, Op::kSyncAll, site);
+    InstructionBuilder builder(core, Op::kSyncAll, site);
     const uint32_t cores = core.GetOptions().chip.cores;
     if (core.GetLaunch().blockDim > cores) {
-      on.Fail(FaultKind::kDeadlock,
-              Text("SyncAll waits for more blocks than the chip's ", cores, " cores can run at once"),
-              "start no more blocks than there are vector cores.");
+      builder.Fail(FaultKind::kDeadlock,
+                   Text("SyncAll waits for more blocks than the chip's ", cores, " cores can run at once"),
+                   "start no more blocks than there are vector cores.");
     }
     if (!core.registers.maySyncAll) {
-      on.Fail(FaultKind::kDeadlock, "SyncAll in a kernel of type KERNEL_TYPE_AIV_ONLY",
-              "declare KERNEL_TYPE_MIX_AIV_1_0, which sets up the barrier's hardware.");
+      builder.Fail(FaultKind::kDeadlock, "SyncAll in a kernel of type KERNEL_TYPE_AIV_ONLY",
+                   "declare KERNEL_TYPE_MIX_AIV_1_0, which sets up the barrier's hardware.");
     }
-    core.Issue(on.instruction);
-    core.Pause(Stop::kAtBarrier, on.instruction);
+    core.Issue(builder.instruction);
+    core.Pause(StopReason::kAtBarrier, builder.instruction);
   });
 }
 

@@ -24,27 +24,30 @@ uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(la
          dst.blockPitch == src1.blockPitch;
 }
 
-[[gnu::always_inline]] inline Region Destination(const Call& on, const Operand& dst, uint32_t laneBytes,
-                                                 const Lanes& lanes) {
-  const Region region = on.Vector("dst", dst, laneBytes, lanes);
+[[gnu::always_inline]] inline Region Destination(const InstructionBuilder& builder, const Operand& dst,
+                                                 uint32_t laneBytes, const Lanes& lanes) {
+  const Region region = builder.Vector("dst", dst, laneBytes, lanes);
   if (region.blockPitch == 0 && region.rowBytes > kBlockBytes) {
-    on.Fail(FaultKind::kBadParameter, "the destination's block stride is 0", "what a device writes then is undefined.");
+    builder.Fail(FaultKind::kBadParameter, "the destination's block stride is 0",
+                 "what a device writes then is undefined.");
   }
   return region;
 }
 
 // Fills in reads[0 .. call.sources).
-[[gnu::always_inline]] inline void Sources(const Call& on, const VectorCall& call, const Lanes& lanes,
-                                           const Region& dst, Region* reads) {
+[[gnu::always_inline]] inline void Sources(const InstructionBuilder& builder, const VectorCall& call,
+                                           const Lanes& lanes, const Region& dst, Region* reads) {
 #pragma GCC unroll 2
   for (uint32_t i = 0; i < 2; ++i) {
     if (i == call.sources) break;
-    new (reads + i) Region(on.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));  // not via a copy
-    if (Overlap(dst, reads[i]) && (i == 0 || !Accumulates(call, dst, reads[i]))) on.RequireLegalOverlap(dst, reads[i]);
+    new (reads + i)
+        Region(builder.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));  // not via a copy
+    if (BoundsOverlap(dst, reads[i]) && (i == 0 || !Accumulates(call, dst, reads[i])))
+      builder.RequireLegalOverlap(dst, reads[i]);
   }
 }
 
-void RequireCastMode(const Call& on, const VectorCall& call) {
+void RequireCastMode(const InstructionBuilder& builder, const VectorCall& call) {
   static constexpr auto kModes = [] {
     std::array<std::array<uint8_t, kTypes>, kTypes> modes{};
     for (int to = 0; to < kTypes; ++to) {
@@ -61,8 +64,8 @@ void RequireCastMode(const Call& on, const VectorCall& call) {
   for (uint32_t mode = 0; mode < std::size(kNames); ++mode) {
     if ((modes >> mode & 1) != 0) allowed += Text(' ', kNames[mode]);
   }
-  on.Fail(FaultKind::kBadParameter, "this Cast does not have that rounding mode",
-          Text("a device would do nothing; use one of", allowed, '.'));
+  builder.Fail(FaultKind::kBadParameter, "this Cast does not have that rounding mode",
+               Text("a device would do nothing; use one of", allowed, '.'));
 }
 
 // In the count form of a call whose types differ in width, the narrow side has no gaps between its repeats.
@@ -73,27 +76,27 @@ VectorCall Packed(VectorCall call, uint32_t perRepeat) {
   return call;
 }
 
-[[gnu::always_inline]] inline void IssueLanewise(Call& on, const VectorCall& call, const Lanes lanes,
+[[gnu::always_inline]] inline void IssueLanewise(InstructionBuilder& builder, const VectorCall& call, const Lanes lanes,
                                                  bool readsDst = false) {
   if (lanes.Empty()) return;
-  on.Cover(lanes);
+  builder.SetLanes(lanes);
   Region reads[3];
-  const Region dst = Destination(on, call.dst, SizeOf(call.type), lanes);
-  Sources(on, call, lanes, dst, reads);
+  const Region dst = Destination(builder, call.dst, SizeOf(call.type), lanes);
+  Sources(builder, call, lanes, dst, reads);
   if (readsDst) {
-    on.RequireLegalOverlap(dst, dst);
+    builder.RequireLegalOverlap(dst, dst);
     reads[call.sources] = dst;
   }
-  on.Issue({&dst, 1}, {reads, call.sources + (readsDst ? 1U : 0U)});
+  builder.Issue({&dst, 1}, {reads, call.sources + (readsDst ? 1U : 0U)});
 }
 
 // In counter mode Copy still repeats, and each repeat moves the whole count: here a repeat's width at a time.
-void IssueCountedCopy(Call& on, VectorCall call, uint32_t elements, uint32_t perRepeat) {
-  on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
+void IssueCountedCopy(InstructionBuilder& builder, VectorCall call, uint32_t elements, uint32_t perRepeat) {
+  builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
   for (uint32_t done = 0; done < elements; done += perRepeat) {
     Lanes lanes = Lanes::Whole(static_cast<uint32_t>(call.extent.repeats), std::min(perRepeat, elements - done));
     lanes.counted = true;
-    IssueLanewise(on, call, lanes);
+    IssueLanewise(builder, call, lanes);
     call.dst.at.address += call.dst.blockStride * kRepeatBytes;
     call.src[0].at.address += call.src[0].blockStride * kRepeatBytes;
   }
@@ -112,87 +115,90 @@ Lanes GroupsOf(const Lanes& lanes, uint32_t size) {
 [[gnu::noinline]] void RequireShift(Core& core, const VectorCall& call) {
   const int64_t width = int64_t{8} * SizeOf(call.type);
   if (call.scalar > static_cast<uint64_t>(width))
-    Call(core, call).RequireRange("the shift", static_cast<int64_t>(call.scalar), 0, width);
+    InstructionBuilder(core, call).RequireRange("the shift", static_cast<int64_t>(call.scalar), 0, width);
 }
 
-void DecodeLanewise(Call& on, const VectorCall& call, Local /*bits*/) {
+void DecodeLanewise(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
   const uint32_t size = SizeOf(call.type);
   const uint32_t sourceSize = SizeOf(call.sourceType);
   const uint32_t perRepeat = PerRepeat(std::max(size, sourceSize));
-  const Lanes lanes = on.Enable(call.extent, perRepeat);
+  const Lanes lanes = builder.ApplyMask(call.extent, perRepeat);
   if (call.op == Op::kCopy) {
-    on.RequireRange("a repeat stride", std::max(call.dst.repeatStride, call.src[0].repeatStride), 0, 4095);
-    if (lanes.counted) return IssueCountedCopy(on, call, static_cast<uint32_t>(on.core.registers.mask), perRepeat);
+    builder.RequireRange("a repeat stride", std::max(call.dst.repeatStride, call.src[0].repeatStride), 0, 4095);
+    if (lanes.counted)
+      return IssueCountedCopy(builder, call, static_cast<uint32_t>(builder.core.registers.mask), perRepeat);
   } else if (call.op == Op::kCast) {
-    RequireCastMode(on, call);
-    return IssueLanewise(on, Packed(call, perRepeat), lanes);
+    RequireCastMode(builder, call);
+    return IssueLanewise(builder, Packed(call, perRepeat), lanes);
   }
-  IssueLanewise(on, call, lanes);
+  IssueLanewise(builder, call, lanes);
 }
 
 // The mask is ignored, a count rounds down to whole repeats, and the bits are packed whatever the strides say.
-void DecodeCompare(Call& on, const VectorCall& call, Local /*bits*/) {
+void DecodeCompare(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
   const uint32_t perRepeat = PerRepeat(SizeOf(call.sourceType));
   if (call.sourceType == Type::kInt32 && static_cast<CMPMODE>(call.mode) != CMPMODE::EQ) {
-    on.Fail(FaultKind::kBadParameter, "int32 can only be compared for equality", "a >= b is Max(a, b) EQ a.");
+    builder.Fail(FaultKind::kBadParameter, "int32 can only be compared for equality", "a >= b is Max(a, b) EQ a.");
   }
   const bool counted = call.extent.form == Extent::kCount;
   if (!counted) {
-    on.Enable(call.extent, perRepeat);
-    on.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
+    builder.ApplyMask(call.extent, perRepeat);
+    builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
   }
   const Lanes lanes = Lanes::Whole(
       static_cast<uint32_t>(counted ? call.extent.low >> __builtin_ctz(perRepeat) : call.extent.repeats), perRepeat);
   if (lanes.Empty()) return;
-  on.Cover(lanes);
+  builder.SetLanes(lanes);
   const Region dst = Rows(Space::kLocal, call.dst.at.address, lanes.repeats, perRepeat / 8, perRepeat / 8, 1);
-  on.Require("dst", dst, call.dst.at);
+  builder.Require("dst", dst, call.dst.at);
   Region reads[2];
-  Sources(on, call, lanes, dst, reads);
-  on.Issue({&dst, 1}, {reads, call.sources});
+  Sources(builder, call, lanes, dst, reads);
+  builder.Issue({&dst, 1}, {reads, call.sources});
 }
 
-void DecodeSelect(Call& on, const VectorCall& call, Local bits) {
+void DecodeSelect(InstructionBuilder& builder, const VectorCall& call, Local bits) {
   const auto mode = static_cast<SELMODE>(call.mode);
   if ((mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) != (call.sources == 1)) {
-    on.Fail(FaultKind::kBadParameter, "the mode does not fit the second source",
-            "a scalar goes with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other two modes.");
+    builder.Fail(FaultKind::kBadParameter, "the mode does not fit the second source",
+                 "a scalar goes with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other two modes.");
   }
   const uint32_t perRepeat = PerRepeat(SizeOf(call.type));
-  const Lanes lanes = on.Enable(call.extent, perRepeat);
+  const Lanes lanes = builder.ApplyMask(call.extent, perRepeat);
   if (lanes.Empty()) return;
-  on.Cover(lanes);
-  const Region dst = Destination(on, call.dst, SizeOf(call.type), lanes);
+  builder.SetLanes(lanes);
+  const Region dst = Destination(builder, call.dst, SizeOf(call.type), lanes);
   Region reads[3];
   const Lanes bytes = {lanes.repeats, (lanes.count + 7) / 8, (lanes.lastCount + 7) / 8, 0, false, lanes.counted};
-  reads[0] = Call::Strided(bits.address, mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : perRepeat / 8, kBlockBytes, 1, bytes);
-  on.Require("the selection mask", reads[0], bits);
-  on.RequireApart(dst, reads[0]);
-  Sources(on, call, lanes, dst, reads + 1);
-  on.Issue({&dst, 1}, {reads, call.sources + 1U});
+  reads[0] = InstructionBuilder::Strided(bits.address, mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : perRepeat / 8,
+                                         kBlockBytes, 1, bytes);
+  builder.Require("the selection mask", reads[0], bits);
+  builder.RequireApart(dst, reads[0]);
+  Sources(builder, call, lanes, dst, reads + 1);
+  builder.Issue({&dst, 1}, {reads, call.sources + 1U});
 }
 
-void DecodeReduce(Call& on, const VectorCall& call, Local /*bits*/) {
+void DecodeReduce(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
   const uint32_t size = SizeOf(call.type);
   const Operand& src = call.src[0];
   for (const uint32_t stride : {call.dst.repeatStride, src.blockStride, src.repeatStride}) {
-    on.RequireRange("a stride", static_cast<int32_t>(stride), 0, UINT16_MAX);
+    builder.RequireRange("a stride", static_cast<int32_t>(stride), 0, UINT16_MAX);
   }
-  const Lanes lanes = on.Enable(call.extent, PerRepeat(size));
+  const Lanes lanes = builder.ApplyMask(call.extent, PerRepeat(size));
   if (lanes.Empty()) return;
-  on.Cover(lanes);
+  builder.SetLanes(lanes);
   const auto order = static_cast<ReduceOrder>(call.mode);
   const bool byBlock = Info(call.op).flow == Flow::kReduceBlock;
   const uint32_t laneBytes = order == ReduceOrder::ORDER_ONLY_VALUE   ? size
                              : order == ReduceOrder::ORDER_ONLY_INDEX ? 4
                                                                       : 2 * size;
   const uint32_t unit = byBlock ? 8 * size : laneBytes;
-  const Region dst = Call::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
-                                   byBlock ? GroupsOf(lanes, PerRepeat(size) / 8) : Lanes::Whole(lanes.repeats, 1));
-  on.Require("dst", dst, call.dst.at, unit);
+  const Region dst =
+      InstructionBuilder::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
+                                  byBlock ? GroupsOf(lanes, PerRepeat(size) / 8) : Lanes::Whole(lanes.repeats, 1));
+  builder.Require("dst", dst, call.dst.at, unit);
   Region reads[2];
-  Sources(on, call, lanes, dst, reads);
-  on.Issue({&dst, 1}, {reads, 1});
+  Sources(builder, call, lanes, dst, reads);
+  builder.Issue({&dst, 1}, {reads, 1});
 }
 
 }  // namespace
@@ -200,83 +206,83 @@ void DecodeReduce(Call& on, const VectorCall& call, Local /*bits*/) {
 void Lanewise(const VectorCall& call) {
   OnCore([&](Core& core) {
     if (call.op == Op::kShiftLeft || call.op == Op::kShiftRight) RequireShift(core, call);
-    Call::Recall(core, call, DecodeLanewise);
+    InstructionBuilder::IssueCached(core, call, DecodeLanewise);
   });
 }
 
 void Compute(const VectorCall& call, bool readsDst) {
   OnCore([&](Core& core) {
-    Call on(core, call);
-    on.instruction.mode = static_cast<uint8_t>(call.type);  // routines are chosen by the sources' type
+    InstructionBuilder builder(core, call);
+    builder.instruction.mode = static_cast<uint8_t>(call.type);  // routines are chosen by the sources' type
     if (call.op == Op::kCastDeq) {
       if (!core.registers.deqScale) {
-        on.Fail(FaultKind::kUninitialized, "a Cast from int32 to half multiplies by a scale that was never set",
-                "call SetDeqScale first.");
+        builder.Fail(FaultKind::kUninitialized, "a Cast from int32 to half multiplies by a scale that was never set",
+                     "call SetDeqScale first.");
       }
-      on.instruction.scalar = *core.registers.deqScale;
+      builder.instruction.scalar = *core.registers.deqScale;
     }
     const uint32_t perRepeat = PerRepeat(std::max(SizeOf(call.type), SizeOf(call.sourceType)));
-    IssueLanewise(on, Packed(call, perRepeat), on.Enable(call.extent, perRepeat), readsDst);
+    IssueLanewise(builder, Packed(call, perRepeat), builder.ApplyMask(call.extent, perRepeat), readsDst);
   });
 }
 
 void Pairwise(const VectorCall& call) {
   OnCore([&](Core& core) {
-    Call on(core, call);
+    InstructionBuilder builder(core, call);
     const bool sums = call.op == Op::kPairReduceSum;
     const uint32_t size = sums ? SizeOf(call.type) : 2;
-    const Lanes lanes = on.Enable(call.extent, PerRepeat(size));
+    const Lanes lanes = builder.ApplyMask(call.extent, PerRepeat(size));
     if (lanes.Empty()) return;
     if (!sums && (lanes.masked || lanes.count % 2 != 0 || lanes.lastCount % 2 != 0)) {
-      on.Fail(FaultKind::kBadParameter, "a Cast of int4 covers half a byte",
-              "use an even count, or an even mask without gaps.");
+      builder.Fail(FaultKind::kBadParameter, "a Cast of int4 covers half a byte",
+                   "use an even count, or an even mask without gaps.");
     }
-    on.Cover(lanes);
+    builder.SetLanes(lanes);
     const Lanes pairs = GroupsOf(lanes, 2);
     const auto operand = [&](const char* name, Operand side, bool wide) {
       if (!wide && call.extent.form == Extent::kCount) side.repeatStride = 2;
       const uint32_t laneBytes = wide ? 2 * size : sums ? size : 1;
-      const Region region = Call::Strided(side.at.address, uint64_t{side.repeatStride} * kBlockBytes,
-                                          side.blockStride * kBlockBytes, laneBytes, pairs);
-      on.Require(name, region, side.at);
+      const Region region = InstructionBuilder::Strided(side.at.address, uint64_t{side.repeatStride} * kBlockBytes,
+                                                        side.blockStride * kBlockBytes, laneBytes, pairs);
+      builder.Require(name, region, side.at);
       return region;
     };
     const Region dst = operand("dst", call.dst, call.op == Op::kCastFromInt4);
     const Region src = operand("src", call.src[0], call.op != Op::kCastFromInt4);
-    on.RequireLegalOverlap(dst, src);
-    on.Issue({&dst, 1}, {&src, 1});
+    builder.RequireLegalOverlap(dst, src);
+    builder.Issue({&dst, 1}, {&src, 1});
   });
 }
 
 void Compare(const VectorCall& call) {
-  OnCore([&](Core& core) { Call::Recall(core, call, DecodeCompare); });
+  OnCore([&](Core& core) { InstructionBuilder::IssueCached(core, call, DecodeCompare); });
 }
 
 void Select(const VectorCall& call, const Local& bits) {
   OnCore([&](Core& core) {
     if (static_cast<SELMODE>(call.mode) != SELMODE::VSEL_CMPMASK_SPR)
       RequireLibraryMemory(core, call.op, call.site, "Select");
-    Call::Recall<true>(core, call, DecodeSelect, bits);
+    InstructionBuilder::IssueCached<true>(core, call, DecodeSelect, bits);
   });
 }
 
 void Reduce(const VectorCall& call) {
-  OnCore([&](Core& core) { Call::Recall(core, call, DecodeReduce); });
+  OnCore([&](Core& core) { InstructionBuilder::IssueCached(core, call, DecodeReduce); });
 }
 
 void Accumulate(const VectorCall& call) {
   OnCore([&](Core& core) {
-    Call on(core, call);
+    InstructionBuilder builder(core, call);
     const uint32_t size = SizeOf(call.type);
-    const Lanes lanes = on.Enable(call.extent, PerRepeat(size));
+    const Lanes lanes = builder.ApplyMask(call.extent, PerRepeat(size));
     if (lanes.Empty()) return;
-    on.Cover(lanes);
-    on.instruction.scalar = (uint64_t{lanes.repeats - 1} * PerRepeat(size)) + lanes.lastCount;
+    builder.SetLanes(lanes);
+    builder.instruction.scalar = (uint64_t{lanes.repeats - 1} * PerRepeat(size)) + lanes.lastCount;
     const Region dst = Rows(Space::kLocal, call.dst.at.address, 1, size, 0, size);
-    const Region src = Rows(Space::kLocal, call.src[0].at.address, 1, on.instruction.scalar * size, 0, size);
-    on.Require("dst", dst, call.dst.at, size);
-    on.Require("src", src, call.src[0].at);
-    on.Issue({&dst, 1}, {&src, 1});
+    const Region src = Rows(Space::kLocal, call.src[0].at.address, 1, builder.instruction.scalar * size, 0, size);
+    builder.Require("dst", dst, call.dst.at, size);
+    builder.Require("src", src, call.src[0].at);
+    builder.Issue({&dst, 1}, {&src, 1});
     core.registers.accumulated = core.Memory().Element(dst);
     core.registers.accumulateInstruction = core.Issued();
   });
@@ -284,13 +290,13 @@ void Accumulate(const VectorCall& call) {
 
 uint64_t Accumulated(Site site) {
   return OnCore([&](Core& core) {
-    Call on(core, Op::kReadResult, site);
+    InstructionBuilder builder(core, Op::kReadResult, site);
     if (core.registers.accumulateInstruction == 0) {
-      on.Fail(FaultKind::kUninitialized, "the sum register is read, but nothing has written it",
-              "call ReduceSum with a count first.");
+      builder.Fail(FaultKind::kUninitialized, "the sum register is read, but nothing has written it",
+                   "call ReduceSum with a count first.");
     }
-    on.instruction.scalar = core.registers.accumulateInstruction;
-    on.Issue({}, {});
+    builder.instruction.scalar = core.registers.accumulateInstruction;
+    builder.Issue({}, {});
     return core.registers.accumulated;
   });
 }

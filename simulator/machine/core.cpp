@@ -27,8 +27,8 @@ void Core::Start(LaunchContext& context, uint32_t block) {
   if (context.checker) checker_.Start(*this, *context.checker);
 }
 
-Stop Core::Resume() {
-  progressed_ = progressed_ && stop_ == Stop::kBreathing;
+StopReason Core::Resume() {
+  progressed_ = progressed_ && stop_ == StopReason::kYielded;
   static thread_local const auto kDecoded = std::make_unique<DecodedCalls>();
   decoded_ = kDecoded.get();
   running_ = this;
@@ -43,33 +43,33 @@ void Core::RunKernel(void* self) {
     core.GetLaunch().kernel();
     core.RequireNoLeaks();
     if (core.Checker() != nullptr) core.checker_.Finish();
-    core.stop_ = Stop::kEnded;
+    core.stop_ = StopReason::kEnded;
   } catch (...) {
     core.SetError(std::current_exception());
   }
 }
 
-void Core::Pause(Stop reason, const Instruction& at) {
+void Core::Pause(StopReason reason, const Instruction& at) {
   stop_ = reason;
   paused_ = {"wait", at.pipe, at.op, at.site, block_, issued_};
   fiber_.Pause();
 }
 
-void Core::Breathe() {
-  stop_ = Stop::kBreathing;
+void Core::YieldToScheduler() {
+  stop_ = StopReason::kYielded;
   fiber_.Pause();
 }
 
-bool Core::ShowToAll(const Instruction& instruction) {
+bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
-  if (context_->checker) checker_.See(instruction);
-  if (clock_ != nullptr) clock_->See(instruction);
+  if (context_->checker) checker_.OnInstruction(instruction);
+  if (clock_ != nullptr) clock_->OnInstruction(instruction);
   return true;
 }
 
 void Core::SetError(std::exception_ptr error) noexcept {
   error_ = std::move(error);
-  stop_ = Stop::kFailed;
+  stop_ = StopReason::kFailed;
 }
 
 void Core::Abort() { fiber_.Exit(); }
@@ -82,7 +82,7 @@ void Core::NoteGlobalRead(const Instruction& instruction) {
     polled_ = {std::min(polled_.lowest, read.address), std::max(polled_.highest, read.address), 0};
     progressed_ = true;
   } else if (++polled_.repeats % kPollsPerPause == 0) {
-    Pause(Stop::kPolling, instruction);
+    Pause(StopReason::kPolling, instruction);
   }
 }
 
@@ -94,11 +94,11 @@ void Core::Fail(FaultKind kind, Op op, Site site, const std::string& headline, c
 void Core::Fail(const Report& report) const { throw MakeFault(GetLaunch(), report); }
 
 void Core::RequireNoLeaks() const {
-  const auto leak = [&](Pipe pipe, Op op, const Mark& mark, const std::string& what, const std::string& help) {
+  const auto leak = [&](Pipe pipe, Op op, const IssuePoint& point, const std::string& what, const std::string& help) {
     Fail({FaultKind::kLeak,
           Text("the kernel ends with ", what),
           {},
-          {{"set", pipe, op, mark.site, block_, mark.instruction}},
+          {{"set", pipe, op, point.site, block_, point.instruction}},
           "The core keeps that state, and the next kernel on it misbehaves.",
           help,
           {}});

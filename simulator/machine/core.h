@@ -6,16 +6,16 @@
 #include <string>
 #include <utility>
 
+#include "arch/instruction.h"
 #include "ascend_sim/launch.h"
 #include "checker/checker.h"
-#include "timing/clock.h"
 #include "executor/execute.h"
 #include "executor/local_memory.h"
-#include "state/registers.h"
 #include "machine/decoded_calls.h"
-#include "support/fiber.h"
-#include "arch/instruction.h"
+#include "state/registers.h"
 #include "state/report.h"
+#include "support/fiber.h"
+#include "timing/clock.h"
 
 namespace ascend_sim {
 
@@ -33,13 +33,13 @@ inline bool RefillsGarbage(const Launch& launch, const Options& options) {
 }
 
 // Why a core gave its thread back.
-enum class Stop : uint8_t {
+enum class StopReason : uint8_t {
   kEnded,
   kFailed,
   kAtBarrier,
-  kPolling,       // keeps reading global memory that only another core can change
-  kAwaitingTurn,  // wants every earlier block to stop first
-  kBreathing,     // only lets the scheduler look for a reason to cancel
+  kPolling,                  // keeps reading global memory that only another core can change
+  kWaitingForEarlierBlocks,  // wants every earlier block to stop first
+  kYielded,                  // only lets the scheduler look for a reason to cancel
 };
 
 class Core {
@@ -50,20 +50,20 @@ class Core {
   // ---- For the scheduler
 
   void Start(LaunchContext& context, uint32_t block);
-  Stop Resume();
+  StopReason Resume();
   std::exception_ptr TakeError() { return std::exchange(error_, nullptr); }
   // Whether the core wrote global memory or read a new part of it since it was last resumed.
   bool Progressed() const { return progressed_; }
   // The instruction at which it is paused.
-  const Party& Paused() const { return paused_; }
+  const ReportedInstruction& Paused() const { return paused_; }
 
   // ---- For the calls
 
   // The one point that every instruction passes.
   [[gnu::always_inline]] void Issue(const Instruction& instruction) {
     Count(instruction.site);
-    if ((!observed_ || Observe(instruction)) && instruction.writes.size != 0) Execute(instruction, memory_);
-    BreatheNowAndThen();
+    if ((!observed_ || NotifyObservers(instruction)) && instruction.writes.size != 0) Execute(instruction, memory_);
+    YieldPeriodically();
   }
 
   // The same for an instruction with no operands, such as a flag, which needs no describing unless it is watched.
@@ -74,12 +74,12 @@ class Core {
       instruction.pipe = pipe;
       instruction.otherPipe = otherPipe;
       instruction.flag = flag;
-      Observe(instruction);
+      NotifyObservers(instruction);
     }
-    BreatheNowAndThen();
+    YieldPeriodically();
   }
 
-  void Pause(Stop reason, const Instruction& at);
+  void Pause(StopReason reason, const Instruction& at);
   // These two let a core that polls make way for the core that it waits for.
   void NoteGlobalRead(const Instruction& instruction);
   void NoteGlobalWrite() {
@@ -104,20 +104,20 @@ class Core {
   DecodedCalls& Decoded() { return *decoded_; }
   LocalMemory& Memory() { return memory_; }
   // The unified buffer's first byte, with the bytes of `region` in place.
-  const uint8_t* Read(const Region& region) { return memory_.Settled(region.address, region.end); }
+  const uint8_t* Read(const Region& region) { return memory_.Materialized(region.address, region.end); }
   // Names bytes [begin, end) of the unified buffer by the buffer that holds `inside`, by default the first of them.
   std::string DescribeLocal(uint64_t begin, uint64_t end, std::optional<uint64_t> inside = {}) const;
 
   Registers registers;
   Flags flags;
-  Mark flagSet[kEvents][kFlagsPerEvent];  // valid while the flag is raised
+  IssuePoint flagSet[kEvents][kFlagsPerEvent];  // valid while the flag is raised
   Buffers buffers;
   Buffer buffer[kMaxBuffers];  // valid below buffers.count
 
   static constexpr uint32_t kPollsPerPause = 256;
 
  private:
-  static constexpr uint64_t kBreathPeriod = 1024;
+  static constexpr uint64_t kYieldPeriod = 1024;
 
   // The span of global memory read in small pieces since the last write, and how often it was read again.
   struct Polled {
@@ -127,24 +127,24 @@ class Core {
   };
 
   [[gnu::always_inline]] void Count(const Site& site) {
-    lastSite_ = Fresh(site);
+    lastSite_ = CopySite(site);
     ++issued_;
   }
   // It comes last, because the thread may then run other kernels, which change its decoded calls.
-  [[gnu::always_inline]] void BreatheNowAndThen() {
-    if (issued_ % kBreathPeriod == 0) Breathe();
+  [[gnu::always_inline]] void YieldPeriodically() {
+    if (issued_ % kYieldPeriod == 0) YieldToScheduler();
   }
-  [[gnu::cold]] void Breathe();
+  [[gnu::cold]] void YieldToScheduler();
 
   static void RunKernel(void* self);
   void RequireNoLeaks() const;
   // False if the instruction is to be left out.
-  [[gnu::always_inline]] bool Observe(const Instruction& instruction) {
-    if (!onlyChecked_) return ShowToAll(instruction);
-    checker_.See(instruction);
+  [[gnu::always_inline]] bool NotifyObservers(const Instruction& instruction) {
+    if (!onlyChecked_) return NotifyAllObservers(instruction);
+    checker_.OnInstruction(instruction);
     return true;
   }
-  bool ShowToAll(const Instruction& instruction);
+  bool NotifyAllObservers(const Instruction& instruction);
 
   static inline thread_local Core* running_ = nullptr;
 
@@ -155,12 +155,12 @@ class Core {
   bool observed_ = false;
   bool onlyChecked_ = false;
   bool progressed_ = false;
-  Stop stop_ = Stop::kEnded;
+  StopReason stop_ = StopReason::kEnded;
   uint32_t block_ = 0;
   uint64_t issued_ = 0;
   Site lastSite_;
   Polled polled_;
-  Party paused_{};
+  ReportedInstruction paused_{};
   std::exception_ptr error_;
   LocalMemory memory_;
   CoreChecker checker_;

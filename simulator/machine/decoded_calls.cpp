@@ -40,7 +40,7 @@ void DecodedCalls::Add(const VectorCall& call, const Local& bits, const Instruct
 
 Instruction* DecodedCalls::Find(const TransposeRowsCall& call) {
   DecodedTransposition* found = transpositions_.Find(Hash(call));
-  return found != nullptr && Same(found->call, call) ? &found->kept.instruction : nullptr;
+  return found != nullptr && Same(found->call, call) ? &found->stored.instruction : nullptr;
 }
 
 void DecodedCalls::Add(const TransposeRowsCall& call, const Instruction& instruction) {

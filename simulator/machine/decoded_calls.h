@@ -5,23 +5,23 @@
 #include <cstdint>
 #include <new>
 
+#include "arch/instruction.h"
 #include "ascend_sim/calls.h"
 #include "executor/execute.h"
-#include "arch/instruction.h"
 #include "support/serials.h"
 
 namespace ascend_sim {
 
 // An instruction with regions of its own.
 template <uint32_t kRegions>
-struct KeptInstruction {
-  Findings findings;
+struct StoredInstruction {
+  CheckCache checkCache;
   Instruction instruction;
   Region regions[kRegions];
 
   // NOLINTNEXTLINE(*-member-init)
-  KeptInstruction(const Instruction& from, uint64_t serial) : findings{serial}, instruction(from) {
-    instruction.findings = &findings;
+  StoredInstruction(const Instruction& from, uint64_t serial) : checkCache{serial}, instruction(from) {
+    instruction.checkCache = &checkCache;
     if (from.writes.size != 0) instruction.executor = ExecutorFor(from);
     Region* next = regions;
     for (Slice<Region>* side : {&instruction.writes, &instruction.reads}) {
@@ -30,8 +30,8 @@ struct KeptInstruction {
       side->data = first;
     }
   }
-  KeptInstruction(const KeptInstruction&) = delete;
-  KeptInstruction& operator=(const KeptInstruction&) = delete;
+  StoredInstruction(const StoredInstruction&) = delete;
+  StoredInstruction& operator=(const StoredInstruction&) = delete;
 };
 
 [[gnu::always_inline]] inline bool Same(const Local& a, const Local& b) {
@@ -49,7 +49,7 @@ struct alignas(64) DecodedVectorCall {
   Local bits;     // Select's
   bool setsMask;  // to `mask`
   Mask mask;
-  KeptInstruction<4> kept;
+  StoredInstruction<4> stored;
 
   [[gnu::always_inline]] bool Matches(const VectorCall& other) const {
     return call.op == other.op && call.type == other.type && call.sourceType == other.sourceType &&
@@ -62,32 +62,32 @@ struct alignas(64) DecodedVectorCall {
 
 struct alignas(64) DecodedTransposition {
   TransposeRowsCall call;
-  KeptInstruction<32> kept;
+  StoredInstruction<32> stored;
 };
 
 // The last `kCount` entries, by the top bits of their hashes.
 template <class Entry, uint32_t kCount, int kSlotBits>
-class Recent {
+class RingCache {
  public:
-  Recent() {}  // NOLINT(*-member-init, *-equals-default): the room stays untouched until it is needed
+  RingCache() {}  // NOLINT(*-member-init, *-equals-default): the room stays untouched until it is needed
 
   // The only entry that can match, or null.
   [[gnu::always_inline]] Entry* Find(uint64_t hash) {
     const uint32_t number = numbers_[hash >> (64 - kSlotBits)];
-    return number == 0 ? nullptr : std::launder(reinterpret_cast<Entry*>(room_[number - 1]));
+    return number == 0 ? nullptr : std::launder(reinterpret_cast<Entry*>(storage_[number - 1]));
   }
 
   // Where to make a new entry.
   void* Add(uint64_t hash) {
     newest_ = (newest_ % kCount) + 1;
     numbers_[hash >> (64 - kSlotBits)] = static_cast<uint16_t>(newest_);
-    return room_[newest_ - 1];
+    return storage_[newest_ - 1];
   }
 
  private:
   uint32_t newest_ = 0;
   uint16_t numbers_[1 << kSlotBits] = {};
-  alignas(Entry) uint8_t room_[kCount][sizeof(Entry)];
+  alignas(Entry) uint8_t storage_[kCount][sizeof(Entry)];
 };
 
 // One for each host thread.
@@ -120,9 +120,9 @@ class DecodedCalls {
 
   DecodedVectorCall none_{&none_, {}, {}, false, 0, {{Op::kSetFlag, {}}, 0}};  // matches no call
   DecodedVectorCall* last_ = &none_;
-  Serials serials_;
-  Recent<DecodedVectorCall, 512, 12> vector_;
-  Recent<DecodedTransposition, 64, 10> transpositions_;
+  SerialNumbers serials_;
+  RingCache<DecodedVectorCall, 512, 12> vector_;
+  RingCache<DecodedTransposition, 64, 10> transpositions_;
 };
 
 }  // namespace ascend_sim

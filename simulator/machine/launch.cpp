@@ -19,15 +19,15 @@ namespace {
 
 constexpr uint32_t kMaxBlocks = 65535;
 // Polls, over all cores, that may find nothing changed before the launch counts as hung.
-constexpr uint64_t kMostFruitlessPolls = uint64_t{1} << 22;
+constexpr uint64_t kMaxPollsWithoutProgress = uint64_t{1} << 22;
 constexpr std::chrono::milliseconds kInterruptPeriod(100);
-constexpr std::chrono::microseconds kWorthSharing(8);  // about what it costs this thread to wake another
+constexpr std::chrono::microseconds kWakeUpCost(8);  // about what it costs this thread to wake another
 
 // Idle cores. A thread keeps the one that it used last, whose memory is still in its cache.
 class CorePool {
  public:
-  static std::unique_ptr<Core> Take() {
-    if (kept_) return std::move(kept_);
+  static std::unique_ptr<Core> Acquire() {
+    if (threadsOwn_) return std::move(threadsOwn_);
     auto& pool = PerProcess<CorePool>();
     {
       const std::lock_guard lock(pool.mutex_);
@@ -40,26 +40,26 @@ class CorePool {
     return std::make_unique<Core>();
   }
 
-  static void Give(std::unique_ptr<Core> core) {
-    kept_.swap(core);
+  static void Release(std::unique_ptr<Core> core) {
+    threadsOwn_.swap(core);
     if (!core) return;
     auto& pool = PerProcess<CorePool>();
     const std::lock_guard lock(pool.mutex_);
-    if (pool.idle_.size() < kMostIdle) pool.idle_.push_back(std::move(core));
+    if (pool.idle_.size() < kMaxIdle) pool.idle_.push_back(std::move(core));
   }
 
  private:
-  static constexpr size_t kMostIdle = 64;
-  static inline thread_local std::unique_ptr<Core> kept_;
+  static constexpr size_t kMaxIdle = 64;
+  static inline thread_local std::unique_ptr<Core> threadsOwn_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Core>> idle_;
 };
 
-struct alignas(64) Block {
-  std::unique_ptr<Core> core;   // null before the block starts and after it ends
-  std::atomic<bool> due{true};  // has yet to stop in this round
-  Stop stop = Stop::kBreathing;
+struct alignas(64) BlockState {
+  std::unique_ptr<Core> core;        // null before the block starts and after it ends
+  std::atomic<bool> runnable{true};  // has yet to stop in this round
+  StopReason stop = StopReason::kYielded;
   std::exception_ptr error;
 };
 
@@ -70,22 +70,24 @@ class Scheduler {
     if (options.check) context_.checker.emplace(launch, options);
     if (options.profiler != nullptr) context_.clock.emplace(launch, options);
     const unsigned threads = options.threads == 0 ? HostThreads() : options.threads;
-    helpers_ = std::min(threads, launch.blockDim) - 1;
+    workers_ = std::min(threads, launch.blockDim) - 1;
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
   ~Scheduler() {
-    for (Block& block : blocks_) {
-      if (block.core) CorePool::Give(std::move(block.core));
+    for (BlockState& block : blocks_) {
+      if (block.core) CorePool::Release(std::move(block.core));
     }
   }
 
   void Run() {
-    if (context_.launch.small && helpers_ != 0) SizeUp();
+    if (context_.launch.small && workers_ != 0) TimeFirstBlock();
     do {
       next_ = 0;
-      Share(helpers_, [this](bool caller) { Work(caller, context_.launch.blockDim); }, [this] { WatchForInterrupt(); });
+      ParallelRun(
+          workers_, [this](bool caller) { RunBlocks(caller, context_.launch.blockDim); },
+          [this] { CheckForInterrupt(); });
       if (interrupted_) throw Interrupted();
       if (firstFailed_ < blocks_.size()) std::rethrow_exception(blocks_[firstFailed_].error);
     } while (WakePollers() || PassBarrier());
@@ -95,59 +97,59 @@ class Scheduler {
 
  private:
   // Runs the first block alone, to see whether the rest are worth sharing.
-  void SizeUp() {
+  void TimeFirstBlock() {
     const auto start = std::chrono::steady_clock::now();
-    Work(true, 1);
+    RunBlocks(true, 1);
     const auto each = std::chrono::steady_clock::now() - start;
-    if (each * (blocks_.size() - 2) < kWorthSharing) helpers_ = 0;
+    if (each * (blocks_.size() - 2) < kWakeUpCost) workers_ = 0;
   }
 
   // Takes blocks below `end` until none is left.
-  void Work(bool caller, uint32_t end) noexcept {
+  void RunBlocks(bool caller, uint32_t end) noexcept {
     const DefaultFloatMode mode;
     for (uint32_t index = 0, taken = 0;; ++index) {
       if (index ==
           taken) {  // Neighbours usually read neighbouring memory, so a thread takes several, fewer towards the end.
-        const uint32_t count = std::max((end - std::min(end, next_.load())) / (3 * (helpers_ + 1)), 1U);
+        const uint32_t count = std::max((end - std::min(end, next_.load())) / (3 * (workers_ + 1)), 1U);
         index = next_.fetch_add(count);
         taken = index + count;
       }
       if (index >= end || Cancelled(index)) return;
-      Block& block = blocks_[index];
-      if (!block.due) continue;
+      BlockState& block = blocks_[index];
+      if (!block.runnable) continue;
       try {
-        Advance(index, caller);
+        RunBlock(index, caller);
       } catch (...) {
         block.error = std::current_exception();
       }
       if (block.error) NoteFailure(index);
-      block.due.store(false, std::memory_order_release);
-      if (caller && blocks_.size() > 1) WatchForInterrupt();
+      block.runnable.store(false, std::memory_order_release);
+      if (caller && blocks_.size() > 1) CheckForInterrupt();
     }
   }
 
-  void Advance(uint32_t index, bool caller) {
-    Block& block = blocks_[index];
+  void RunBlock(uint32_t index, bool caller) {
+    BlockState& block = blocks_[index];
     if (!block.core) {
-      block.core = CorePool::Take();
+      block.core = CorePool::Acquire();
       block.core->Start(context_, index);
     }
     Core& core = *block.core;
-    core.registers.ownsGlobalMemory = false;
-    for (block.stop = core.Resume(); block.stop >= Stop::kAwaitingTurn; block.stop = core.Resume()) {
+    core.registers.earlierBlocksStopped = false;
+    for (block.stop = core.Resume(); block.stop >= StopReason::kWaitingForEarlierBlocks; block.stop = core.Resume()) {
       do {
-        if (caller) WatchForInterrupt();
+        if (caller) CheckForInterrupt();
         if (Cancelled(index)) return;
-      } while (block.stop == Stop::kAwaitingTurn && MustWaitForEarlier(index));
+      } while (block.stop == StopReason::kWaitingForEarlierBlocks && MustWaitForEarlier(index));
     }
     block.error = core.TakeError();
-    if (block.stop == Stop::kEnded) CorePool::Give(std::move(block.core));
+    if (block.stop == StopReason::kEnded) CorePool::Release(std::move(block.core));
   }
 
   // Blocks are taken in order, so an earlier one that is due is running on another thread.
   bool MustWaitForEarlier(uint32_t index) const {
     const bool wait =
-        std::any_of(blocks_.begin(), blocks_.begin() + index, [](const Block& b) { return b.due.load(); });
+        std::any_of(blocks_.begin(), blocks_.begin() + index, [](const BlockState& b) { return b.runnable.load(); });
     if (wait) std::this_thread::yield();
     return wait;
   }
@@ -161,25 +163,25 @@ class Scheduler {
     }
   }
 
-  void WatchForInterrupt() {
+  void CheckForInterrupt() {
     if (!context_.options.interrupted || interrupted_) return;
     const auto now = std::chrono::steady_clock::now();
-    if (!nextWatch_) nextWatch_ = now + kInterruptPeriod;
-    if (now < *nextWatch_) return;
-    nextWatch_ = now + kInterruptPeriod;
+    if (!nextInterruptCheck_) nextInterruptCheck_ = now + kInterruptPeriod;
+    if (now < *nextInterruptCheck_) return;
+    nextInterruptCheck_ = now + kInterruptPeriod;
     interrupted_ = context_.options.interrupted();
   }
 
   bool WakePollers() {
     const Core* poller = nullptr;
-    for (Block& block : blocks_) {
-      if (block.stop != Stop::kPolling) continue;
+    for (BlockState& block : blocks_) {
+      if (block.stop != StopReason::kPolling) continue;
       if (poller == nullptr) poller = block.core.get();
-      fruitlessPolls_ = block.core->Progressed() ? 0 : fruitlessPolls_ + Core::kPollsPerPause;
-      block.due = true;
+      pollsWithoutProgress_ = block.core->Progressed() ? 0 : pollsWithoutProgress_ + Core::kPollsPerPause;
+      block.runnable = true;
     }
     if (poller == nullptr) return false;
-    if (fruitlessPolls_ < kMostFruitlessPolls) return true;
+    if (pollsWithoutProgress_ < kMaxPollsWithoutProgress) return true;
     poller->Fail({FaultKind::kDeadlock,
                   "a core polls global memory that no core will change",
                   {},
@@ -190,12 +192,12 @@ class Scheduler {
   }
 
   bool PassBarrier() {
-    const auto find = [&](Stop stop) {
-      return std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.stop == stop; });
+    const auto find = [&](StopReason stop) {
+      return std::find_if(blocks_.begin(), blocks_.end(), [&](const BlockState& block) { return block.stop == stop; });
     };
-    const auto waiting = find(Stop::kAtBarrier);
+    const auto waiting = find(StopReason::kAtBarrier);
     if (waiting == blocks_.end()) return false;
-    if (const auto ended = find(Stop::kEnded); ended != blocks_.end()) {
+    if (const auto ended = find(StopReason::kEnded); ended != blocks_.end()) {
       waiting->core->Fail({FaultKind::kDeadlock,
                            "SyncAll waits for a core that has ended",
                            {},
@@ -205,15 +207,15 @@ class Scheduler {
                            {}});
     }
     if (context_.checker) context_.checker->AtBarrier();
-    for (Block& block : blocks_) block.due = true;
+    for (BlockState& block : blocks_) block.runnable = true;
     return true;
   }
 
   LaunchContext context_;
-  std::vector<Block> blocks_;
-  unsigned helpers_ = 0;
-  uint64_t fruitlessPolls_ = 0;
-  std::optional<std::chrono::steady_clock::time_point> nextWatch_;
+  std::vector<BlockState> blocks_;
+  unsigned workers_ = 0;
+  uint64_t pollsWithoutProgress_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> nextInterruptCheck_;
   std::atomic<uint32_t> firstFailed_{kMaxBlocks};
   std::atomic<bool> interrupted_{false};
   alignas(64) std::atomic<uint32_t> next_{0};

@@ -8,9 +8,9 @@ bool Mutator::Suppresses(const Instruction& instruction) {
   const char* name = Info(instruction.op).name;
   switch (instruction.op) {
     case Op::kSetFlag:
-      return Hides(instruction.site, name, Number({instruction.pipe, instruction.otherPipe}));
+      return Hides(instruction.site, name, EventIndex({instruction.pipe, instruction.otherPipe}));
     case Op::kWaitFlag: {
-      const int event = Number({instruction.otherPipe, instruction.pipe});
+      const int event = EventIndex({instruction.otherPipe, instruction.pipe});
       if (!Hides(instruction.site, name, event)) return false;
       Core::Running()->flags.raised[event] |= 1 << instruction.flag;
       return true;

@@ -7,19 +7,19 @@
 #include <optional>
 #include <utility>
 
-#include "ascend_sim/calls.h"
 #include "arch/instruction.h"
+#include "ascend_sim/calls.h"
 
 namespace ascend_sim {
 
 // An instruction that may have to be named later.
-struct Mark {
+struct IssuePoint {
   Site site;
   uint64_t instruction;
 };
 
 // Instructions in a row that only looked at one address.
-struct Streak {
+struct RepeatedAccess {
   uint64_t lastInstruction = 0;
   uint64_t address = 0;
   uint32_t length = 0;
@@ -31,7 +31,7 @@ struct Registers {
   Atomic atomic = Atomic::kNone;
   Type atomicType = Type::kFloat;
   bool maySyncAll = true;
-  bool ownsGlobalMemory = false;  // no earlier block is still running in this round
+  bool earlierBlocksStopped = false;  // no earlier block is still running in this round
   uint64_t mergeResult = 0;
   uint64_t mergeInstruction = 0;
   uint64_t accumulated = 0;
@@ -39,16 +39,16 @@ struct Registers {
   Local compareMask;  // where the bits of that register are
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
-  Streak streak;
-  std::forward_list<std::pair<uint64_t, std::array<uint8_t, kNoteBytes>>> notes;
-  Mark counterModeSet{};
-  Mark atomicSet{};
+  RepeatedAccess repeatedAccess;
+  std::forward_list<std::pair<uint64_t, std::array<uint8_t, kAnnotationBytes>>> annotations;
+  IssuePoint counterModeSet{};
+  IssuePoint atomicSet{};
 };
 
 constexpr int kEvents = kPipes * kPipes;
 constexpr int kFlagsPerEvent = 8;
 
-constexpr int Number(Event event) { return (static_cast<int>(event.from) * kPipes) + static_cast<int>(event.to); }
+constexpr int EventIndex(Event event) { return (static_cast<int>(event.from) * kPipes) + static_cast<int>(event.to); }
 
 // A bit for each flag id.
 struct Flags {
@@ -68,7 +68,7 @@ struct Buffer {
   State state;
   int8_t flag;  // raised for whoever takes the buffer next; -1 if there is none
   Event event;  // that flag's
-  Mark taken;
+  IssuePoint taken;
 };
 
 // The TPipe's share-out of the unified buffer.

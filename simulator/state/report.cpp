@@ -38,18 +38,18 @@ const char* Name(FaultKind kind) {
 }
 
 Fault MakeFault(const Launch& launch, const Report& report) {
-  const Party& last = report.parties.back();
-  const bool severalCores = std::any_of(report.parties.begin(), report.parties.end(),
-                                        [&](const Party& party) { return party.core != last.core; });
+  const ReportedInstruction& last = report.instructions.back();
+  const bool severalCores = std::any_of(report.instructions.begin(), report.instructions.end(),
+                                        [&](const ReportedInstruction& entry) { return entry.core != last.core; });
   std::ostringstream text;
   text << "error[" << Name(report.kind) << "]: " << report.headline << "\n  kernel " << launch.name << ", core "
        << last.core << " of " << launch.blockDim << (report.place.empty() ? "" : ", ") << report.place << "\n"
        << std::left;
-  for (const Party& party : report.parties) {
-    text << "\n  " << std::setw(6) << party.action << ' ';
-    if (severalCores) text << "core " << std::setw(3) << party.core;
-    text << "pipe " << std::setw(6) << Name(party.pipe) << std::setw(14) << Info(party.op).name << ' '
-         << party.site.file << ':' << party.site.line << "   (instruction " << party.instruction << ')';
+  for (const ReportedInstruction& entry : report.instructions) {
+    text << "\n  " << std::setw(6) << entry.action << ' ';
+    if (severalCores) text << "core " << std::setw(3) << entry.core;
+    text << "pipe " << std::setw(6) << Name(entry.pipe) << std::setw(14) << Info(entry.op).name << ' '
+         << entry.site.file << ':' << entry.site.line << "   (instruction " << entry.instruction << ')';
   }
   if (!report.why.empty()) text << "\n\n" << Paragraph("  ", report.why);
   if (!report.help.empty() || !report.note.empty()) text << '\n';

@@ -12,7 +12,7 @@
 namespace ascend_sim {
 
 // One instruction's part in a fault.
-struct Party {
+struct ReportedInstruction {
   const char* action;  // "read", "write", "set", ...
   Pipe pipe;
   Op op;
@@ -24,8 +24,8 @@ struct Party {
 struct Report {
   FaultKind kind;
   std::string headline;
-  std::string place;           // the buffer and the bytes; may be empty
-  std::vector<Party> parties;  // at least one; the last gives the fault its line and its core
+  std::string place;                              // the buffer and the bytes; may be empty
+  std::vector<ReportedInstruction> instructions;  // at least one; the last gives the fault its line and its core
   std::string why;
   std::string help;
   std::string note;

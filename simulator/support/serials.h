@@ -6,22 +6,22 @@
 
 namespace ascend_sim {
 
-class Serials {
+class SerialNumbers {
  public:
-  Serials() { Renew(); }
+  SerialNumbers() { TakeBatch(); }
 
   uint64_t Next() {
-    if (++last_ % kBatch == 0) Renew();
+    if (++last_ % kBatch == 0) TakeBatch();
     return last_;
   }
 
   // Whether `serial` came from here, and not long ago.
-  bool Gave(uint64_t serial) const { return serial / kBatch == last_ / kBatch; }
+  bool GaveRecently(uint64_t serial) const { return serial / kBatch == last_ / kBatch; }
 
  private:
   static constexpr uint64_t kBatch = uint64_t{1} << 24;
 
-  void Renew() {
+  void TakeBatch() {
     static std::atomic<uint64_t> batches{0};
     last_ = (++batches * kBatch) + 1;
   }

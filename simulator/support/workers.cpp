@@ -15,12 +15,12 @@ namespace ascend_sim {
 namespace {
 
 // Waking a thread takes about this long, so it pays to stay awake as long between launches.
-constexpr std::chrono::microseconds kLinger(100);
-constexpr std::chrono::milliseconds kWatchPeriod(50);
+constexpr std::chrono::microseconds kSpinTime(100);
+constexpr std::chrono::milliseconds kCallbackPeriod(50);
 
 template <class Done>
-bool Linger(Done done) {
-  const auto deadline = std::chrono::steady_clock::now() + kLinger;
+bool SpinUntil(Done done) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
   while (!done()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
   }
@@ -28,73 +28,73 @@ bool Linger(Done done) {
 }
 
 // The lock is held for nanoseconds, so a thread that sleeps on it loses far more than it waits.
-std::unique_lock<std::mutex> Seize(std::mutex& mutex) {
-  if (!Linger([&] { return mutex.try_lock(); })) mutex.lock();
+std::unique_lock<std::mutex> SpinLock(std::mutex& mutex) {
+  if (!SpinUntil([&] { return mutex.try_lock(); })) mutex.lock();
   return {mutex, std::adopt_lock};
 }
 
-struct Job {
+struct Task {
   const std::function<void(bool)>& work;
-  std::atomic<unsigned> helping{0};
+  std::atomic<unsigned> activeWorkers{0};
 };
 
-class Workers {
+class WorkerPool {
  public:
-  void Offer(Job& job, unsigned helpers) {
+  void Submit(Task& task, unsigned workerCount) {
     {
-      const auto lock = Seize(mutex_);
-      Hire(helpers);
-      places_.insert(places_.end(), helpers, &job);
-      open_ = places_.size();
+      const auto lock = SpinLock(mutex_);
+      SpawnWorkers(workerCount);
+      slots_.insert(slots_.end(), workerCount, &task);
+      openSlots_ = slots_.size();
     }
-    offered_.notify_all();
+    submitted_.notify_all();
   }
 
-  void Close(Job& job, const std::function<void()>& meanwhile) {
-    if (open_ != 0) {
-      const auto lock = Seize(mutex_);
-      places_.erase(std::remove(places_.begin(), places_.end(), &job), places_.end());
-      open_ = places_.size();
+  void Finish(Task& task, const std::function<void()>& whileWaiting) {
+    if (openSlots_ != 0) {
+      const auto lock = SpinLock(mutex_);
+      slots_.erase(std::remove(slots_.begin(), slots_.end(), &task), slots_.end());
+      openSlots_ = slots_.size();
     }
-    const auto done = [&] { return job.helping == 0; };
-    if (Linger(done)) return;
+    const auto done = [&] { return task.activeWorkers == 0; };
+    if (SpinUntil(done)) return;
     while (true) {
-      meanwhile();
-      auto lock = Seize(mutex_);
-      if (finished_.wait_for(lock, kWatchPeriod, done)) return;
+      whileWaiting();
+      auto lock = SpinLock(mutex_);
+      if (finished_.wait_for(lock, kCallbackPeriod, done)) return;
     }
   }
 
  private:
-  void Hire(unsigned threads) {
+  void SpawnWorkers(unsigned threads) {
     try {
-      for (; threads_ < threads; ++threads_) std::thread([this] { Serve(); }).detach();
+      for (; threads_ < threads; ++threads_) std::thread([this] { WorkerLoop(); }).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the caller does the work if nobody helps
     }
   }
 
-  [[noreturn]] void Serve() {
+  [[noreturn]] void WorkerLoop() {
     while (true) {
-      Linger([&] { return open_ != 0; });
-      auto lock = Seize(mutex_);
-      offered_.wait(lock, [&] { return !places_.empty(); });
-      Job& job = *places_.back();
-      ++job.helping;
-      places_.pop_back();
-      open_ = places_.size();
+      SpinUntil([&] { return openSlots_ != 0; });
+      auto lock = SpinLock(mutex_);
+      submitted_.wait(lock, [&] { return !slots_.empty(); });
+      Task& task = *slots_.back();
+      ++task.activeWorkers;
+      slots_.pop_back();
+      openSlots_ = slots_.size();
       lock.unlock();
-      job.work(false);
-      lock = Seize(mutex_);
-      --job.helping;
+      task.work(false);
+      lock = SpinLock(mutex_);
+      --task.activeWorkers;
       finished_.notify_all();
     }
   }
 
   std::mutex mutex_;
-  std::condition_variable offered_;
+  std::condition_variable submitted_;
   std::condition_variable finished_;
-  std::vector<Job*> places_;  // one entry for each helper that a job can still use
-  std::atomic<size_t> open_{0};
+  std::vector<Task*> slots_;  // one entry for each helper that a job can still use
+  std::atomic<size_t> openSlots_{0};
   unsigned threads_ = 0;
 };
 
@@ -105,13 +105,14 @@ unsigned HostThreads() {
   return kThreads;
 }
 
-void Share(unsigned helpers, const std::function<void(bool)>& work, const std::function<void()>& meanwhile) {
-  if (helpers == 0) return work(true);
-  auto& workers = PerProcess<Workers>();
-  Job job{work};
-  workers.Offer(job, helpers);
+void ParallelRun(unsigned workerCount, const std::function<void(bool)>& work,
+                 const std::function<void()>& whileWaiting) {
+  if (workerCount == 0) return work(true);
+  auto& workers = PerProcess<WorkerPool>();
+  Task task{work};
+  workers.Submit(task, workerCount);
   work(true);
-  workers.Close(job, meanwhile);
+  workers.Finish(task, whileWaiting);
 }
 
 }  // namespace ascend_sim

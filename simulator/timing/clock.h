@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "arch/instruction.h"
 #include "ascend_sim/launch.h"
 #include "timing/hazards.h"
 #include "timing/log.h"
-#include "arch/instruction.h"
 
 namespace ascend_sim {
 
@@ -21,7 +21,7 @@ class alignas(64) CoreClock {
   CoreClock(const Launch& launch, const timing::Model& model, bool autoSync)
       : launch_(launch), model_(model), autoSync_(autoSync), vectorHazards_(autoSync) {}
 
-  void See(const Instruction& instruction);
+  void OnInstruction(const Instruction& instruction);
   timing::BlockLog TakeLog() { return std::move(log_); }
 
  private:
@@ -37,13 +37,13 @@ class alignas(64) CoreClock {
   uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
   LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
   uint64_t OffsetOf(const Region& region) const;
-  timing::Event& Add(timing::Event::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
+  timing::LogEntry& Add(timing::LogEntry::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
   void AddScalar(double cycles);
 
-  void SeeVector(const Instruction& instruction);
-  void SeeCopy(const Instruction& instruction, const Region& global);
-  void SeeScalarAccess(const Instruction& instruction, const Region& region, bool write);
-  void SeeFlag(const Instruction& instruction, bool set);
+  void OnVector(const Instruction& instruction);
+  void OnCopy(const Instruction& instruction, const Region& global);
+  void OnScalarAccess(const Instruction& instruction, const Region& region, bool write);
+  void OnFlag(const Instruction& instruction, bool set);
 
   const Launch& launch_;
   const timing::Model& model_;

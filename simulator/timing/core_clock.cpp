@@ -5,7 +5,7 @@
 
 namespace ascend_sim {
 
-using Kind = timing::Event::Kind;
+using Kind = timing::LogEntry::Kind;
 
 inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAndOp) {
   const size_t mask = lineSlots_.size() - 1;
@@ -38,46 +38,47 @@ uint64_t CoreClock::OffsetOf(const Region& region) const {
   return region.address - reinterpret_cast<uintptr_t>(launch_.memory[region.allocation].data);
 }
 
-inline timing::Event& CoreClock::Add(Kind kind, Pipe pipe, double issue, uint32_t index) {
+inline timing::LogEntry& CoreClock::Add(Kind kind, Pipe pipe, double issue, uint32_t index) {
   log_.lines[line_].issue += issue;
-  timing::Event& event = log_.events.emplace_back();
-  event.kind = kind;
-  event.pipe = pipe;
-  event.line = line_;
-  event.issue = static_cast<float>(issue);
-  event.index = index;
-  return event;
+  timing::LogEntry& entry = log_.entries.emplace_back();
+  entry.kind = kind;
+  entry.pipe = pipe;
+  entry.line = line_;
+  entry.issue = static_cast<float>(issue);
+  entry.index = index;
+  return entry;
 }
 
 // A scalar loop makes one event for many instructions, under the line of the first.
 void CoreClock::AddScalar(double cycles) {
-  constexpr float kLongestRun = 16384;  // short enough for a float to keep count
-  if (log_.events.empty() || log_.events.back().kind != Kind::kScalar || log_.events.back().issue > kLongestRun) {
+  constexpr float kMaxEntryCycles = 16384;  // short enough for a float to keep count
+  if (log_.entries.empty() || log_.entries.back().kind != Kind::kScalar ||
+      log_.entries.back().issue > kMaxEntryCycles) {
     Add(Kind::kScalar, Pipe::kS, 0);
   }
-  log_.events.back().issue += static_cast<float>(cycles);
+  log_.entries.back().issue += static_cast<float>(cycles);
   log_.lines[line_].issue += cycles;
 }
 
-void CoreClock::SeeVector(const Instruction& instruction) {
+void CoreClock::OnVector(const Instruction& instruction) {
   const timing::VectorCost cost = CostOf(instruction, model_);
   const bool hasOwnBarrier = instruction.op == Op::kSelect;
   if (hasOwnBarrier) vectorHazards_.Clear();
   const bool waits = vectorHazards_.Add(instruction) || hasOwnBarrier;
-  timing::Event& event = Add(waits ? Kind::kVectorAfterEarlier : Kind::kVector, Pipe::kV, model_.vector_issue);
-  event.busy = static_cast<float>(cost.busy);
-  event.head = static_cast<uint16_t>(cost.head);
+  timing::LogEntry& entry = Add(waits ? Kind::kVectorAfterEarlier : Kind::kVector, Pipe::kV, model_.vector_issue);
+  entry.busy = static_cast<float>(cost.busy);
+  entry.latency = static_cast<uint16_t>(cost.latency);
   log_.lines[line_].bank += cost.bank;
 }
 
-void CoreClock::SeeCopy(const Instruction& instruction, const Region& global) {
+void CoreClock::OnCopy(const Instruction& instruction, const Region& global) {
   if (global.rows == 0 || global.rowBytes == 0) return AddScalar(model_.copy_issue);
   Add(Kind::kCopy, instruction.pipe, model_.copy_issue, log_.copies.size());
   log_.copies.push_back(
       {OffsetOf(global), global.pitch, global.rows, global.rowBytes, global.allocation, instruction.bypassesCache});
 }
 
-void CoreClock::SeeScalarAccess(const Instruction& instruction, const Region& region, bool write) {
+void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& region, bool write) {
   constexpr uint64_t kLineBytes = 64;
   constexpr uint64_t kLines = 32 * 1024 / kLineBytes;
   double cycles = write ? model_.scalar_write : model_.scalar_read;
@@ -96,7 +97,7 @@ void CoreClock::SeeScalarAccess(const Instruction& instruction, const Region& re
 
 // A wait belongs to the latest set of its flag. Everything thus waits for something earlier in the log, and a replay
 // cannot hang.
-void CoreClock::SeeFlag(const Instruction& instruction, bool set) {
+void CoreClock::OnFlag(const Instruction& instruction, bool set) {
   const auto from = static_cast<uint32_t>(set ? instruction.pipe : instruction.otherPipe);
   const auto to = static_cast<uint32_t>(set ? instruction.otherPipe : instruction.pipe);
   uint32_t& last = lastSet_[(((from * kPipes) + to) * kFlagIds) + (instruction.flag % kFlagIds)];
@@ -104,14 +105,14 @@ void CoreClock::SeeFlag(const Instruction& instruction, bool set) {
   Add(set ? Kind::kSetFlag : Kind::kWaitFlag, instruction.pipe, model_.control_issue, last);
 }
 
-void CoreClock::See(const Instruction& instruction) {
+void CoreClock::OnInstruction(const Instruction& instruction) {
   line_ = LineOf(instruction);
   ++log_.lines[line_].count;
   if (autoSync_) scalarHazards_.Add(instruction);
   switch (instruction.op) {
     case Op::kSetFlag:
     case Op::kWaitFlag:
-      return SeeFlag(instruction, instruction.op == Op::kSetFlag);
+      return OnFlag(instruction, instruction.op == Op::kSetFlag);
     case Op::kPipeBarrier:
       if (instruction.pipe == Pipe::kV) vectorHazards_.Clear();
       Add(Kind::kBarrier, instruction.pipe, model_.control_issue);
@@ -135,15 +136,15 @@ void CoreClock::See(const Instruction& instruction) {
       scalarCache_.clear();
       return AddScalar(model_.write_head);
     case Op::kGetValue:
-      return SeeScalarAccess(instruction, instruction.reads[0], false);
+      return OnScalarAccess(instruction, instruction.reads[0], false);
     case Op::kSetValue:
-      return SeeScalarAccess(instruction, instruction.writes[0], true);
+      return OnScalarAccess(instruction, instruction.writes[0], true);
     case Op::kCopyIn:
-      return SeeCopy(instruction, instruction.reads[0]);
+      return OnCopy(instruction, instruction.reads[0]);
     case Op::kCopyOut:
-      return SeeCopy(instruction, instruction.writes[0]);
+      return OnCopy(instruction, instruction.writes[0]);
     default:
-      return SeeVector(instruction);
+      return OnVector(instruction);
   }
 }
 

@@ -40,11 +40,11 @@ class CoreReplay {
 
  private:
   struct Slot {
-    const Event* event = nullptr;
+    const LogEntry* entry = nullptr;
     double time = 0;  // when it was issued; once it has left the queue, when it did
   };
 
-  struct Lane {
+  struct PipeState {
     std::vector<Slot> queue;  // a ring
     uint32_t front = 0;
     uint32_t back = 0;
@@ -53,28 +53,28 @@ class CoreReplay {
     double done = 0;    // when all started work is complete
     double active = 0;  // for how long work was in flight
     Transfer transfer;
-    const Event* copy = nullptr;  // the one under way
+    const LogEntry* copy = nullptr;  // the one under way
     double copyStart = 0;
   };
 
-  Lane& Of(Pipe pipe) { return lanes_[static_cast<int>(pipe)]; }
-  const Lane& Of(Pipe pipe) const { return lanes_[static_cast<int>(pipe)]; }
+  PipeState& Of(Pipe pipe) { return pipes_[static_cast<int>(pipe)]; }
+  const PipeState& Of(Pipe pipe) const { return pipes_[static_cast<int>(pipe)]; }
   bool Idle(uint32_t pipes) const;
   double Complete(uint32_t pipes) const;
 
-  bool Issue(const Event& event);
-  bool Start(Lane& lane, const Event& event, double time);
-  bool RunLane(Lane& lane);
-  void Account(Lane& lane, const Event& event, double start, double end);
-  void Record(const Event& event, Pipe pipe, double start, double end);
+  bool Issue(const LogEntry& entry);
+  bool Start(PipeState& state, const LogEntry& entry, double time);
+  bool RunPipe(PipeState& state);
+  void Charge(PipeState& state, const LogEntry& entry, double start, double end);
+  void Record(const LogEntry& entry, Pipe pipe, double start, double end);
 
   const BlockLog& log_;
   const Model& model_;
   uint32_t core_;
   std::vector<TraceSlice>* trace_;
-  const Event* next_;
-  const Event* end_;
-  std::array<Lane, kPipes> lanes_;
+  const LogEntry* next_;
+  const LogEntry* end_;
+  std::array<PipeState, kPipes> pipes_;
   std::vector<double> raised_;  // when each SetFlag's flag arrives; negative until that is known
   std::vector<double> lineCycles_;
   uint32_t depth_;

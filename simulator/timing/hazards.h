@@ -5,20 +5,20 @@
 #include <array>
 #include <cstdint>
 
-#include "timing/log.h"
 #include "arch/instruction.h"
+#include "timing/log.h"
 
 namespace ascend_sim::timing {
 
 // From the lowest to the highest of some bytes of the unified buffer.
-struct Extent {
+struct ByteRange {
   uint32_t begin = UINT32_MAX;
   uint32_t end = 0;
 
-  static Extent Of(const Region& region) {
+  static ByteRange Of(const Region& region) {
     return {static_cast<uint32_t>(region.address), static_cast<uint32_t>(region.end)};
   }
-  bool Overlaps(Extent other) const { return begin < other.end && other.begin < end; }
+  bool Overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
   void Cover(Slice<Region> regions) {
     for (const Region& region : regions) {
       if (region.space != Space::kLocal) continue;
@@ -46,10 +46,10 @@ class VectorHazards {
   }
 
  private:
-  static constexpr uint32_t kKept = 16;
+  static constexpr uint32_t kMaxOperands = 16;
 
   struct Operand {
-    Extent extent;
+    ByteRange range;
     bool written;
   };
 
@@ -58,8 +58,8 @@ class VectorHazards {
   bool Conflicts(Slice<Region> regions, bool written) const {
     for (const Region& region : regions) {
       if (!Counts(region)) continue;
-      for (uint32_t i = 0; i < std::min(count_, kKept); ++i) {
-        if ((written || operands_[i].written) && operands_[i].extent.Overlaps(Extent::Of(region))) return true;
+      for (uint32_t i = 0; i < std::min(count_, kMaxOperands); ++i) {
+        if ((written || operands_[i].written) && operands_[i].range.Overlaps(ByteRange::Of(region))) return true;
       }
     }
     return false;
@@ -67,11 +67,11 @@ class VectorHazards {
 
   void Note(Slice<Region> regions, bool written) {
     for (const Region& region : regions) {
-      if (Counts(region)) operands_[count_++ % kKept] = {Extent::Of(region), written};
+      if (Counts(region)) operands_[count_++ % kMaxOperands] = {ByteRange::Of(region), written};
     }
   }
 
-  std::array<Operand, kKept> operands_;
+  std::array<Operand, kMaxOperands> operands_;
   uint32_t count_ = 0;
   bool interleavedToo_;
 };
@@ -87,10 +87,10 @@ class ScalarHazards {
 
   // The pipes, as PipeBits, that a scalar access must wait for. It is taken to do so.
   uint32_t Await(const Region& region, bool write) {
-    const Extent extent = Extent::Of(region);
+    const ByteRange range = ByteRange::Of(region);
     uint32_t pipes = 0;
     for (int pipe = 1; pipe < kPipes; ++pipe) {
-      if (!pipes_[pipe].written.Overlaps(extent) && !(write && pipes_[pipe].read.Overlaps(extent))) continue;
+      if (!pipes_[pipe].written.Overlaps(range) && !(write && pipes_[pipe].read.Overlaps(range))) continue;
       pipes |= PipeBit(static_cast<Pipe>(pipe));
       pipes_[pipe] = {};
     }
@@ -99,8 +99,8 @@ class ScalarHazards {
 
  private:
   struct Touched {
-    Extent read;
-    Extent written;
+    ByteRange read;
+    ByteRange written;
   };
 
   std::array<Touched, kPipes> pipes_;

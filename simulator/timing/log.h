@@ -10,7 +10,7 @@
 namespace ascend_sim::timing {
 
 // One instruction, or one run of scalar instructions.
-struct Event {
+struct LogEntry {
   enum class Kind : uint8_t {
     kScalar,
     kVector,
@@ -25,9 +25,9 @@ struct Event {
 
   Kind kind;
   Pipe pipe;
-  uint16_t head;  // in cycles, like `issue` and `busy`
-  uint32_t line;  // an index into BlockLog::lines
-  float issue;    // on the scalar pipe
+  uint16_t latency;  // in cycles, like `issue` and `busy`
+  uint32_t line;     // an index into BlockLog::lines
+  float issue;       // on the scalar pipe
   union {
     float busy;  // of a vector instruction
     uint32_t index;
@@ -39,7 +39,7 @@ constexpr uint32_t kOtherPipes = PipeBit(Pipe::kV) | PipeBit(Pipe::kMte2) | Pipe
 
 // The global side of a copy. Offsets count from the allocation's start, which a device aligns to 512 B, so that an
 // estimate does not depend on where the host put an array.
-struct Bursts {
+struct LoggedCopy {
   uint64_t offset;
   uint64_t pitch;
   uint32_t count;
@@ -60,8 +60,8 @@ struct LoggedLine {
 };
 
 struct BlockLog {
-  std::vector<Event> events;
-  std::vector<Bursts> copies;
+  std::vector<LogEntry> entries;
+  std::vector<LoggedCopy> copies;
   std::vector<LoggedLine> lines;
   uint32_t flags = 0;
 };

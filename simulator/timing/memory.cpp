@@ -6,7 +6,7 @@ namespace ascend_sim::timing {
 namespace {
 
 constexpr uint64_t kSectorsPerPage = 64;
-constexpr uint64_t kLineBytes = 512;
+constexpr uint64_t kL2LineBytes = 512;
 // Cores take turns at the shared memory in pieces of about this size.
 constexpr uint64_t kPieceBytes = 16 * 1024;
 
@@ -63,7 +63,7 @@ uint64_t Cache::Touch(uint16_t allocation, uint64_t begin, uint64_t end, bool wr
   return absent;
 }
 
-uint64_t Cache::MakeRoom() {
+uint64_t Cache::Evict() {
   uint64_t written = 0;
   while (used_ > capacity_) {
     const uint32_t oldest = pages_[0].newer;
@@ -80,17 +80,17 @@ SharedMemory::SharedMemory(const LaunchLog& log) : model_(log.model), cache_(log
   for (size_t i = 0; i < log.memory.size(); ++i) {
     if (log.memory[i].argument && log.memory[i].bytes > 0) cache_.Touch(i, 0, log.memory[i].bytes, false);
   }
-  cache_.MakeRoom();
+  cache_.Evict();
 }
 
 // Takes the next burst, or a piece of it. A short burst asks for the sectors that it touches, a long one for the lines.
 void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
-  const Bursts& bursts = *transfer.bursts;
+  const LoggedCopy& bursts = *transfer.bursts;
   const uint64_t start = bursts.offset + (transfer.burst * bursts.pitch);
   const uint64_t begin = start + transfer.byte;
-  const uint64_t end = std::min(start + bursts.bytes, RoundUp(begin + kPieceBytes, kLineBytes));
-  const bool isLong = bursts.bytes >= kLineBytes;
-  const uint64_t unit = isLong ? kLineBytes : Cache::kSectorBytes;
+  const uint64_t end = std::min(start + bursts.bytes, RoundUp(begin + kPieceBytes, kL2LineBytes));
+  const bool isLong = bursts.bytes >= kL2LineBytes;
+  const uint64_t unit = isLong ? kL2LineBytes : Cache::kSectorBytes;
   const uint64_t requested = RoundUp(end, unit) - RoundDown(begin, unit);
 
   if (bursts.bypassesCache) {
@@ -104,7 +104,7 @@ void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
     traffic.cached += requested - missed;
   }
   ++traffic.bursts;
-  traffic.unaligned |= isLong && start % kLineBytes != 0;
+  traffic.unaligned |= isLong && start % kL2LineBytes != 0;
 
   transfer.byte = end - start;
   if (transfer.byte < bursts.bytes) return;
@@ -129,7 +129,7 @@ double SharedMemory::Server::Take(double now, double cycles) {
 // Hits and writes do not queue behind misses, but take their time from them. Only traffic that bypasses the cache
 // overlaps theirs.
 double SharedMemory::Serve(const Traffic& traffic, double now) {
-  const uint64_t filling = traffic.missed + (cache_.MakeRoom() * Cache::kSectorBytes);
+  const uint64_t filling = traffic.missed + (cache_.Evict() * Cache::kSectorBytes);
   totals_.hbmBytes += filling + traffic.bypassed;
   totals_.l2Bytes += traffic.cached;
 

@@ -18,7 +18,7 @@ class Cache {
   // Brings bytes [begin, end) of an allocation in. Returns how many sectors were absent.
   uint64_t Touch(uint16_t allocation, uint64_t begin, uint64_t end, bool write);
   // Evicts what no longer fits. Returns how many sectors had to be written back.
-  uint64_t MakeRoom();
+  uint64_t Evict();
 
  private:
   // Pages with any sector present form a ring through page 0, whose `newer` is the oldest of them.
@@ -40,7 +40,7 @@ class Cache {
 
 // How far a copy has got.
 struct Transfer {
-  const Bursts* bursts = nullptr;
+  const LoggedCopy* bursts = nullptr;
   bool write = false;
   uint32_t burst = 0;
   uint32_t byte = 0;  // of that burst

@@ -18,7 +18,7 @@ struct Piece {
 
 // The pieces that wait for their turn; those of equal time go in order of arrival. A core that has had its turn mostly
 // goes to the back, so a sorted list searched from there beats a heap.
-class Turns {
+class PieceQueue {
  public:
   bool Empty() const { return front_ == pieces_.size(); }
 
@@ -95,7 +95,7 @@ class ChipReplay {
       replay->Advance();
       const uint32_t started = replay->TakeStartedCopies();
       for (const Pipe pipe : {Pipe::kMte2, Pipe::kMte3}) {
-        if ((started & PipeBit(pipe)) != 0) turns_.Add({replay->NextPiece(pipe), core, pipe});
+        if ((started & PipeBit(pipe)) != 0) pieces_.Add({replay->NextPiece(pipe), core, pipe});
       }
       if (replay->AtSyncAll() || !replay->Ended()) return;
       Collect(block, *replay);
@@ -108,13 +108,13 @@ class ChipReplay {
   }
 
   void MoveCopies() {
-    while (!turns_.Empty()) {
-      const Piece piece = turns_.Take();
+    while (!pieces_.Empty()) {
+      const Piece piece = pieces_.Take();
       CoreReplay& replay = *cores_[piece.core].replay;  // NOLINT(bugprone-unchecked-optional-access)
       if (replay.MovePiece(piece.pipe, memory_)) {
         Advance(piece.core);
       } else {
-        turns_.Add({replay.NextPiece(piece.pipe), piece.core, piece.pipe});
+        pieces_.Add({replay.NextPiece(piece.pipe), piece.core, piece.pipe});
       }
     }
   }
@@ -137,7 +137,7 @@ class ChipReplay {
   std::vector<TraceSlice>* trace_;
   SharedMemory memory_;
   std::vector<Core> cores_;
-  Turns turns_;
+  PieceQueue pieces_;
 };
 
 }  // namespace

@@ -17,11 +17,11 @@ uint32_t GroupOf(uint64_t address) { return address / kBlockBytes % kGroups; }
 uint32_t Most(const GroupLoads& loads) { return *std::max_element(loads.begin(), loads.end()); }
 
 // All that matters to the banks about one operand, in 16 bits. Zero stands for no operand.
-class Walk {
+class BankWalk {
  public:
-  Walk() = default;
+  BankWalk() = default;
   // A masked repeat is taken to walk all its blocks, as it takes all its time.
-  Walk(const Region& region, uint32_t widestLane) {
+  BankWalk(const Region& region, uint32_t widestLane) {
     const uint32_t size = region.blockPitch == 0 ? 1 : region.laneBytes < widestLane ? 2 : 3;
     const uint32_t span = (region.address + region.end) / 2 / kBankSpan % 4;
     bits_ = GroupOf(region.address) | GroupOf(region.blockPitch) << 4 | GroupOf(region.pitch) << 8 | span << 12 |
@@ -50,9 +50,9 @@ class Walk {
 };
 
 struct Pattern {
-  Walk write;
-  Walk first;
-  Walk second;
+  BankWalk write;
+  BankWalk first;
+  BankWalk second;
   uint32_t repeats = 0;  // at most kGroups, after which every walk starts over
 
   uint64_t Key() const { return write.Bits() | first.Bits() << 16 | second.Bits() << 32 | uint64_t{repeats} << 48; }
@@ -66,7 +66,7 @@ struct Pattern {
     GroupLoads reads{};
     GroupLoads writes{};
     bool clashes = false;
-    for (const Walk read : {pattern.first, pattern.second}) {
+    for (const BankWalk read : {pattern.first, pattern.second}) {
       // Casts and reductions, whose operands differ in width, are measured at full speed.
       clashes |= (read.Visit(repeat, reads) & writtenBefore) != 0 && read.Blocks() == pattern.write.Blocks();
     }
@@ -77,7 +77,7 @@ struct Pattern {
 }
 
 // A kernel uses few patterns, many times over. The clash is not a constant that can be scaled, so it needs no key.
-double RememberedBankCycles(const Pattern& pattern, double clashCycles) {
+double CachedBankCycles(const Pattern& pattern, double clashCycles) {
   struct Entry {
     uint64_t key;
     double cycles;
@@ -89,7 +89,7 @@ double RememberedBankCycles(const Pattern& pattern, double clashCycles) {
   return entry.cycles;
 }
 
-bool SameWalk(const Region& a, const Region& b) {
+bool SameAddresses(const Region& a, const Region& b) {
   return a.address == b.address && a.pitch == b.pitch && a.blockPitch == b.blockPitch;
 }
 
@@ -101,10 +101,10 @@ Pattern PatternOf(const Instruction& instruction, Flow flow) {
   const uint32_t widestLane = std::max(result.laneBytes, sources > 0 ? instruction.reads[first].laneBytes : uint8_t{0});
   Pattern pattern;
   pattern.repeats = std::clamp(instruction.repeats, 1U, kGroups);
-  if (flow != Flow::kCompare && flow != Flow::kReduceBlock) pattern.write = Walk(result, widestLane);
-  if (sources > 0) pattern.first = Walk(instruction.reads[first], widestLane);
-  if (sources > 1 && !SameWalk(instruction.reads[first], instruction.reads[first + 1])) {
-    pattern.second = Walk(instruction.reads[first + 1], widestLane);
+  if (flow != Flow::kCompare && flow != Flow::kReduceBlock) pattern.write = BankWalk(result, widestLane);
+  if (sources > 0) pattern.first = BankWalk(instruction.reads[first], widestLane);
+  if (sources > 1 && !SameAddresses(instruction.reads[first], instruction.reads[first + 1])) {
+    pattern.second = BankWalk(instruction.reads[first + 1], widestLane);
   }
   return pattern;
 }
@@ -124,7 +124,7 @@ double BankCycles(const Instruction& instruction, Flow flow, const Model& model)
     case Flow::kSelect:
     case Flow::kReduceBlock:
     case Flow::kBroadcast:
-      return RememberedBankCycles(PatternOf(instruction, flow), model.read_write_clash);
+      return CachedBankCycles(PatternOf(instruction, flow), model.read_write_clash);
     case Flow::kTransposeRows:
       return std::max(MostRowsInAGroup(instruction.reads), MostRowsInAGroup(instruction.writes));
     default:
@@ -151,8 +151,8 @@ bool IsRagged(const Instruction& instruction, Flow flow) {
 
 VectorCost CostOf(const Instruction& instruction, const Model& model) {
   const VectorTiming& timing = kVectorTimings[static_cast<int>(instruction.op)];
-  const double head = timing.head * model.vector_heads;
-  if (instruction.writes.size == 0) return {model.vector_least, 0, head};
+  const double latency = timing.latency * model.vector_heads;
+  if (instruction.writes.size == 0) return {model.vector_least, 0, latency};
 
   const Flow flow = Info(instruction.op).flow;
   double perRepeat = SizeOf(instruction.type) <= 2 ? timing.repeat16 : timing.repeat32;
@@ -162,7 +162,7 @@ VectorCost CostOf(const Instruction& instruction, const Model& model) {
   double busy = timing.fixed + (repeats * perRepeat) + bank;
   if (timing.ragged > 0 && IsRagged(instruction, flow)) busy += timing.ragged;
   if (flow == Flow::kSelect) busy += model.select_setup;
-  return {std::max(busy, model.vector_least), bank, head};
+  return {std::max(busy, model.vector_least), bank, latency};
 }
 
 }  // namespace ascend_sim::timing

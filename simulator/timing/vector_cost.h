@@ -1,8 +1,8 @@
 // What one vector instruction costs its pipe.
 #pragma once
 
-#include "timing/constants.h"
 #include "arch/instruction.h"
+#include "timing/constants.h"
 
 namespace ascend_sim::timing {
 
@@ -10,7 +10,7 @@ namespace ascend_sim::timing {
 struct VectorCost {
   double busy;  // for how long it holds the pipe
   double bank;  // the part of `busy` that is due to bank conflicts
-  double head;
+  double latency;
 };
 
 VectorCost CostOf(const Instruction& instruction, const Model& model);

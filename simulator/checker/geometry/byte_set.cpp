@@ -50,7 +50,7 @@ void ByteSet::Add(Range range) {
 
 void ByteSet::Add(const Region& region) {
   if (region.dense || !region.masked) {
-    return ForEachRun(region, [&](uint64_t address, uint64_t bytes) { Add(Range{address, address + bytes}); });
+    return ForEachRange(region, [&](uint64_t address, uint64_t bytes) { Add(Range{address, address + bytes}); });
   }
   ForEachChunk(region, [&](const Chunk& chunk) {
     const uint64_t shift = chunk.address % 64;
@@ -83,7 +83,7 @@ Range ByteSet::Common(const Region& region) const {
   Range common;
   if (Empty()) return common;
   if (region.dense || !region.masked) {
-    ForEachRun(region, [&](uint64_t address, uint64_t bytes) {
+    ForEachRange(region, [&](uint64_t address, uint64_t bytes) {
       if (!common.Empty()) return;
       const uint64_t first = FirstIn({address, address + bytes});
       common = {first, FirstNotIn({first, address + bytes})};
@@ -102,8 +102,8 @@ Range ByteSet::Common(const Region& region) const {
   return common;
 }
 
-Range Overlap(const Region& a, const Region& b, ByteSet& scratch) {
-  const Range both = Hull(a) & Hull(b);
+Range SharedBytes(const Region& a, const Region& b, ByteSet& scratch) {
+  const Range both = BoundsOf(a) & BoundsOf(b);
   if (both.Empty() || (a.dense && b.dense)) return both;
   if (Interleaved(a, b)) return {};
   scratch.Clear();

@@ -47,6 +47,6 @@ class ByteSet {
 };
 
 // Some run of bytes that both regions touch; empty if there is none. It overwrites `scratch`.
-Range Overlap(const Region& a, const Region& b, ByteSet& scratch);
+Range SharedBytes(const Region& a, const Region& b, ByteSet& scratch);
 
 }  // namespace ascend_sim::checker

@@ -22,20 +22,20 @@ bool ApartModulo(const Region& low, const Region& high, uint64_t period) {
   return shift >= Width(low, period) && shift + Width(high, period) <= period;
 }
 
-bool FuseEven(Slice<Region> strips, const uint8_t* order, uint32_t count, Region& fused) {
-  const Region& first = strips[order[0]];
-  const Region& last = strips[order[count - 1]];
-  const uint64_t step = strips[order[1]].address - first.address;
+bool MergeEvenlySpaced(Slice<Region> rows, const uint8_t* order, uint32_t count, Region& merged) {
+  const Region& first = rows[order[0]];
+  const Region& last = rows[order[count - 1]];
+  const uint64_t step = rows[order[1]].address - first.address;
   if (last.address <= first.address || last.address != first.address + ((count - 1) * step)) return false;
   for (uint32_t i = 2; i + 1 < count; ++i) {
-    if (strips[order[i]].address != first.address + (i * step)) return false;
+    if (rows[order[i]].address != first.address + (i * step)) return false;
   }
-  fused = first;
-  fused.end = last.end;
-  fused.rowBytes = fused.lastRowBytes = count * kBlockBytes;
-  fused.blockPitch = static_cast<uint32_t>(step);
-  fused.dense =
-      (first.dense && step <= first.end - first.address) || (step == kBlockBytes && first.pitch <= fused.rowBytes);
+  merged = first;
+  merged.end = last.end;
+  merged.rowBytes = merged.lastRowBytes = count * kBlockBytes;
+  merged.blockPitch = static_cast<uint32_t>(step);
+  merged.dense =
+      (first.dense && step <= first.end - first.address) || (step == kBlockBytes && first.pitch <= merged.rowBytes);
   return true;
 }
 
@@ -49,18 +49,19 @@ bool Interleaved(const Region& a, const Region& b) {
          (strided.blockPitch > kBlockBytes && ApartModulo(low, high, strided.blockPitch));
 }
 
-Slice<Region> Fuse(Slice<Region> strips, Region (&room)[2]) {
+Slice<Region> MergeRowRegions(Slice<Region> rows, Region (&storage)[2]) {
   static constexpr uint8_t kOrders[][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
                                             {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15},
                                             {0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15}};
-  if (strips[0].rowBytes != kBlockBytes) return strips;
+  if (rows[0].rowBytes != kBlockBytes) return rows;
   for (const auto& order : kOrders) {
-    if (FuseEven(strips, order, 16, room[0])) return {room, 1};
+    if (MergeEvenlySpaced(rows, order, 16, storage[0])) return {storage, 1};
   }
   for (const auto& order : kOrders) {
-    if (FuseEven(strips, order, 8, room[0]) && FuseEven(strips, order + 8, 8, room[1])) return {room, 2};
+    if (MergeEvenlySpaced(rows, order, 8, storage[0]) && MergeEvenlySpaced(rows, order + 8, 8, storage[1]))
+      return {storage, 2};
   }
-  return strips;
+  return rows;
 }
 
 }  // namespace ascend_sim::checker

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "checker/geometry/bits.h"
 #include "arch/instruction.h"
+#include "checker/geometry/bits.h"
 
 namespace ascend_sim::checker {
 
@@ -17,11 +17,9 @@ struct Range {
   Range operator&(Range other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
 };
 
-constexpr Range kNoHull = {UINT64_MAX, 0};  // meets nothing, and | leaves it out
+constexpr Range kEmptyBounds = {UINT64_MAX, 0};  // meets nothing, and | leaves it out
 
-inline Range Hull(const Region& region) { return {region.address, region.end}; }
-
-inline bool HullsMeet(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
+inline Range BoundsOf(const Region& region) { return {region.address, region.end}; }
 
 // `like`, but covering every byte of `range` and no other.
 inline Region DenseRegion(Region like, Range range) {
@@ -92,7 +90,7 @@ void ForEachChunk(const Region& region, Visit&& visit) {
 }
 
 // About how many steps it takes to visit a region.
-inline uint64_t Pieces(const Region& region) {
+inline uint64_t CountPieces(const Region& region) {
   if (region.dense) return 1;
   const bool wholeRows = !region.masked && region.blockPitch == kBlockBytes;
   return uint64_t{region.rows} * (wholeRows ? 1 : (region.rowBytes + kBlockBytes - 1) / kBlockBytes);
@@ -110,6 +108,6 @@ bool Interleaved(const Region& a, const Region& b);
 
 // The same bytes as the 16 regions of one side of a TransDataTo5HD: as one or two regions in `room` if they are evenly
 // spaced, taken in order, alternately, or half by half.
-Slice<Region> Fuse(Slice<Region> strips, Region (&room)[2]);
+Slice<Region> MergeRowRegions(Slice<Region> rows, Region (&storage)[2]);
 
 }  // namespace ascend_sim::checker

@@ -5,9 +5,9 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr int kGlance = 12;         // a tail this short gets a hull of its own
-constexpr int kQuickSearch = 64;    // and one this short is searched without keeping accounts
-constexpr uint64_t kPieceCost = 6;  // of adding or looking up one piece of a region, in comparisons of hulls
+constexpr int kMaxExactBounds = 12;   // a tail this short gets a hull of its own
+constexpr int kMaxLinearSearch = 64;  // and one this short is searched without keeping accounts
+constexpr uint64_t kPieceCost = 6;    // of adding or looking up one piece of a region, in comparisons of hulls
 
 uint32_t Hash(const Region& region) {
   const uint64_t key = (region.address * 0x9E3779B1) + region.end + (region.masked ? uint64_t(region.mask) % 8191 : 0);
@@ -30,64 +30,64 @@ void AccessList::Clear() {
   modes_ = 0;
   size_ = 0;
   limit_ = kShortest;
-  if (!memos_) return;
-  for (Memo& memo : *memos_) memo.known = UINT64_MAX;
+  if (!tailIndexes_) return;
+  for (TailIndex& index : *tailIndexes_) index.known = UINT64_MAX;
 }
 
-Range AccessList::HullAfter(uint64_t known) const {
-  Range hull = kNoHull;
+Range AccessList::BoundsAfter(uint64_t known) const {
+  Range bounds = kEmptyBounds;
   auto access = Latest();
-  for (int i = 0; i < kGlance; ++i, ++access) {
-    if (access == BeforeFirst() || access->number <= known) return hull;
-    hull = hull | Hull(access->region);
+  for (int i = 0; i < kMaxExactBounds; ++i, ++access) {
+    if (access == BeforeFirst() || access->number <= known) return bounds;
+    bounds = bounds | BoundsOf(access->region);
   }
   return {0, UINT64_MAX};
 }
 
-const Access* AccessList::Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch) {
+const Access* AccessList::Find(const Region& region, uint64_t known, Pipe searcher, ByteSet& scratch) {
   auto access = Latest();
-  for (int i = 0; i < kQuickSearch; ++i, ++access) {
+  for (int i = 0; i < kMaxLinearSearch; ++i, ++access) {
     if (access == BeforeFirst() || access->number <= known) return nullptr;
-    if (HullsMeet(access->region, region)) break;
+    if (BoundsOverlap(access->region, region)) break;
   }
-  if (!memos_) memos_ = std::make_unique<std::array<Memo, kPipes>>();
-  return SearchLong(region, known, (*memos_)[static_cast<int>(asker)], scratch);
+  if (!tailIndexes_) tailIndexes_ = std::make_unique<std::array<TailIndex, kPipes>>();
+  return SearchLong(region, known, (*tailIndexes_)[static_cast<int>(searcher)], scratch);
 }
 
-const Access* AccessList::SearchLong(const Region& region, uint64_t known, Memo& memo, ByteSet& scratch) {
-  if (memo.known != known) {
-    memo.known = memo.gathered = known;
-    memo.wasted = 0;
-    memo.gathering = false;
-    memo.bytes.Clear();
+const Access* AccessList::SearchLong(const Region& region, uint64_t known, TailIndex& index, ByteSet& scratch) {
+  if (index.known != known) {
+    index.known = index.indexedUpTo = known;
+    index.wasted = 0;
+    index.active = false;
+    index.bytes.Clear();
   }
-  if (memo.gathering) {
-    for (auto access = Latest(); access != BeforeFirst() && access->number > memo.gathered; ++access) {
-      memo.bytes.Add(access->region);
+  if (index.active) {
+    for (auto access = Latest(); access != BeforeFirst() && access->number > index.indexedUpTo; ++access) {
+      index.bytes.Add(access->region);
     }
-    memo.gathered = last_;
-    if (memo.bytes.Common(region).Empty()) return nullptr;
+    index.indexedUpTo = last_;
+    if (index.bytes.Common(region).Empty()) return nullptr;
   }
   uint64_t spent = 0;
   uint64_t pieces = 0;
   for (auto access = Latest(); access != BeforeFirst() && access->number > known; ++access) {
     ++spent;
-    pieces += Pieces(access->region);
-    if (!HullsMeet(access->region, region)) continue;
+    pieces += CountPieces(access->region);
+    if (!BoundsOverlap(access->region, region)) continue;
     spent += kPieceCost;
     if (Interleaved(access->region, region)) continue;
-    if (!Overlap(access->region, region, scratch).Empty()) return &*access;
-    spent += kPieceCost * (Pieces(access->region) + Pieces(region));
+    if (!SharedBytes(access->region, region, scratch).Empty()) return &*access;
+    spent += kPieceCost * (CountPieces(access->region) + CountPieces(region));
   }
-  memo.wasted += spent - std::min(spent, 2 * kPieceCost * Pieces(region));
-  memo.gathering = memo.wasted > kPieceCost * pieces;
+  index.wasted += spent - std::min(spent, 2 * kPieceCost * CountPieces(region));
+  index.active = index.wasted > kPieceCost * pieces;
   return nullptr;
 }
 
 // Works from the latest access back, moving the survivors to the end. An access goes if a later one has the same bytes:
 // whatever races with it races with that one too. It joins the next one from its line if they touch and no cut falls
 // between them.
-void AccessList::Compact(const Cuts& cuts) {
+void AccessList::Compact(const SyncPoints& syncPoints) {
   constexpr uint32_t kNone = UINT32_MAX;
   size_t slots = 2 * kShortest;
   while (slots < 2 * size_t{size_}) slots *= 2;
@@ -95,27 +95,27 @@ void AccessList::Compact(const Cuts& cuts) {
   std::array<uint32_t, 64> nextOfLine;
   nextOfLine.fill(kNone);
 
-  auto cut = cuts.numbers.rbegin();
+  auto point = syncPoints.numbers.rbegin();
   uint64_t ceiling = UINT64_MAX;  // the lowest cut at or after the access in hand
   uint32_t kept = size_;
-  for (auto at = Latest(); at != BeforeFirst() && at->number > cuts.finished; ++at) {
+  for (auto at = Latest(); at != BeforeFirst() && at->number > syncPoints.finished; ++at) {
     const Access& access = *at;
-    for (; cut != cuts.numbers.rend() && *cut >= access.number; ++cut) ceiling = *cut;
-    if (access.number > cuts.acquired) {
-      uint32_t& twin = table_[Hash(access.region) & (slots - 1)];
+    for (; point != syncPoints.numbers.rend() && *point >= access.number; ++point) ceiling = *point;
+    if (access.number > syncPoints.acquired) {
+      uint32_t& sameBytes = table_[Hash(access.region) & (slots - 1)];
       const auto covers = [&](const Region& late) {
         return late.dense ? late.address <= access.region.address && access.region.end <= late.end
                           : SameBytes(late, access.region);
       };
-      if (twin != kNone && covers(accesses_[twin].region) && SameKind(accesses_[twin], access)) continue;
+      if (sameBytes != kNone && covers(accesses_[sameBytes].region) && SameKind(accesses_[sameBytes], access)) continue;
       uint32_t& next = nextOfLine[(access.site.line + (13 * access.region.allocation)) % nextOfLine.size()];
       if (next != kNone && accesses_[next].number <= ceiling && CanJoin(access, accesses_[next])) {
         Region& late = accesses_[next].region;
-        late = DenseRegion(late, Hull(late) | Hull(access.region));
-        twin = next;
+        late = DenseRegion(late, BoundsOf(late) | BoundsOf(access.region));
+        sameBytes = next;
         continue;
       }
-      twin = next = kept - 1;
+      sameBytes = next = kept - 1;
     }
     accesses_[--kept] = access;
   }

@@ -22,7 +22,7 @@ struct Access {
 
   Access() = default;
   Access(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes)
-      : region(bytes), number(issued), site(Fresh(instruction.site)), op(instruction.op), write(writes) {}
+      : region(bytes), number(issued), site(CopySite(instruction.site)), op(instruction.op), write(writes) {}
 
   static Access Global(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes) {
     Access access(instruction, issued, bytes, writes);
@@ -32,13 +32,15 @@ struct Access {
   }
 
   Pipe OnPipe() const { return Info(op).pipe; }
-  Party By(uint32_t core) const { return {write ? "write" : "read", OnPipe(), op, site, core, number}; }
+  ReportedInstruction Reported(uint32_t core) const {
+    return {write ? "write" : "read", OnPipe(), op, site, core, number};
+  }
 };
 
 inline bool Commute(const Access& a, const Access& b) { return a.atomic != Atomic::kNone && a.atomic == b.atomic; }
 
 // What tells a list's accesses apart. An instruction number n separates the accesses up to n from those after it.
-struct Cuts {
+struct SyncPoints {
   uint64_t finished = 0;          // every pipe knows that accesses up to here are over, so they can go
   uint64_t acquired = 0;          // accesses up to here stay as they are
   std::vector<uint64_t> numbers;  // sorted: every number that a pipe or another core knows, or may learn from a flag
@@ -63,42 +65,42 @@ class AccessList {
   }
 
   // The latest access after instruction `known` that shares a byte with `region`, or null. `asker` only picks a memo.
-  const Access* Find(const Region& region, uint64_t known, Pipe asker, ByteSet& scratch);
+  const Access* Find(const Region& region, uint64_t known, Pipe searcher, ByteSet& scratch);
   bool HasAfter(uint64_t known) const { return last_ > known; }
   // Covers at least the accesses after instruction `known`.
-  Range HullAfter(uint64_t known) const;
+  Range BoundsAfter(uint64_t known) const;
   // Whether it has held writes in more than one atomic mode, counting none as one.
   bool Mixed() const { return (modes_ & (modes_ - 1)) != 0; }
 
   // Compacting when the list has grown fourfold keeps it within a few times the ranges touched, at a constant cost an
   // access.
-  bool Long() const { return size_ == limit_; }
+  bool Full() const { return size_ == limit_; }
   // Makes room. It drops and joins accesses without changing whether any later Find succeeds.
-  void Compact(const Cuts& cuts);
+  void Compact(const SyncPoints& syncPoints);
 
  private:
   static constexpr uint32_t kShortest = 256;
 
   // Where one pipe keeps asking about the same long tail, its bytes are gathered in a set, once the searches have cost
   // as much as that will.
-  struct Memo {
+  struct TailIndex {
     uint64_t known = UINT64_MAX;
     uint64_t wasted = 0;
-    bool gathering = false;
-    uint64_t gathered = 0;  // up to this instruction
+    bool active = false;
+    uint64_t indexedUpTo = 0;  // up to this instruction
     ByteSet bytes;
   };
 
   auto Latest() const { return std::make_reverse_iterator(accesses_.data() + size_); }
   auto BeforeFirst() const { return std::make_reverse_iterator(accesses_.data()); }
-  const Access* SearchLong(const Region& region, uint64_t known, Memo& memo, ByteSet& scratch);
+  const Access* SearchLong(const Region& region, uint64_t known, TailIndex& index, ByteSet& scratch);
 
   uint64_t last_ = 0;
   uint32_t size_ = 0;
   uint32_t limit_ = 0;
   std::vector<Access> accesses_;  // at least limit_ long
   uint32_t modes_ = 0;
-  std::unique_ptr<std::array<Memo, kPipes>> memos_;
+  std::unique_ptr<std::array<TailIndex, kPipes>> tailIndexes_;
   std::vector<uint32_t> table_;  // Compact's
 };
 

@@ -4,8 +4,9 @@ namespace ascend_sim::checker {
 namespace {
 
 // What an access may change: for a write through the scalar cache, its whole line.
-Region Claim(const Access& access) {
-  return access.cached && access.write ? DenseRegion(access.region, Lines(Hull(access.region))) : access.region;
+Region AffectedRegion(const Access& access) {
+  return access.cached && access.write ? DenseRegion(access.region, WholeCacheLines(BoundsOf(access.region)))
+                                       : access.region;
 }
 
 bool StartsAsGarbage(const Allocation& allocation) {
@@ -19,7 +20,7 @@ void CoreRaces::Start(const Launch& launch) {
   cores_ = launch.blockDim;
   addresses_.Reset(launch);
   if (logs_.size() < cores_) logs_.resize(cores_);
-  signals_.Reset();
+  globalFlags_.Reset();
   written_.Clear();
 }
 
@@ -29,7 +30,7 @@ void CoreRaces::AtBarrier() {
   CompareCaches(&CoreLog::unflushed);
   CompareCaches(&CoreLog::cache);
   KeepWrites();
-  signals_.Reset();
+  globalFlags_.Reset();
   for (uint32_t core = 0; core < cores_; ++core) {
     logs_[core].accesses.clear();
     logs_[core].unflushed = logs_[core].cache.Changed();
@@ -69,26 +70,28 @@ void CoreRaces::CompareCores() {
 void CoreRaces::CompareWithEarlier(uint32_t core, bool backwards) {
   for (const Access& access : logs_[core].accesses) {
     if (backwards && access.write) continue;
-    const Region claim = Claim(access);
+    const Region affected = AffectedRegion(access);
     const bool commutes = access.atomic != Atomic::kNone && !mixedAtomics_;
-    if (!plain_.Common(claim).Empty() || (!commutes && !atomic_.Common(claim).Empty())) RequireNoRace(core, access);
+    if (!plain_.Common(affected).Empty() || (!commutes && !atomic_.Common(affected).Empty()))
+      RequireNoRace(core, access);
   }
   for (const Access& access : logs_[core].accesses) {
-    if (access.write) (access.atomic == Atomic::kNone ? plain_ : atomic_).Add(Claim(access));
+    if (access.write) (access.atomic == Atomic::kNone ? plain_ : atomic_).Add(AffectedRegion(access));
   }
 }
 
 void CoreRaces::RequireNoRace(uint32_t core, const Access& access) {
-  const Region claim = Claim(access);
+  const Region affected = AffectedRegion(access);
   for (uint32_t otherCore = 0; otherCore < cores_; ++otherCore) {
     if (otherCore == core) continue;
     for (const Access& other : logs_[otherCore].accesses) {
-      if (!other.write || Commute(access, other) || !HullsMeet(claim, Claim(other))) continue;
-      Range bytes = Overlap(access.region, other.region, scratch_);
+      if (!other.write || Commute(access, other) || !BoundsOverlap(affected, AffectedRegion(other))) continue;
+      Range bytes = SharedBytes(access.region, other.region, scratch_);
       const bool onlyLine = bytes.Empty();
-      if (onlyLine && access.write) bytes = Overlap(claim, Claim(other), scratch_);
-      if (bytes.Empty() || (!onlyLine && signals_.Polled(bytes))) continue;
-      if (signals_.Orders(core, access, otherCore, other) || signals_.Orders(otherCore, other, core, access)) continue;
+      if (onlyLine && access.write) bytes = SharedBytes(affected, AffectedRegion(other), scratch_);
+      if (bytes.Empty() || (!onlyLine && globalFlags_.Polled(bytes))) continue;
+      if (globalFlags_.Orders(core, access, otherCore, other) || globalFlags_.Orders(otherCore, other, core, access))
+        continue;
       Fail(core, access, otherCore, other, bytes, onlyLine);
     }
   }
@@ -97,13 +100,13 @@ void CoreRaces::RequireNoRace(uint32_t core, const Access& access) {
 // A barrier neither empties a scalar cache nor writes it back, so its lines meet the other cores' accesses.
 // Where cores have polled, a line may have been loaded or flushed at the right moment, so it is given the benefit.
 void CoreRaces::CompareCaches(ScalarCache CoreLog::* lines) {
-  if (signals_.AnyPolled()) return;
+  if (globalFlags_.AnyPolled()) return;
   for (uint32_t owner = 0; owner < cores_; ++owner) {
     ScalarCache& cache = logs_[owner].*lines;
     for (uint32_t core = 0; core < cores_ && !cache.Empty(); ++core) {
       if (core == owner) continue;
       for (const Access& access : logs_[core].accesses) {
-        if (const auto clash = cache.Past(access, core)) Fail(*clash);
+        if (const auto conflict = cache.OnUncachedAccess(access, core)) Fail(*conflict);
       }
     }
   }
@@ -121,7 +124,7 @@ void CoreRaces::RequireWritten(uint16_t output) const {
   const Range whole = addresses_.Whole(output);
   const uint64_t gap = written_.FirstNotIn(whole);
   if (gap == whole.end) return;
-  Party nearest = logs_[0].last;
+  ReportedInstruction nearest = logs_[0].last;
   uint64_t best = UINT64_MAX;
   for (uint32_t core = 0; core < cores_; ++core) {
     for (const Access& access : logs_[core].accesses) {
@@ -129,7 +132,7 @@ void CoreRaces::RequireWritten(uint16_t output) const {
       const uint64_t distance = region.address > gap ? region.address - gap : gap - std::min(gap, region.end);
       if (!access.write || region.allocation != output || distance >= best) continue;
       best = distance;
-      nearest = access.By(core);
+      nearest = access.Reported(core);
     }
   }
   throw MakeFault(*launch_, {FaultKind::kUninitialized,
@@ -145,15 +148,15 @@ void CoreRaces::RequireWritten(uint16_t output) const {
 
 void CoreRaces::Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other, Range bytes,
                      bool onlyLine) const {
-  std::vector<Party> parties = {other.By(otherCore), access.By(core)};
+  std::vector<ReportedInstruction> instructions = {other.Reported(otherCore), access.Reported(core)};
   // How long a poll spins depends on the host, so after one the instructions' numbers must not decide.
-  const bool first = signals_.AnyPolled() ? access.write && core < otherCore
-                                          : std::pair(access.number, core) < std::pair(other.number, otherCore);
-  if (first) std::swap(parties[0], parties[1]);
+  const bool first = globalFlags_.AnyPolled() ? access.write && core < otherCore
+                                              : std::pair(access.number, core) < std::pair(other.number, otherCore);
+  if (first) std::swap(instructions[0], instructions[1]);
   Report report = {FaultKind::kCoreRace,
                    "a core reads global memory that another core writes",
                    addresses_.Describe(access.region.allocation, bytes),
-                   parties,
+                   instructions,
                    "Cores run at once, and neither a SyncAll nor a polled flag lies between these two, so on a device "
                    "either can come first.",
                    "put SyncAll between them, on every core.",
@@ -171,11 +174,11 @@ void CoreRaces::Fail(uint32_t core, const Access& access, uint32_t otherCore, co
   throw MakeFault(*launch_, report);
 }
 
-void CoreRaces::Fail(const CacheClash& clash) const {
-  throw MakeFault(*launch_, {clash.early.core == clash.late.core ? FaultKind::kPipeRace : FaultKind::kCoreRace,
-                             clash.headline,
-                             addresses_.Describe(clash.allocation, clash.bytes),
-                             {clash.early, clash.late},
+void CoreRaces::Fail(const CacheConflict& conflict) const {
+  throw MakeFault(*launch_, {conflict.early.core == conflict.late.core ? FaultKind::kPipeRace : FaultKind::kCoreRace,
+                             conflict.headline,
+                             addresses_.Describe(conflict.allocation, conflict.bytes),
+                             {conflict.early, conflict.late},
                              "GetValue and SetValue reach global memory through 64-byte lines of a cache in each core. "
                              "No flag or barrier writes a line back or refreshes it.",
                              "call DataCacheCleanAndInvalid after a scalar write and before a scalar read, or use "

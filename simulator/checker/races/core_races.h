@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "checker/races/address_space.h"
-#include "checker/races/scalar_cache.h"
 #include "checker/races/global_flags.h"
+#include "checker/races/scalar_cache.h"
 
 namespace ascend_sim::checker {
 
@@ -15,7 +15,7 @@ struct alignas(64) CoreLog {
   ScalarCache cache;
   ScalarCache unflushed;  // its changed lines at the last barrier
   bool atBarrier = false;
-  Party last{};  // stands for the core where no access of its is to blame
+  ReportedInstruction last{};  // stands for the core where no access of its is to blame
 };
 
 class CoreRaces {
@@ -24,14 +24,14 @@ class CoreRaces {
 
   const AddressSpace& Addresses() const { return addresses_; }
   CoreLog& Log(uint32_t core) { return logs_[core]; }
-  Signals& GetSignals() { return signals_; }
+  GlobalFlags& Flags() { return globalFlags_; }
   // What was written before the last barrier.
   const ByteSet& Written() const { return written_; }
 
   void AtBarrier();
   void AtEnd();
 
-  [[noreturn, gnu::cold]] void Fail(const CacheClash& clash) const;
+  [[noreturn, gnu::cold]] void Fail(const CacheConflict& conflict) const;
 
  private:
   void CompareCores();
@@ -47,7 +47,7 @@ class CoreRaces {
   uint32_t cores_ = 0;
   AddressSpace addresses_;
   std::vector<CoreLog> logs_;
-  Signals signals_;
+  GlobalFlags globalFlags_;
   ByteSet written_;
   ByteSet plain_;   // while comparing: the cores' ordinary writes so far
   ByteSet atomic_;  // and their atomic ones

@@ -4,81 +4,81 @@
 
 namespace ascend_sim::checker {
 
-void Signals::Reset() {
-  if (posted_ == 0) return;
-  posted_ = 0;
+void GlobalFlags::Reset() {
+  if (writeCount_ == 0) return;
+  writeCount_ = 0;
   lowest_ = UINT64_MAX;
   highest_ = 0;
   table_.clear();
-  members_.clear();
+  cores_.clear();
   polled_.Clear();
 }
 
-void Signals::Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known) {
-  const Range bytes = Hull(write.region);
+void GlobalFlags::RecordWrite(uint32_t core, const Access& write, const uint8_t* host, const VectorClock& known) {
+  const Range bytes = BoundsOf(write.region);
   const std::lock_guard lock(mutex_);
   lowest_.store(std::min(lowest_.load(), bytes.begin), std::memory_order_release);
   highest_.store(std::max(highest_.load(), bytes.end), std::memory_order_release);
-  Member& member = members_[core];
-  Table::iterator post;
-  if (member.posts.size() < kMostPosts) {
-    post = table_.emplace(bytes.begin, Signal());
+  CoreRecord& record = cores_[core];
+  Table::iterator stored;
+  if (record.writes.size() < kMaxWritesPerCore) {
+    stored = table_.emplace(bytes.begin, FlagWrite());
   } else {
-    auto oldest = table_.extract(member.posts.front());
-    member.posts.pop_front();
+    auto oldest = table_.extract(record.writes.front());
+    record.writes.pop_front();
     oldest.key() = bytes.begin;
-    post = table_.insert(std::next(member.posts.back()), std::move(oldest));
+    stored = table_.insert(std::next(record.writes.back()), std::move(oldest));
   }
-  member.posts.push_back(post);
-  Signal& signal = post->second;
-  signal = {core, write.number, ++posted_, known, member.Now(), std::move(signal.before)};
-  signal.own[Pipe::kS] = write.number;
-  signal.before.assign(host, host + (bytes.end - bytes.begin));
+  record.writes.push_back(stored);
+  FlagWrite& flag = stored->second;
+  flag = {core, write.number, ++writeCount_, known, record.Now(), std::move(flag.before)};
+  flag.own[Pipe::kS] = write.number;
+  flag.before.assign(host, host + (bytes.end - bytes.begin));
 }
 
-void Signals::AddCuts(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers) {
+void GlobalFlags::AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers) {
   if (highest_ == 0) return;
   const std::lock_guard lock(mutex_);
-  const Member& member = members_[core];
-  for (const Progress& progress : member.heard) numbers.push_back(progress[pipe]);
-  for (const auto post : member.posts) numbers.push_back(post->second.own[pipe]);
+  const CoreRecord& record = cores_[core];
+  for (const VectorClock& clock : record.polledClocks) numbers.push_back(clock[pipe]);
+  for (const auto stored : record.writes) numbers.push_back(stored->second.own[pipe]);
 }
 
 // The signals in `bytes` that the core has not heard of, latest first.
-std::vector<Signals::Table::const_iterator> Signals::News(uint32_t core, Range bytes) {
-  const Knowledge known = members_[core].Now();
-  std::vector<Table::const_iterator> news;
-  for (auto at = table_.lower_bound(bytes.begin - std::min(bytes.begin, kLargestFlag));
+std::vector<GlobalFlags::Table::const_iterator> GlobalFlags::UnseenWrites(uint32_t core, Range bytes) {
+  const Knowledge known = cores_[core].Now();
+  std::vector<Table::const_iterator> unseen;
+  for (auto at = table_.lower_bound(bytes.begin - std::min(bytes.begin, kMaxFlagBytes));
        at != table_.end() && at->first < bytes.end; ++at) {
-    const Signal& signal = at->second;
-    if (signal.core == core || at->first + signal.before.size() <= bytes.begin) continue;
-    if (known && known->count(signal.core) != 0) {
-      const Learnt& learnt = known->at(signal.core);
-      if (learnt.lastSignal >= signal.number) continue;
+    const FlagWrite& flag = at->second;
+    if (flag.core == core || at->first + flag.before.size() <= bytes.begin) continue;
+    if (known && known->count(flag.core) != 0) {
+      const KnownProgress& seen = known->at(flag.core);
+      if (seen.lastWrite >= flag.number) continue;
     }
-    news.emplace_back(at);
+    unseen.emplace_back(at);
   }
-  std::sort(news.begin(), news.end(), [](auto a, auto b) { return a->second.order > b->second.order; });
-  return news;
+  std::sort(unseen.begin(), unseen.end(), [](auto a, auto b) { return a->second.order > b->second.order; });
+  return unseen;
 }
 
-bool Signals::Load(uint32_t core, Moment now, Range bytes, uint8_t* data) {
+bool GlobalFlags::Load(uint32_t core, LoadTime now, Range bytes, uint8_t* data) {
   const std::lock_guard lock(mutex_);
-  const auto news = News(core, bytes);
-  Member& member = members_[core];
-  if (news.empty() && member.misled.count(bytes.begin) == 0) return false;
-  Misled& misled = member.misled.try_emplace(bytes.begin, Misled{now, 1}).first->second;
-  if (misled.last.pass != now.pass) {
-    if (misled.last.writes == now.writes) {
-      member.misled.erase(bytes.begin);
+  const auto unseen = UnseenWrites(core, bytes);
+  CoreRecord& record = cores_[core];
+  if (unseen.empty() && record.staleLoads.count(bytes.begin) == 0) return false;
+  StaleLoad& staleLoads = record.staleLoads.try_emplace(bytes.begin, StaleLoad{now, 1}).first->second;
+  if (staleLoads.last.pass != now.pass) {
+    if (staleLoads.last.writes == now.writes) {
+      record.staleLoads.erase(bytes.begin);
       polled_.Add(bytes);
-      Acquire(member, now.number, news);
+      Acquire(record, now.number, unseen);
       return true;
     }
-    misled = {now, misled.passes + 1};
+    staleLoads = {now, staleLoads.passes + 1};
   }
-  if (misled.passes > kMostMisled) return false;
-  for (const auto at : news) {
+  if (staleLoads.passes > kMaxStalePasses) return false;
+  for (const auto at : unseen) {
     const std::vector<uint8_t>& before = at->second.before;
     const Range part = bytes & Range{at->first, at->first + before.size()};
     std::copy_n(before.data() + (part.begin - at->first), part.end - part.begin, data + (part.begin - bytes.begin));
@@ -86,33 +86,33 @@ bool Signals::Load(uint32_t core, Moment now, Range bytes, uint8_t* data) {
   return false;
 }
 
-void Signals::Acquire(Member& member, uint64_t number, const std::vector<Table::const_iterator>& news) {
-  auto known = member.Now() ? *member.Now() : std::map<uint32_t, Learnt>();
-  const auto learn = [&](uint32_t core, const Learnt& learnt) {
-    Learnt& own = known[core];
-    own.lastSignal = std::max(own.lastSignal, learnt.lastSignal);
-    own.progress.Join(learnt.progress);
+void GlobalFlags::Acquire(CoreRecord& record, uint64_t number, const std::vector<Table::const_iterator>& unseen) {
+  auto known = record.Now() ? *record.Now() : std::map<uint32_t, KnownProgress>();
+  const auto join = [&](uint32_t core, const KnownProgress& seen) {
+    KnownProgress& own = known[core];
+    own.lastWrite = std::max(own.lastWrite, seen.lastWrite);
+    own.clock.Join(seen.clock);
   };
-  for (const auto at : news) {
-    const Signal& signal = at->second;
-    learn(signal.core, {signal.number, signal.own});
-    members_[signal.core].heard.push_back(signal.own);
-    if (!signal.others) continue;
-    for (const auto& [core, learnt] : *signal.others) learn(core, learnt);
+  for (const auto at : unseen) {
+    const FlagWrite& flag = at->second;
+    join(flag.core, {flag.number, flag.own});
+    cores_[flag.core].polledClocks.push_back(flag.own);
+    if (!flag.others) continue;
+    for (const auto& [core, seen] : *flag.others) join(core, seen);
   }
-  member.history.emplace_back(number, std::make_shared<const std::map<uint32_t, Learnt>>(std::move(known)));
+  record.history.emplace_back(number, std::make_shared<const std::map<uint32_t, KnownProgress>>(std::move(known)));
 }
 
-bool Signals::Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const {
-  const auto member = members_.find(lateCore);
-  if (member == members_.end()) return false;
-  const auto& history = member->second.history;
+bool GlobalFlags::Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const {
+  const auto record = cores_.find(lateCore);
+  if (record == cores_.end()) return false;
+  const auto& history = record->second.history;
   const auto after = std::partition_point(history.begin(), history.end(),
                                           [&](const auto& entry) { return entry.first < late.number; });
   if (after == history.begin()) return false;
   const auto& known = *std::prev(after)->second;
-  const auto learnt = known.find(earlyCore);
-  return learnt != known.end() && learnt->second.progress[early.OnPipe()] >= early.number;
+  const auto seen = known.find(earlyCore);
+  return seen != known.end() && seen->second.clock[early.OnPipe()] >= early.number;
 }
 
 }  // namespace ascend_sim::checker

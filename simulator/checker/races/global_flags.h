@@ -19,29 +19,29 @@ namespace ascend_sim::checker {
 // that does not has raced.
 //
 // Only a small write of integers can be a flag. Everything here lasts until the next SyncAll.
-class Signals {
+class GlobalFlags {
  public:
-  static constexpr uint64_t kLargestFlag = 256;
+  static constexpr uint64_t kMaxFlagBytes = 256;
 
   void Reset();
 
   // Before `write` lands at `host`. `known` is what is over on its core by then.
-  void Post(uint32_t core, const Access& write, const uint8_t* host, const Progress& known);
+  void RecordWrite(uint32_t core, const Access& write, const uint8_t* host, const VectorClock& known);
 
   // Adds the instructions of `pipe` up to which other cores know, or may yet learn, that this core has come.
-  void AddCuts(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers);
+  void AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers);
 
   // False if no flag can have been written there.
   bool Near(Range bytes) const { return bytes.begin < highest_ && lowest_ < bytes.end; }
 
-  struct Moment {
+  struct LoadTime {
     uint64_t number;  // of the instruction
     uint64_t pass;    // loads in the same pass count as one
     uint64_t writes;  // how many the core has made to global memory
   };
   // `data` has just been loaded from `bytes`. Either
   // turns `data` back to its old value, or returns true because the core has learnt something.
-  bool Load(uint32_t core, Moment now, Range bytes, uint8_t* data);
+  bool Load(uint32_t core, LoadTime now, Range bytes, uint8_t* data);
 
   // The rest are for when no core is running.
   bool AnyPolled() const { return !polled_.Empty(); }
@@ -49,48 +49,48 @@ class Signals {
   bool Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const;
 
  private:
-  static constexpr size_t kMostPosts = 1024;  // remembered for each core
-  static constexpr uint32_t kMostMisled = 4;  // so that a loop that writes as it spins still ends
+  static constexpr size_t kMaxWritesPerCore = 1024;  // remembered for each core
+  static constexpr uint32_t kMaxStalePasses = 4;     // so that a loop that writes as it spins still ends
 
-  struct Learnt {
-    uint64_t lastSignal = 0;
-    Progress progress;
+  struct KnownProgress {
+    uint64_t lastWrite = 0;
+    VectorClock clock;
   };
-  using Knowledge = std::shared_ptr<const std::map<uint32_t, Learnt>>;  // by core
+  using Knowledge = std::shared_ptr<const std::map<uint32_t, KnownProgress>>;  // by core
 
-  struct Signal {
+  struct FlagWrite {
     uint32_t core;
     uint64_t number;
     uint64_t order;  // among all signals
-    Progress own;
+    VectorClock own;
     Knowledge others;
     std::vector<uint8_t> before;
   };
-  using Table = std::multimap<uint64_t, Signal>;  // by address
+  using Table = std::multimap<uint64_t, FlagWrite>;  // by address
 
-  struct Misled {
-    Moment last;
+  struct StaleLoad {
+    LoadTime last;
     uint32_t passes;
   };
 
-  struct Member {
+  struct CoreRecord {
     std::vector<std::pair<uint64_t, Knowledge>> history;  // from which instruction on it knew what
-    std::map<uint64_t, Misled> misled;                    // by address
-    std::deque<Table::iterator> posts;
-    std::vector<Progress> heard;  // of its posts that were polled
+    std::map<uint64_t, StaleLoad> staleLoads;             // by address
+    std::deque<Table::iterator> writes;
+    std::vector<VectorClock> polledClocks;  // of its posts that were polled
 
     Knowledge Now() const { return history.empty() ? nullptr : history.back().second; }
   };
 
-  std::vector<Table::const_iterator> News(uint32_t core, Range bytes);
-  void Acquire(Member& member, uint64_t number, const std::vector<Table::const_iterator>& news);
+  std::vector<Table::const_iterator> UnseenWrites(uint32_t core, Range bytes);
+  void Acquire(CoreRecord& record, uint64_t number, const std::vector<Table::const_iterator>& unseen);
 
   std::mutex mutex_;
   std::atomic<uint64_t> lowest_{UINT64_MAX};
   std::atomic<uint64_t> highest_{0};
-  uint64_t posted_ = 0;
+  uint64_t writeCount_ = 0;
   Table table_;
-  std::map<uint32_t, Member> members_;
+  std::map<uint32_t, CoreRecord> cores_;
   ByteSet polled_;
 };
 

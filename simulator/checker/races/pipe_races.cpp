@@ -56,14 +56,14 @@ constexpr const char* kAutoSyncNote =
 
 }  // namespace
 
-void PipeRaces::Start(Core& core, const AddressSpace& addresses, Signals& signals) {
-  signals_ = &signals;
+void PipeRaces::Start(Core& core, const AddressSpace& addresses, GlobalFlags& flags) {
+  globalFlags_ = &flags;
   core_ = &core;
   addresses_ = &addresses;
   autoSync_ = core.GetOptions().autoSync;
   acquired_ = 0;
-  run_ = kEmptyRun;
-  runStart_ = 0;
+  sequence_ = kEmptySequence;
+  sequenceStart_ = 0;
   order_.Reset();
   for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
   for (auto& space : lists_) {
@@ -89,15 +89,15 @@ void PipeRaces::ReadResult(const Instruction& instruction) {
   const uint64_t producer = instruction.scalar;
   if (producer <= order_.Known(Pipe::kS)[Pipe::kV]) return;
   if (autoSync_) return order_.Insert(Pipe::kV, Pipe::kS, producer);
-  std::vector<Party> parties;
+  std::vector<ReportedInstruction> instructions;
   for (const Access& access : List(Space::kLocal, Pipe::kV, true).Accesses()) {
-    if (access.number == producer) parties = {access.By(core_->Block())};
+    if (access.number == producer) instructions = {access.Reported(core_->Block())};
   }
-  parties.push_back({"read", Pipe::kS, instruction.op, instruction.site, core_->Block(), core_->Issued()});
+  instructions.push_back({"read", Pipe::kS, instruction.op, instruction.site, core_->Block(), core_->Issued()});
   core_->Fail({FaultKind::kPipeRace,
                "the scalar pipe may read a count that the vector pipe has not produced yet",
                {},
-               parties,
+               instructions,
                "It is not documented that reading the count waits for the instruction that makes it.",
                "set V_S after that instruction and wait for it before the read.",
                kAutoSyncNote});
@@ -106,15 +106,15 @@ void PipeRaces::ReadResult(const Instruction& instruction) {
 void PipeRaces::SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other,
                               bool wrote) {
   if (other == Pipe::kV && autoSync_) return Barrier(Pipe::kV, core_->Issued() - 1);
-  if (other == Pipe::kV && run_ != kUnknownRun && instruction.findings != nullptr &&
-      instruction.findings->apartFrom == run_)
+  if (other == Pipe::kV && sequence_ != kUnknownSequence && instruction.checkCache != nullptr &&
+      instruction.checkCache->raceFreeWith == sequence_)
     return;
   AccessList& list = List(Space::kLocal, other, wrote);
   Pending& pending = PendingOn(other, wrote);
   const uint64_t known = order_.Known(Pipe::kV)[other];
-  if (pending.known != known) pending = {pending.hull & list.HullAfter(known), known};
-  if (pending.hull.Empty()) pending.hull = kNoHull;
-  if (!(pending.hull & Hull(region)).Empty()) Search(instruction, region, write, list, other);
+  if (pending.known != known) pending = {pending.bounds & list.BoundsAfter(known), known};
+  if (pending.bounds.Empty()) pending.bounds = kEmptyBounds;
+  if (!(pending.bounds & BoundsOf(region)).Empty()) Search(instruction, region, write, list, other);
 }
 
 void PipeRaces::Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other) {
@@ -129,18 +129,18 @@ void PipeRaces::Search(const Instruction& instruction, const Region& region, boo
   if (!list.Mixed()) return;
   for (const Access& access : list.Accesses()) {
     if (access.number <= order_.Known(pipe)[other] || Commute(access, late)) continue;
-    if (!Overlap(access.region, region, scratch_).Empty()) Fail(access, late);
+    if (!SharedBytes(access.region, region, scratch_).Empty()) Fail(access, late);
   }
 }
 
 void PipeRaces::Compact(AccessList& list, Space space, Pipe pipe) {
-  order_.FindCuts(pipe, cuts_);
+  order_.FindSyncPoints(pipe, syncPoints_);
   const bool global = space == Space::kGlobal;
-  if (global) cuts_.finished = 0;
-  cuts_.acquired = global ? acquired_ : 0;
-  if (global) signals_->AddCuts(core_->Block(), pipe, cuts_.numbers);
-  std::sort(cuts_.numbers.begin(), cuts_.numbers.end());
-  list.Compact(cuts_);
+  if (global) syncPoints_.finished = 0;
+  syncPoints_.acquired = global ? acquired_ : 0;
+  if (global) globalFlags_->AddSyncPoints(core_->Block(), pipe, syncPoints_.numbers);
+  std::sort(syncPoints_.numbers.begin(), syncPoints_.numbers.end());
+  list.Compact(syncPoints_);
 }
 
 void PipeRaces::TakeGlobal(std::vector<Access>& log) {
@@ -153,7 +153,7 @@ void PipeRaces::TakeGlobal(std::vector<Access>& log) {
 }
 
 void PipeRaces::Fail(const Access& early, const Access& late) {
-  const Range bytes = Overlap(early.region, late.region, scratch_);
+  const Range bytes = SharedBytes(early.region, late.region, scratch_);
   const bool local = late.region.space == Space::kLocal;
   const Pipe from = early.OnPipe();
   const Pipe to = late.OnPipe();
@@ -161,7 +161,7 @@ void PipeRaces::Fail(const Access& early, const Access& late) {
       {FaultKind::kPipeRace,
        Headline(early, late),
        local ? core_->DescribeLocal(bytes.begin, bytes.end) : addresses_->Describe(late.region.allocation, bytes),
-       {early.By(core_->Block()), late.By(core_->Block())},
+       {early.Reported(core_->Block()), late.Reported(core_->Block())},
        Why(early, to, order_.LastSet(from, to)),
        Help(early, late),
        CompilerOrders(from, to) ? kAutoSyncNote : ""});

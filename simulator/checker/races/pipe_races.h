@@ -3,8 +3,8 @@
 
 #include "checker/races/access_list.h"
 #include "checker/races/address_space.h"
-#include "checker/races/pipe_order.h"
 #include "checker/races/global_flags.h"
+#include "checker/races/pipe_order.h"
 
 namespace ascend_sim {
 class Core;
@@ -14,17 +14,17 @@ namespace ascend_sim::checker {
 
 class PipeRaces {
  public:
-  void Start(Core& core, const AddressSpace& addresses, Signals& signals);
+  void Start(Core& core, const AddressSpace& addresses, GlobalFlags& flags);
 
   void Barrier(Pipe pipe, uint64_t number) {
     order_.Barrier(pipe, number);
     if (pipe != Pipe::kV) return;
-    PendingOn(pipe, false).hull = kNoHull;
-    PendingOn(pipe, true).hull = kNoHull;
-    run_ = kEmptyRun;
-    runStart_ = number;
+    PendingOn(pipe, false).bounds = kEmptyBounds;
+    PendingOn(pipe, true).bounds = kEmptyBounds;
+    sequence_ = kEmptySequence;
+    sequenceStart_ = number;
   }
-  void SeeFlag(const Instruction& instruction, uint64_t number) {
+  void OnFlag(const Instruction& instruction, uint64_t number) {
     if (instruction.op == Op::kWaitFlag) return order_.Wait(instruction.otherPipe, instruction.pipe, instruction.flag);
     order_.Set(instruction.pipe, instruction.otherPipe, instruction.flag, number);
   }
@@ -45,11 +45,11 @@ class PipeRaces {
   }
 
   // The same as Check and RecordLocal for all of a vector instruction's regions, but quicker.
-  [[gnu::always_inline]] void SeeVector(const Instruction& instruction, uint64_t number, Slice<Region> writes,
-                                        Slice<Region> reads) {
+  [[gnu::always_inline]] void OnVector(const Instruction& instruction, uint64_t number, Slice<Region> writes,
+                                       Slice<Region> reads) {
     for (const Region& read : reads) CheckVector<false>(instruction, read);
     for (const Region& write : writes) CheckVector<true>(instruction, write);
-    ExtendRun(instruction.findings);
+    ExtendSequence(instruction.checkCache);
     for (const Region& read : reads) {
       if (!SameBytes(read, writes[0])) RecordLocal(instruction, number, read, Pipe::kV, false);
     }
@@ -58,20 +58,20 @@ class PipeRaces {
 
   void RecordGlobal(const Access& access) {
     AccessList& list = List(Space::kGlobal, access.OnPipe(), access.write);
-    if (list.Long()) Compact(list, Space::kGlobal, access.OnPipe());
+    if (list.Full()) Compact(list, Space::kGlobal, access.OnPipe());
     list.AppendGlobal(access);
   }
 
   [[gnu::always_inline]] void RecordLocal(const Instruction& instruction, uint64_t number, const Region& region,
                                           Pipe pipe, bool write) {
     AccessList& list = List(Space::kLocal, pipe, write);
-    if (list.Long()) Compact(list, Space::kLocal, pipe);
+    if (list.Full()) Compact(list, Space::kLocal, pipe);
     list.AppendLocal(instruction, number, region, write);
-    Range& hull = PendingOn(pipe, write).hull;
-    hull = hull | Hull(region);
+    Range& bounds = PendingOn(pipe, write).bounds;
+    bounds = bounds | BoundsOf(region);
   }
 
-  const Progress& Known(Pipe pipe) const { return order_.Known(pipe); }
+  const VectorClock& Known(Pipe pipe) const { return order_.Known(pipe); }
   Slice<Access> GlobalWrites(Pipe pipe) { return List(Space::kGlobal, pipe, true).Accesses(); }
   // Moves every access to global memory into `log`. The pipes must have been drained, or the kernel have ended.
   void TakeGlobal(std::vector<Access>& log);
@@ -87,7 +87,7 @@ class PipeRaces {
 
   // Covers at least those accesses of one list that the vector pipe does not know to be over.
   struct Pending {
-    Range hull = kNoHull;
+    Range bounds = kEmptyBounds;
     uint64_t known = 0;  // when the hull was last tightened
   };
   Pending& PendingOn(Pipe pipe, bool write) { return pending_[write ? 1 : 0][static_cast<int>(pipe)]; }
@@ -95,8 +95,8 @@ class PipeRaces {
   template <bool kWrite>
   [[gnu::always_inline]] void CheckVector(const Instruction& instruction, const Region& region) {
     const auto check = [&](Pipe other, bool wrote) {
-      const Range hull = PendingOn(other, wrote).hull;
-      if (region.address < hull.end && hull.begin < region.end)
+      const Range bounds = PendingOn(other, wrote).bounds;
+      if (region.address < bounds.end && bounds.begin < region.end)
         SearchPending(instruction, region, kWrite, other, wrote);
     };
     check(Pipe::kV, true);
@@ -109,14 +109,15 @@ class PipeRaces {
   }
 
   // The instruction has no race with the run, of which it now becomes a part.
-  [[gnu::always_inline]] void ExtendRun(Findings* findings) {
-    if (findings == nullptr || run_ == kUnknownRun) {
-      run_ = kUnknownRun;
+  [[gnu::always_inline]] void ExtendSequence(CheckCache* checkCache) {
+    if (checkCache == nullptr || sequence_ == kUnknownSequence) {
+      sequence_ = kUnknownSequence;
       return;
     }
-    if (order_.Known(Pipe::kV)[Pipe::kV] == runStart_) findings->apartFrom = run_;  // all the run was searched
-    const uint64_t mixed = (run_ ^ findings->serial) * 0x9E3779B97F4A7C15;
-    run_ = mixed ^ (mixed >> 29);
+    if (order_.Known(Pipe::kV)[Pipe::kV] == sequenceStart_)
+      checkCache->raceFreeWith = sequence_;  // all the run was searched
+    const uint64_t mixed = (sequence_ ^ checkCache->serial) * 0x9E3779B97F4A7C15;
+    sequence_ = mixed ^ (mixed >> 29);
   }
 
   void SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other, bool wrote);
@@ -125,22 +126,23 @@ class PipeRaces {
   void ReadResult(const Instruction& instruction);
   [[noreturn, gnu::cold]] void Fail(const Access& early, const Access& late);
 
-  static constexpr uint64_t kUnknownRun = 0;
-  static constexpr uint64_t kEmptyRun = 1;
+  static constexpr uint64_t kUnknownSequence = 0;
+  static constexpr uint64_t kEmptySequence = 1;
 
   Core* core_ = nullptr;
   const AddressSpace* addresses_ = nullptr;
-  Signals* signals_ = nullptr;
+  GlobalFlags* globalFlags_ = nullptr;
   bool autoSync_ = false;
   uint64_t acquired_ = 0;
-  // The vector instructions since the barrier at runStart_, hashed. Interleaved ones take long to tell apart in pairs.
-  uint64_t run_ = kEmptyRun;
-  uint64_t runStart_ = 0;
+  // The vector instructions since the barrier at sequenceStart_, hashed. Interleaved ones take long to tell apart in
+  // pairs.
+  uint64_t sequence_ = kEmptySequence;
+  uint64_t sequenceStart_ = 0;
   Pending pending_[2][kPipes];
   AccessList lists_[2][kPipes][2];
   PipeOrder order_;
   ByteSet scratch_;
-  Cuts cuts_;
+  SyncPoints syncPoints_;
 };
 
 }  // namespace ascend_sim::checker

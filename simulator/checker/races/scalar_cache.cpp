@@ -3,17 +3,17 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr const char* kClobbers = "a line of the scalar cache may be written back over newer data";
+constexpr const char* kOverwritesNewerData = "a line of the scalar cache may be written back over newer data";
 
 uint64_t BytesInLine(uint64_t line, Range bytes) {
-  const Range part = bytes & Range{line * kLineBytes, (line + 1) * kLineBytes};
+  const Range part = bytes & Range{line * kCacheLineBytes, (line + 1) * kCacheLineBytes};
   uint64_t mask = 0;
-  FillBits<true>(&mask, part.begin % kLineBytes, ((part.end - 1) % kLineBytes) + 1);
+  FillBits<true>(&mask, part.begin % kCacheLineBytes, ((part.end - 1) % kCacheLineBytes) + 1);
   return mask;
 }
 
 Range Span(uint64_t line, uint64_t mask) {
-  return {(line * kLineBytes) + __builtin_ctzll(mask), ((line + 1) * kLineBytes) - __builtin_clzll(mask)};
+  return {(line * kCacheLineBytes) + __builtin_ctzll(mask), ((line + 1) * kCacheLineBytes) - __builtin_clzll(mask)};
 }
 
 }  // namespace
@@ -26,44 +26,46 @@ ScalarCache ScalarCache::Changed() const {
   return changed;
 }
 
-std::optional<CacheClash> ScalarCache::Through(const Access& access, uint32_t core) {
-  const Range bytes = Hull(access.region);
-  for (uint64_t index = bytes.begin / kLineBytes; index * kLineBytes < bytes.end; ++index) {
+std::optional<CacheConflict> ScalarCache::OnCachedAccess(const Access& access, uint32_t core) {
+  const Range bytes = BoundsOf(access.region);
+  for (uint64_t index = bytes.begin / kCacheLineBytes; index * kCacheLineBytes < bytes.end; ++index) {
     auto& recent = recent_[access.region.allocation % recent_.size()];
     if (recent == nullptr || recent->first != index) recent = &*lines_.try_emplace(index, Line{access.number}).first;
     Line& line = recent->second;
     const uint64_t touched = BytesInLine(index, bytes);
     if (const uint64_t lost = access.write ? line.stale : line.stale & touched; lost != 0) {
-      return CacheClash{access.write ? kClobbers : "a scalar read may get an old value from the core's cache",
-                        line.overtaker, access.By(core), access.region.allocation, Span(index, lost)};
+      return CacheConflict{
+          access.write ? kOverwritesNewerData : "a scalar read may get an old value from the core's cache",
+          line.memoryWriter, access.Reported(core), access.region.allocation, Span(index, lost)};
     }
     if (!access.write) continue;
     line.changed |= touched;
-    line.changer = access.By(core);
+    line.cacheWriter = access.Reported(core);
   }
   return std::nullopt;
 }
 
-std::optional<CacheClash> ScalarCache::Past(const Access& access, uint32_t accessor) {
-  std::optional<CacheClash> clash;
-  const auto first = lines_.lower_bound(access.region.address / kLineBytes);
-  if (first == lines_.end() || first->first * kLineBytes >= access.region.end) return clash;
-  ForEachRun(access.region, [&](uint64_t address, uint64_t size) {
+std::optional<CacheConflict> ScalarCache::OnUncachedAccess(const Access& access, uint32_t accessor) {
+  std::optional<CacheConflict> conflict;
+  const auto first = lines_.lower_bound(access.region.address / kCacheLineBytes);
+  if (first == lines_.end() || first->first * kCacheLineBytes >= access.region.end) return conflict;
+  ForEachRange(access.region, [&](uint64_t address, uint64_t size) {
     const Range bytes = {address, address + size};
-    for (auto at = lines_.lower_bound(address / kLineBytes); !clash && at != lines_.end(); ++at) {
+    for (auto at = lines_.lower_bound(address / kCacheLineBytes); !conflict && at != lines_.end(); ++at) {
       auto& [index, line] = *at;
-      if (index * kLineBytes >= bytes.end) return;
+      if (index * kCacheLineBytes >= bytes.end) return;
       const uint64_t touched = BytesInLine(index, bytes);
       if (const uint64_t lost = access.write && line.changed != 0 ? touched : touched & line.changed; lost != 0) {
-        clash = {access.write ? kClobbers : "a scalar write may still be in its core's cache when it is read",
-                 line.changer, access.By(accessor), access.region.allocation, Span(index, lost)};
+        conflict = {
+            access.write ? kOverwritesNewerData : "a scalar write may still be in its core's cache when it is read",
+            line.cacheWriter, access.Reported(accessor), access.region.allocation, Span(index, lost)};
       } else if (access.write) {
         line.stale |= touched;
-        line.overtaker = access.By(accessor);
+        line.memoryWriter = access.Reported(accessor);
       }
     }
   });
-  return clash;
+  return conflict;
 }
 
 }  // namespace ascend_sim::checker

@@ -10,18 +10,19 @@
 
 namespace ascend_sim::checker {
 
-constexpr uint64_t kLineBytes = 64;
+constexpr uint64_t kCacheLineBytes = 64;
 
 // The whole cache lines that `bytes` lie in.
-inline Range Lines(Range bytes) {
-  return {bytes.begin / kLineBytes * kLineBytes, (bytes.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+inline Range WholeCacheLines(Range bytes) {
+  return {bytes.begin / kCacheLineBytes * kCacheLineBytes,
+          (bytes.end + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes};
 }
 
 // Two accesses between which a line should have been flushed.
-struct CacheClash {
+struct CacheConflict {
   const char* headline;
-  Party early;
-  Party late;
+  ReportedInstruction early;
+  ReportedInstruction late;
   uint16_t allocation;
   Range bytes;
 };
@@ -35,25 +36,25 @@ class ScalarCache {
     recent_ = {};
   }
   void Flush(uint64_t address) {
-    lines_.erase(address / kLineBytes);
+    lines_.erase(address / kCacheLineBytes);
     recent_ = {};
   }
   ScalarCache Changed() const;
   // The instruction that brought in the line that holds `address`.
-  uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kLineBytes).loadedAt; }
+  uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kCacheLineBytes).loadedAt; }
 
   // An access by this cache's core that goes through the cache.
-  std::optional<CacheClash> Through(const Access& access, uint32_t core);
+  std::optional<CacheConflict> OnCachedAccess(const Access& access, uint32_t core);
   // An access by this or another core that goes past the cache.
-  std::optional<CacheClash> Past(const Access& access, uint32_t accessor);
+  std::optional<CacheConflict> OnUncachedAccess(const Access& access, uint32_t accessor);
 
  private:
   struct Line {
     uint64_t loadedAt = 0;
     uint64_t changed = 0;  // one bit a byte
     uint64_t stale = 0;    // bytes that were written in memory since the line was loaded
-    Party changer{};
-    Party overtaker{};
+    ReportedInstruction cacheWriter{};
+    ReportedInstruction memoryWriter{};
   };
 
   std::map<uint64_t, Line> lines_;

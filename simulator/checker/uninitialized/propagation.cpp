@@ -1,4 +1,4 @@
-// The bookkeeping of GarbageFlow, its reports, and the flows of copies and reductions.
+// The bookkeeping of Propagation, its reports, and the flows of copies and reductions.
 #include "checker/uninitialized/propagation.h"
 
 #include <limits>
@@ -36,43 +36,43 @@ constexpr Explanation kExplanations[] = {
 }  // namespace
 
 // Strided operands take long to walk, and the garbage in their gaps mostly stays as it is from tile to tile.
-void GarbageFlow::FollowNear(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
-  Findings* const findings = instruction.findings;
-  if (findings != nullptr && map_.NoneAddedSince(findings->cleanAt, writes) &&
-      map_.NoneAddedSince(findings->cleanAt, reads))
+void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  CheckCache* const checkCache = instruction.checkCache;
+  if (checkCache != nullptr && shadow_.NoneAddedSince(checkCache->cleanAt, writes) &&
+      shadow_.NoneAddedSince(checkCache->cleanAt, reads))
     return;
   bool suspect = MakesGarbage(instruction);
-  for (const Region& read : reads) suspect = suspect || map_.MayHold(read);
-  if (!suspect || !Spread(instruction, writes, reads)) {
-    for (const Region& write : writes) map_.Clean(write);
-    if (stains_.empty() && bitStains_.empty()) {
-      if (findings != nullptr) findings->cleanAt = map_.Now();
+  for (const Region& read : reads) suspect = suspect || shadow_.MayHold(read);
+  if (!suspect || !PropagateFromSources(instruction, writes, reads)) {
+    for (const Region& write : writes) shadow_.Clean(write);
+    if (pendingBytes_.empty() && pendingBits_.empty()) {
+      if (checkCache != nullptr) checkCache->cleanAt = shadow_.Now();
       return;
     }
     Apply();
   }
-  map_.NoteAdded(writes);
+  shadow_.NoteAdded(writes);
 }
 
-bool GarbageFlow::Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
-  for (const Region& read : reads) map_.Open(Hull(read));
-  if (!GoesByRows(Info(instruction.op).flow)) {
+bool Propagation::PropagateFromSources(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  for (const Region& read : reads) shadow_.Expand(BoundsOf(read));
+  if (!PropagatesByRows(Info(instruction.op).flow)) {
     Collect(instruction);
     return false;
   }
   std::optional<Chunk> first;
   for (const Region& read : reads) {
-    const std::optional<Chunk> chunk = map_.First(read);
+    const std::optional<Chunk> chunk = shadow_.First(read);
     if (chunk && (!first || chunk->row < first->row)) first = chunk;
   }
   if (!first) return false;
-  Inherit(instruction, first->address + __builtin_ctz(first->bytes));
-  for (const Region& write : writes) map_.Open(Hull(write));
-  FollowByRows(map_, *core_, instruction, writes, first->row, origin_);
+  InheritOrigin(instruction, first->address + __builtin_ctz(first->bytes));
+  for (const Region& write : writes) shadow_.Expand(BoundsOf(write));
+  PropagateByRows(shadow_, *core_, instruction, writes, first->row, origin_);
   return true;
 }
 
-void GarbageFlow::Collect(const Instruction& instruction) {
+void Propagation::Collect(const Instruction& instruction) {
   switch (Info(instruction.op).flow) {
     case Flow::kCopy:
       return Copy(instruction);
@@ -102,70 +102,71 @@ void GarbageFlow::Collect(const Instruction& instruction) {
   }
 }
 
-void GarbageFlow::Apply() {
-  for (const Stain& stain : stains_) map_.MarkBytes(stain.address, stain.mask, stain.origin);
-  for (const Stain& stain : bitStains_) map_.MarkBits(stain.address, static_cast<uint8_t>(stain.mask), stain.origin);
-  stains_.clear();
-  bitStains_.clear();
+void Propagation::Apply() {
+  for (const PendingGarbage& pending : pendingBytes_) shadow_.MarkBytes(pending.address, pending.mask, pending.origin);
+  for (const PendingGarbage& pending : pendingBits_)
+    shadow_.MarkBits(pending.address, static_cast<uint8_t>(pending.mask), pending.origin);
+  pendingBytes_.clear();
+  pendingBits_.clear();
 }
 
-void GarbageFlow::Originate(const Instruction& instruction, Cause cause) {
+void Propagation::SetNewOrigin(const Instruction& instruction, Cause cause) {
   const auto same = [&](const Source& source) {
-    return source.party.site.line == instruction.site.line && source.party.site.file == instruction.site.file &&
+    return source.entry.site.line == instruction.site.line && source.entry.site.file == instruction.site.file &&
            source.cause == cause;
   };
   const auto found = std::find_if(origins_.rbegin(), origins_.rend(), same);
-  origin_ = static_cast<GarbageMap::Origin>(origins_.rend() - found);
-  if (found != origins_.rend() || origins_.size() == std::numeric_limits<GarbageMap::Origin>::max()) return;
+  origin_ = static_cast<ShadowMemory::Origin>(origins_.rend() - found);
+  if (found != origins_.rend() || origins_.size() == std::numeric_limits<ShadowMemory::Origin>::max()) return;
   origins_.push_back({cause,
                       {kExplanations[static_cast<int>(cause)].action, instruction.pipe, instruction.op,
                        instruction.site, core_->Block(), core_->Issued()}});
-  origin_ = static_cast<GarbageMap::Origin>(origins_.size());
+  origin_ = static_cast<ShadowMemory::Origin>(origins_.size());
 }
 
-void GarbageFlow::AddRange(uint64_t address, uint64_t bytes) {
+void Propagation::AddRange(uint64_t address, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes; done += kBlockBytes) AddBytes(address + done, LowBits(bytes - done));
 }
 
-void GarbageFlow::AddMoved(uint64_t to, uint64_t from, Garbage garbage) {
+void Propagation::AddMoved(uint64_t to, uint64_t from, Garbage garbage) {
   AddBytes(to, garbage.bytes & ~garbage.partly);
-  ForEachBit(garbage.partly, [&](uint32_t byte) { AddBits(to + byte, map_.BitsAt(from + byte)); });
+  ForEachBit(garbage.partly, [&](uint32_t byte) { AddBits(to + byte, shadow_.BitsAt(from + byte)); });
 }
 
-void GarbageFlow::RequireClean(const Instruction& instruction, const Region& region, const char* outcome) {
-  if (!map_.MayHold(region)) return;
-  map_.Open(Hull(region));
-  map_.ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
+void Propagation::RequireClean(const Instruction& instruction, const Region& region, const char* outcome) {
+  if (!shadow_.MayHold(region)) return;
+  shadow_.Expand(BoundsOf(region));
+  shadow_.ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
     Fail(instruction, chunk.address + __builtin_ctz(garbage.bytes), outcome);
   });
 }
 
-void GarbageFlow::Fail(const Instruction& instruction, uint64_t address, const char* outcome) const {
+void Propagation::Fail(const Instruction& instruction, uint64_t address, const char* outcome) const {
   uint64_t end = address + 1;
   for (const Region& read : instruction.reads) {
-    while (end > read.address && end < read.end && map_.BitsAt(end) != 0) ++end;
+    while (end > read.address && end < read.end && shadow_.BitsAt(end) != 0) ++end;
   }
-  std::vector<Party> parties;
+  std::vector<ReportedInstruction> instructions;
   Cause cause = Cause::kUnwrittenLocal;
-  if (const GarbageMap::Origin origin = map_.OriginAt(address); origin != GarbageMap::kNeverWritten) {
+  if (const ShadowMemory::Origin origin = shadow_.OriginAt(address); origin != ShadowMemory::kNeverWritten) {
     cause = origins_[origin - 1].cause;
-    parties.push_back(origins_[origin - 1].party);
+    instructions.push_back(origins_[origin - 1].entry);
   }
-  parties.push_back({"use", instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()});
+  instructions.push_back({"use", instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()});
   const Explanation& explanation = kExplanations[static_cast<int>(cause)];
   core_->Fail({FaultKind::kUninitialized,
                Text("garbage ", outcome),
                core_->DescribeLocal(address, end),
-               parties,
-               Text(parties.size() > 1 ? "It comes from the first of these lines. " : "", explanation.why),
+               instructions,
+               Text(instructions.size() > 1 ? "It comes from the first of these lines. " : "", explanation.why),
                explanation.help,
                {}});
 }
 
 // ---- Copies
 
-void GarbageFlow::AddUnwritten(const Instruction& copy, uint32_t row, Range bytes) {
-  Originate(copy, Cause::kUnwrittenGlobal);
+void Propagation::AddUnwritten(const Instruction& copy, uint32_t row, Range bytes) {
+  SetNewOrigin(copy, Cause::kUnwrittenGlobal);
   const Region& result = copy.writes[0];
   const uint64_t start = AddressOf(result, row, 0);
   AddRange(start + copy.leftPadBytes + bytes.begin, bytes.end - bytes.begin);
@@ -174,8 +175,8 @@ void GarbageFlow::AddUnwritten(const Instruction& copy, uint32_t row, Range byte
   }
 }
 
-void GarbageFlow::AddPadding(const Instruction& copy) {
-  Originate(copy, Cause::kPadding);
+void Propagation::AddPadding(const Instruction& copy) {
+  SetNewOrigin(copy, Cause::kPadding);
   const Region& result = copy.writes[0];
   const uint32_t dataEnd = copy.leftPadBytes + copy.reads[0].rowBytes;
   for (uint32_t row = 0; row < result.rows; ++row) {
@@ -184,7 +185,7 @@ void GarbageFlow::AddPadding(const Instruction& copy) {
   }
 }
 
-void GarbageFlow::Copy(const Instruction& instruction) {
+void Propagation::Copy(const Instruction& instruction) {
   const Region& result = instruction.writes[0];
   const Region& source = instruction.reads[0];
   if (source.space == Space::kGlobal) return AddPadding(instruction);
@@ -196,23 +197,23 @@ void GarbageFlow::Copy(const Instruction& instruction) {
 
 // ---- Reductions
 
-void GarbageFlow::Reduce(const Instruction& instruction) {
+void Propagation::Reduce(const Instruction& instruction) {
   const Region& result = instruction.writes[0];
   const bool byBlock = Info(instruction.op).flow == Flow::kReduceBlock;
   const Region& source = instruction.reads[0];
-  if (const std::optional<Chunk> first = map_.First(source)) {
-    Inherit(instruction, first->address + __builtin_ctz(first->bytes));
+  if (const std::optional<Chunk> first = shadow_.First(source)) {
+    InheritOrigin(instruction, first->address + __builtin_ctz(first->bytes));
     if (!HasRepeatRows(source)) return AddBytes(result.address, LowBits(result.rowBytes));  // a sum of one long row
-    map_.ForEachRow(source, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
-      uint32_t spoiled = byBlock ? 0 : LowBits(result.rowBytes);
+    shadow_.ForEachRow(source, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
+      uint32_t affected = byBlock ? 0 : LowBits(result.rowBytes);
       for (uint32_t block = 0; byBlock && block < RowBytes::kBlocks; ++block)
-        spoiled |= bytes[block] != 0 ? LowBits(result.laneBytes) << (block * result.laneBytes) : 0;
-      AddBytes(AddressOf(result, row, 0), spoiled);
+        affected |= bytes[block] != 0 ? LowBits(result.laneBytes) << (block * result.laneBytes) : 0;
+      AddBytes(AddressOf(result, row, 0), affected);
       return true;
     });
   }
   if (!EndsInPartialRepeat(instruction)) return;
-  Originate(instruction, Cause::kPartialRepeat);
+  SetNewOrigin(instruction, Cause::kPartialRepeat);
   AddRange(AddressOf(result, result.rows - 1, 0), result.rowBytes);
 }
 

@@ -19,23 +19,23 @@ enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyon
 
 // The flows of garbage_lanes.h aside, an instruction's garbage is first collected, from its sources as they were. Then
 // all that it writes is made clean, and the collected garbage is put back. So the work grows with the garbage.
-class GarbageFlow {
+class Propagation {
  public:
   void Start(Core& core) {
     core_ = &core;
-    map_.Reset();
+    shadow_.Reset();
     origins_.clear();
-    stains_.clear();
-    bitStains_.clear();
+    pendingBytes_.clear();
+    pendingBits_.clear();
   }
 
   // `writes` and `reads` cover the same bytes as the instruction's own regions in the unified buffer. Throws if garbage
   // reaches a scalar or global memory.
-  [[gnu::always_inline]] void Follow(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
-    bool near = MakesGarbage(instruction) || !stains_.empty();
-    for (const Region& read : reads) near = near || map_.Near(read);
-    for (const Region& write : writes) near = near || map_.Near(write);
-    if (near) FollowNear(instruction, writes, reads);
+  [[gnu::always_inline]] void Propagate(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+    bool near = MakesGarbage(instruction) || !pendingBytes_.empty();
+    for (const Region& read : reads) near = near || shadow_.MayBeNear(read);
+    for (const Region& write : writes) near = near || shadow_.MayBeNear(write);
+    if (near) PropagateNearGarbage(instruction, writes, reads);
   }
 
   // Before Follow, for an inbound copy: these bytes of one burst come from global memory that nothing has written.
@@ -49,12 +49,12 @@ class GarbageFlow {
  private:
   struct Source {
     Cause cause;
-    Party party;
+    ReportedInstruction entry;
   };
-  struct Stain {
+  struct PendingGarbage {
     uint32_t address;
     uint32_t mask;  // of the 32 bytes from there, or of the bits of one byte
-    GarbageMap::Origin origin;
+    ShadowMemory::Origin origin;
   };
 
   static bool EndsInPartialRepeat(const Instruction& instruction) {
@@ -67,9 +67,9 @@ class GarbageFlow {
            ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
   }
 
-  void FollowNear(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  void PropagateNearGarbage(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   // True if that has dealt with what the instruction writes.
-  bool Spread(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  bool PropagateFromSources(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   void Collect(const Instruction& instruction);
   void Apply();
 
@@ -87,29 +87,29 @@ class GarbageFlow {
   template <class Visit>
   void ForEachIn(const Instruction& instruction, const Region& source, Visit&& visit) {
     bool first = true;
-    map_.ForEach(source, [&](const Chunk& chunk, Garbage garbage) {
-      if (std::exchange(first, false)) Inherit(instruction, chunk.address + __builtin_ctz(garbage.bytes));
+    shadow_.ForEach(source, [&](const Chunk& chunk, Garbage garbage) {
+      if (std::exchange(first, false)) InheritOrigin(instruction, chunk.address + __builtin_ctz(garbage.bytes));
       visit(chunk, garbage);
     });
   }
-  void Inherit(const Instruction& instruction, uint64_t address) {
-    origin_ = map_.OriginAt(address);
-    if (origin_ == GarbageMap::kNeverWritten) Originate(instruction, Cause::kUnwrittenLocal);
+  void InheritOrigin(const Instruction& instruction, uint64_t address) {
+    origin_ = shadow_.OriginAt(address);
+    if (origin_ == ShadowMemory::kNeverWritten) SetNewOrigin(instruction, Cause::kUnwrittenLocal);
   }
-  void Originate(const Instruction& instruction, Cause cause);
+  void SetNewOrigin(const Instruction& instruction, Cause cause);
 
   void AddBytes(uint64_t address, uint32_t bytes) {
     if (bytes == 0) return;
-    const uint64_t further = stains_.empty() ? kBlockBytes : address - stains_.back().address;
+    const uint64_t further = pendingBytes_.empty() ? kBlockBytes : address - pendingBytes_.back().address;
     if (further < kBlockBytes && (uint64_t{bytes} << further) >> kBlockBytes == 0) {
-      stains_.back().mask |= bytes << further;
+      pendingBytes_.back().mask |= bytes << further;
     } else {
-      stains_.push_back({static_cast<uint32_t>(address), bytes, origin_});
+      pendingBytes_.push_back({static_cast<uint32_t>(address), bytes, origin_});
     }
   }
   void AddBits(uint64_t address, uint8_t bits) {
     if (bits == 0xFF) return AddBytes(address, 1);
-    if (bits != 0) bitStains_.push_back({static_cast<uint32_t>(address), bits, origin_});
+    if (bits != 0) pendingBits_.push_back({static_cast<uint32_t>(address), bits, origin_});
   }
   void AddRange(uint64_t address, uint64_t bytes);
   // The garbage at `from` goes to `to` bit for bit.
@@ -118,11 +118,11 @@ class GarbageFlow {
   [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
 
   Core* core_ = nullptr;
-  GarbageMap::Origin origin_ = GarbageMap::kNeverWritten;
+  ShadowMemory::Origin origin_ = ShadowMemory::kNeverWritten;
   std::vector<Source> origins_;  // Origin n is element n - 1; there is one for each line and cause
-  std::vector<Stain> stains_;
-  std::vector<Stain> bitStains_;
-  GarbageMap map_;
+  std::vector<PendingGarbage> pendingBytes_;
+  std::vector<PendingGarbage> pendingBits_;
+  ShadowMemory shadow_;
 };
 
 }  // namespace ascend_sim::checker

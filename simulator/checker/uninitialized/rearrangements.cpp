@@ -1,9 +1,9 @@
-// The flows of GarbageFlow that move lanes about.
+// The flows of Propagation that move lanes about.
 #include <array>
 
+#include "arch/sort_key.h"
 #include "checker/uninitialized/propagation.h"
 #include "executor/simd/routines.h"
-#include "arch/sort_key.h"
 #include "machine/core.h"
 
 namespace ascend_sim::checker {
@@ -18,7 +18,7 @@ Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
 
 }  // namespace
 
-void GarbageFlow::Broadcast(const Instruction& instruction) {
+void Propagation::Broadcast(const Instruction& instruction) {
   const uint32_t size = SizeOf(instruction.type);
   ForEachIn(instruction, instruction.reads[0], [&](const Chunk& chunk, Garbage garbage) {
     ForEachBit(LanesOf(garbage.bytes, size), [&](uint32_t lane) {
@@ -30,8 +30,8 @@ void GarbageFlow::Broadcast(const Instruction& instruction) {
   });
 }
 
-void GarbageFlow::Gather(const Instruction& instruction) {
-  if (!map_.First(instruction.reads[1])) return;
+void Propagation::Gather(const Instruction& instruction) {
+  if (!shadow_.First(instruction.reads[1])) return;
   const Region& offsets = instruction.reads[0];
   const uint8_t* memory = core_->Read(offsets);
   const uint32_t size = instruction.writes[0].laneBytes;
@@ -43,7 +43,7 @@ void GarbageFlow::Gather(const Instruction& instruction) {
 #pragma GCC unroll 4
     for (uint64_t at = offsets.address; at != offsets.end; at += 4) {
       const uint64_t from = base + LoadElement(memory + at, 4);
-      any |= map_.OfBlock(from / kBlockBytes).bytes >> (from % kBlockBytes);
+      any |= shadow_.OfBlock(from / kBlockBytes).bytes >> (from % kBlockBytes);
     }
     if ((any & element) == 0) return;
   }
@@ -51,32 +51,33 @@ void GarbageFlow::Gather(const Instruction& instruction) {
   ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
     const uint8_t* table = memory + AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
     const auto source = [&](uint32_t byte) { return base + LoadElement(table + (size_t{byte >> shift} * 4), 4); };
-    Garbage gathered;
+    Garbage accumulated;
     ForEachBit(chunk.bytes & (~0U / element), [&](uint32_t byte) {
       const uint64_t from = source(byte);
-      const Garbage block = map_.OfBlock(from / kBlockBytes);
+      const Garbage block = shadow_.OfBlock(from / kBlockBytes);
       if (block.bytes == 0) return;
-      gathered.bytes |= (block.bytes >> (from % kBlockBytes) & element) << byte;
-      gathered.partly |= (block.partly >> (from % kBlockBytes) & element) << byte;
+      accumulated.bytes |= (block.bytes >> (from % kBlockBytes) & element) << byte;
+      accumulated.partly |= (block.partly >> (from % kBlockBytes) & element) << byte;
     });
-    if (gathered.bytes == 0) return;
-    if (std::exchange(first, false)) Inherit(instruction, source(__builtin_ctz(gathered.bytes)));
-    AddBytes(chunk.address, gathered.bytes & ~gathered.partly);
-    ForEachBit(gathered.partly,
-               [&](uint32_t byte) { AddBits(chunk.address + byte, map_.BitsAt(source(byte) + (byte & (size - 1)))); });
+    if (accumulated.bytes == 0) return;
+    if (std::exchange(first, false)) InheritOrigin(instruction, source(__builtin_ctz(accumulated.bytes)));
+    AddBytes(chunk.address, accumulated.bytes & ~accumulated.partly);
+    ForEachBit(accumulated.partly, [&](uint32_t byte) {
+      AddBits(chunk.address + byte, shadow_.BitsAt(source(byte) + (byte & (size - 1))));
+    });
   });
 }
 
-void GarbageFlow::Compress(const Instruction& instruction) {
+void Propagation::Compress(const Instruction& instruction) {
   const Region& result = instruction.writes[0];
   const Region& source = instruction.reads[0];
   const uint32_t size = source.laneBytes;
   const Region* pattern = instruction.reads.size > 1 ? &instruction.reads[1] : nullptr;
   if (pattern != nullptr) {
-    map_.ForEach(*pattern, [&](const Chunk& chunk, Garbage garbage) {
+    shadow_.ForEach(*pattern, [&](const Chunk& chunk, Garbage garbage) {
       ForEachBit(garbage.bytes, [&](uint32_t byte) {
         const uint32_t used = LowBits((source.rowBytes / size) - (8 * (chunk.offset + byte)));
-        if ((map_.BitsAt(chunk.address + byte) & used) != 0)
+        if ((shadow_.BitsAt(chunk.address + byte) & used) != 0)
           Fail(instruction, chunk.address + byte, "steers GatherMask");
       });
     });
@@ -109,12 +110,12 @@ void GarbageFlow::Compress(const Instruction& instruction) {
   });
   const uint64_t keptEnd = result.address + (instruction.scalar * size);
   if (keptEnd >= result.end) return;
-  Originate(instruction, Cause::kBeyondKept);
+  SetNewOrigin(instruction, Cause::kBeyondKept);
   AddRange(keptEnd, result.end - keptEnd);
 }
 
 // One garbage key can displace every record. A garbage index only travels with its own.
-void GarbageFlow::Sort(const Instruction& instruction) {
+void Propagation::Sort(const Instruction& instruction) {
   AddSpareBytes(instruction);
   const Region& result = instruction.writes[0];
   const Region& values = instruction.reads[0];
@@ -138,16 +139,16 @@ void GarbageFlow::Sort(const Instruction& instruction) {
   });
 }
 
-void GarbageFlow::Merge(const Instruction& instruction) {
+void Propagation::Merge(const Instruction& instruction) {
   AddSpareBytes(instruction);
   const Region& result = instruction.writes[0];
   const uint32_t keyBytes = 0x01010101 * LowBits(SizeOf(instruction.type));
   for (const Region& list : instruction.reads) {
-    uint32_t spoiledRow = UINT32_MAX;
+    uint32_t garbageRow = UINT32_MAX;
     ForEachIn(instruction, list, [&](const Chunk& chunk, Garbage garbage) {
-      if (chunk.row == spoiledRow) return;
+      if (chunk.row == garbageRow) return;
       if ((garbage.bytes & keyBytes) != 0) {
-        spoiledRow = chunk.row;
+        garbageRow = chunk.row;
         return AddRange(AddressOf(result, chunk.row, 0), result.rowBytes);
       }
       ForEachBit(LanesOf(garbage.bytes & 0xF0F0F0F0, kRecordBytes), [&](uint32_t record) {
@@ -166,9 +167,9 @@ void GarbageFlow::Merge(const Instruction& instruction) {
   }
 }
 
-void GarbageFlow::AddSpareBytes(const Instruction& instruction) {
+void Propagation::AddSpareBytes(const Instruction& instruction) {
   if (instruction.type != Type::kHalf) return;
-  Originate(instruction, Cause::kSpareBytes);
+  SetNewOrigin(instruction, Cause::kSpareBytes);
   ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) { AddBytes(chunk.address, chunk.bytes & 0x0C0C0C0C); });
 }
 

@@ -40,9 +40,9 @@ RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
 
 // From the garbage bytes of a row to all the bytes of the result's lanes that they spoil. Rows are mostly all clean,
 // all garbage, or like the last that was neither.
-class LaneMemo {
+class LaneSpreader {
  public:
-  LaneMemo(uint32_t sourceBytes, uint32_t resultBytes) : sourceBytes_(sourceBytes), resultBytes_(resultBytes) {}
+  LaneSpreader(uint32_t sourceBytes, uint32_t resultBytes) : sourceBytes_(sourceBytes), resultBytes_(resultBytes) {}
 
   [[gnu::always_inline]] RowBytes Of(const RowBytes& bytes, const RowBytes& enabled) {
     if (!bytes.Any()) return {};
@@ -65,10 +65,11 @@ class LaneMemo {
   RowBytes result_;
 };
 
-class RowFlow {
+class RowPropagation {
  public:
-  RowFlow(GarbageMap& map, Core& core, const Instruction& instruction, uint32_t firstRow, GarbageMap::Origin origin)
-      : map_(map),
+  RowPropagation(ShadowMemory& shadow, Core& core, const Instruction& instruction, uint32_t firstRow,
+                 ShadowMemory::Origin origin)
+      : shadow_(shadow),
         core_(core),
         instruction_(instruction),
         result_(instruction.writes[0]),
@@ -94,7 +95,7 @@ class RowFlow {
     head.rows = firstRow_;
     head.lastRowBytes = head.rowBytes;
     head.end = AddressOf(head, firstRow_ - 1, 0) + RowSpan(head);
-    map_.Clean(head);
+    shadow_.Clean(head);
   }
 
   // The shapes of the result and of two sources, which may be the same one.
@@ -124,24 +125,24 @@ class RowFlow {
     BlockBits known[8];
     uint32_t shifted[8] = {};
     ForEachRow(first, second, [&](const Shapes& shapes, uint32_t row) {
-      if (!(map_.Row(shapes.a, row) | map_.Row(shapes.b, row)).Any())
-        return map_.PutRow(shapes.result, row, {}, origin_);
+      if (!(shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row)).Any())
+        return shadow_.PutRow(shapes.result, row, {}, origin_);
       const RowBytes& enabled = shapes.result.enabled;
       for (uint32_t i = 0; i < kRowBlocks; ++i) {
         if (enabled[i] == 0) continue;
         const uint64_t to = shapes.result.Block(row, i);
         const uint64_t a = shapes.a.Block(row, i);
         const uint64_t b = shapes.b.Block(row, i);
-        const Garbage left = map_.OfBlock(a);
-        const Garbage right = map_.OfBlock(b);
+        const Garbage left = shadow_.OfBlock(a);
+        const Garbage right = shadow_.OfBlock(b);
         if (left.bytes == right.bytes && (left.bytes == 0 || (movesBytes && (left.partly | right.partly) == 0))) {
-          map_.PutBlock(to, enabled[i], left, origin_);
+          shadow_.PutBlock(to, enabled[i], left, origin_);
           continue;
         }
         const uint32_t slot = left.bytes * 0x9E3779B1 >> 29;
         if (movesBytes || left.partly != 0 || left.bytes != shifted[slot]) known[slot].Set(bitsOf(a, b));
         shifted[slot] = left.partly == 0 ? left.bytes : 0;
-        map_.PutBits(to * kBlockBytes, enabled[i], known[slot], origin_);
+        shadow_.PutBits(to * kBlockBytes, enabled[i], known[slot], origin_);
       }
     });
   }
@@ -149,7 +150,7 @@ class RowFlow {
   // Whether many rows of `other` are folded into one row, `total`, which is also the result.
   bool Accumulates(const Region& total, const Region& other) const {
     return result_.pitch == 0 && total.pitch == 0 && result_.rows > 2 && total.laneBytes == result_.laneBytes &&
-           SameBytes(total, result_) && !Overlap(other, result_);
+           SameBytes(total, result_) && !BoundsOverlap(other, result_);
   }
 
   // A third source is the result itself, and so has its width.
@@ -157,22 +158,22 @@ class RowFlow {
     const Slice<Region> reads = instruction_.reads;
     const Region& second = reads[reads.size > 1 && reads[1].laneBytes == reads[0].laneBytes ? 1 : 0];
     const bool readsResult = reads.size == 3 || reads[reads.size - 1].laneBytes != reads[0].laneBytes;
-    LaneMemo spread(reads[0].laneBytes, result_.laneBytes);
-    LaneMemo own(result_.laneBytes, result_.laneBytes);
+    LaneSpreader spread(reads[0].laneBytes, result_.laneBytes);
+    LaneSpreader own(result_.laneBytes, result_.laneBytes);
     // An accumulator only gains garbage, so that is gathered, and put just for the last two rows, which may differ.
-    const uint32_t gathered = Accumulates(reads[0], second) || Accumulates(second, reads[0]) ? result_.rows - 2 : 0;
+    const uint32_t accumulated = Accumulates(reads[0], second) || Accumulates(second, reads[0]) ? result_.rows - 2 : 0;
     RowBytes sources = {};
     ForEachRow(reads[0], second, [&](const Shapes& shapes, uint32_t row) {
-      sources = sources | map_.Row(shapes.a, row) | map_.Row(shapes.b, row);
-      if (row < gathered) return;
+      sources = sources | shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row);
+      if (row < accumulated) return;
       RowBytes bytes = spread.Of(std::exchange(sources, {}), shapes.a.enabled);
-      if (readsResult) bytes = bytes | own.Of(map_.Row(shapes.result, row), shapes.result.enabled);
-      map_.PutRow(shapes.result, row, bytes, origin_);
+      if (readsResult) bytes = bytes | own.Of(shadow_.Row(shapes.result, row), shapes.result.enabled);
+      shadow_.PutRow(shapes.result, row, bytes, origin_);
     });
   }
 
   void Copy() {
-    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return map_.Words(a); });
+    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return shadow_.Words(a); });
   }
 
   // A known 0 decides And, and a known 1 decides Or, whatever the other bit is.
@@ -181,8 +182,8 @@ class RowFlow {
     core_.Read(instruction_.reads[0]);
     const uint8_t* memory = core_.Read(instruction_.reads[1]);
     PutWords(true, [&](uint64_t a, uint64_t b) {
-      BlockWords words = map_.Words(a);
-      const BlockWords right = map_.Words(b);
+      BlockWords words = shadow_.Words(a);
+      const BlockWords right = shadow_.Words(b);
 #pragma GCC unroll 4
       for (size_t i = 0; i < words.size(); ++i) {
         const uint64_t leftPasses = LoadWord(memory + (a * kBlockBytes) + (8 * i)) ^ deciding;
@@ -204,7 +205,7 @@ class RowFlow {
     const bool left = instruction_.op == Op::kShiftLeft;
     const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
     PutWords(false, [=](uint64_t a, uint64_t /*b*/) {
-      BlockWords words = map_.Words(a);
+      BlockWords words = shadow_.Words(a);
 #pragma GCC unroll 4
       for (uint64_t& bits : words) {
         bits = left ? (bits << by & kept & ~signs) | (bits & signs)
@@ -219,14 +220,14 @@ class RowFlow {
     BlockBits bits;
     const Slice<Region> reads = instruction_.reads;
     ForEachRow(reads[0], reads[reads.size - 1], [&](const Shapes& shapes, uint32_t row) {
-      if (const RowBytes bytes = map_.Row(shapes.a, row) | map_.Row(shapes.b, row); (bytes ^ last).Any()) {
+      if (const RowBytes bytes = shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row); (bytes ^ last).Any()) {
         const Mask lanes = bytes.Any() ? LanesOfRow(bytes, reads[0].laneBytes) : 0;
         bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0});
         last = bytes;
       }
       const uint64_t to = AddressOf(result_, row, 0);
-      if (bits.garbage.bytes != 0 || map_.OfBlock(to / kBlockBytes).bytes != 0)
-        map_.PutBits(to, LowBits(result_.rowBytes), bits, origin_);
+      if (bits.garbage.bytes != 0 || shadow_.OfBlock(to / kBlockBytes).bytes != 0)
+        shadow_.PutBits(to, LowBits(result_.rowBytes), bits, origin_);
     });
   }
 
@@ -234,41 +235,42 @@ class RowFlow {
     const Region& choices = instruction_.reads[0];
     const uint8_t* memory = core_.Read(choices);
     Mask lastUnknown = 0;
-    RowBytes lastSpoiled = {};
+    RowBytes lastAffected = {};
     const Slice<Region> reads = instruction_.reads;
     ForEachRow(reads[1], reads[reads.size - 1], [&](const Shapes& shapes, uint32_t row) {
       const uint64_t at = AddressOf(choices, row, 0);
-      const bool known = map_.OfBlock(at / kBlockBytes).bytes == 0;
-      const Mask unknown = known ? 0 : (result_.laneBytes == 2 ? Mask{map_.Word(at + 8)} << 64 : 0) | map_.Word(at);
-      if (unknown != 0 && unknown != lastUnknown) lastSpoiled = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
-      const RowBytes spoiled = unknown != 0 ? lastSpoiled : RowBytes{};
-      RowBytes set = map_.Row(shapes.a, row) | spoiled;
-      const RowBytes clear = reads.size > 2 ? map_.Row(shapes.b, row) | spoiled : spoiled;
+      const bool known = shadow_.OfBlock(at / kBlockBytes).bytes == 0;
+      const Mask unknown =
+          known ? 0 : (result_.laneBytes == 2 ? Mask{shadow_.Word(at + 8)} << 64 : 0) | shadow_.Word(at);
+      if (unknown != 0 && unknown != lastUnknown) lastAffected = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
+      const RowBytes affected = unknown != 0 ? lastAffected : RowBytes{};
+      RowBytes set = shadow_.Row(shapes.a, row) | affected;
+      const RowBytes clear = reads.size > 2 ? shadow_.Row(shapes.b, row) | affected : affected;
       if ((set ^ clear).Any()) {
         const RowBytes bits =
             RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
         set = (set & bits) | (clear & ~bits);
       }
-      map_.PutRow(shapes.result, row, set, origin_);
+      shadow_.PutRow(shapes.result, row, set, origin_);
     });
   }
 
-  GarbageMap& map_;
+  ShadowMemory& shadow_;
   Core& core_;
   const Instruction& instruction_;
   const Region result_;
   const uint32_t firstRow_;
-  const GarbageMap::Origin origin_;
+  const ShadowMemory::Origin origin_;
 };
 
 }  // namespace
 
-void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
-                  GarbageMap::Origin origin) {
+void PropagateByRows(ShadowMemory& shadow, Core& core, const Instruction& instruction, Slice<Region> writes,
+                     uint32_t firstRow, ShadowMemory::Origin origin) {
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kTranspose || flow == Flow::kTransposeRows)
-    return FollowTransposition(map, instruction, writes, firstRow, origin);
-  RowFlow(map, core, instruction, firstRow, origin).Run();
+    return PropagateThroughTranspose(shadow, instruction, writes, firstRow, origin);
+  RowPropagation(shadow, core, instruction, firstRow, origin).Run();
 }
 
 }  // namespace ascend_sim::checker

@@ -10,16 +10,16 @@ class Core;
 
 namespace ascend_sim::checker {
 
-constexpr bool GoesByRows(Flow flow) {
+constexpr bool PropagatesByRows(Flow flow) {
   return flow == Flow::kLanewise || flow == Flow::kCompare || flow == Flow::kSelect || flow == Flow::kTranspose ||
          flow == Flow::kTransposeRows;
 }
 
 // Gives `writes`, which cover all that the instruction writes, their new garbage. No source has any before `firstRow`.
-void FollowByRows(GarbageMap& map, Core& core, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
-                  GarbageMap::Origin origin);
+void PropagateByRows(ShadowMemory& shadow, Core& core, const Instruction& instruction, Slice<Region> writes,
+                     uint32_t firstRow, ShadowMemory::Origin origin);
 // The part of that for the two transposing flows.
-void FollowTransposition(GarbageMap& map, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
-                         GarbageMap::Origin origin);
+void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
+                               uint32_t firstRow, ShadowMemory::Origin origin);
 
 }  // namespace ascend_sim::checker

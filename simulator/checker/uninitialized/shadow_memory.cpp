@@ -13,40 +13,40 @@ void SplitByBlock(uint64_t address, uint32_t bytes, Visit&& visit) {
 
 }  // namespace
 
-void GarbageMap::Reset() {
+void ShadowMemory::Reset() {
   std::memset(dirty_, 0xFF, sizeof(dirty_));
-  std::fill_n(open_, kGroups, false);
+  std::fill_n(expanded_, kGroups, false);
   anyPartly_ = false;
   resetAt_ = Now();
 }
 
-void GarbageMap::NoteAdded(Slice<Region> regions) {
+void ShadowMemory::NoteAdded(Slice<Region> regions) {
   const uint64_t now = Now();
   for (const Region& region : regions) {
     std::fill(addedAt_ + (region.address / kGroupBytes), addedAt_ + ((region.end - 1) / kGroupBytes) + 1, now);
   }
 }
 
-bool GarbageMap::NoneAddedSince(uint64_t time, Slice<Region> regions) const {
-  if (time < resetAt_ || !times_.Gave(time)) return false;
+bool ShadowMemory::NoneAddedSince(uint64_t time, Slice<Region> regions) const {
+  if (time < resetAt_ || !times_.GaveRecently(time)) return false;
   return std::all_of(regions.begin(), regions.end(), [&](const Region& region) {
     return std::all_of(addedAt_ + (region.address / kGroupBytes), addedAt_ + ((region.end - 1) / kGroupBytes) + 1,
                        [&](uint64_t added) { return added < time; });
   });
 }
 
-void GarbageMap::OpenGroup(uint64_t group) {
+void ShadowMemory::ExpandGroup(uint64_t group) {
   const uint64_t first = group * kGroupBlocks;
   std::fill_n(bytes_ + first, kGroupBlocks, static_cast<uint32_t>(dirty_[group]));
   std::fill_n(partly_ + first, kGroupBlocks, 0);
   std::fill_n(origins_ + first, kGroupBlocks, kNeverWritten);
-  open_[group] = true;
+  expanded_[group] = true;
 }
 
-bool GarbageMap::MayHold(const Region& region) const {
-  if (!region.dense) return Near(region);
+bool ShadowMemory::MayHold(const Region& region) const {
+  if (!region.dense) return MayBeNear(region);
   for (uint64_t begin = NextDirty(region.address, region.end); begin < region.end;) {
-    if (!open_[begin / kGroupBytes]) return true;
+    if (!expanded_[begin / kGroupBytes]) return true;
     const uint64_t end = std::min(region.end, ((begin / kGroupBytes) + 1) * kGroupBytes);
     const uint64_t last = (end - 1) / kBlockBytes;
     uint32_t any = 0;
@@ -58,9 +58,9 @@ bool GarbageMap::MayHold(const Region& region) const {
   return false;
 }
 
-std::optional<Chunk> GarbageMap::First(const Region& region) const {
+std::optional<Chunk> ShadowMemory::First(const Region& region) const {
   std::optional<Chunk> first;
-  if (!Near(region)) return first;
+  if (!MayBeNear(region)) return first;
   if (!region.dense && HasRepeatRows(region)) {
     ForEachRow(region, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
       uint32_t block = 0;
@@ -78,12 +78,12 @@ std::optional<Chunk> GarbageMap::First(const Region& region) const {
   return first;
 }
 
-void GarbageMap::CleanDirty(const Region& region) {
-  if (region.dense) return CleanRun(Hull(region));
+void ShadowMemory::CleanDirty(const Region& region) {
+  if (region.dense) return CleanRange(BoundsOf(region));
   if (!region.masked && region.blockPitch == kBlockBytes && region.rowBytes > 2 * kBlockBytes) {
-    return ForEachRun(region, [&](uint64_t address, uint64_t bytes) { CleanRun({address, address + bytes}); });
+    return ForEachRange(region, [&](uint64_t address, uint64_t bytes) { CleanRange({address, address + bytes}); });
   }
-  Open(Hull(region));
+  Expand(BoundsOf(region));
   if (!region.masked && region.lastRowBytes == region.rowBytes &&
       (region.address | region.pitch | region.rowBytes) % kBlockBytes == 0)
     return CleanBlocks(region);
@@ -101,7 +101,7 @@ void GarbageMap::CleanDirty(const Region& region) {
 }
 
 // For equal rows of up to a block, such as a reduction's results.
-void GarbageMap::CleanShortRows(const Region& region) {
+void ShadowMemory::CleanShortRows(const Region& region) {
   const uint32_t enabled = ChunkMasks(region).At(0, region.rowBytes);
   uint64_t address = region.address;
   for (uint32_t rows = region.rows; rows != 0; --rows, address += region.pitch) {
@@ -112,7 +112,7 @@ void GarbageMap::CleanShortRows(const Region& region) {
 }
 
 // For a region of whole blocks.
-void GarbageMap::CleanBlocks(const Region& region) {
+void ShadowMemory::CleanBlocks(const Region& region) {
   const uint64_t step = region.pitch / kBlockBytes;
   for (uint32_t offset = 0; offset < region.rowBytes; offset += kBlockBytes) {
     uint64_t block = AddressOf(region, 0, offset) / kBlockBytes;
@@ -123,26 +123,26 @@ void GarbageMap::CleanBlocks(const Region& region) {
   }
 }
 
-void GarbageMap::CleanRun(Range run) {
-  for (uint64_t begin = run.begin; begin < run.end;) {
+void ShadowMemory::CleanRange(Range range) {
+  for (uint64_t begin = range.begin; begin < range.end;) {
     const uint64_t group = begin / kGroupBytes;
-    const uint64_t end = std::min(run.end, (group + 1) * kGroupBytes);
-    if (!open_[group] && end - begin == kGroupBytes) {
+    const uint64_t end = std::min(range.end, (group + 1) * kGroupBytes);
+    if (!expanded_[group] && end - begin == kGroupBytes) {
       dirty_[group] = 0;
     } else if (AnyBit(dirty_, begin / kBlockBytes, (end - 1) / kBlockBytes)) {
-      if (!open_[group]) OpenGroup(group);
+      if (!expanded_[group]) ExpandGroup(group);
       CleanWithinGroup({begin, end});
     }
     begin = end;
   }
 }
 
-void GarbageMap::CleanWithinGroup(Range run) {
+void ShadowMemory::CleanWithinGroup(Range range) {
   const auto clean = [&](uint64_t block, uint32_t bytes) { PutBlock(block, bytes, {}, kNeverWritten); };
-  const uint64_t first = (run.begin + kBlockBytes - 1) / kBlockBytes;  // of the whole blocks
-  const uint64_t end = run.end / kBlockBytes;
-  const uint32_t head = ~LowBits(run.begin % kBlockBytes);
-  const uint32_t tail = LowBits(run.end % kBlockBytes);
+  const uint64_t first = (range.begin + kBlockBytes - 1) / kBlockBytes;  // of the whole blocks
+  const uint64_t end = range.end / kBlockBytes;
+  const uint32_t head = ~LowBits(range.begin % kBlockBytes);
+  const uint32_t tail = LowBits(range.end % kBlockBytes);
   if (first > end) return clean(end, head & tail);
   if (head != ~0U) clean(first - 1, head);
   if (tail != 0) clean(end, tail);
@@ -152,7 +152,7 @@ void GarbageMap::CleanWithinGroup(Range run) {
   if (anyPartly_) std::memset(partly_ + first, 0, (end - first) * sizeof(uint32_t));
 }
 
-void GarbageMap::MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin) {
+void ShadowMemory::MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin) {
   for (; count != 0; --count, block += step) {
     bytes_[block] |= bytes;
     origins_[block] = origin;
@@ -160,21 +160,21 @@ void GarbageMap::MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint3
   }
 }
 
-void GarbageMap::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
+void ShadowMemory::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
   SplitByBlock(address, bytes, [&](uint64_t block, uint32_t inBlock) {
-    Open({block * kBlockBytes, (block + 1) * kBlockBytes});
+    Expand({block * kBlockBytes, (block + 1) * kBlockBytes});
     PutBlock(block, inBlock, {~0U, 0}, origin);
   });
 }
 
-void GarbageMap::MarkBits(uint64_t address, uint8_t bits, Origin origin) {
-  Open({address, address + 1});
+void ShadowMemory::MarkBits(uint64_t address, uint8_t bits, Origin origin) {
+  Expand({address, address + 1});
   bits_[address] = bits | BitsAt(address);
   anyPartly_ = true;
   PutBlock(address / kBlockBytes, 1U << (address % kBlockBytes), {~0U, bits_[address] == 0xFF ? 0 : ~0U}, origin);
 }
 
-void GarbageMap::PutSpreadRow(const RowShape& shape, uint64_t first, const RowBytes& bytes, Origin origin) {
+void ShadowMemory::PutSpreadRow(const RowShape& shape, uint64_t first, const RowBytes& bytes, Origin origin) {
   for (uint32_t i = 0; i < shape.blocks; ++i) {
     const uint64_t block = first + (uint64_t{i} * shape.blockStep);
     if (((bytes_[block] & shape.enabled[i]) | bytes[i]) != 0) PutBlock(block, shape.enabled[i], {bytes[i], 0}, origin);

@@ -45,7 +45,7 @@ struct BlockBits {
 };
 
 // Three levels, each consulted only where the one above is not enough: a bit a block, a bit a byte, a bit a bit.
-class GarbageMap {
+class ShadowMemory {
  public:
   using Origin = uint8_t;  // the caller's note on where a block's garbage came from
   static constexpr Origin kNeverWritten = 0;
@@ -55,14 +55,14 @@ class GarbageMap {
 
   // Most groups of blocks go from all garbage to all clean, and only the top level knows of it. This writes out the
   // lower levels for `range`, which every member but Near, MayHold, Clean, MarkBytes and MarkBits needs first.
-  void Open(Range range) {
+  void Expand(Range range) {
     for (uint64_t group = range.begin / kGroupBytes; group * kGroupBytes < range.end; ++group) {
-      if (!open_[group]) OpenGroup(group);
+      if (!expanded_[group]) ExpandGroup(group);
     }
   }
 
   // False only if the region holds no garbage.
-  [[gnu::always_inline]] bool Near(const Region& region) const {
+  [[gnu::always_inline]] bool MayBeNear(const Region& region) const {
     return AnyBit(dirty_, region.address / kBlockBytes, (region.end - 1) / kBlockBytes);
   }
 
@@ -143,7 +143,7 @@ class GarbageMap {
   // ---- Changes
 
   void Clean(const Region& region) {
-    if (Near(region)) CleanDirty(region);
+    if (MayBeNear(region)) CleanDirty(region);
   }
   // These three add garbage.
   // The same bytes in `count` blocks, `step` blocks apart. They must have been clean.
@@ -208,18 +208,18 @@ class GarbageMap {
 
   template <class Visit>
   void Walk(const Region& region, Visit&& visit) const;
-  void OpenGroup(uint64_t group);
+  void ExpandGroup(uint64_t group);
   void PutSpreadRow(const RowShape& shape, uint64_t first, const RowBytes& bytes, Origin origin);
   void CleanDirty(const Region& region);
   void CleanShortRows(const Region& region);
   void CleanBlocks(const Region& region);
-  void CleanRun(Range run);
+  void CleanRange(Range run);
   void CleanWithinGroup(Range run);
 
   uint64_t dirty_[kGroups];  // set for each block with garbage, and for some beside them
-  bool open_[kGroups];       // otherwise all the group's bits are as its word of dirty_ says
+  bool expanded_[kGroups];   // otherwise all the group's bits are as its word of dirty_ says
   bool anyPartly_;           // otherwise partly_ is all 0 where it is open
-  Serials times_;
+  SerialNumbers times_;
   uint64_t resetAt_ = 0;
   uint64_t addedAt_[kGroups] = {};
   uint32_t bytes_[kBlocks];
@@ -230,7 +230,7 @@ class GarbageMap {
 
 // Stops when `visit` returns false.
 template <class Visit>
-void GarbageMap::Walk(const Region& region, Visit&& visit) const {
+void ShadowMemory::Walk(const Region& region, Visit&& visit) const {
   uint64_t dirty = NextDirty(region.address, region.end);
   if (dirty >= region.end) return;
   const ChunkMasks masks(region);

@@ -45,8 +45,8 @@ Tile Transposed(Tile tile) {
 }  // namespace
 
 // Neighbouring repeats mostly have the same garbage, so it is worked out for each stretch of them.
-void FollowTransposition(GarbageMap& map, const Instruction& instruction, Slice<Region> writes, uint32_t firstRow,
-                         GarbageMap::Origin origin) {
+void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
+                               uint32_t firstRow, ShadowMemory::Origin origin) {
   const Region& result = instruction.writes[0];
   struct Stretch {
     uint32_t firstRow;
@@ -68,7 +68,7 @@ void FollowTransposition(GarbageMap& map, const Instruction& instruction, Slice<
   for (uint32_t row = firstRow; row < result.rows; ++row) {
     Tile sources;
 #pragma GCC unroll 16
-    for (uint32_t i = 0; i < kTileRows; ++i) sources[i] = map.OfBlock(from[i] + (row * sourceStep)).bytes;
+    for (uint32_t i = 0; i < kTileRows; ++i) sources[i] = shadow.OfBlock(from[i] + (row * sourceStep)).bytes;
     if (!Differ(sources, last)) continue;
     last = sources;
     for (uint32_t& bytes : sources) bytes = bytes >> (instruction.reads[0].address % kBlockBytes) & all;
@@ -77,14 +77,14 @@ void FollowTransposition(GarbageMap& map, const Instruction& instruction, Slice<
                                            : Transposed<1>(sources)};
   }
   stretches[count].firstRow = result.rows;
-  for (const Region& write : writes) map.Clean(write);
+  for (const Region& write : writes) shadow.Clean(write);
   const uint64_t step = result.pitch / kBlockBytes;
   for (uint32_t i = 0; i < count; ++i) {
     const auto& [row, results] = stretches[i];
     for (uint32_t j = 0; j < kTileRows; ++j) {
       if (results[j] == 0) continue;
-      map.MarkBlocks(to[j] + (row * step), stretches[i + 1].firstRow - row, step,
-                     results[j] << (result.address % kBlockBytes), origin);
+      shadow.MarkBlocks(to[j] + (row * step), stretches[i + 1].firstRow - row, step,
+                        results[j] << (result.address % kBlockBytes), origin);
     }
   }
 }

@@ -8,7 +8,7 @@
 namespace ascend_sim {
 namespace {
 
-constexpr uint32_t kLeastSteppedBytes = 512;  // stepping through shorter bursts costs more than copying them
+constexpr uint32_t kMinSteppedBytes = 512;  // stepping through shorter bursts costs more than copying them
 
 // Widening and rounding keep the order, and adding the lowest integer turns that of unsigned integers into that of
 // signed ones.
@@ -24,61 +24,61 @@ Type OrderOf(const Instruction& conversion) {
 
 }  // namespace
 
-Inbound Inbound::OfCopy(const Instruction& copy) {
+DeferredCopy DeferredCopy::OfCopy(const Instruction& copy) {
   const Region& to = copy.writes[0];
   const Region& from = copy.reads[0];
   const bool joined = to.rows == 1 || (to.dense && from.dense && from.rowBytes == to.rowBytes);
-  Inbound inbound;
-  inbound.source = inbound.firstElement = reinterpret_cast<const uint8_t*>(from.address);
-  inbound.sourcePitch = from.pitch;
-  inbound.padValue = copy.scalar;
-  inbound.begin = static_cast<uint32_t>(to.address);
-  inbound.end = static_cast<uint32_t>(to.end);
-  inbound.pitch = joined ? 0 : static_cast<uint32_t>(to.pitch);
-  inbound.dataBytes = from.rowBytes * (joined ? to.rows : 1);
-  inbound.paddedBytes = to.rowBytes * (joined ? to.rows : 1);
-  inbound.leftPadBytes = copy.leftPadBytes;
-  inbound.padBytes = PadBytes(copy.type);
-  inbound.padding = copy.padding;
-  return inbound;
+  DeferredCopy result;
+  result.source = result.firstElement = reinterpret_cast<const uint8_t*>(from.address);
+  result.sourcePitch = from.pitch;
+  result.padValue = copy.scalar;
+  result.begin = static_cast<uint32_t>(to.address);
+  result.end = static_cast<uint32_t>(to.end);
+  result.pitch = joined ? 0 : static_cast<uint32_t>(to.pitch);
+  result.dataBytes = from.rowBytes * (joined ? to.rows : 1);
+  result.paddedBytes = to.rowBytes * (joined ? to.rows : 1);
+  result.leftPadBytes = copy.leftPadBytes;
+  result.padBytes = PadBytes(copy.type);
+  result.padding = copy.padding;
+  return result;
 }
 
-Inbound Inbound::OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                              const Stretch& stretch) {
+DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine routine, const View& view,
+                                        const Segment& segment) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
   const uint32_t whole = dst.rows - (dst.lastRowBytes == kRepeatBytes ? 0 : 1);
-  const uint32_t rows = std::min(stretch.rows, whole);
-  const uint32_t bursts = std::min(stretch.again + 1, whole / rows);
-  Inbound inbound;
-  inbound.source = view.data;
-  inbound.begin = static_cast<uint32_t>(dst.address);
-  inbound.end = inbound.begin + (bursts * rows * kRepeatBytes);
+  const uint32_t rows = std::min(segment.rows, whole);
+  const uint32_t bursts = std::min(segment.again + 1, whole / rows);
+  DeferredCopy result;
+  result.source = view.data;
+  result.begin = static_cast<uint32_t>(dst.address);
+  result.end = result.begin + (bursts * rows * kRepeatBytes);
   if (view.pitch != static_cast<ptrdiff_t>(src.pitch)) {  // a burst for each row
-    inbound.pitch = kRepeatBytes;
-    inbound.sourcePitch = view.pitch;
+    result.pitch = kRepeatBytes;
+    result.sourcePitch = view.pitch;
   } else if (bursts > 1) {
-    inbound.pitch = rows * kRepeatBytes;
-    inbound.sourcePitch = (rows * src.pitch) + stretch.skip;
+    result.pitch = rows * kRepeatBytes;
+    result.sourcePitch = (rows * src.pitch) + segment.skip;
   }
-  inbound.dataBytes = inbound.paddedBytes = inbound.pitch != 0 ? inbound.pitch : rows * kRepeatBytes;
-  inbound.conversion = {routine,
-                        instruction.scalar,
-                        instruction.mode,
-                        dst.laneBytes,
-                        static_cast<uint8_t>(dst.laneBytes > src.laneBytes),
-                        instruction.type,
-                        OrderOf(instruction)};
-  return inbound;
+  result.dataBytes = result.paddedBytes = result.pitch != 0 ? result.pitch : rows * kRepeatBytes;
+  result.conversion = {routine,
+                       instruction.scalar,
+                       instruction.mode,
+                       dst.laneBytes,
+                       static_cast<uint8_t>(dst.laneBytes > src.laneBytes),
+                       instruction.type,
+                       OrderOf(instruction)};
+  return result;
 }
 
 // How far on from a byte of the source to prefetch.
-ptrdiff_t Inbound::Ahead() const {
+ptrdiff_t DeferredCopy::PrefetchDistance() const {
   if (pitch == 0) return kPrefetchBytes;
   return static_cast<ptrdiff_t>(sourcePitch * (((kPrefetchBytes - 1) / std::max(SourceBytes(), 128U)) + 1));
 }
 
-bool Inbound::CutTail(uint32_t at) {
+bool DeferredCopy::KeepBefore(uint32_t at) {
   end = at;
   if (pitch == 0) {
     paddedBytes = at - begin;
@@ -89,7 +89,7 @@ bool Inbound::CutTail(uint32_t at) {
   return at > begin;
 }
 
-bool Inbound::CutHead(uint32_t at) {
+bool DeferredCopy::KeepFrom(uint32_t at) {
   if (at >= end) return false;
   const uint32_t cut = at - begin;
   if (pitch == 0) {
@@ -104,41 +104,41 @@ bool Inbound::CutHead(uint32_t at) {
   return true;
 }
 
-bool Inbound::Serve(const Region& region, uint32_t row, View& view, Stretch& stretch) const {
+bool DeferredCopy::TryAlias(const Region& region, uint32_t row, View& view, Segment& segment) const {
   const auto offset = static_cast<uint32_t>(region.address + (row * region.pitch) - begin);
   const uint32_t burst = pitch == 0 ? 0 : offset / pitch;
   const uint32_t within = offset - (burst * pitch);
   const uint32_t left = region.rows - row;
-  const uint64_t reach = Reach(left == 1 ? region.lastRowBytes : region.rowBytes, region.blockPitch);
+  const uint64_t reach = RowExtent(left == 1 ? region.lastRowBytes : region.rowBytes, region.blockPitch);
   if (within + reach > dataBytes) return false;
   const auto step = static_cast<uint32_t>(region.pitch);
   ptrdiff_t sourceStep = view.pitch >> conversion.growth;
-  ptrdiff_t ahead = Ahead();
+  ptrdiff_t ahead = PrefetchDistance();
   if (region.end > begin + offset - within + dataBytes) {
     if (pitch != 0 && step % pitch == 0) {  // a row a burst
-      stretch.rows = std::min(left, ((end - begin - offset - 1) / step) + 1);
+      segment.rows = std::min(left, ((end - begin - offset - 1) / step) + 1);
       sourceStep = static_cast<ptrdiff_t>(step / pitch * sourcePitch);
       ahead = sourceStep * (kPrefetchBytes / kRepeatBytes);
     } else {
-      if (pitch != 0 && dataBytes < kLeastSteppedBytes) return false;
-      stretch.rows = std::min(left, static_cast<uint32_t>((dataBytes - within - reach) / step) + 1);
-      if (stretch.rows * step == pitch) {
-        stretch.again = (end - begin - offset - 1) / pitch;
-        stretch.skip = static_cast<ptrdiff_t>(sourcePitch - (pitch >> conversion.growth));
+      if (pitch != 0 && dataBytes < kMinSteppedBytes) return false;
+      segment.rows = std::min(left, static_cast<uint32_t>((dataBytes - within - reach) / step) + 1);
+      if (segment.rows * step == pitch) {
+        segment.again = (end - begin - offset - 1) / pitch;
+        segment.skip = static_cast<ptrdiff_t>(sourcePitch - (pitch >> conversion.growth));
       }
     }
   }
   view.data = const_cast<uint8_t*>(source) + (burst * sourcePitch) + (within >> conversion.growth);
   view.pitch = sourceStep;
-  if (Converts()) stretch.conversion = &conversion;
-  if (region.dense || !Streams()) PrefetchAlong(view, ahead);
+  if (Converts()) segment.conversion = &conversion;
+  if (region.dense || !IsNearlyContiguous()) PrefetchAlong(view, ahead);
   return true;
 }
 
-void Inbound::Deliver(uint8_t* bytes, uint32_t from, uint32_t to) const {
-  Inbound part = *this;
-  if (!part.CutHead(from) || (to < end && !part.CutTail(to))) return;
-  const ptrdiff_t ahead = Ahead();
+void DeferredCopy::CopyNow(uint8_t* bytes, uint32_t from, uint32_t to) const {
+  DeferredCopy part = *this;
+  if (!part.KeepFrom(from) || (to < end && !part.KeepBefore(to))) return;
+  const ptrdiff_t ahead = PrefetchDistance();
   if (Converts()) {
     const ptrdiff_t step = kRepeatBytes >> conversion.growth;
     for (uint32_t at = part.begin; at < part.end; at += part.dataBytes, part.source += sourcePitch) {
@@ -170,21 +170,21 @@ void Inbound::Deliver(uint8_t* bytes, uint32_t from, uint32_t to) const {
 }
 
 // The least piece of one burst that holds `address`.
-void Inbound::DeliverPiece(uint8_t* bytes, uint32_t address) const {
-  Inbound burst = *this;
+void DeferredCopy::CopyPieceNow(uint8_t* bytes, uint32_t address) const {
+  DeferredCopy burst = *this;
   if (pitch != 0) {
-    const uint32_t start = Floor(address);
+    const uint32_t start = PieceStart(address);
     if (address >= start + paddedBytes) return;
-    burst.CutHead(start);
+    burst.KeepFrom(start);
     burst.firstElement = burst.source;
     burst.pitch = 0;
     burst.end = start + paddedBytes;
   }
-  burst.Deliver(bytes, burst.Floor(address), burst.Floor(address) + burst.Unit());
+  burst.CopyNow(bytes, burst.PieceStart(address), burst.PieceStart(address) + burst.PieceBytes());
 }
 
-void Inbound::DeliverBlocks(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const {
-  const Inbound is = *this;                                                        // which the stores cannot change
+void DeferredCopy::CopyBlocksNow(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const {
+  const DeferredCopy is = *this;                                                   // which the stores cannot change
   const uint64_t reciprocal = pitch == 0 ? 0 : ((uint64_t{1} << 40) / pitch) + 1;  // exact below 2^20
   const uint32_t plainBytes = Converts() ? 0 : dataBytes;
   const uint32_t pieceBytes = Converts() ? kRepeatBytes : kBlockBytes;
@@ -198,7 +198,7 @@ void Inbound::DeliverBlocks(uint8_t* bytes, uint64_t base, const uint8_t* offset
     if (within + kBlockBytes <= plainBytes) {
       std::memcpy(bytes + address, is.source + (burst * is.sourcePitch) + within, kBlockBytes);
     } else if (offset / pieceBytes != lastPiece) {
-      DeliverPiece(bytes, static_cast<uint32_t>(address));
+      CopyPieceNow(bytes, static_cast<uint32_t>(address));
       lastPiece = offset / pieceBytes;
     }
   }

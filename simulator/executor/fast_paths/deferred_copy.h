@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "executor/simd/routines.h"
 #include "arch/instruction.h"
+#include "executor/simd/routines.h"
 
 namespace ascend_sim {
 
@@ -45,7 +45,7 @@ inline void PrefetchAlong(View& view, ptrdiff_t ahead) {
 
 // How many rows a view is good for. If they are one whole burst, the same may hold `again` times more, each time after
 // a jump of `skip` bytes.
-struct Stretch {
+struct Segment {
   uint32_t rows;
   uint32_t again;
   ptrdiff_t skip;
@@ -53,7 +53,7 @@ struct Stretch {
 };
 
 // An inbound copy, a conversion of one, or what is left of either. Addresses and sizes are those in the buffer.
-struct Inbound {
+struct DeferredCopy {
   const uint8_t* source = nullptr;
   const uint8_t* firstElement = nullptr;  // of the first burst, which may have been cut off since
   uint64_t sourcePitch = 0;
@@ -68,33 +68,35 @@ struct Inbound {
   Padding padding = Padding::kNone;
   Conversion conversion;  // only of bursts of whole repeats with no gaps between them
 
-  static Inbound OfCopy(const Instruction& copy);
+  static DeferredCopy OfCopy(const Instruction& copy);
   // As many of a flat conversion's first rows as `view` and `stretch`, which are its source's, cover in whole bursts.
-  static Inbound OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                              const Stretch& stretch);
+  static DeferredCopy OfConversion(const Instruction& instruction, Routine routine, const View& view,
+                                   const Segment& segment);
 
   bool Converts() const { return conversion.routine != nullptr; }
   uint32_t Bursts() const { return pitch == 0 ? 1 : ((end - begin - 1) / pitch) + 1; }
   // Whether the source is best fetched from end to end, gaps and all.
-  bool Streams() const { return pitch == 0 || sourcePitch <= SourceBytes() + (SourceBytes() / 4); }
+  bool IsNearlyContiguous() const { return pitch == 0 || sourcePitch <= SourceBytes() + (SourceBytes() / 4); }
 
   // The pieces that it can be cut into, and the start of the one that holds `address`.
-  uint32_t Unit() const { return pitch != 0 ? pitch : Converts() ? kRepeatBytes : kBlockBytes; }
-  uint32_t Floor(uint64_t address) const { return begin + (static_cast<uint32_t>(address - begin) / Unit() * Unit()); }
+  uint32_t PieceBytes() const { return pitch != 0 ? pitch : Converts() ? kRepeatBytes : kBlockBytes; }
+  uint32_t PieceStart(uint64_t address) const {
+    return begin + (static_cast<uint32_t>(address - begin) / PieceBytes() * PieceBytes());
+  }
   // Both cut at a Floor, and give false if nothing is left.
-  bool CutTail(uint32_t at);
-  bool CutHead(uint32_t at);
+  bool KeepBefore(uint32_t at);
+  bool KeepFrom(uint32_t at);
 
   // Points `view` at the source, if row `row` of `region` lies within one burst.
-  bool Serve(const Region& region, uint32_t row, View& view, Stretch& stretch) const;
+  bool TryAlias(const Region& region, uint32_t row, View& view, Segment& segment) const;
   // These write into the buffer at `bytes`: all from one Floor to another, or the blocks at base + offsets[i].
-  void Deliver(uint8_t* bytes, uint32_t from, uint32_t to) const;
-  void DeliverBlocks(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const;
+  void CopyNow(uint8_t* bytes, uint32_t from, uint32_t to) const;
+  void CopyBlocksNow(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const;
 
  private:
   uint32_t SourceBytes() const { return dataBytes >> conversion.growth; }
-  ptrdiff_t Ahead() const;
-  void DeliverPiece(uint8_t* bytes, uint32_t address) const;
+  ptrdiff_t PrefetchDistance() const;
+  void CopyPieceNow(uint8_t* bytes, uint32_t address) const;
 };
 
 }  // namespace ascend_sim

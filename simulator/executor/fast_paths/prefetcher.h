@@ -8,23 +8,23 @@
 
 namespace ascend_sim {
 
-class ReadAhead {
+class Prefetcher {
  public:
   // Guesses that a contiguous tile is followed by another, as far on as this one is from the last.
-  void Expect(const Inbound& copy, const Allocation& input) {
+  void OnCopy(const DeferredCopy& copy, const Allocation& input) {
     const uint8_t* end = copy.source + ((copy.Bursts() - 1) * copy.sourcePitch) + copy.dataBytes;
     const uint8_t* next = last_ != nullptr && last_ < copy.source ? copy.source + (copy.source - last_) : end;
     // What was expected and is not fetched yet comes first.
     if (next != end || next_ < copy.source || next_ > end) next_ = next;
     const uint8_t* inputEnd = static_cast<const uint8_t*>(input.data) + input.bytes;
-    end_ = copy.Streams() ? std::min(next + (end - copy.source), inputEnd) : next_;
+    end_ = copy.IsNearlyContiguous() ? std::min(next + (end - copy.source), inputEnd) : next_;
     last_ = copy.source;
   }
 
-  bool Expects() const { return next_ < end_; }
+  bool HasWork() const { return next_ < end_; }
 
   // Gives the next part to a view that has nothing else to prefetch, for `rows` rows of `pitch` bytes.
-  [[gnu::always_inline]] void Lend(View& view, uint32_t rows, uint32_t pitch) {
+  [[gnu::always_inline]] void Assign(View& view, uint32_t rows, uint32_t pitch) {
     if (view.prefetchPitch != 0) return;
     view.prefetch = next_;
     view.prefetchPitch = pitch;

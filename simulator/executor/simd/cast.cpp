@@ -69,11 +69,11 @@ ASCEND_SIM_INLINE Stored<To> Convert(Stored<From> value, RoundMode mode) {
 // Goes through the rows with vectors of `From` and `To` that have equally many lanes.
 template <class To, class From, int kCount, class Function>
 ASCEND_SIM_INLINE void MapAcrossWidths(const Work& work, Function function) {
-  WithPieces<To, kCount>(work, Contiguous(work.dst, work.src[0]), [&](const auto pieces) {
-    CursorFor<decltype(pieces)> dst(work.dst);
-    CursorFor<decltype(pieces)> src(work.src[0]);
+  WithVectors<To, kCount>(work, Contiguous(work.dst, work.src[0]), [&](const auto vectors) {
+    CursorFor<decltype(vectors)> dst(work.dst);
+    CursorFor<decltype(vectors)> src(work.src[0]);
     for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), src.Next()) {
-      pieces.ForEach(
+      vectors.ForEach(
           [&](int index, uint64_t lanes) { dst.Write(index, lanes, function(src.template Read<From>(index, lanes))); });
     }
   });

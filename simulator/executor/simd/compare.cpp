@@ -34,9 +34,10 @@ ASCEND_SIM_INLINE uint64_t Passes(Bits<T> a, Bits<T> b) {
                                                   : Test::kGreaterOrEqual;
     if constexpr (std::is_same_v<T, Half>) {
       const V size = kMode == CMPMODE::EQ ? b & kMagnitude<T> : Greater(a & kMagnitude<T>, b & kMagnitude<T>);
-      return Holds<kTest>(HalfKey(a), HalfKey(b), Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), size));
+      return CompareLanes<kTest>(HalfKey(a), HalfKey(b),
+                                 CompareLanes<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), size));
     } else {
-      return Holds<kTest>(As<Vec<T>>(a), As<Vec<T>>(b));
+      return CompareLanes<kTest>(As<Vec<T>>(a), As<Vec<T>>(b));
     }
   }
 }
@@ -83,7 +84,7 @@ void CompareBy(const Work& work) {
     const View& b = work.src[1];
     if (a.data == b.data && a.pitch == b.pitch && a.blockPitch == b.blockPitch) {
       return Pack<T, 1>(work, [](V x, V /*unused*/) {
-        return Holds<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), x & kMagnitude<T>);
+        return CompareLanes<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), x & kMagnitude<T>);
       });
     }
   }
@@ -102,14 +103,14 @@ template <class T, bool kScalar>
 void SelectFrom(const Work& work) {
   using V = Bits<T>;
   const View& second = work.src[kScalar ? 1 : 2];
-  WithPieces<V>(work, Contiguous(work.dst, work.src[1], second), [&](const auto pieces) {
+  WithVectors<V>(work, Contiguous(work.dst, work.src[1], second), [&](const auto vectors) {
     const V scalar = Splat<V>(work.scalar);
     Cursor<true> bits(work.src[0]);
-    CursorFor<decltype(pieces)> dst(work.dst);
-    CursorFor<decltype(pieces)> a(work.src[1]);
-    CursorFor<decltype(pieces)> b(second);
+    CursorFor<decltype(vectors)> dst(work.dst);
+    CursorFor<decltype(vectors)> a(work.src[1]);
+    CursorFor<decltype(vectors)> b(second);
     for (uint32_t rows = work.rows; rows != 0; --rows, bits.Next(), dst.Next(), a.Next(), b.Next()) {
-      pieces.ForEach([&](int index, uint64_t lanes) {
+      vectors.ForEach([&](int index, uint64_t lanes) {
         const int first = index * kLanesOf<V>;
         const uint64_t chosen =
             Load<std::make_unsigned_t<Int<(kLanesOf<V> + 7) / 8>>>(bits.Row() + (first / 8)) >> (first % 8);
@@ -123,7 +124,7 @@ void SelectFrom(const Work& work) {
 // A Select into one of its own sources, as for a running best, which soon hardly changes. If the first lanes do not,
 // others that do not are skipped; otherwise that would take too many wrong guesses.
 template <class T, bool kScalar>
-void Update(const Work& work, const View& other, uint64_t flip) {
+void SelectInPlace(const Work& work, const View& other, uint64_t flip) {
   using V = Bits<T>;
   constexpr int kPerWord = 64 / kLanesOf<V>;
   const V scalar = Splat<V>(work.scalar);
@@ -162,8 +163,8 @@ void Select(const Work& work) {
   const View& second = work.src[scalar ? 1 : 2];
   if (work.mask == FirstLanes(kRepeatBytes / sizeof(T)) && Contiguous(work.dst, first, second)) {
     const auto isDst = [&](const View& view) { return view.data == work.dst.data && view.pitch == work.dst.pitch; };
-    if (isDst(first)) return (scalar ? Update<T, true> : Update<T, false>)(work, second, ~uint64_t{0});
-    if (isDst(second)) return Update<T, false>(work, first, 0);
+    if (isDst(first)) return (scalar ? SelectInPlace<T, true> : SelectInPlace<T, false>)(work, second, ~uint64_t{0});
+    if (isDst(second)) return SelectInPlace<T, false>(work, first, 0);
   }
   scalar ? SelectFrom<T, true>(work) : SelectFrom<T, false>(work);
 }

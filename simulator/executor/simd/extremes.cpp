@@ -11,20 +11,20 @@ class Column {
   using V = Bits<T>;
   using By = Order<T, kMax>;
 
-  template <class AnyPieces>
-  ASCEND_SIM_INLINE Column(const AnyPieces& pieces, const View& view, uint32_t rows) {
-    SourceFor<AnyPieces> src(view);
-    pieces.ForEach([&](int index, uint64_t lanes) { keys_[index] = By::Key(src.template Read<V>(index, lanes)); });
-    if constexpr (AnyPieces::kWhole && !AnyPieces::kIsSpaced) {
+  template <class AnyVectors>
+  ASCEND_SIM_INLINE Column(const AnyVectors& vectors, const View& view, uint32_t rows) {
+    SourceFor<AnyVectors> src(view);
+    vectors.ForEach([&](int index, uint64_t lanes) { keys_[index] = By::Key(src.template Read<V>(index, lanes)); });
+    if constexpr (AnyVectors::kWhole && !AnyVectors::kIsSpaced) {
       const auto offset = static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(view.data) % kWidth);
       if (rows >= 16 && view.pitch == kBytes && offset != 0 && offset % sizeof(T) == 0) {
-        TakeOnLines(pieces, view, rows, offset);
+        TakeOnLines(vectors, view, rows, offset);
         return;
       }
     }
     while (--rows != 0) {
       src.Next();
-      pieces.ForEach([&](int index, uint64_t lanes) { Take(index, src.template Read<V>(index, lanes)); });
+      vectors.ForEach([&](int index, uint64_t lanes) { Take(index, src.template Read<V>(index, lanes)); });
     }
   }
 
@@ -37,19 +37,19 @@ class Column {
   // An array rarely starts on one of the host's cache lines, and loads that straddle two are slow to stream. So a long,
   // contiguous source is read on those lines, into keys that are turned round by as much, and its first and last rows
   // are taken as they lie. Meeting an element twice does no harm.
-  template <class AnyPieces>
-  ASCEND_SIM_INLINE void TakeOnLines(const AnyPieces& pieces, const View& view, uint32_t rows, ptrdiff_t offset) {
+  template <class AnyVectors>
+  ASCEND_SIM_INLINE void TakeOnLines(const AnyVectors& vectors, const View& view, uint32_t rows, ptrdiff_t offset) {
     const uint8_t* last = view.data + ((rows - 1) * kBytes);
     Cursor<true> lines({view.data + kBytes - offset, kBytes, kBlock, view.prefetch, view.prefetchPitch});
     V turned[kCount];
-    pieces.ForEach([&](int index, uint64_t lanes) { turned[index] = By::Key(lines.Read<V>(index, lanes)); });
+    vectors.ForEach([&](int index, uint64_t lanes) { turned[index] = By::Key(lines.Read<V>(index, lanes)); });
     for (rows -= 2; rows != 0; --rows) {
       lines.Next();
-      pieces.ForEach([&](int index, uint64_t lanes) {
+      vectors.ForEach([&](int index, uint64_t lanes) {
         turned[index] = By::Best(turned[index], By::Key(lines.Read<V>(index, lanes)));
       });
     }
-    pieces.ForEach([&](int index, uint64_t /*lanes*/) {
+    vectors.ForEach([&](int index, uint64_t /*lanes*/) {
       keys_[index] = By::Best(keys_[index], Straddle(turned[index], turned[(index + 1) % kCount], offset));
       Take(index, Load<V>(last + (index * kWidth)));
     });
@@ -61,10 +61,10 @@ class Column {
 // Max(acc, x, acc) with repeat stride 0.
 template <class T, bool kMax>
 void Accumulate(const Work& work) {
-  WithSpacedPieces<Bits<T>>(work, Contiguous(work.src[0]), [&](const auto pieces) {
-    Column<T, kMax, kVectors> best(pieces, work.src[0], work.rows);
-    const CursorFor<decltype(pieces)> dst(work.dst);
-    pieces.ForEach([&](int index, uint64_t lanes) {
+  WithSpacedVectors<Bits<T>>(work, Contiguous(work.src[0]), [&](const auto vectors) {
+    Column<T, kMax, kVectors> best(vectors, work.src[0], work.rows);
+    const CursorFor<decltype(vectors)> dst(work.dst);
+    vectors.ForEach([&](int index, uint64_t lanes) {
       best.Take(index, dst.template Read<Bits<T>>(index, lanes));
       dst.Write(index, lanes, best.Value(index));
     });
@@ -75,9 +75,9 @@ template <class T, bool kMax>
 void BestOfRows(const View& src, uint32_t rows, uint32_t bytes, uint8_t* into) {
   constexpr int kCount = sizeof(T) == 4 || std::is_same_v<T, uint16_t> ? kVectors : kVectors / 2;
   using Words = Vec<int32_t>;  // only counts the vectors: a mask has too few bits for bytes
-  WithPieces<Words, kCount>(FirstLanes((bytes + 3) / 4), (bytes + 3) / 4, true, [&](const auto pieces) {
-    const Column<T, kMax, kCount> best(pieces, src, rows);
-    pieces.ForEach([&](int index, uint64_t /*lanes*/) { Store(into + (index * kWidth), best.Value(index)); });
+  WithVectors<Words, kCount>(FirstLanes((bytes + 3) / 4), (bytes + 3) / 4, true, [&](const auto vectors) {
+    const Column<T, kMax, kCount> best(vectors, src, rows);
+    vectors.ForEach([&](int index, uint64_t /*lanes*/) { Store(into + (index * kWidth), best.Value(index)); });
   });
 }
 

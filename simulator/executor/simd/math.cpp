@@ -7,8 +7,8 @@
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {
 
-constexpr uint32_t kMostLanes = 128;
-using Row = float[kMostLanes];
+constexpr uint32_t kMaxLanes = 128;
+using Row = float[kMaxLanes];
 
 uint8_t* ByteAt(const View& view, uint32_t row, uint32_t byte) {
   return view.data + (row * view.pitch) + (byte / kBlock * view.blockPitch) + (byte % kBlock);

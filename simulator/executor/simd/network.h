@@ -41,8 +41,8 @@ struct Relayout {
     return (number & both) == 0 || (number & both) == both || Top(distance) == lanes ? number : number ^ both;
   }
   static constexpr int At(int lane, int lanes) {
-    const int ticket = Swap(lane, kTo, lanes) ^ (kSide * kTo);
-    return (ticket & Top(kFrom)) == 0 ? Swap(ticket, kFrom, lanes) : lanes + Swap(ticket ^ kFrom, kFrom, lanes);
+    const int key = Swap(lane, kTo, lanes) ^ (kSide * kTo);
+    return (key & Top(kFrom)) == 0 ? Swap(key, kFrom, lanes) : lanes + Swap(key ^ kFrom, kFrom, lanes);
   }
 };
 
@@ -62,11 +62,11 @@ struct Reversed {
 // The steps from `kDistance` on that merge runs into one of `kRun`, and those into ones of `kLastRun`. Each pair of
 // vectors is laid out for the distance `kLaidOut`, and ends in its natural order.
 template <int kLastRun, int kRun, int kDistance, int kLaidOut, class V, int kCount>
-ASCEND_SIM_INLINE void Steps(V (&tickets)[kCount]) {
+ASCEND_SIM_INLINE void Steps(V (&keys)[kCount]) {
   constexpr int kLanes = kLanesOf<V>;
   constexpr int kLayout = kRun <= kLastRun && kDistance < 2 * kLanes ? kDistance : kLanes;
 #pragma GCC unroll 16
-  for (int i = 0; i < kCount; i += 2) LayOut<kLaidOut, kLayout>(tickets[i], tickets[i + 1]);
+  for (int i = 0; i < kCount; i += 2) LayOut<kLaidOut, kLayout>(keys[i], keys[i + 1]);
   if constexpr (kRun <= kLastRun) {
 #pragma GCC unroll 32
     for (int i = 0; i < kCount; ++i) {
@@ -74,18 +74,18 @@ ASCEND_SIM_INLINE void Steps(V (&tickets)[kCount]) {
       if (other < i) continue;
       // A reversed vector is not turned back: it stays bitonic, which is all that the next steps need.
       const bool reverses = kDistance > 2 * kLanes && kDistance % 2 == 1;
-      const V partner = reverses ? Shuffle<Reversed>(tickets[other], tickets[other]) : tickets[other];
-      OrderLanes(tickets[i], tickets[other], tickets[i], partner);
+      const V partner = reverses ? Shuffle<Reversed>(keys[other], keys[other]) : keys[other];
+      OrderLanes(keys[i], keys[other], keys[i], partner);
     }
     constexpr int kNext = kDistance == kRun - 1 ? kRun / 4 : kDistance / 2;
-    Steps<kLastRun, (kNext > 0 ? kRun : 2 * kRun), (kNext > 0 ? kNext : (2 * kRun) - 1), kLayout>(tickets);
+    Steps<kLastRun, (kNext > 0 ? kRun : 2 * kRun), (kNext > 0 ? kNext : (2 * kRun) - 1), kLayout>(keys);
   }
 }
 
 // Merges neighbouring sorted runs of `kRun` tickets until they are `kLastRun` long.
 template <int kRun, int kLastRun, class V, int kCount>
-ASCEND_SIM_INLINE void MergeRuns(V (&tickets)[kCount]) {
-  Steps<kLastRun, 2 * kRun, (2 * kRun) - 1, kLanesOf<V>>(tickets);
+ASCEND_SIM_INLINE void MergeRuns(V (&keys)[kCount]) {
+  Steps<kLastRun, 2 * kRun, (2 * kRun) - 1, kLanesOf<V>>(keys);
 }
 
 }  // namespace ascend_sim::ASCEND_SIM_SET

@@ -69,19 +69,21 @@ ASCEND_SIM_INLINE Vec<float> FloatWinner(Vec<float> a, Vec<float> b) {
 }
 
 // Fails once it has seen a float that is NaN.
-class NanWatch {
+class FloatNanCheck {
  public:
 #ifdef __AVX512BW__
-  ASCEND_SIM_INLINE void See(Bits<float> a, Bits<float> b) {
+  ASCEND_SIM_INLINE void Include(Bits<float> a, Bits<float> b) {
     seen_ = _kor_mask16(seen_, _mm512_cmp_ps_mask(As<__m512>(a), As<__m512>(b), _CMP_UNORD_Q));
   }
-  ASCEND_SIM_INLINE bool Fails() const { return _kortestz_mask16_u8(seen_, seen_) == 0; }
+  ASCEND_SIM_INLINE bool FoundNan() const { return _kortestz_mask16_u8(seen_, seen_) == 0; }
 
  private:
   __mmask16 seen_ = 0;
 #else
-  ASCEND_SIM_INLINE void See(Bits<float> a, Bits<float> b) { seen_ |= Unordered(As<Vec<float>>(a), As<Vec<float>>(b)); }
-  ASCEND_SIM_INLINE bool Fails() const { return Holds<Test::kGreater>(Bits<float>{}, seen_) != 0; }
+  ASCEND_SIM_INLINE void Include(Bits<float> a, Bits<float> b) {
+    seen_ |= Unordered(As<Vec<float>>(a), As<Vec<float>>(b));
+  }
+  ASCEND_SIM_INLINE bool FoundNan() const { return CompareLanes<Test::kGreater>(Bits<float>{}, seen_) != 0; }
 
  private:
   Bits<float> seen_ = {};
@@ -94,7 +96,7 @@ template <class T, bool kMax>
 struct Order {
   using V = Bits<T>;
   static constexpr auto kNans = kMagnitude<T> - kInfinity<T>;
-  static constexpr auto kWorst = static_cast<LaneOf<V>>(kMax ? ~kMagnitude<T> : kMagnitude<T>);
+  static constexpr auto kIdentity = static_cast<LaneOf<V>>(kMax ? ~kMagnitude<T> : kMagnitude<T>);
 
   ASCEND_SIM_INLINE static V Best(V a, V b) {
     using Keys = std::conditional_t<std::is_unsigned_v<T>, UnsignedOf<V>, V>;

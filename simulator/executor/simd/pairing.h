@@ -10,9 +10,9 @@ namespace ascend_sim::ASCEND_SIM_SET {
 
 // Whether the keys that it has seen may be compared by `By`.
 template <class By>
-struct Watch {
-  ASCEND_SIM_INLINE void See(typename By::V /*a*/, typename By::V /*b*/) {}
-  static constexpr bool Fails() { return false; }
+struct NanCheck {
+  ASCEND_SIM_INLINE void Include(typename By::V /*a*/, typename By::V /*b*/) {}
+  static constexpr bool FoundNan() { return false; }
 };
 
 // Takes the even or the odd 16-byte parts of two vectors.
@@ -26,21 +26,22 @@ struct EveryOtherPart {
 template <class By, int kBytes>
 ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
   using V = typename By::V;
-  using Unit = Vec<Int<kBytes>>;
+  using PieceBytes = Vec<Int<kBytes>>;
   using First = std::conditional_t<(kBytes < 16), Zip<16 / std::min(kBytes, 8), 0>, EveryOtherPart<0>>;
   using Second = std::conditional_t<(kBytes < 16), Zip<16 / std::min(kBytes, 8), 1>, EveryOtherPart<1>>;
-  return By::Best(As<V>(Shuffle<First>(As<Unit>(a), As<Unit>(b))), As<V>(Shuffle<Second>(As<Unit>(a), As<Unit>(b))));
+  return By::Best(As<V>(Shuffle<First>(As<PieceBytes>(a), As<PieceBytes>(b))),
+                  As<V>(Shuffle<Second>(As<PieceBytes>(a), As<PieceBytes>(b))));
 }
 
 // Pairs off leaf(first) to leaf(first + kCount - 1), of which only those below `count` matter.
 template <class By, int kCount, class Leaf>
-ASCEND_SIM_INLINE typename By::V Tree(const Leaf& leaf, int first, int count, Watch<By>* watch = nullptr) {
+ASCEND_SIM_INLINE typename By::V Tree(const Leaf& leaf, int first, int count, NanCheck<By>* nanCheck = nullptr) {
   if constexpr (kCount == 1) {
     return leaf(first);
   } else {
-    const auto a = Tree<By, kCount / 2>(leaf, first, count, watch);
-    const auto b = first + (kCount / 2) < count ? Tree<By, kCount / 2>(leaf, first + (kCount / 2), count, watch) : a;
-    if (kCount == 2 && watch != nullptr) watch->See(a, b);
+    const auto a = Tree<By, kCount / 2>(leaf, first, count, nanCheck);
+    const auto b = first + (kCount / 2) < count ? Tree<By, kCount / 2>(leaf, first + (kCount / 2), count, nanCheck) : a;
+    if (kCount == 2 && nanCheck != nullptr) nanCheck->Include(a, b);
     return Pair<By, kCount / 2 * sizeof(LaneOf<typename By::V>)>(a, b);
   }
 }
@@ -54,28 +55,28 @@ template <class By>
                                            : Tree<By, kLanesOf<V>>(leaf, 0, count));
 }
 
-// Where pairing has left each result, if a vector has `kRuns` runs and a part `kPerPart` lanes.
-template <int kRuns, int kPerPart>
-struct InRunOrder {
+// Where pairing has left each result, if a vector has `kGroups` runs and a part `kPerPart` lanes.
+template <int kGroups, int kPerPart>
+struct InGroupOrder {
   static constexpr int At(int lane, int /*lanes*/) {
-    const int vector = lane / kRuns;
-    return (((vector / kPerPart * kRuns) + (lane % kRuns)) * kPerPart) + (vector % kPerPart);
+    const int vector = lane / kGroups;
+    return (((vector / kPerPart * kGroups) + (lane % kGroups)) * kPerPart) + (vector % kPerPart);
   }
 };
 
-// The values of the best of each `kRun` lanes of leaf(first) and those after it, as many as fill a vector.
-template <class By, int kRun, class Leaf>
-ASCEND_SIM_INLINE typename By::V BestOfRuns(const Leaf& leaf, int first, int count, Watch<By>& watch) {
+// The values of the best of each `kGroupLanes` lanes of leaf(first) and those after it, as many as fill a vector.
+template <class By, int kGroupLanes, class Leaf>
+ASCEND_SIM_INLINE typename By::V BestOfGroups(const Leaf& leaf, int first, int count, NanCheck<By>& nanCheck) {
   using V = typename By::V;
-  if constexpr (kRun > kLanesOf<V>) {
+  if constexpr (kGroupLanes > kLanesOf<V>) {
     const auto run = [&](int index) {
-      watch.See(leaf(2 * index), leaf((2 * index) + 1));
+      nanCheck.Include(leaf(2 * index), leaf((2 * index) + 1));
       return By::Best(leaf(2 * index), leaf((2 * index) + 1));
     };
-    return By::Value(Tree<By, kRun / 2>(run, first / 2, count / 2));
+    return By::Value(Tree<By, kGroupLanes / 2>(run, first / 2, count / 2));
   } else {
-    const V best = Tree<By, kRun>(leaf, first, count, &watch);
-    return By::Value(Shuffle<InRunOrder<kLanesOf<V> / kRun, 16 / sizeof(LaneOf<V>)>>(best, best));
+    const V best = Tree<By, kGroupLanes>(leaf, first, count, &nanCheck);
+    return By::Value(Shuffle<InGroupOrder<kLanesOf<V> / kGroupLanes, 16 / sizeof(LaneOf<V>)>>(best, best));
   }
 }
 

@@ -26,7 +26,7 @@ OffsetRange RangeOf(const uint8_t* memory, const Region& offsets) {
   V lowest = ~V{};
   V highest = {};
   V any = {};
-  ForEachRun(offsets, [&](uint64_t address, uint64_t bytes) {
+  ForEachRange(offsets, [&](uint64_t address, uint64_t bytes) {
     const auto take = [&](V some) {
       lowest = Lesser(lowest, some);
       highest = Greater(highest, some);
@@ -84,7 +84,7 @@ void GatherBlocks(const Work& work) {
 
 // The lanes that fixed pattern `kPattern` keeps of the next few vectors, as one vector.
 template <class V, int kPattern>
-ASCEND_SIM_INLINE V Thin(const Cursor<true>& src, int index) {
+ASCEND_SIM_INLINE V TakePattern(const Cursor<true>& src, int index) {
   const auto read = [&](int i) { return src.template Read<V>(index + i, kAllLanes<V>); };
   if constexpr (kPattern <= 2) {
     return Shuffle<EveryOther<kPattern - 1>>(read(0), read(1));
@@ -96,21 +96,22 @@ ASCEND_SIM_INLINE V Thin(const Cursor<true>& src, int index) {
 
 // Gives the lanes that it has dealt with.
 template <class V, int kPattern>
-uint32_t ThinRow(const Cursor<true>& src, uint32_t lanes, uint8_t*& dst) {
+uint32_t TakePatternFromRow(const Cursor<true>& src, uint32_t lanes, uint8_t*& dst) {
   constexpr int kStep = kPattern <= 2 ? 2 : 4;
   int index = 0;
   for (; (index + kStep) * kLanesOf<V> <= static_cast<int>(lanes); index += kStep, dst += sizeof(V))
-    Store(dst, Thin<V, kPattern>(src, index));
+    Store(dst, TakePattern<V, kPattern>(src, index));
   return index * kLanesOf<V>;
 }
 
 template <class T>
 void Compress(const Work& work) {
   using V = Vec<T>;
-  static constexpr decltype(&ThinRow<V, 1>) kThin[] = {ThinRow<V, 1>, ThinRow<V, 2>, ThinRow<V, 3>,
-                                                       ThinRow<V, 4>, ThinRow<V, 5>, ThinRow<V, 6>};
+  static constexpr decltype(&TakePatternFromRow<V, 1>) kByPattern[] = {
+      TakePatternFromRow<V, 1>, TakePatternFromRow<V, 2>, TakePatternFromRow<V, 3>,
+      TakePatternFromRow<V, 4>, TakePatternFromRow<V, 5>, TakePatternFromRow<V, 6>};
   const bool fixed = work.mode != 0;
-  const bool thin = fixed && work.mode < 7 && Contiguous(work.src[0]);
+  const bool byShuffle = fixed && work.mode < 7 && Contiguous(work.src[0]);
   const bool joined = fixed && Contiguous(work.src[0]) && work.lanes % 4 == 0 &&
                       work.src[0].pitch == static_cast<ptrdiff_t>(work.lanes * sizeof(T));
   const uint32_t lanes = joined ? work.lanes * work.rows : work.lanes;
@@ -119,7 +120,7 @@ void Compress(const Work& work) {
   Cursor<true> plain(work.src[0]);
   Cursor<true> pattern(work.src[fixed ? 0 : 1]);
   for (uint32_t rows = joined ? 1 : work.rows; rows != 0; --rows, src.Next(), plain.Next(), pattern.Next()) {
-    for (uint32_t lane = thin ? kThin[work.mode - 1](plain, lanes, dst) : 0; lane < lanes; lane += 64) {
+    for (uint32_t lane = byShuffle ? kByPattern[work.mode - 1](plain, lanes, dst) : 0; lane < lanes; lane += 64) {
       uint64_t word = fixed ? FixedPattern(work.mode) : Load<uint64_t>(pattern.Row() + (lane / 8));
       word &= static_cast<uint64_t>(FirstLanes(lanes - lane));
       for (int index = static_cast<int>(lane) / kLanesOf<V>; word != 0; ++index, word >>= kLanesOf<V>) {

@@ -13,7 +13,7 @@ template <bool kMax>
 struct NumberOrder {
   using V = Bits<float>;
   using Exact = Order<float, kMax>;
-  static constexpr int32_t kWorst = kMax ? INT32_MIN | kInfinity<float> : kInfinity<float>;
+  static constexpr int32_t kIdentity = kMax ? INT32_MIN | kInfinity<float> : kInfinity<float>;
 
   ASCEND_SIM_INLINE static V Best(V a, V b) { return As<V>(NumberWinner<kMax>(As<Floats>(a), As<Floats>(b))); }
   ASCEND_SIM_INLINE static V Key(V bits) { return bits; }
@@ -23,18 +23,18 @@ struct NumberOrder {
 }  // namespace
 
 template <bool kMax>
-struct Watch<NumberOrder<kMax>> : NanWatch {};
+struct NanCheck<NumberOrder<kMax>> : FloatNanCheck {};
 
 namespace {
 
 template <class By>
-constexpr bool kHopeful = std::is_base_of_v<NanWatch, Watch<By>>;
+constexpr bool kAssumesNoNan = std::is_base_of_v<FloatNanCheck, NanCheck<By>>;
 
-template <class By, class AnyPieces>
-ASCEND_SIM_INLINE typename By::V KeysAt(const AnyPieces& pieces, const CursorFor<AnyPieces>& src, int index) {
+template <class By, class AnyVectors>
+ASCEND_SIM_INLINE typename By::V KeysAt(const AnyVectors& vectors, const CursorFor<AnyVectors>& src, int index) {
   using V = typename By::V;
-  const V keys = By::Key(src.template Read<V>(index, pieces.Lanes(index)));
-  return AnyPieces::kWhole ? keys : Blend(pieces.Lanes(index), keys, Splat<V>(By::kWorst));
+  const V keys = By::Key(src.template Read<V>(index, vectors.Lanes(index)));
+  return AnyVectors::kWhole ? keys : Blend(vectors.Lanes(index), keys, Splat<V>(By::kIdentity));
 }
 
 // The rows of `work` from `done` on.
@@ -48,19 +48,20 @@ Work Rest(Work work, uint32_t done) {
 // Calls run(pieces). Keys are the slow way for floats, so one layout does for them. With `kCounts`, a row
 // is so little work that asking how many vectors it has would be much of it.
 template <class By, bool kCounts, class Run>
-ASCEND_SIM_INLINE void WithSourcePieces(const Work& work, Run&& run) {
+ASCEND_SIM_INLINE void WithSourceVectors(const Work& work, Run&& run) {
   using V = typename By::V;
-  if constexpr (sizeof(LaneOf<V>) == 4 && !kHopeful<By>) {
-    run(Pieces<Layout::kSpread, V>(work.mask, work.lanes));
+  if constexpr (sizeof(LaneOf<V>) == 4 && !kAssumesNoNan<By>) {
+    run(RepeatVectors<RowLayout::kSpread, V>(work.mask, work.lanes));
   } else if constexpr (kCounts && kVectors == 4) {
-    if (!Contiguous(work.src[0])) return run(Pieces<Layout::kSpread, V>(work.mask, work.lanes));
-    if (work.mask == FirstLanes(4 * kLanesOf<V>)) return run(Pieces<Layout::kWhole, V>(work.mask, work.lanes));
-    if (work.lanes <= kLanesOf<V>) return run(Pieces<Layout::kCounted, V, 1>(work.mask, work.lanes));
-    if (work.lanes <= 2 * kLanesOf<V>) return run(Pieces<Layout::kCounted, V, 2>(work.mask, work.lanes));
-    if (work.lanes <= 3 * kLanesOf<V>) return run(Pieces<Layout::kCounted, V, 3>(work.mask, work.lanes));
-    run(Pieces<Layout::kCounted, V, 4>(work.mask, work.lanes));
+    if (!Contiguous(work.src[0])) return run(RepeatVectors<RowLayout::kSpread, V>(work.mask, work.lanes));
+    if (work.mask == FirstLanes(4 * kLanesOf<V>))
+      return run(RepeatVectors<RowLayout::kWhole, V>(work.mask, work.lanes));
+    if (work.lanes <= kLanesOf<V>) return run(RepeatVectors<RowLayout::kCounted, V, 1>(work.mask, work.lanes));
+    if (work.lanes <= 2 * kLanesOf<V>) return run(RepeatVectors<RowLayout::kCounted, V, 2>(work.mask, work.lanes));
+    if (work.lanes <= 3 * kLanesOf<V>) return run(RepeatVectors<RowLayout::kCounted, V, 3>(work.mask, work.lanes));
+    run(RepeatVectors<RowLayout::kCounted, V, 4>(work.mask, work.lanes));
   } else {
-    WithPieces<V>(work, Contiguous(work.src[0]), run);
+    WithVectors<V>(work, Contiguous(work.src[0]), run);
   }
 }
 
@@ -68,20 +69,21 @@ ASCEND_SIM_INLINE void WithSourcePieces(const Work& work, Run&& run) {
 
 // The first enabled lane that holds `value`. The index of a NaN is not documented, so here it is garbage; nor is that
 // of a zero among both zeros, so here the two do not tie.
-template <class T, class By, class AnyPieces>
-ASCEND_SIM_INLINE uint32_t Find(const AnyPieces& pieces, const CursorFor<AnyPieces>& src, const uint8_t* value) {
+template <class T, class By, class AnyVectors>
+ASCEND_SIM_INLINE uint32_t Find(const AnyVectors& vectors, const CursorFor<AnyVectors>& src, const uint8_t* value) {
   using V = Bits<T>;
-  if (!kHopeful<By> && Load<LaneOf<V>>(value) == kMagnitude<T>) return kMagnitude<T>;
+  if (!kAssumesNoNan<By> && Load<LaneOf<V>>(value) == kMagnitude<T>) return kMagnitude<T>;
   const V sought = V{} + Load<LaneOf<V>>(value);
-  return FirstHit<V, AnyPieces::kMost>([&](int index) -> uint64_t {
-    if (index != 0 && index >= pieces.Count()) return 0;
-    const uint64_t lanes = pieces.Lanes(index);
-    return Holds<Test::kEqual>(src.template Reread<V>(index, lanes), sought, AnyPieces::kWhole ? ~uint64_t{0} : lanes);
+  return FirstMatch<V, AnyVectors::kMost>([&](int index) -> uint64_t {
+    if (index != 0 && index >= vectors.Count()) return 0;
+    const uint64_t lanes = vectors.Lanes(index);
+    return CompareLanes<Test::kEqual>(src.template Reread<V>(index, lanes), sought,
+                                      AnyVectors::kWhole ? ~uint64_t{0} : lanes);
   });
 }
 
-template <class T, class By, class AnyPieces>
-ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyPieces& pieces, CursorFor<AnyPieces> src,
+template <class T, class By, class AnyVectors>
+ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyVectors& vectors, CursorFor<AnyVectors> src,
                                     Cursor<true> dst, const Bits<T>& best, int rows) {
   using Lane = Int<sizeof(T)>;
   const auto order = static_cast<ReduceOrder>(work.mode);
@@ -97,7 +99,7 @@ ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyPieces& pieces, C
   const ptrdiff_t valueAt = alone && sizeof(T) == 4 ? 0 : sizeof(T) - indexAt;
   const Lane kept = alone ? 0 : -1;
   for (; rows != 0; --rows, value += sizeof(T), dst.Next(), src.Next()) {
-    const auto lane = static_cast<Lane>(Find<T, By>(pieces, src, value));
+    const auto lane = static_cast<Lane>(Find<T, By>(vectors, src, value));
     Store<Lane>(dst.Row() + valueAt, Load<Lane>(value) & kept);
     Store(dst.Row() + indexAt, lane);
   }
@@ -106,31 +108,31 @@ ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyPieces& pieces, C
 template <class T, class By>
 void ReduceRepeats(const Work& work) {
   using V = Bits<T>;
-  WithSourcePieces<By, true>(work, [&](const auto pieces) {
-    CursorFor<decltype(pieces)> src(work.src[0]);
+  WithSourceVectors<By, true>(work, [&](const auto vectors) {
+    CursorFor<decltype(vectors)> src(work.src[0]);
     Cursor<true> dst(work.dst);
     for (uint32_t done = 0; done < work.rows; done += kLanesOf<V>, dst.Next(kLanesOf<V>)) {
       const auto rows = static_cast<int>(std::min<uint32_t>(kLanesOf<V>, work.rows - done));
       const auto first = src;
       V keys[kLanesOf<V>];
-      Watch<By> watch;
+      NanCheck<By> nanCheck;
       for (int row = 0; row < rows; ++row, src.Next()) {
-        V best = KeysAt<By>(pieces, src, 0);
+        V best = KeysAt<By>(vectors, src, 0);
         V last = best;
-        pieces.ForEach([&](int index, uint64_t /*lanes*/) {
+        vectors.ForEach([&](int index, uint64_t /*lanes*/) {
           if (index == 0) return;
-          const V next = KeysAt<By>(pieces, src, index);
-          if (index % 2 == 1) watch.See(last, next);
+          const V next = KeysAt<By>(vectors, src, index);
+          if (index % 2 == 1) nanCheck.Include(last, next);
           best = By::Best(best, last = next);
         });
-        if (pieces.Count() % 2 == 1) watch.See(last, last);
+        if (vectors.Count() % 2 == 1) nanCheck.Include(last, last);
         keys[row] = best;
       }
-      if constexpr (kHopeful<By>) {
-        if (watch.Fails()) return ReduceRepeats<T, typename By::Exact>(Rest(work, done));
+      if constexpr (kAssumesNoNan<By>) {
+        if (nanCheck.FoundNan()) return ReduceRepeats<T, typename By::Exact>(Rest(work, done));
       }
       Collapse<By>(keys, rows);
-      StoreResults<T, By>(work, pieces, first, dst, keys[0], rows);
+      StoreResults<T, By>(work, vectors, first, dst, keys[0], rows);
     }
   });
 }
@@ -144,29 +146,29 @@ void ReduceBlocks(const Work& work) {
   constexpr int kPerBlock = kBlock / sizeof(T);
   constexpr int kRows = std::max(kPerBlock / kVectors, 1);   // for a vector of results
   constexpr int kSteps = std::max(kVectors / kPerBlock, 1);  // vectors for a row's results
-  WithSourcePieces<By, false>(work, [&](const auto pieces) {
-    CursorFor<decltype(pieces)> src(work.src[0]);
+  WithSourceVectors<By, false>(work, [&](const auto vectors) {
+    CursorFor<decltype(vectors)> src(work.src[0]);
     Cursor<true> dst(work.dst);
-    uint64_t written = pieces.kWhole ? UINT8_MAX : 0;
-    for (int block = 0; !pieces.kWhole && block < 8; ++block) {
-      const uint64_t lanes = pieces.Lanes(block * kBlock / kWidth) >> (block * kPerBlock % kLanesOf<V>);
-      const uint64_t more = kWidth < kBlock ? pieces.Lanes((2 * block) + 1) : 0;
+    uint64_t written = vectors.kWhole ? UINT8_MAX : 0;
+    for (int block = 0; !vectors.kWhole && block < 8; ++block) {
+      const uint64_t lanes = vectors.Lanes(block * kBlock / kWidth) >> (block * kPerBlock % kLanesOf<V>);
+      const uint64_t more = kWidth < kBlock ? vectors.Lanes((2 * block) + 1) : 0;
       written |= uint64_t{((lanes | more) & ((1U << kPerBlock) - 1)) != 0} << block;
     }
     const auto leaf = [&](int index) {
       auto row = src;
       row.Next(index / kVectors);
-      const bool enabled = index % kVectors == 0 || index % kVectors < pieces.Count();
-      return enabled ? KeysAt<By>(pieces, row, index % kVectors) : Splat<V>(By::kWorst);
+      const bool enabled = index % kVectors == 0 || index % kVectors < vectors.Count();
+      return enabled ? KeysAt<By>(vectors, row, index % kVectors) : Splat<V>(By::kIdentity);
     };
     // Gives false, having written nothing, if these rows need the exact order.
     const auto reduce = [&](auto rows, uint64_t lanes) {
-      Watch<By> watch;
+      NanCheck<By> nanCheck;
       V best[kSteps];
 #pragma GCC unroll 2
       for (int step = 0; step < kSteps; ++step)
-        best[step] = BestOfRuns<By, kPerBlock>(leaf, step * kPerBlock, rows * kVectors, watch);
-      if (watch.Fails()) return false;
+        best[step] = BestOfGroups<By, kPerBlock>(leaf, step * kPerBlock, rows * kVectors, nanCheck);
+      if (nanCheck.FoundNan()) return false;
 #pragma GCC unroll 2
       for (int step = 0; step < kSteps; ++step) dst.Write(step, lanes >> (step * kLanesOf<V>)&kAllLanes<V>, best[step]);
       src.Next(rows);
@@ -178,7 +180,7 @@ void ReduceBlocks(const Work& work) {
       while (left >= kRows && reduce(std::integral_constant<int, kRows>(), kAllLanes<V>)) left -= kRows;
     }
     while (left != 0 && reduce(std::integral_constant<int, 1>(), written)) --left;
-    if constexpr (kHopeful<By>) {
+    if constexpr (kAssumesNoNan<By>) {
       if (left != 0) ReduceBlocks<T, typename By::Exact>(Rest(work, work.rows - left));
     }
   });

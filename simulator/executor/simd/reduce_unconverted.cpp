@@ -30,8 +30,11 @@ void BestOfRepeats(const ElementWork& work) {
     if constexpr (sizeof(T) == 2) {
       for (int row = 0; lanes != nullptr && row < rows; ++row, again.Next()) {
         const auto value = Load<int16_t>(values + (row * sizeof(T)));
-        const auto hits = [&](int index) { return Holds<Test::kEqual>(again.Reread<V>(index, 0), V{} + value); };
-        *lanes++ = kIsFloat<T> && value == kMagnitude<T> ? kMagnitude<float> : FirstHit<V, kSourceVectors<T>>(hits);
+        const auto matches = [&](int index) {
+          return CompareLanes<Test::kEqual>(again.Reread<V>(index, 0), V{} + value);
+        };
+        *lanes++ =
+            kIsFloat<T> && value == kMagnitude<T> ? kMagnitude<float> : FirstMatch<V, kSourceVectors<T>>(matches);
       }
     }
   }
@@ -42,11 +45,11 @@ void BestOfBlocks(const ElementWork& work) {
   using V = Bits<T>;
   using By = Order<T, kMax>;
   constexpr int kCount = kSourceVectors<T>;
-  constexpr int kRun = kCount * kLanesOf<V> / 8;
-  constexpr int kRows = std::max(kRun / kCount, 1);  // for a vector of results
+  constexpr int kGroupLanes = kCount * kLanesOf<V> / 8;
+  constexpr int kRows = std::max(kGroupLanes / kCount, 1);  // for a vector of results
   Cursor<true> src(work.src);
   uint8_t* values = work.values;
-  Watch<By> watch;
+  NanCheck<By> nanCheck;
   const auto leaf = [&](int index) {
     auto row = src;
     row.Next(index / kCount);
@@ -55,10 +58,10 @@ void BestOfBlocks(const ElementWork& work) {
   auto left = static_cast<int>(work.rows);
   for (; left >= kRows; left -= kRows, src.Next(kRows)) {
 #pragma GCC unroll 2
-    for (int first = 0; first < kRows * kCount; first += kRun, values += kWidth)
-      Store(values, BestOfRuns<By, kRun>(leaf, first, kRows * kCount, watch));
+    for (int first = 0; first < kRows * kCount; first += kGroupLanes, values += kWidth)
+      Store(values, BestOfGroups<By, kGroupLanes>(leaf, first, kRows * kCount, nanCheck));
   }
-  if (kRows > 1 && left != 0) Store(values, BestOfRuns<By, kRun>(leaf, 0, left * kCount, watch));
+  if (kRows > 1 && left != 0) Store(values, BestOfGroups<By, kGroupLanes>(leaf, 0, left * kCount, nanCheck));
 }
 
 template <class T>

@@ -1,8 +1,8 @@
 // Walks the repeats of an instruction a host vector at a time, minding masks and block strides.
 #pragma once
 
-#include "executor/simd/routines.h"
 #include "executor/simd/numbers.h"
+#include "executor/simd/routines.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {
 
@@ -118,7 +118,7 @@ class BlockCursor : public Cursor<false> {
 };
 
 // What a loop over the repeats may take for granted.
-enum class Layout : uint8_t {
+enum class RowLayout : uint8_t {
   kWhole,    // contiguous rows, with every lane enabled
   kMasked,   // contiguous rows
   kCounted,  // contiguous rows that reach into each of their vectors
@@ -127,15 +127,15 @@ enum class Layout : uint8_t {
 };
 
 // The vectors of a repeat that has `kCount` of type V, each with its enabled lanes.
-template <Layout kLayout, class V, int kCount = kVectors>
-class Pieces {
+template <RowLayout kLayout, class V, int kCount = kVectors>
+class RepeatVectors {
  public:
   static constexpr int kMost = kCount;
-  static constexpr bool kWhole = kLayout == Layout::kWhole || kLayout == Layout::kSpaced;
-  static constexpr bool kIsSpaced = kLayout == Layout::kSpaced;
-  static constexpr bool kIsPlain = kLayout != Layout::kSpread;
+  static constexpr bool kWhole = kLayout == RowLayout::kWhole || kLayout == RowLayout::kSpaced;
+  static constexpr bool kIsSpaced = kLayout == RowLayout::kSpaced;
+  static constexpr bool kIsPlain = kLayout != RowLayout::kSpread;
 
-  Pieces(Mask mask, uint32_t lanes) : count_(static_cast<int>((lanes + kLanesOf<V> - 1) / kLanesOf<V>)) {
+  RepeatVectors(Mask mask, uint32_t lanes) : count_(static_cast<int>((lanes + kLanesOf<V> - 1) / kLanesOf<V>)) {
     if constexpr (!kWhole) {
 #pragma GCC unroll 4
       for (int index = 0; index < kCount; ++index) lanes_[index] = LanesOf<V>(mask, index);
@@ -145,7 +145,7 @@ class Pieces {
   ASCEND_SIM_INLINE uint64_t Lanes(int index) const {
     return kWhole ? kAllLanes<V> : index < kCount ? lanes_[index] : 0;
   }
-  ASCEND_SIM_INLINE int Count() const { return kWhole || kLayout == Layout::kCounted ? kCount : count_; }
+  ASCEND_SIM_INLINE int Count() const { return kWhole || kLayout == RowLayout::kCounted ? kCount : count_; }
 
   // Calls visit(index, lanes).
   template <class Visit>
@@ -169,18 +169,18 @@ class Pieces {
 
 // Calls run(pieces), in the best layout that holds. Narrower vectors hardly gain from kMasked.
 template <class V, int kCount = kVectors, class Run>
-ASCEND_SIM_INLINE void WithPieces(Mask mask, uint32_t lanes, bool contiguous, Run&& run) {
+ASCEND_SIM_INLINE void WithVectors(Mask mask, uint32_t lanes, bool contiguous, Run&& run) {
   if (contiguous && mask == FirstLanes(kCount * kLanesOf<V>))
-    return run(Pieces<Layout::kWhole, V, kCount>(mask, lanes));
+    return run(RepeatVectors<RowLayout::kWhole, V, kCount>(mask, lanes));
   if constexpr (kWidth > kBlock) {
-    if (contiguous) return run(Pieces<Layout::kMasked, V, kCount>(mask, lanes));
+    if (contiguous) return run(RepeatVectors<RowLayout::kMasked, V, kCount>(mask, lanes));
   }
-  run(Pieces<Layout::kSpread, V, kCount>(mask, lanes));
+  run(RepeatVectors<RowLayout::kSpread, V, kCount>(mask, lanes));
 }
 
 template <class V, int kCount = kVectors, class Run>
-ASCEND_SIM_INLINE void WithPieces(const Work& work, bool contiguous, Run&& run) {
-  WithPieces<V, kCount>(work.mask, work.lanes, contiguous, run);
+ASCEND_SIM_INLINE void WithVectors(const Work& work, bool contiguous, Run&& run) {
+  WithVectors<V, kCount>(work.mask, work.lanes, contiguous, run);
 }
 
 template <class... Views>
@@ -188,18 +188,18 @@ ASCEND_SIM_INLINE bool Contiguous(const Views&... views) {
   return ((views.blockPitch == kBlock) && ...);
 }
 
-template <class PiecesType>
-using CursorFor = Cursor<std::decay_t<PiecesType>::kIsPlain>;
+template <class VectorsType>
+using CursorFor = Cursor<std::decay_t<VectorsType>::kIsPlain>;
 
-template <class PiecesType>
-using SourceFor = std::conditional_t<std::decay_t<PiecesType>::kIsSpaced, BlockCursor<false>, CursorFor<PiecesType>>;
+template <class VectorsType>
+using SourceFor = std::conditional_t<std::decay_t<VectorsType>::kIsSpaced, BlockCursor<false>, CursorFor<VectorsType>>;
 
-// As WithPieces, for a routine that reads through SourceFor and is worth one more copy of its loop.
+// As WithVectors, for a routine that reads through SourceFor and is worth one more copy of its loop.
 template <class V, class Run>
-ASCEND_SIM_INLINE void WithSpacedPieces(const Work& work, bool contiguousSources, Run&& run) {
+ASCEND_SIM_INLINE void WithSpacedVectors(const Work& work, bool contiguousSources, Run&& run) {
   if (!contiguousSources && Contiguous(work.dst) && work.mask == FirstLanes(kVectors * kLanesOf<V>))
-    return run(Pieces<Layout::kSpaced, V>(work.mask, work.lanes));
-  WithPieces<V>(work, contiguousSources && Contiguous(work.dst), run);
+    return run(RepeatVectors<RowLayout::kSpaced, V>(work.mask, work.lanes));
+  WithVectors<V>(work, contiguousSources && Contiguous(work.dst), run);
 }
 
 // dst = function(a, b), where a and b are the first `kSources` sources and otherwise the scalar.
@@ -208,13 +208,13 @@ ASCEND_SIM_INLINE void Map(const Work& work, Function function) {
   using V = Bits<T>;
   const View& first = kSources > 0 ? work.src[0] : work.dst;
   const View& second = kSources > 1 ? work.src[1] : work.dst;
-  const auto run = [&](const auto pieces) {
+  const auto run = [&](const auto vectors) {
     const V scalar = Splat<V>(work.scalar);
-    CursorFor<decltype(pieces)> dst(work.dst);
-    SourceFor<decltype(pieces)> a(first);
-    SourceFor<decltype(pieces)> b(second);
+    CursorFor<decltype(vectors)> dst(work.dst);
+    SourceFor<decltype(vectors)> a(first);
+    SourceFor<decltype(vectors)> b(second);
     for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), a.Next(), b.Next()) {
-      pieces.ForEach([&](int index, uint64_t lanes) {
+      vectors.ForEach([&](int index, uint64_t lanes) {
         dst.Write(index, lanes,
                   function(kSources > 0 ? a.template Read<V>(index, lanes) : scalar,
                            kSources > 1 ? b.template Read<V>(index, lanes) : scalar));
@@ -222,9 +222,9 @@ ASCEND_SIM_INLINE void Map(const Work& work, Function function) {
     }
   };
   if constexpr (kOftenSpaced) {
-    WithSpacedPieces<V>(work, Contiguous(first, second), run);
+    WithSpacedVectors<V>(work, Contiguous(first, second), run);
   } else {
-    WithPieces<V>(work, Contiguous(work.dst, first, second), run);
+    WithVectors<V>(work, Contiguous(work.dst, first, second), run);
   }
 }
 

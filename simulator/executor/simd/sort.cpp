@@ -1,9 +1,9 @@
 // Sort32 and MrgSort. A record's rank and its place make one ticket, so no two tickets tie and the order is stable.
 #include <memory>
 
+#include "arch/sort_key.h"
 #include "executor/simd/network.h"
 #include "executor/simd/repeats.h"
-#include "arch/sort_key.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {
@@ -21,21 +21,21 @@ using Words = Vec<uint32_t>;
 constexpr int kWords = kLanesOf<Words>;
 constexpr int kPerGroup = kSortGroup / kWords;
 constexpr int kTogether = kWidth == 64 ? 8 : kWidth / 16;  // each step waits for the one before, so groups go abreast
-constexpr uint32_t kLastPlace = kSortGroup - 1;
+constexpr uint32_t kLastPosition = kSortGroup - 1;
 
 struct Group {
   Words values[kPerGroup];
   Words indexes[kPerGroup];
 };
 
-ASCEND_SIM_INLINE Words GroupTickets(Words ranks, int vector) {
-  return (ranks & ~kLastPlace) | (kLastPlace - (vector * kWords) - LaneNumbers<Words>());
+ASCEND_SIM_INLINE Words GroupKeys(Words ranks, int vector) {
+  return (ranks & ~kLastPosition) | (kLastPosition - (vector * kWords) - LaneNumbers<Words>());
 }
 
 // Rounding to odd keeps the order, and only values that come out odd may have lost something.
 ASCEND_SIM_INLINE Words RoundedRanks(Words values, uint32_t valueBytes) {
   const Words value = values << (32 - (8 * valueBytes));
-  return SortRank<32, Ints>((value | ((value & kLastPlace) + kLastPlace)) & ~kLastPlace);
+  return SortRank<32, Ints>((value | ((value & kLastPosition) + kLastPosition)) & ~kLastPosition);
 }
 
 struct NextLane {
@@ -45,41 +45,41 @@ struct NextLane {
 // Whether any neighbours among these sorted tickets tie in a rank that was rounded. The tickets of missing
 // records are all zero, and so differ in nothing, not even their places.
 template <int kCount>
-ASCEND_SIM_INLINE bool AnyInDoubt(const Words (&tickets)[kCount]) {
+ASCEND_SIM_INLINE bool AnyAmbiguous(const Words (&keys)[kCount]) {
   Words least = ~Words{};
 #pragma GCC unroll 16
   for (int i = 0; i < kCount; ++i) {
-    const Words own = tickets[i];
-    const Words next = Shuffle<NextLane>(own, (i + 1) % kPerGroup == 0 ? ~Words{} : tickets[(i + 1) % kCount]);
+    const Words own = keys[i];
+    const Words next = Shuffle<NextLane>(own, (i + 1) % kPerGroup == 0 ? ~Words{} : keys[(i + 1) % kCount]);
     const Words exact = (own ^ (own >> 26)) & kSortGroup;  // set if the value came out even
     least = Lesser(least, ((own ^ next) - 1) | exact);
   }
-  return Holds<Test::kEqual>(As<Ints>(least >> 5), Ints{}) != 0;
+  return CompareLanes<Test::kEqual>(As<Ints>(least >> 5), Ints{}) != 0;
 }
 
-ASCEND_SIM_INLINE Words Redeem(const Words (&words)[kPerGroup], Words tickets) {
-  const Words places = tickets ^ kLastPlace;
+ASCEND_SIM_INLINE Words GatherByKeys(const Words (&words)[kPerGroup], Words keys) {
+  const Words positions = keys ^ kLastPosition;
 #ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
-  return As<Words>(_mm512_permutex2var_epi32(As<__m512i>(words[0]), As<__m512i>(places), As<__m512i>(words[1])));
+  return As<Words>(_mm512_permutex2var_epi32(As<__m512i>(words[0]), As<__m512i>(positions), As<__m512i>(words[1])));
 #elif defined(__AVX2__)
   const auto among = [&](int i) {
-    return As<Words>(_mm256_permutevar8x32_epi32(As<__m256i>(words[i]), As<__m256i>(places)));
+    return As<Words>(_mm256_permutevar8x32_epi32(As<__m256i>(words[i]), As<__m256i>(positions)));
   };
-  const auto even = As<Ints>(tickets << 28) < 0;
-  return As<Ints>(tickets << 27) < 0 ? (even ? among(0) : among(1)) : (even ? among(2) : among(3));
+  const auto even = As<Ints>(keys << 28) < 0;
+  return As<Ints>(keys << 27) < 0 ? (even ? among(0) : among(1)) : (even ? among(2) : among(3));
 #else  // NOLINTEND(portability-simd-intrinsics)
-  const Words at = (places & kLastPlace) * 4;
+  const Words at = (positions & kLastPosition) * 4;
   const auto word = [&](int lane) { return Load<uint32_t>(reinterpret_cast<const uint8_t*>(words) + at[lane]); };
   return Words{word(0), word(1), word(2), word(3)};
 #endif
 }
 
-ASCEND_SIM_INLINE Group Reordered(const Group& group, const Words* tickets) {
+ASCEND_SIM_INLINE Group Reordered(const Group& group, const Words* keys) {
   Group result;
 #pragma GCC unroll 16
   for (int i = 0; i < kPerGroup; ++i) {
-    result.values[i] = Redeem(group.values, tickets[i]);
-    result.indexes[i] = Redeem(group.indexes, tickets[i]);
+    result.values[i] = GatherByKeys(group.values, keys[i]);
+    result.indexes[i] = GatherByKeys(group.indexes, keys[i]);
   }
   return result;
 }
@@ -110,19 +110,19 @@ ASCEND_SIM_INLINE void StoreGroup(uint8_t* dst, const Group& group, uint32_t cou
 template <int kRun, int kGroups>
 ASCEND_SIM_INLINE bool SortByRoundedRanks(uint8_t* dst, const Group (&groups)[kGroups], uint32_t valueBytes,
                                           uint32_t present) {
-  Words tickets[kGroups * kPerGroup];
+  Words keys[kGroups * kPerGroup];
 #pragma GCC unroll 16
   for (int i = 0; i < kGroups * kPerGroup; ++i) {
     const int within = i % kPerGroup;
-    tickets[i] = GroupTickets(RoundedRanks(groups[i / kPerGroup].values[within], valueBytes), within);
-    if (present != UINT32_MAX) tickets[i] = Blend(present >> (within * kWords), tickets[i], Words{});
+    keys[i] = GroupKeys(RoundedRanks(groups[i / kPerGroup].values[within], valueBytes), within);
+    if (present != UINT32_MAX) keys[i] = Blend(present >> (within * kWords), keys[i], Words{});
   }
-  MergeRuns<kRun, kSortGroup>(tickets);
-  if (AnyInDoubt(tickets)) return false;
+  MergeRuns<kRun, kSortGroup>(keys);
+  if (AnyAmbiguous(keys)) return false;
   const uint32_t count = __builtin_popcount(present);
 #pragma GCC unroll 16
   for (int i = 0; i < kGroups; ++i) {
-    StoreGroup(dst + (size_t{count} * i * kRecordBytes), Reordered(groups[i], tickets + (i * kPerGroup)), count);
+    StoreGroup(dst + (size_t{count} * i * kRecordBytes), Reordered(groups[i], keys + (i * kPerGroup)), count);
   }
   return true;
 }
@@ -131,15 +131,15 @@ ASCEND_SIM_INLINE bool SortByRoundedRanks(uint8_t* dst, const Group (&groups)[kG
 template <int kGroups>
 ASCEND_SIM_INLINE void SortByHalves(uint8_t* dst, Group (&groups)[kGroups]) {
   for (const int shift : {16, 0}) {
-    Words tickets[kGroups * kPerGroup];
+    Words keys[kGroups * kPerGroup];
 #pragma GCC unroll 16
     for (int i = 0; i < kGroups * kPerGroup; ++i) {
       const Words ranks = SortRank<32, Ints>(groups[i / kPerGroup].values[i % kPerGroup]);
-      tickets[i] = GroupTickets(ranks << shift & 0xFFFF0000, i % kPerGroup);
+      keys[i] = GroupKeys(ranks << shift & 0xFFFF0000, i % kPerGroup);
     }
-    MergeRuns<1, kSortGroup>(tickets);
+    MergeRuns<1, kSortGroup>(keys);
 #pragma GCC unroll 16
-    for (int i = 0; i < kGroups; ++i) groups[i] = Reordered(groups[i], tickets + (i * kPerGroup));
+    for (int i = 0; i < kGroups; ++i) groups[i] = Reordered(groups[i], keys + (i * kPerGroup));
   }
 #pragma GCC unroll 16
   for (size_t i = 0; i < kGroups; ++i) StoreGroup(dst + (i * kRepeatBytes), groups[i], kSortGroup);
@@ -156,12 +156,12 @@ ASCEND_SIM_INLINE Ints RecordValues(const uint8_t* values) {
 }
 
 // After this many doubts in a row, an instruction stops trying rounded ranks.
-constexpr uint32_t kPatience = 2;
+constexpr uint32_t kMaxFailures = 2;
 
 // Sorts groups `kGroups` at a time, from `done` on, and then the rest.
 template <class T, int kGroups>
-void SortAbreast(const Work& work, uint32_t done) {
-  for (uint32_t doubts = 0; done + kGroups <= work.rows; done += kGroups) {
+void SortBatches(const Work& work, uint32_t done) {
+  for (uint32_t failures = 0; done + kGroups <= work.rows; done += kGroups) {
     Group groups[kGroups];
 #pragma GCC unroll 16
     for (int i = 0; i < kGroups * kPerGroup; ++i) {
@@ -173,64 +173,64 @@ void SortAbreast(const Work& work, uint32_t done) {
       group.indexes[i % kPerGroup] = Load<Words>(work.src[1].data + (row * work.src[1].pitch) + (lane * 4));
     }
     uint8_t* dst = work.dst.data + (size_t{done} * kRepeatBytes);
-    doubts = doubts < kPatience && SortByRoundedRanks<1>(dst, groups, sizeof(T), UINT32_MAX) ? 0 : doubts + 1;
-    if (sizeof(T) == 4 && doubts > 0) SortByHalves(dst, groups);
+    failures = failures < kMaxFailures && SortByRoundedRanks<1>(dst, groups, sizeof(T), UINT32_MAX) ? 0 : failures + 1;
+    if (sizeof(T) == 4 && failures > 0) SortByHalves(dst, groups);
   }
   if constexpr (kGroups > 1) {
-    if (done < work.rows) SortAbreast<T, kGroups / 2>(work, done);
+    if (done < work.rows) SortBatches<T, kGroups / 2>(work, done);
   }
 }
 
 template <class T>
 void SortGroups(const Work& work) {
-  SortAbreast<T, kTogether>(work, 0);
+  SortBatches<T, kTogether>(work, 0);
 }
 
 // Longer merges have tickets of two words: the rank, then the list and the record's address, both counted down.
 
-using Tickets = Vec<double>;
+using WideKeys = Vec<double>;
 using Records = Vec<uint64_t>;
-constexpr int kPerVector = kLanesOf<Tickets>;
+constexpr int kPerVector = kLanesOf<WideKeys>;
 
-constexpr uint64_t kTicketExponent = uint64_t{0x433} << 52;
+constexpr uint64_t kKeyExponent = uint64_t{0x433} << 52;
 constexpr int kPositionBits = 16;  // more than enough for every record of the unified buffer
-constexpr uint64_t kPlaces = (1 << 20) - 1;
+constexpr uint64_t kPositionMask = (1 << 20) - 1;
 constexpr uint32_t kStep = kWidth == 64 ? 32 : 16;  // tickets that a merge takes at a time
 constexpr int kPerStep = kStep / kPerVector;
-constexpr uint32_t kLongestMerge = (5 * 4096) + (16 * kStep);
+constexpr uint32_t kMaxMergeKeys = (5 * 4096) + (16 * kStep);
 
 uint32_t TotalOf(const MergeWork& work) { return work.length[0] + work.length[1] + work.length[2] + work.length[3]; }
 
 // Makes a list's tickets, a vector at a time and without regard to its end. The repeats before take `skip` records.
-class Issuer {
+class KeyReader {
  public:
-  ASCEND_SIM_INLINE Issuer(const MergeWork& work, uint32_t skip, uint32_t list)
+  ASCEND_SIM_INLINE KeyReader(const MergeWork& work, uint32_t skip, uint32_t list)
       : records_(work.memory + work.address[list] + (size_t{skip} * kRecordBytes)),
         valueBytes_(work.valueBytes),
-        places_((kTicketExponent | kPlaces) - (list << kPositionBits) - (work.address[list] / kRecordBytes) - skip -
-                LaneNumbers<Records>()) {}
+        positions_((kKeyExponent | kPositionMask) - (list << kPositionBits) - (work.address[list] / kRecordBytes) -
+                   skip - LaneNumbers<Records>()) {}
 
-  ASCEND_SIM_INLINE Tickets Next() {
-    const Records tickets = SortKey<Vec<int64_t>>(LoadOnce<Records>(records_), valueBytes_) >> 12 | places_;
+  ASCEND_SIM_INLINE WideKeys Next() {
+    const Records keys = SortKey<Vec<int64_t>>(LoadOnce<Records>(records_), valueBytes_) >> 12 | positions_;
     records_ += sizeof(Records);
-    places_ -= kPerVector;
-    return As<Tickets>(tickets);
+    positions_ -= kPerVector;
+    return As<WideKeys>(keys);
   }
 
  private:
   const uint8_t* records_;
   uint32_t valueBytes_;
-  Records places_;
+  Records positions_;
 };
 
 // Copies the records that the first `count` of these tickets stand for.
 template <int kCount>
-ASCEND_SIM_INLINE void Redeem(uint8_t* dst, const uint8_t* memory, const Tickets* tickets, size_t count) {
-  alignas(kWidth) uint16_t places[4 * kCount * kPerVector];
+ASCEND_SIM_INLINE void GatherByKeys(uint8_t* dst, const uint8_t* memory, const WideKeys* keys, size_t count) {
+  alignas(kWidth) uint16_t positions[4 * kCount * kPerVector];
 #pragma GCC unroll 16
-  for (int i = 0; i < kCount; ++i) Store(places + (4 * i * kPerVector), As<Records>(tickets[i]) ^ kPlaces);
+  for (int i = 0; i < kCount; ++i) Store(positions + (4 * i * kPerVector), As<Records>(keys[i]) ^ kPositionMask);
   const auto copy = [&](size_t i) {
-    Store(dst + (i * kRecordBytes), Load<uint64_t>(memory + (size_t{places[4 * i]} * kRecordBytes)));
+    Store(dst + (i * kRecordBytes), Load<uint64_t>(memory + (size_t{positions[4 * i]} * kRecordBytes)));
   };
   size_t done = 0;
   for (; done + 8 <= count; done += 8) {
@@ -242,11 +242,11 @@ ASCEND_SIM_INLINE void Redeem(uint8_t* dst, const uint8_t* memory, const Tickets
 
 // Sorted tickets. Zeros, which come last, follow them to the end of a step and for one step more.
 struct List {
-  double* tickets;
+  double* keys;
   uint32_t length;
 
   uint32_t Rounded() const { return (length + kStep - 1) / kStep * kStep; }
-  double* End() const { return tickets + Rounded() + kStep; }
+  double* End() const { return keys + Rounded() + kStep; }
 };
 
 // Takes the next step from the list whose head comes first. The later half of each merged pair waits for the next, and
@@ -254,11 +254,11 @@ struct List {
 template <class Take>
 ASCEND_SIM_INLINE void MergeTwo(const List& first, const List& second, const Take& take) {
   const uint32_t total = first.length + second.length;
-  const double* a = first.tickets + kStep;
-  const double* b = second.tickets;
-  Tickets both[2 * kPerStep];
+  const double* a = first.keys + kStep;
+  const double* b = second.keys;
+  WideKeys both[2 * kPerStep];
 #pragma GCC unroll 16
-  for (int i = 0; i < kPerStep; ++i) both[kPerStep + i] = Load<Tickets>(first.tickets + (i * kPerVector));
+  for (int i = 0; i < kPerStep; ++i) both[kPerStep + i] = Load<WideKeys>(first.keys + (i * kPerVector));
   for (uint32_t done = 0; done < total; done += kStep) {
     const bool fromFirst = Load<uint64_t>(a) > Load<uint64_t>(b);
     const double* next = fromFirst ? a : b;
@@ -267,7 +267,7 @@ ASCEND_SIM_INLINE void MergeTwo(const List& first, const List& second, const Tak
 #pragma GCC unroll 16
     for (int i = 0; i < kPerStep; ++i) {
       both[i] = both[kPerStep + i];
-      both[kPerStep + i] = Load<Tickets>(next + (i * kPerVector));
+      both[kPerStep + i] = Load<WideKeys>(next + (i * kPerVector));
     }
     MergeRuns<kStep, 2 * kStep>(both);
     take(both, done);
@@ -276,9 +276,9 @@ ASCEND_SIM_INLINE void MergeTwo(const List& first, const List& second, const Tak
 
 List Merged(const List& first, const List& second, double* into) {
   const List merged = {into, first.length + second.length};
-  MergeTwo(first, second, [into](const Tickets* tickets, uint32_t rank) {
+  MergeTwo(first, second, [into](const WideKeys* keys, uint32_t rank) {
 #pragma GCC unroll 16
-    for (int i = 0; i < kPerStep; ++i) Store(into + rank + (i * kPerVector), tickets[i]);
+    for (int i = 0; i < kPerStep; ++i) Store(into + rank + (i * kPerVector), keys[i]);
   });
   std::memset(into + merged.Rounded(), 0, kStep * sizeof(double));
   return merged;
@@ -286,28 +286,28 @@ List Merged(const List& first, const List& second, double* into) {
 
 void MergeLong(const MergeWork& work, uint32_t skip) {
   struct alignas(kWidth) Scratch {
-    double tickets[2][kLongestMerge];
+    double keys[2][kMaxMergeKeys];
   };
   static thread_local const std::unique_ptr<Scratch> kScratch = std::make_unique<Scratch>();
   Scratch& scratch = *kScratch;
   const MergeWork own = work;  // which the stores below cannot change
   List lists[4];
-  double* free = scratch.tickets[0];
+  double* free = scratch.keys[0];
   for (uint32_t i = 0; i < Greater(own.lists, 2U); free = lists[i++].End()) {
     lists[i] = {free, own.length[i]};
-    Issuer issuer(own, skip, i);
-    for (uint32_t at = 0; at < own.length[i]; at += kPerVector) Store(free + at, issuer.Next());
+    KeyReader reader(own, skip, i);
+    for (uint32_t at = 0; at < own.length[i]; at += kPerVector) Store(free + at, reader.Next());
     std::memset(free + own.length[i], 0, sizeof(double) * 2 * kStep);
   }
   if (own.lists > 2) {
-    lists[0] = Merged(lists[0], lists[1], scratch.tickets[1]);
+    lists[0] = Merged(lists[0], lists[1], scratch.keys[1]);
     lists[1] = own.lists == 3 ? lists[2] : Merged(lists[2], lists[3], lists[0].End());
   }
   // The steps of a merge wait for each other, which leaves time to fetch the records.
   uint8_t* dst = own.memory + own.dst + (size_t{skip} * kRecordBytes);
   const uint32_t total = TotalOf(own);
-  MergeTwo(lists[0], lists[1], [&](const Tickets* tickets, uint32_t rank) {
-    Redeem<kPerStep>(dst + (size_t{rank} * kRecordBytes), own.memory, tickets, Lesser(total - rank, kStep));
+  MergeTwo(lists[0], lists[1], [&](const WideKeys* keys, uint32_t rank) {
+    GatherByKeys<kPerStep>(dst + (size_t{rank} * kRecordBytes), own.memory, keys, Lesser(total - rank, kStep));
   });
 }
 
@@ -315,30 +315,30 @@ void MergeLong(const MergeWork& work, uint32_t skip) {
 template <int kLists, int kLength>
 void MergeShort(const MergeWork& work, uint32_t skip) {
   constexpr int kPerList = kLength / kPerVector;
-  Tickets tickets[kLists * kPerList];
+  WideKeys keys[kLists * kPerList];
 #pragma GCC unroll 16
   for (uint32_t list = 0; list < kLists; ++list) {
-    Issuer issuer(work, skip, list);
+    KeyReader reader(work, skip, list);
     const uint64_t present = (uint64_t{1} << work.length[list]) - 1;
 #pragma GCC unroll 16
     for (uint32_t i = 0; i < kPerList; ++i) {
-      tickets[(list * kPerList) + i] = Blend(present >> (i * kPerVector), issuer.Next(), Tickets{});
+      keys[(list * kPerList) + i] = Blend(present >> (i * kPerVector), reader.Next(), WideKeys{});
     }
   }
-  MergeRuns<kLength, kLists * kLength>(tickets);
-  Redeem<kLists * kPerList>(work.memory + work.dst + (size_t{skip} * kRecordBytes), work.memory, tickets,
-                            TotalOf(work));
+  MergeRuns<kLength, kLists * kLength>(keys);
+  GatherByKeys<kLists * kPerList>(work.memory + work.dst + (size_t{skip} * kRecordBytes), work.memory, keys,
+                                  TotalOf(work));
 }
 
 constexpr uint32_t kQuarter = kSortGroup / 4;
 
 // Lists that each fit a quarter of a group, `kGroups` repeats at a time from `done` on. Gives how far it came.
 template <int kGroups>
-uint32_t MergeAbreast(const MergeWork work, uint32_t done) {
+uint32_t MergeBatches(const MergeWork work, uint32_t done) {
   const uint32_t total = TotalOf(work);
   uint32_t present = 0;
   for (uint32_t list = 0; list < work.lists; ++list) present |= ((1U << work.length[list]) - 1) << (list * kQuarter);
-  for (uint32_t doubts = 0; done + kGroups <= work.repeats; done += kGroups) {
+  for (uint32_t failures = 0; done + kGroups <= work.repeats; done += kGroups) {
     const auto records = [&](int group, uint32_t first) {
       const size_t record = ((done + group) * total) + (first % kQuarter);
       return Load<Words>(work.memory + work.address[first / kQuarter] + (record * kRecordBytes));
@@ -352,8 +352,10 @@ uint32_t MergeAbreast(const MergeWork work, uint32_t done) {
       groups[i / kPerGroup].indexes[i % kPerGroup] = Shuffle<EveryOther<1>>(low, high);
     }
     uint8_t* dst = work.memory + work.dst + (size_t{done} * total * kRecordBytes);
-    doubts = doubts < kPatience && SortByRoundedRanks<kQuarter>(dst, groups, work.valueBytes, present) ? 0 : doubts + 1;
-    for (uint32_t i = 0; doubts > 0 && i < kGroups; ++i) MergeShort<4, kQuarter>(work, (done + i) * total);
+    failures = failures < kMaxFailures && SortByRoundedRanks<kQuarter>(dst, groups, work.valueBytes, present)
+                   ? 0
+                   : failures + 1;
+    for (uint32_t i = 0; failures > 0 && i < kGroups; ++i) MergeShort<4, kQuarter>(work, (done + i) * total);
   }
   return done;
 }
@@ -362,7 +364,7 @@ void Merge(const MergeWork& work) {
   constexpr uint32_t kMany = kWidth == 64 ? 4 : kTogether;
   const uint32_t longest = Greater(Greater(work.length[0], work.length[1]), Greater(work.length[2], work.length[3]));
   if (longest <= kQuarter) {
-    MergeAbreast<1>(work, work.repeats < kMany ? 0 : MergeAbreast<kMany>(work, 0));
+    MergeBatches<1>(work, work.repeats < kMany ? 0 : MergeBatches<kMany>(work, 0));
     return;
   }
   auto* merge = MergeLong;

@@ -228,7 +228,7 @@ enum class Test : uint8_t { kEqual, kGreater, kGreaterOrEqual };
 
 // A bit for each lane of `among` in which the test holds. Lanes are int16, int32 or float.
 template <Test kTest, class V>
-ASCEND_SIM_INLINE uint64_t Holds(V a, V b, uint64_t among = ~uint64_t{0}) {
+ASCEND_SIM_INLINE uint64_t CompareLanes(V a, V b, uint64_t among = ~uint64_t{0}) {
   constexpr int kSize = sizeof(LaneOf<V>);
 #ifdef __AVX512BW__
   constexpr int kFloat = kTest == Test::kEqual ? _CMP_EQ_OQ : kTest == Test::kGreater ? _CMP_GT_OQ : _CMP_GE_OQ;
@@ -256,24 +256,24 @@ ASCEND_SIM_INLINE uint64_t Holds(V a, V b, uint64_t among = ~uint64_t{0}) {
 }
 
 // The first lane of a repeat's `kCount` vectors whose bit is set in hits(index). There must be one.
-template <class V, int kCount, class Hits>
-ASCEND_SIM_INLINE uint32_t FirstHit(Hits&& hits) {
+template <class V, int kCount, class Matches>
+ASCEND_SIM_INLINE uint32_t FirstMatch(Matches&& matches) {
   uint64_t words[2] = {};
 #ifdef __AVX512BW__  // joined in the mask registers, since the way out of them is narrow
   if constexpr (kCount == 1) {
-    words[0] = hits(0);
+    words[0] = matches(0);
   } else if constexpr (kCount == 2) {
-    words[0] = kLanesOf<V> == 16 ? _mm512_kunpackw(hits(1), hits(0)) : _mm512_kunpackd(hits(1), hits(0));
+    words[0] = kLanesOf<V> == 16 ? _mm512_kunpackw(matches(1), matches(0)) : _mm512_kunpackd(matches(1), matches(0));
   } else if constexpr (kLanesOf<V> == 16) {
-    words[0] = _mm512_kunpackd(_mm512_kunpackw(hits(3), hits(2)), _mm512_kunpackw(hits(1), hits(0)));
+    words[0] = _mm512_kunpackd(_mm512_kunpackw(matches(3), matches(2)), _mm512_kunpackw(matches(1), matches(0)));
   } else {
-    words[0] = _mm512_kunpackd(hits(1), hits(0));
-    words[1] = _mm512_kunpackd(hits(3), hits(2));
+    words[0] = _mm512_kunpackd(matches(1), matches(0));
+    words[1] = _mm512_kunpackd(matches(3), matches(2));
   }
 #else
 #pragma GCC unroll 16
   for (int index = 0; index < kCount; ++index)
-    words[index * kLanesOf<V> / 64] |= hits(index) << (index * kLanesOf<V> % 64);
+    words[index * kLanesOf<V> / 64] |= matches(index) << (index * kLanesOf<V> % 64);
 #endif
   if constexpr (kCount * kLanesOf<V> <= 64) return __builtin_ctzll(words[0]);
   const uint64_t late = words[0] == 0 ? ~uint64_t{0} : 0;  // no branch: it would be a guess

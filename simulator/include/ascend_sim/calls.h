@@ -155,8 +155,8 @@ ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
 ASCEND_SIM_API Local CompareMask();
 ASCEND_SIM_API uint64_t InstructionCount();
 // Room for the API's own note about an address. It starts as zeros, and lasts as long as the block.
-constexpr uint32_t kNoteBytes = 72;
-ASCEND_SIM_API void* NoteAt(uint64_t address);
+constexpr uint32_t kAnnotationBytes = 72;
+ASCEND_SIM_API void* AnnotationAt(uint64_t address);
 
 ASCEND_SIM_API uint32_t BlockIndex();
 ASCEND_SIM_API uint32_t BlockCount();
@@ -208,12 +208,12 @@ struct Queue {
   uint8_t count = 0;
   uint8_t cursor = 0;  // where the search for a free buffer starts
   uint8_t waiting = 0;
-  uint64_t line = 0;  // the enqueued buffers, a byte each, the oldest lowest
+  uint64_t fifo = 0;  // the enqueued buffers, a byte each, the oldest lowest
 };
 
 // A piece of the unified buffer that is shared out again after each reset.
 struct Pool {
-  Local room;            // its address is the first byte not shared out
+  Local memory;          // its address is the first byte not shared out
   uint64_t buffers = 0;  // a bit for each of the core's buffers that lies in it
   uint8_t count = 0;
 };
@@ -227,7 +227,7 @@ ASCEND_SIM_API void ReleaseEventId(Event event, int32_t id, Site site);
 
 ASCEND_SIM_API Local NewBuffer(uint64_t bytes, Site site);
 // Room that is no buffer yet.
-ASCEND_SIM_API Local NewRoom(uint64_t bytes, Site site);
+ASCEND_SIM_API Local ReserveBytes(uint64_t bytes, Site site);
 ASCEND_SIM_API Local UnsharedMemory();
 // The top 8 KiB; a fault if the kernel's buffers reach into them.
 ASCEND_SIM_API Local LibraryMemory(Site site);
@@ -241,7 +241,7 @@ ASCEND_SIM_API Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site);
 // A bare address, bounded by the buffer that holds it.
 ASCEND_SIM_API Local BufferAt(uint64_t address);
 // Part of a buffer; a fault if it does not fit.
-ASCEND_SIM_API void RequireRoom(Local buffer, uint64_t offset, uint64_t bytes, Site site);
+ASCEND_SIM_API void RequireFits(Local buffer, uint64_t offset, uint64_t bytes, Site site);
 ASCEND_SIM_API void InitQueue(Queue& queue, uint32_t buffers, uint64_t bytes, Site site);
 ASCEND_SIM_API Local AllocTensor(Queue& queue, Site site);
 ASCEND_SIM_API void EnQue(Queue& queue, Local tensor, Site site);

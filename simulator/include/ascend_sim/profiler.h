@@ -30,7 +30,7 @@ struct VectorTiming {
   double repeat32;  // and of wider lanes
   double fixed;     // once for each instruction
   double ragged;    // more, if a count ends inside a repeat, or a comparison's bits inside a block
-  double head;      // from the end of its repeats until its result can be used; other work overlaps this
+  double latency;   // from the end of its repeats until its result can be used; other work overlaps this
   Confidence confidence;
   const char* source;
 };

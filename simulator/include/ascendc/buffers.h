@@ -20,8 +20,8 @@ constexpr ascend_sim::Event Filled(TPosition src, TPosition dst) {
 
 // A pool in the same memory as another.
 inline ascend_sim::Pool Sharing(const ascend_sim::Pool& other, uint32_t bytes, ascend_sim::Site site) {
-  ascend_sim::RequireRoom(other.room, 0, bytes, site);
-  return {{other.room.begin, other.room.begin, other.room.begin + AlignUp(bytes, ascend_sim::kBlockBytes)}};
+  ascend_sim::RequireFits(other.memory, 0, bytes, site);
+  return {{other.memory.begin, other.memory.begin, other.memory.begin + AlignUp(bytes, ascend_sim::kBlockBytes)}};
 }
 
 // What a pool needs of a queue or a TBuf.
@@ -133,7 +133,7 @@ class TBuf : public detail::PoolMember {
   }
   template <class T>
   LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byteOffset, ASCEND_SIM_SITE) {
-    ascend_sim::RequireRoom(buffer_, byteOffset, uint64_t{size} * sizeof(T), site);
+    ascend_sim::RequireFits(buffer_, byteOffset, uint64_t{size} * sizeof(T), site);
     return {{buffer_.begin + byteOffset, buffer_.begin, buffer_.end}, static_cast<uint32_t>(size * sizeof(T))};
   }
 
@@ -164,7 +164,7 @@ class TPipe {
 
   template <class Pool>
   bool InitBufPool(Pool& pool, uint32_t bytes, ASCEND_SIM_SITE) {
-    pool.ascendSimPool = {ascend_sim::NewRoom(bytes, site)};
+    pool.ascendSimPool = {ascend_sim::ReserveBytes(bytes, site)};
     return true;
   }
   template <class Pool, class Shared, class = decltype(Shared::ascendSimPool)>

@@ -55,8 +55,8 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
   __aicore__ void Init() { ascendSimPool = {}; }                                           \
   __aicore__ void Reset(ASCEND_SIM_SITE) { ::ascend_sim::ResetPool(ascendSimPool, site); } \
   __aicore__::AscendC::TBufHandle GetBufHandle(uint8_t /*index*/) { return nullptr; }      \
-  __aicore__ uint32_t GetCurAddr() const { return ascendSimPool.room.address; }            \
-  __aicore__ void SetCurAddr(uint32_t address) { ascendSimPool.room.address = address; }   \
+  __aicore__ uint32_t GetCurAddr() const { return ascendSimPool.memory.address; }          \
+  __aicore__ void SetCurAddr(uint32_t address) { ascendSimPool.memory.address = address; } \
   __aicore__ uint8_t GetCurBufSize() const { return ascendSimPool.count; }                 \
   __aicore__ void SetCurBufSize(uint8_t count) { ascendSimPool.count = count; }            \
   ::ascend_sim::Pool ascendSimPool
@@ -93,11 +93,11 @@ class TBufPool {
 
  private:
   ascend_sim::Local Take(uint32_t bytes, ascend_sim::Site site) {
-    ascend_sim::Local& room = ascendSimPool.room;
-    const uint32_t begin = room.address;
-    ascend_sim::RequireRoom(room, begin - room.begin, bytes, site);
-    room.address += AlignUp(bytes, ascend_sim::kBlockBytes);
-    return {begin, begin, room.address};
+    ascend_sim::Local& memory = ascendSimPool.memory;
+    const uint32_t begin = memory.address;
+    ascend_sim::RequireFits(memory, begin - memory.begin, bytes, site);
+    memory.address += AlignUp(bytes, ascend_sim::kBlockBytes);
+    return {begin, begin, memory.address};
   }
 };
 

@@ -62,8 +62,8 @@ namespace detail {
 
 // Few kernels give a tensor a shape, so the core keeps it by the tensor's address, and tensors stay small.
 inline ShapeInfo& ShapeAt(uint64_t address) {
-  static_assert(sizeof(ShapeInfo) <= ascend_sim::kNoteBytes);
-  return *static_cast<ShapeInfo*>(ascend_sim::NoteAt(address));
+  static_assert(sizeof(ShapeInfo) <= ascend_sim::kAnnotationBytes);
+  return *static_cast<ShapeInfo*>(ascend_sim::AnnotationAt(address));
 }
 
 // What tensor(index) gives.
