@@ -24,7 +24,7 @@ def jobs() -> dict[Path, list[str]]:
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
     # Tests and examples are compiled as users' code is. An operator's kernel compiles only inside generated code: ours
-    # are checked there, while those in tests/user_operators have none until a test loads them.
+    # are checked there, while those in user_operators/ have none until a test loads them.
     as_a_user = ["--", "-std=c++17", f"-I{ROOT}", f"-I{ROOT / 'simulator/include'}", f"-I{ROOT / 'op_api/include'}"]
     others = [ROOT / name for name in output("git", "ls-files", "*.cpp", ":!*op_kernel/*").splitlines()]
     return dict.fromkeys(others, as_a_user) | built

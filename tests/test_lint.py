@@ -66,7 +66,7 @@ def test_host_code_is_left_alone_and_its_launches_are_followed(tmp_path):
 
 
 def test_an_operators_kernel_sees_what_canns_build_gives_it(tmp_path):
-    folder = shutil.copytree(ROOT / "tests/user_operators/scale", tmp_path / "op")
+    folder = shutil.copytree(ROOT / "tests/simulator/loader/user_operators/scale", tmp_path / "op")
     kernel = folder / "op_kernel/scale_custom.cpp"
     kernel.write_text(kernel.read_text().replace("(data, tiling);", "(data, tiling); float f = data.count;"))
     assert places(lint([folder], types=["half"])) == {(7, "float-unsigned")}

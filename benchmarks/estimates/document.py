@@ -62,7 +62,7 @@ def _constants() -> Table:
 def _vector_timings() -> Table:
     table = Table(["Instructions", "Repeat, 16-bit", "32-bit", "Fixed", "Ragged", "Head", "Confidence", "Source"], [])
     for alike in grouped(_core.vector_timings(), lambda row: str(row | {"name": ""})).values():
-        cycles = [f"{alike[0][name]:g}" for name in ("repeat16", "repeat32", "fixed", "ragged", "head")]
+        cycles = [f"{alike[0][name]:g}" for name in ("repeat16", "repeat32", "fixed", "ragged", "latency")]
         table.rows.append(
             [", ".join(row["name"] for row in alike), *cycles, alike[0]["confidence"], alike[0]["source"]]
         )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 __version__: str
+MAX_BLOCK_DIM: int
 
 @type_check_only
 class _Bound(type):
@@ -16,10 +17,17 @@ class _Bound(type):
 class Settings(metaclass=_Bound):
     device: Callable[[str, list[NDArray[Any]], list[Any], list[NDArray[Any]]], None] | None
     def __init__(
-        self, soc: str, check: bool, threads: int | None, cores: int | None, ub_bytes: int | None, eager_copies: bool
+        self,
+        soc: str,
+        check: bool,
+        threads: int | None,
+        cores: int | None,
+        ub_bytes: int | None,
+        disabled_fast_paths: Sequence[str],
     ) -> None: ...
 
 def chips() -> list[str]: ...
+def fast_paths() -> list[str]: ...
 def instruction_sets() -> list[str]: ...
 def use_instruction_set(name: str) -> None: ...
 

@@ -21,7 +21,7 @@ class Settings:
     device: str = "sim"
     cores: int | None = None
     ub_bytes: int | None = None
-    eager_copies: bool = False  # copy each tile at once instead of reading it in place: the reference in tests
+    disabled_fast_paths: tuple[str, ...] = ()  # names from _core.fast_paths(), for tests and benchmarks
     profiler: _core.Profiler | None = None
     mutator: _core.Mutator | None = None  # hides one synchronisation or fill, for the mutation run
     outer: "Settings | None" = dataclasses.field(default=None, repr=False, compare=False)  # before this block
@@ -32,7 +32,7 @@ class Settings:
             raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
         # npu-smi says 910B2, and CANN's build ascend910b2.
         object.__setattr__(self, "soc", _CHIPS.get(str(self.soc).lower().removeprefix("ascend").strip(), self.soc))
-        core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.eager_copies)
+        core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.disabled_fast_paths)
         if self.profiler is not None:
             self.profiler.attach(core)
         if self.mutator is not None:

@@ -66,7 +66,7 @@ struct Kernel {
       if (!entry.parameters[i].isPointer || !array) continue;
       const Role role = array->writeable() ? Role::kGeneral : Role::kInput;
       launch.memory.push_back({names[i].c_str(), pointers[i], static_cast<size_t>(array->nbytes()), role});
-      if (strcasestr(names[i].c_str(), "workspace") != nullptr) launch.workspace = pointers[i];
+      if (ascend_sim::IsWorkspaceName(names[i].c_str())) launch.workspace = pointers[i];
     }
     launch.memory = Merged(std::move(launch.memory));
     launch.name = name.c_str();

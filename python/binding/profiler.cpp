@@ -33,7 +33,7 @@ py::list VectorTimings() {
   py::list rows;
   for (const auto& [name, row] : ascend_sim::VectorTimings()) {
     rows.append(py::dict("name"_a = name, "repeat16"_a = row.repeat16, "repeat32"_a = row.repeat32,
-                         "fixed"_a = row.fixed, "ragged"_a = row.ragged, "head"_a = row.latency,
+                         "fixed"_a = row.fixed, "ragged"_a = row.ragged, "latency"_a = row.latency,
                          "confidence"_a = ConfidenceName(row.confidence), "source"_a = row.source));
   }
   return rows;

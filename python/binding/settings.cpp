@@ -2,6 +2,7 @@
 
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <string>
 
 #include "convert.h"
@@ -27,8 +28,21 @@ bool SignalHandlerRaised() {
   return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
 }
 
+ascend_sim::FastPaths AllFastPathsExcept(const std::vector<std::string>& disabled) {
+  ascend_sim::FastPaths paths;
+  for (const std::string& name : disabled) {
+    const auto* const end = std::end(ascend_sim::kFastPathSwitches);
+    const auto* found = std::find_if(std::begin(ascend_sim::kFastPathSwitches), end,
+                                     [&](const auto& row) { return row.first == name; });
+    if (found == end) throw py::value_error("the simulator has no fast path named '" + name + "'");
+    paths.*found->second = false;
+  }
+  return paths;
+}
+
 Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::handle& threads,
-                      const py::handle& cores, const py::handle& ubBytes, bool eagerCopies) {
+                      const py::handle& cores, const py::handle& ubBytes,
+                      const std::vector<std::string>& disabledFastPaths) {
   Settings settings;
   ascend_sim::Options& options = settings.options;
   ascend_sim::Chip& chip = options.chip;
@@ -38,7 +52,7 @@ Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::
   chip.ubBytes -= chip.ubBytes % ascend_sim::kBlockBytes;
   options.check = ToFlag("check", check);
   options.threads = Bounded("threads", threads, 1, kMaxThreads, 0);
-  options.eagerCopies = eagerCopies;
+  options.fastPaths = AllFastPathsExcept(disabledFastPaths);
   options.interrupted = SignalHandlerRaised;
   return settings;
 }
@@ -46,13 +60,19 @@ Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::
 void BindSettings(py::module_& module) {
   py::class_<Settings>(module, "Settings")
       .def(py::init(&MakeSettings), py::arg("soc"), py::arg("check"), py::arg("threads"), py::arg("cores"),
-           py::arg("ub_bytes"), py::arg("eager_copies"))
+           py::arg("ub_bytes"), py::arg("disabled_fast_paths"))
       .def_readwrite("device", &Settings::device);
   module.def("chips", [] {
     std::vector<std::string> names;
     for (const ascend_sim::Chip& chip : ascend_sim::Chips()) names.emplace_back(chip.name);
     return names;
   });
+  module.def("fast_paths", [] {
+    std::vector<std::string> names;
+    for (const auto& [name, member] : ascend_sim::kFastPathSwitches) names.emplace_back(name);
+    return names;
+  });
+  module.attr("MAX_BLOCK_DIM") = ascend_sim::kMaxBlockDim;
   module.def("instruction_sets", &ascend_sim::InstructionSets);
   module.def("use_instruction_set", &ascend_sim::UseInstructionSet, py::arg("name"));
 }

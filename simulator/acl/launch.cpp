@@ -39,7 +39,7 @@ void AddMemory(const HostLaunch& host, const std::vector<std::string>& names, La
     });
     if (holder == launch.memory.end()) continue;  // a fault if the kernel uses it
     holder->name = name;
-    if (strcasestr(name, "workspace") != nullptr) launch.workspace = reinterpret_cast<void*>(address);
+    if (IsWorkspaceName(name)) launch.workspace = reinterpret_cast<void*>(address);
   }
 }
 

@@ -16,17 +16,17 @@
 namespace ascend_sim {
 
 // Of one stream, which it may outlive.
-struct Progress {
+struct StreamProgress {
   uint64_t awaited = 0;
 };
 
 namespace {
 
 // For each stream, the last of its tasks that must end before some point is reached.
-using Frontier = std::map<std::shared_ptr<Progress>, uint64_t>;
+using Frontier = std::map<std::shared_ptr<StreamProgress>, uint64_t>;
 
 struct Stream {
-  std::shared_ptr<Progress> progress = std::make_shared<Progress>();
+  std::shared_ptr<StreamProgress> progress = std::make_shared<StreamProgress>();
   Frontier end;
   bool blocked = false;                         // it waits for a notify that has not been recorded
   std::vector<std::function<void()>> deferred;  // what was issued while it was blocked
@@ -37,19 +37,19 @@ struct Notify {
   std::weak_ptr<Stream> waiter;
 };
 
-struct Event {
+struct StreamEvent {
   Frontier place;
   std::optional<std::chrono::steady_clock::time_point> recorded;
   std::weak_ptr<Stream> deferredOn;  // set while its record waits on a blocked stream
 };
 
 Handles<Stream, ACL_ERROR_RT_STREAM_CONTEXT> streams;
-Handles<Event, ACL_ERROR_INVALID_PARAM> events;
+Handles<StreamEvent, ACL_ERROR_INVALID_PARAM> events;
 Handles<Notify, ACL_ERROR_INVALID_PARAM> notifies;
 
 std::mutex mutex;  // for what follows, and for the contents of every stream, event and notify
 uint64_t issued = 0;
-Progress everyStream;
+StreamProgress everyStream;
 std::set<std::shared_ptr<Stream>> blockedStreams;
 
 std::shared_ptr<Stream> StreamOf(aclrtStream handle) {
@@ -57,7 +57,7 @@ std::shared_ptr<Stream> StreamOf(aclrtStream handle) {
   return handle == nullptr ? kDefault : streams.Get(handle, "the stream");
 }
 
-std::shared_ptr<Event> EventOf(aclrtEvent handle) { return events.Get(handle, "the event"); }
+std::shared_ptr<StreamEvent> EventOf(aclrtEvent handle) { return events.Get(handle, "the event"); }
 
 void Await(const Frontier& frontier) {
   for (const auto& [progress, number] : frontier) progress->awaited = std::max(progress->awaited, number);
@@ -76,8 +76,8 @@ void RequireUnblocked(const Stream& queue, aclError status = ACL_ERROR_RT_FEATUR
 }
 
 // The event of a handle, whose last record must have taken place.
-std::shared_ptr<Event> ReachedEvent(aclrtEvent handle) {
-  std::shared_ptr<Event> event = EventOf(handle);
+std::shared_ptr<StreamEvent> ReachedEvent(aclrtEvent handle) {
+  std::shared_ptr<StreamEvent> event = EventOf(handle);
   if (const auto queue = event->deferredOn.lock()) RequireUnblocked(*queue);
   return event;
 }
@@ -168,7 +168,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 aclError aclrtCreateEvent(aclrtEvent* event) {
   return StatusOf(__func__, [&] {
     RequireContext();
-    Result(event) = events.Add(std::make_shared<Event>());
+    Result(event) = events.Add(std::make_shared<StreamEvent>());
   });
 }
 
@@ -183,7 +183,7 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   return StatusOf(__func__, [&] {
     if (stream == nullptr) RequireContext();
-    const std::shared_ptr<Event> target = EventOf(event);
+    const std::shared_ptr<StreamEvent> target = EventOf(event);
     {
       const std::scoped_lock lock(mutex);
       target->deferredOn = StreamOf(stream);

@@ -11,11 +11,11 @@
 
 namespace ascend_sim {
 
-struct Progress;
+struct StreamProgress;
 
 // A launch, a copy or a fill that was put on a stream.
 struct Task {
-  std::shared_ptr<const Progress> stream;  // null if there is no such task
+  std::shared_ptr<const StreamProgress> stream;  // null if there is no such task
   uint64_t number = 0;
   std::string name;
 

@@ -1,6 +1,6 @@
 // The chips that can be simulated.
 #include "ascend_sim/launch.h"
-#include "state/report.h"
+#include "support/text.h"
 
 namespace ascend_sim {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "arch/region.h"
 #include "ascend_sim/small_floats.h"
-#include "executor/simd/routines.h"
 
 namespace ascend_sim {
 namespace {
@@ -31,9 +31,8 @@ struct Format {
 };
 
 Format FormatOf(Type type) {
-  constexpr int kFractions[kTypes] = {0, 0, 0, 0, 0, 0, 0, 0, 10, 7, 23, 52};
-  const int index = static_cast<int>(type);
-  return {8 * static_cast<int>(SizeOf(type)), kFractions[index], kFractions[index] != 0 || index % 2 == 0};
+  const TypeInfo info = Info(type);
+  return {8 * info.bytes, info.fractionBits, IsFloat(type) || IsSignedInteger(type)};
 }
 
 Number Decode(const Format& format, uint64_t bits) {
@@ -109,21 +108,6 @@ uint64_t Convert(Type to, Type from, uint64_t bits, RoundMode mode) {
     number = {Number::kFinite, number.negative && whole != 0, whole, 0};
   }
   return EncodeFloat(format, number, mode);
-}
-
-void CastEach(const Work& work, Type to, Type from) {
-  const auto at = [](const View& view, uint32_t row, uint32_t byte) {
-    return view.data + (row * view.pitch) + (byte / kBlockBytes * view.blockPitch) + (byte % kBlockBytes);
-  };
-  for (uint32_t row = 0; row < work.rows; ++row) {
-    for (uint32_t lane = 0; lane < work.lanes; ++lane) {
-      if ((work.mask >> lane & 1) == 0) continue;
-      uint64_t bits = 0;
-      std::memcpy(&bits, at(work.src[0], row, lane * SizeOf(from)), SizeOf(from));
-      bits = Convert(to, from, bits, static_cast<RoundMode>(work.mode));
-      std::memcpy(at(work.dst, row, lane * SizeOf(to)), &bits, SizeOf(to));
-    }
-  }
 }
 
 }  // namespace ascend_sim

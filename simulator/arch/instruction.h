@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "arch/region.h"
 #include "ascend_sim/basics.h"
 #include "ascend_sim/ops.h"
 
@@ -11,79 +12,12 @@ namespace ascend_sim {
 // Copies a site by its fields. Loading both at once stalls the host if they have only just been stored.
 [[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line}; }
 
-// The lanes of one repeat; lane 0 is bit 0.
-using Mask = unsigned __int128;
-
-constexpr Mask FirstLanes(uint32_t count) {
-  constexpr uint64_t kAll = ~uint64_t{0};
-  if (count < 64) return (uint64_t{1} << count) - 1;
-  return Mask{count < 128 ? (uint64_t{1} << (count - 64)) - 1 : kAll} << 64 | kAll;
-}
-
-constexpr uint32_t LanesUpToHighest(Mask mask) {
-  const auto high = static_cast<uint64_t>(mask >> 64);
-  const auto low = static_cast<uint64_t>(mask);
-  if (high != 0) return 128 - __builtin_clzll(high);
-  return low != 0 ? 64 - __builtin_clzll(low) : 0;
-}
-
-enum class Space : uint8_t { kLocal, kGlobal };
-
-// Exactly the bytes that one operand touches: `rows` rows, `pitch` bytes apart. A row is a repeat or a burst.
-// Byte i of a row lies (i / 32) * blockPitch + i % 32 bytes from the row's start.
-struct Region {
-  uint64_t address;  // an offset into the unified buffer, or a host address
-  uint64_t end;      // one past the highest byte touched
-  uint64_t pitch;
-  uint32_t rows;
-  uint32_t rowBytes;      // up to and including the highest enabled lane
-  uint32_t lastRowBytes;  // less than rowBytes if a count ends inside the last repeat
-  uint32_t blockPitch;    // 32 if a row is contiguous
-  Mask mask;              // if `masked`, the only lanes of each row that are touched
-  uint16_t allocation;    // in global memory, an index into Launch::memory
-  uint8_t laneBytes;      // 1 where the lanes are bits
-  Space space;
-  bool masked;  // false if the enabled lanes are simply the first ones, which rowBytes covers
-  bool dense;   // every byte of [address, end) is touched
-};
-
-// How far a row of `bytes` bytes reaches when its blocks are `blockPitch` apart.
-inline uint64_t RowExtent(uint32_t bytes, uint32_t blockPitch) {
-  if (blockPitch == kBlockBytes || bytes <= kBlockBytes) return bytes;
-  if (blockPitch == 0) return kBlockBytes;
-  return (uint64_t{(bytes - 1) / kBlockBytes} * blockPitch) + ((bytes - 1) % kBlockBytes) + 1;
-}
-
-inline bool BoundsOverlap(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
-
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
 
 // The size of the unit that padding repeats. The chip copies 8-byte elements as pairs of 4-byte words, so it pads them
 // with the low word of the first element, or of the given value.
 inline uint8_t PadBytes(Type type) { return SizeOf(type) < 4 ? SizeOf(type) : 4; }
-
-template <class T>
-struct Slice {
-  const T* data = nullptr;
-  uint32_t size = 0;
-
-  const T* begin() const { return data; }       // NOLINT(readability-identifier-naming)
-  const T* end() const { return data + size; }  // NOLINT(readability-identifier-naming)
-  const T& operator[](uint32_t i) const { return data[i]; }
-};
-
-// One dense row from the lowest byte of `regions` to the highest.
-inline Region BoundingRegion(Slice<Region> regions) {
-  uint64_t address = regions[0].address;
-  uint64_t end = regions[0].end;
-  for (const Region& region : regions) {
-    address = region.address < address ? region.address : address;
-    end = region.end > end ? region.end : end;
-  }
-  const auto bytes = static_cast<uint32_t>(end - address);
-  return {address, end, 0, 1, bytes, bytes, kBlockBytes, 0, 0, 1, Space::kLocal, false, true};
-}
 
 struct Instruction;
 class LocalMemory;
@@ -133,20 +67,11 @@ struct Instruction {
   Instruction(Op operation, const Site& where) : op(operation), pipe(Info(operation).pipe), site(CopySite(where)) {}
 };
 
-// Calls visit(address, bytes) for each contiguous run of a region, row by row.
-template <class Visit>
-void ForEachRange(const Region& region, Visit&& visit) {
-  if (region.dense) return visit(region.address, region.end - region.address);
-  for (uint32_t row = 0; row < region.rows; ++row) {
-    const uint64_t start = region.address + (row * region.pitch);
-    const uint32_t bytes = row + 1 == region.rows ? region.lastRowBytes : region.rowBytes;
-    const uint32_t step = region.masked ? region.laneBytes : region.blockPitch == kBlockBytes ? bytes : kBlockBytes;
-    for (uint32_t i = 0; i < bytes; i += step) {
-      if (region.masked && (region.mask >> (i / step) & 1) == 0) continue;
-      visit(start + (uint64_t{i / kBlockBytes} * region.blockPitch) + (i % kBlockBytes),
-            uint64_t{step < bytes - i ? step : bytes - i});
-    }
-  }
+// Returns a bit for each lane that one of GatherMask's fixed patterns keeps. Patterns 1 and 2 keep every second lane,
+// patterns 3 to 6 keep every fourth lane, and pattern 7 keeps all lanes.
+constexpr uint64_t FixedPattern(uint8_t pattern) {
+  if (pattern == 7) return ~uint64_t{0};
+  return pattern <= 2 ? 0x5555555555555555U << (pattern - 1) : 0x1111111111111111U << (pattern - 3);
 }
 
 }  // namespace ascend_sim

@@ -22,7 +22,7 @@ void LaunchChecker::AtEnd() { races_->AtEnd(); }
 CoreChecker::CoreChecker() = default;
 CoreChecker::~CoreChecker() = default;
 
-void CoreChecker::Start(Core& core, LaunchChecker& launch) {
+void CoreChecker::Start(CoreState& core, LaunchChecker& launch) {
   if (!impl_) impl_ = std::make_unique<checker::CoreCheckerImpl>();
   impl_->Start(core, *launch.races_);
 }

@@ -5,11 +5,10 @@
 
 #include "arch/instruction.h"
 #include "ascend_sim/launch.h"
-#include "ascend_sim/mutator.h"
 
 namespace ascend_sim {
 
-class Core;
+class CoreState;
 
 namespace checker {
 class CoreRaces;
@@ -37,7 +36,7 @@ class CoreChecker {
   CoreChecker();
   ~CoreChecker();
 
-  void Start(Core& core, LaunchChecker& launch);
+  void Start(CoreState& core, LaunchChecker& launch);
   // Called before the instruction runs.
   void OnInstruction(const Instruction& instruction);
   // Called after a GetValue. Gives the value that the kernel gets, which may be an older one.

@@ -1,18 +1,14 @@
 #include "checker/core_checker.h"
 
-#include "machine/core.h"
+#include "ascend_sim/mutator.h"
+#include "state/core_state.h"
 
 namespace ascend_sim::checker {
-namespace {
-
-constexpr uint64_t kMaxPollBytes = 2048;  // a block for each core
-
-}  // namespace
 
 // Not defaulted in the class, which would have make_unique zero the garbage map's pages.
 CoreCheckerImpl::CoreCheckerImpl() = default;
 
-void CoreCheckerImpl::Start(Core& core, CoreRaces& launch) {
+void CoreCheckerImpl::Start(CoreState& core, CoreRaces& launch) {
   core_ = &core;
   launch_ = &launch;
   log_ = &launch.Log(core.Block());
@@ -50,6 +46,7 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
 }
 
 [[gnu::noinline]] void CoreCheckerImpl::OnTransposeRows(const Instruction& instruction) {
+  if (!core_->GetOptions().fastPaths.mergedRows) return OnVector(instruction, instruction.writes, instruction.reads);
   Region writes[2];
   Region reads[2];
   OnVector(instruction, MergeRowRegions(instruction.writes, writes), MergeRowRegions(instruction.reads, reads));
@@ -132,7 +129,7 @@ void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
 
 // A flag is a few integers that had a value before this stretch between barriers began.
 bool CoreCheckerImpl::MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest) {
-  if (region.end - region.address > largest || instruction.type >= Type::kHalf || !region.dense) return false;
+  if (region.end - region.address > largest || IsFloat(instruction.type) || !region.dense) return false;
   if (core_->GetLaunch().blockDim == 1) return false;
   return launch_->Addresses().Get(region.allocation).role == Role::kGeneral ||
          launch_->Written().FirstNotIn(BoundsOf(region)) == region.end;

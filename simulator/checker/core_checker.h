@@ -14,7 +14,7 @@ class CoreCheckerImpl {
  public:
   CoreCheckerImpl();
 
-  void Start(Core& core, CoreRaces& launch);
+  void Start(CoreState& core, CoreRaces& launch);
   void OnInstruction(const Instruction& instruction);
   uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
   void RequireInitialized(const Instruction& instruction, const Region& region);
@@ -41,7 +41,7 @@ class CoreCheckerImpl {
   bool MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest);
   void Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data);
 
-  Core* core_ = nullptr;
+  CoreState* core_ = nullptr;
   CoreRaces* launch_ = nullptr;
   CoreLog* log_ = nullptr;
   std::optional<FlagCopy> flagCopy_;

@@ -32,14 +32,14 @@ void ConvertRows(const Instruction& instruction, LocalMemory& memory) {
 
 // The conversion that all of the first source still awaits, if that keeps the order. `view` then shows its elements.
 const Conversion* PendingConversion(const Instruction& instruction, LocalMemory& memory, View& view) {
-  if (!memory.MayConvert()) return nullptr;
+  if (!memory.MayConvert() || !memory.EnabledFastPaths().reduceBeforeCast) return nullptr;
   const Region& src = instruction.reads[0];
   memory.PrepareWrite(instruction.writes[0], instruction.reads);
   Segment segment;
   memory.Resolve(src, 0, view, segment, true);
   const Conversion* conversion = segment.conversion;
   if (conversion == nullptr || segment.rows != src.rows || conversion->result != instruction.sourceType) return nullptr;
-  return conversion->KeepsOrder() ? conversion : nullptr;
+  return conversion->monotonic ? conversion : nullptr;
 }
 
 // Max or Min of many repeats into one.
@@ -57,7 +57,7 @@ void AccumulateRows(const Instruction& instruction, LocalMemory& memory) {
   alignas(64) uint8_t elements[kRepeatBytes + kOverreadBytes];
   alignas(64) uint8_t lanes[kRepeatBytes];
   AddPrefetch(src.rowBytes >> conversion->growth, src.rows, memory, work.src[0]);
-  ActiveRoutines().best[instruction.op == Op::kMax ? 1 : 0][static_cast<int>(conversion->order)](
+  ActiveRoutines().best[instruction.op == Op::kMax ? 1 : 0][static_cast<int>(conversion->source)](
       work.src[0], src.rows, src.rowBytes >> conversion->growth, elements);
   conversion->Apply({elements, 0, kBlockBytes, elements, 0}, 1, kRepeatBytes, lanes);
   BeginWork(instruction, memory, work);
@@ -98,7 +98,7 @@ void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
   ElementWork work;
   const Conversion* conversion = PendingConversion(instruction, memory, work.src);
   // Rounding may make an earlier lane tie.
-  if (conversion == nullptr || (indexed && SizeOf(conversion->order) != 2)) return RunRows<1>(instruction, memory);
+  if (conversion == nullptr || (indexed && SizeOf(conversion->source) != 2)) return RunRows<1>(instruction, memory);
   work.rows = rows;
   work.values = elements;
   work.lanes = indexed ? lanes : nullptr;
@@ -107,7 +107,7 @@ void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
   const bool byBlock = Info(instruction.op).flow == Flow::kReduceBlock;
   const bool max = instruction.op == Op::kBlockReduceMax || instruction.op == Op::kWholeReduceMax;
   const auto& routines = byBlock ? ActiveRoutines().bestOfBlocks : ActiveRoutines().bestOfRepeats;
-  routines[max ? 1 : 0][static_cast<int>(conversion->order)](work);
+  routines[max ? 1 : 0][static_cast<int>(conversion->source)](work);
   const uint32_t bytes = rows * (byBlock ? 8 : 1) * conversion->laneBytes;
   conversion->Apply({elements, sourceBytes, kBlockBytes, elements, 0}, (bytes + kRepeatBytes - 1) / kRepeatBytes,
                     kRepeatBytes, values);
@@ -118,10 +118,11 @@ void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
 
 Executor ExecutorForConversions(const Instruction& instruction) {
   const bool even = instruction.lastLanes == instruction.lanes;
+  // Division, exponentials and the like are too slow to defer, since each reader of a deferred result computes it
+  // again.
+  if (Info(instruction.op).flow == Flow::kLanewise && instruction.reads.size == 1 && !ComputesInFloat(instruction.op))
+    return ConvertRows;
   switch (instruction.op) {
-    case Op::kCast:
-    case Op::kAdds:
-      return ConvertRows;
     case Op::kMax:
     case Op::kMin:
       return even && Accumulates(instruction) && Convertible(instruction.reads[0]) ? AccumulateRows : nullptr;

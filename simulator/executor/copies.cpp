@@ -17,7 +17,7 @@ uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) 
   const auto held = FromBits<double>(Convert(Type::kDouble, type, heldBits, kMode));
   const auto incoming = FromBits<double>(Convert(Type::kDouble, type, newBits, kMode));
   if (atomic == Atomic::kAdd) {
-    return type < Type::kHalf ? heldBits + newBits : Convert(type, Type::kDouble, ToBits(held + incoming), kMode);
+    return !IsFloat(type) ? heldBits + newBits : Convert(type, Type::kDouble, ToBits(held + incoming), kMode);
   }
   if (std::isnan(held) || std::isnan(incoming)) return std::isnan(held) == (type == Type::kHalf) ? heldBits : newBits;
   return (incoming > held) == (atomic == Atomic::kMax) ? newBits : heldBits;
@@ -51,15 +51,6 @@ void CopyRows(const Instruction& instruction, LocalMemory& memory) {
       }
     }
   });
-}
-
-// Results mostly leave in order and in small pieces, so the place for the next is fetched before it is needed.
-void CopyOutRows(const Instruction& instruction, LocalMemory& memory) {
-  CopyRows(instruction, memory);
-  const Region& written = instruction.writes[0];
-  if (!written.dense || written.end - written.address >= kLongBurstBytes) return;
-  for (uint64_t at = written.end; at < (2 * written.end) - written.address + 64; at += 64)
-    __builtin_prefetch(reinterpret_cast<const void*>(at), 1);
 }
 
 void WriteElement(const Instruction& instruction, LocalMemory& memory) {

@@ -6,7 +6,6 @@
 namespace ascend_sim {
 
 void CopyRows(const Instruction& instruction, LocalMemory& memory);
-void CopyOutRows(const Instruction& instruction, LocalMemory& memory);
 void WriteElement(const Instruction& instruction, LocalMemory& memory);
 
 }  // namespace ascend_sim

@@ -14,7 +14,7 @@ void Compress(const Instruction& instruction, LocalMemory& memory) {
   const Region& dst = instruction.writes[0];
   memory.PrepareWrite(dst, instruction.reads);
   const Region& src = instruction.reads[0];
-  Work work{Writable(dst, memory), {}, src.rows, src.rowBytes / src.laneBytes, 0, 0, instruction.mode};
+  Work work{Writable(dst, memory), {}, src.rows, src.rowBytes / src.laneBytes, 0, 0, instruction.mode, false};
   for (uint32_t i = 0; i < instruction.reads.size; ++i) memory.Whole(instruction.reads[i], work.src[i]);
   RoutineOf(instruction)(work);
   const uint64_t kept = instruction.scalar * src.laneBytes;
@@ -48,8 +48,8 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   const Region& dst = instruction.writes[0];
   memory.PrepareWrite(dst, instruction.reads);
   MergeWork work{
-      memory.Bytes(), static_cast<uint32_t>(dst.address), instruction.reads.size, {}, {}, SizeOf(instruction.type),
-      dst.rows};
+      memory.Bytes(), static_cast<uint32_t>(dst.address),     instruction.reads.size, {}, {}, SizeOf(instruction.type),
+      dst.rows,       memory.EnabledFastPaths().simdShortcuts};
   for (uint32_t i = 0; i < work.lists; ++i) {
     const Region& list = instruction.reads[i];
     memory.Materialized(list.address, list.end);
@@ -65,7 +65,8 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   const Region& offsets = instruction.reads[0];
   const Region& span = instruction.reads[1];
   const uint64_t count = (offsets.end - offsets.address) / sizeof(uint32_t);
-  if (!offsets.dense || count * kBytesWorthAFetch > span.end - span.address) {
+  if (!memory.EnabledFastPaths().sparseGather || !offsets.dense ||
+      count * kBytesWorthAFetch > span.end - span.address) {
     memory.Materialized(span.address, span.end);
     return;
   }
@@ -88,7 +89,6 @@ Executor ExecutorFor(const Instruction& instruction) {
   static constexpr Executor kBySources[] = {RunRows<0>, RunRows<1>, RunRows<2>, RunRows<3>};
   const Op op = instruction.op;
   if (op == Op::kCopyIn) return [](const Instruction& copy, LocalMemory& memory) { memory.CopyIn(copy); };
-  if (op == Op::kCopyOut) return CopyOutRows;
   if (const Executor executor = ExecutorForConversions(instruction)) return executor;
   switch (Info(op).flow) {
     case Flow::kCopy:

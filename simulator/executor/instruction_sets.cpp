@@ -4,7 +4,7 @@
 
 #include "ascend_sim/launch.h"
 #include "executor/simd/routines.h"
-#include "state/report.h"
+#include "support/text.h"
 
 namespace ascend_sim {
 

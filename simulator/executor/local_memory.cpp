@@ -87,7 +87,7 @@ uint32_t LocalMemory::DeferConversion(const Instruction& instruction, Routine ro
   Segment segment;
   Resolve(src, 0, view, segment, false);
   if (Contains(view) || deferred_ == kMaxDeferred) return 0;
-  const DeferredCopy copy = DeferredCopy::OfConversion(instruction, routine, view, segment);
+  const DeferredCopy copy = DeferredCopy::OfConversion(instruction, routine, view, segment, fastPaths_.simdShortcuts);
   if (copy.end - copy.begin < kMinDeferredConversionBytes) return 0;
   AddDeferred(copy);
   converts_ = true;
@@ -99,10 +99,10 @@ void LocalMemory::CopyIn(const Instruction& instruction) {
   const DeferredCopy copy = DeferredCopy::OfCopy(instruction);
   PrepareWrite(instruction.writes[0], {});
   const Allocation& input = allocations_[from.allocation];
-  if (copy.dataBytes >= kMinDeferredBytes || copy.pitch != 0) prefetcher_.OnCopy(copy, input);
+  if (fastPaths_.prefetch && (copy.dataBytes >= kMinDeferredBytes || copy.pitch != 0)) prefetcher_.OnCopy(copy, input);
   // Routines read a little too far, which at the input's end is only safe from here.
   const bool last = from.end + kOverreadBytes > reinterpret_cast<uint64_t>(input.data) + input.bytes;
-  if (eager_ || input.role != Role::kInput || copy.leftPadBytes != 0 ||
+  if (!fastPaths_.deferredCopies || input.role != Role::kInput || copy.leftPadBytes != 0 ||
       copy.end - copy.begin < (last ? kMinSplitBytes : kMinDeferredBytes) || deferred_ == kMaxDeferred) {
     return copy.CopyNow(bytes_, copy.begin, copy.end);
   }

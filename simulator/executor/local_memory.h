@@ -19,16 +19,18 @@ class LocalMemory {
  public:
   LocalMemory() { FillWithGarbage(bytes_, sizeof(bytes_)); }
 
-  void Reset(bool refill, const Allocation* allocations, bool eager) {
+  void Reset(bool refill, const Allocation* allocations, const FastPaths& fastPaths) {
     if (refill) FillWithGarbage(bytes_, kUbBytes);
     allocations_ = allocations;
-    eager_ = eager;
-    defersConversions_ = true;
+    fastPaths_ = fastPaths;
+    defersConversions_ = fastPaths.deferredConversions;
     deferred_ = 0;
     spanBegin_ = spanEnd_ = 0;
     converts_ = false;
     prefetcher_ = {};
   }
+
+  const FastPaths& EnabledFastPaths() const { return fastPaths_; }
 
   // Valid only where no copy is put off.
   uint8_t* Bytes() { return bytes_; }
@@ -111,7 +113,7 @@ class LocalMemory {
   void RemoveDeferred(uint32_t index) { copies_[index] = copies_[--deferred_]; }
 
   const Allocation* allocations_ = nullptr;
-  bool eager_ = false;
+  FastPaths fastPaths_;
   bool defersConversions_ = true;  // until the kernel turns out to need a converted tile whole
   bool converts_ = false;
   uint32_t deferred_ = 0;

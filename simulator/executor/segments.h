@@ -122,6 +122,7 @@ template <class Run>
   work.mask = instruction.lanes;
   work.scalar = instruction.scalar;
   work.mode = instruction.mode;
+  work.shortcuts = memory.EnabledFastPaths().simdShortcuts;
 }
 
 // Claims the destination, and calls run(work) on stretches of rows whose operands can each be reached through one view.

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "state/report.h"
+#include "support/text.h"
 
 namespace ascend_sim {
 namespace {

@@ -48,20 +48,14 @@ bool Fits(Span<gert::Tensor> tensors, ge::DataType type) {
 }  // namespace
 
 std::string Name(ge::DataType type) {
-  static const std::map<ge::DataType, const char*> kNames = {
-      {ge::DT_FLOAT16, "float16"},     {ge::DT_BF16, "bfloat16"},
-      {ge::DT_FLOAT, "float32"},       {ge::DT_DOUBLE, "float64"},
-      {ge::DT_INT8, "int8"},           {ge::DT_UINT8, "uint8"},
-      {ge::DT_INT16, "int16"},         {ge::DT_UINT16, "uint16"},
-      {ge::DT_INT32, "int32"},         {ge::DT_UINT32, "uint32"},
-      {ge::DT_INT64, "int64"},         {ge::DT_UINT64, "uint64"},
-      {ge::DT_BOOL, "bool"},           {ge::DT_COMPLEX32, "complex32"},
-      {ge::DT_COMPLEX64, "complex64"}, {ge::DT_COMPLEX128, "complex128"},
-      {ge::DT_QINT8, "qint8"},         {ge::DT_QUINT8, "quint8"},
-      {ge::DT_QINT32, "qint32"},
-  };
-  const auto found = kNames.find(type);
-  return found != kNames.end() ? found->second : "type " + std::to_string(type);
+  for (const TypeInfo& info : kTypeInfo) {
+    if (info.cannCode == type) return info.numpyName;
+  }
+#define ASCEND_SIM_ROW(name, cann, code, bytes) \
+  if (type == code) return #name;
+  ASCEND_SIM_HOST_ONLY_TYPES(ASCEND_SIM_ROW)
+#undef ASCEND_SIM_ROW
+  return "type " + std::to_string(type);
 }
 
 fe::PlatFormInfos PlatformOf(const Chip& chip) {

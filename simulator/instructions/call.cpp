@@ -37,7 +37,7 @@ const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, 
 
 void InstructionBuilder::DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode) {
   InstructionBuilder builder(core, call);
-  if (!core.registers.counterMode) builder.cacheKey_ = &call;
+  if (UsesCache(core)) builder.cacheKey_ = &call;
   if (bits != nullptr) builder.bits_ = *bits;
   decode(builder, call, builder.bits_);
 }

@@ -61,7 +61,7 @@ class InstructionBuilder {
   void Issue(Slice<Region> writes, Slice<Region> reads) {
     instruction.writes = writes;
     instruction.reads = reads;
-    if (cacheKey_ != nullptr) core.Decoded().Add(*cacheKey_, bits_, instruction, setsMask_, core.registers.mask);
+    if (cacheKey_ != nullptr) core.Decoded()->Add(*cacheKey_, bits_, instruction, setsMask_, core.registers.mask);
     core.Issue(instruction);
   }
 
@@ -72,7 +72,7 @@ class InstructionBuilder {
   template <bool kHasBits = false>
   [[gnu::always_inline]] static void IssueCached(Core& core, const VectorCall& call, Decode decode,
                                                  const Local& bits = {}) {
-    DecodedVectorCall* known = core.registers.counterMode ? nullptr : core.Decoded().Find<kHasBits>(call, bits);
+    DecodedVectorCall* known = !UsesCache(core) ? nullptr : core.Decoded()->Find<kHasBits>(call, bits);
     if (known == nullptr) return DecodeAndIssue(core, call, kHasBits ? &bits : nullptr, decode);
     if (known->setsMask) core.registers.mask = known->mask;
     known->stored.instruction.site = CopySite(call.site);
@@ -180,6 +180,8 @@ class InstructionBuilder {
   Instruction instruction;
 
  private:
+  // In counter mode, a call's instruction also depends on the mask register, so it is not cached.
+  static bool UsesCache(Core& core) { return !core.registers.counterMode && core.Decoded() != nullptr; }
   static void DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode);
 
   Lanes ApplyMaskRegister(const Extent& extent, uint32_t perRepeat);

@@ -67,13 +67,12 @@ void Write(Core& core, const std::string& text) {
 }
 
 std::string FormatElement(Type type, uint64_t bits) {
-  if (type >= Type::kHalf) {
+  if (IsFloat(type)) {
     const auto value = FromBits<double>(Convert(Type::kDouble, type, bits, AscendC::RoundMode::CAST_NONE));
     return WithC(SizeOf(type) == 2 ? "%.5g" : "%.9g", value);
   }
   const uint32_t unused = 64 - (8 * SizeOf(type));
-  const bool isSigned = static_cast<int>(type) % 2 == 0;
-  return isSigned ? std::to_string(static_cast<int64_t>(bits << unused) >> unused) : std::to_string(bits);
+  return IsSignedInteger(type) ? std::to_string(static_cast<int64_t>(bits << unused) >> unused) : std::to_string(bits);
 }
 
 void WriteElements(const InstructionBuilder& builder, Type type, const uint8_t* data, uint32_t label, uint32_t count,

@@ -175,7 +175,8 @@ void Transpose(Type type, Local dst, Local src, Site site) {
 
 void TransposeRows(const TransposeRowsCall& call) {
   OnCore([&](Core& core) {
-    if (Instruction* known = core.Decoded().Find(call)) {
+    DecodedCalls* const cache = core.Decoded();
+    if (Instruction* known = cache != nullptr ? cache->Find(call) : nullptr) {
       known->site = CopySite(call.site);
       return core.Issue(*known);
     }
@@ -203,7 +204,7 @@ void TransposeRows(const TransposeRowsCall& call) {
       builder.RequireNoReadOfEarlierRepeat({writes, kTileRows}, {reads, kTileRows});
     builder.instruction.writes = {writes, kTileRows};
     builder.instruction.reads = {reads, kTileRows};
-    core.Decoded().Add(call, builder.instruction);
+    if (cache != nullptr) cache->Add(call, builder.instruction);
     core.Issue(builder.instruction);
   });
 }

@@ -7,7 +7,7 @@
 namespace ascend_sim {
 namespace {
 
-std::string FlagName(Event event, int32_t id) { return Text(Name(event.from), '_', Name(event.to), ' ', id); }
+std::string FlagName(Event event, int32_t id) { return Text(Name(event), ' ', id); }
 
 [[gnu::cold, gnu::noinline]] void FailFlag(Core& core, Op op, int32_t id, Site site) {
   InstructionBuilder(core, op, site).RequireRange("the flag's id", id, 0, kFlagsPerEvent - 1);
@@ -61,8 +61,7 @@ void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
 int32_t UnreservedFlag(Core& core, Event event, Site site) {
   const int32_t id = __builtin_ctz(~uint32_t{core.flags.reserved[EventIndex(event)]});
   if (id == kFlagsPerEvent) {
-    core.Fail(FaultKind::kBadParameter, Op::kSetFlag, site,
-              Text("all 8 ids of ", Name(event.from), '_', Name(event.to), " are in use"),
+    core.Fail(FaultKind::kBadParameter, Op::kSetFlag, site, Text("all 8 ids of ", Name(event), " are in use"),
               "release ids, or use fewer queue buffers: each holds one.");
   }
   return id;

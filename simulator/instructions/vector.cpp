@@ -58,11 +58,14 @@ void RequireCastMode(const InstructionBuilder& builder, const VectorCall& call) 
   }();
   const uint32_t modes = kModes[static_cast<int>(call.type)][static_cast<int>(call.sourceType)];
   if ((modes >> call.mode & 1) != 0) return;
-  constexpr const char* kNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
-                                    "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+  using AscendC::RoundMode;
+  constexpr std::pair<RoundMode, const char*> kNames[] = {
+      {RoundMode::CAST_NONE, "CAST_NONE"}, {RoundMode::CAST_RINT, "CAST_RINT"},   {RoundMode::CAST_FLOOR, "CAST_FLOOR"},
+      {RoundMode::CAST_CEIL, "CAST_CEIL"}, {RoundMode::CAST_ROUND, "CAST_ROUND"}, {RoundMode::CAST_TRUNC, "CAST_TRUNC"},
+      {RoundMode::CAST_ODD, "CAST_ODD"}};
   std::string allowed;
-  for (uint32_t mode = 0; mode < std::size(kNames); ++mode) {
-    if ((modes >> mode & 1) != 0) allowed += Text(' ', kNames[mode]);
+  for (const auto& [mode, name] : kNames) {
+    if ((modes & ModeBit(mode)) != 0) allowed += Text(' ', name);
   }
   builder.Fail(FaultKind::kBadParameter, "this Cast does not have that rounding mode",
                Text("a device would do nothing; use one of", allowed, '.'));

@@ -8,12 +8,11 @@
 
 #include "arch/instruction.h"
 #include "ascend_sim/launch.h"
+#include "ascend_sim/mutator.h"
 #include "checker/checker.h"
 #include "executor/execute.h"
-#include "executor/local_memory.h"
 #include "machine/decoded_calls.h"
-#include "state/registers.h"
-#include "state/report.h"
+#include "state/core_state.h"
 #include "support/fiber.h"
 #include "timing/clock.h"
 
@@ -27,11 +26,6 @@ struct LaunchContext {
   std::optional<LaunchClock> clock;
 };
 
-// The checker keeps garbage from reaching any result, so only an unchecked launch can tell one garbage from another.
-inline bool RefillsGarbage(const Launch& launch, const Options& options) {
-  return launch.repeatableGarbage && !options.check;
-}
-
 // Why a core gave its thread back.
 enum class StopReason : uint8_t {
   kEnded,
@@ -42,7 +36,12 @@ enum class StopReason : uint8_t {
   kYielded,                  // only lets the scheduler look for a reason to cancel
 };
 
-class Core {
+// Whether a core that has stopped for this reason runs no more until the next round.
+constexpr bool EndsRound(StopReason reason) {
+  return reason != StopReason::kWaitingForEarlierBlocks && reason != StopReason::kYielded;
+}
+
+class Core : public CoreState {
  public:
   // The core that is running on this thread, or null.
   static Core* Running() { return running_; }
@@ -62,7 +61,7 @@ class Core {
   // The one point that every instruction passes.
   [[gnu::always_inline]] void Issue(const Instruction& instruction) {
     Count(instruction.site);
-    if ((!observed_ || NotifyObservers(instruction)) && instruction.writes.size != 0) Execute(instruction, memory_);
+    if ((!observed_ || NotifyObservers(instruction)) && instruction.writes.size != 0) Execute(instruction, Memory());
     YieldPeriodically();
   }
 
@@ -87,33 +86,16 @@ class Core {
     polled_ = {};
   }
 
-  // Reports a fault in the instruction that is being built.
-  [[noreturn, gnu::cold]] void Fail(FaultKind kind, Op op, Site site, const std::string& headline,
-                                    const std::string& help, const std::string& place = {}) const;
-  [[noreturn, gnu::cold]] void Fail(const Report& report) const;
   [[gnu::cold]] void SetError(std::exception_ptr error) noexcept;
   // Ends the kernel with that error. No exception may be in flight.
   [[noreturn, gnu::cold]] void Abort();
 
-  uint32_t Block() const { return block_; }
-  uint64_t Issued() const { return issued_; }
-  Site LastSite() const { return lastSite_; }
-  const Launch& GetLaunch() const { return context_->launch; }
-  const Options& GetOptions() const { return context_->options; }
+  // Returns null in an unchecked launch.
   CoreChecker* Checker() { return context_->checker ? &checker_ : nullptr; }
-  DecodedCalls& Decoded() { return *decoded_; }
-  LocalMemory& Memory() { return memory_; }
-  // The unified buffer's first byte, with the bytes of `region` in place.
-  const uint8_t* Read(const Region& region) { return memory_.Materialized(region.address, region.end); }
-  // Names bytes [begin, end) of the unified buffer by the buffer that holds `inside`, by default the first of them.
-  std::string DescribeLocal(uint64_t begin, uint64_t end, std::optional<uint64_t> inside = {}) const;
+  // Returns the cache of the host thread that runs this core now, or null if that fast path is off.
+  DecodedCalls* Decoded() { return decoded_; }
 
-  Registers registers;
-  Flags flags;
-  IssuePoint flagSet[kEvents][kFlagsPerEvent];  // valid while the flag is raised
-  Buffers buffers;
-  Buffer buffer[kMaxBuffers];  // valid below buffers.count
-
+  // A core that polls gives up its thread after this many reads of the same memory.
   static constexpr uint32_t kPollsPerPause = 256;
 
  private:
@@ -126,18 +108,13 @@ class Core {
     uint32_t repeats = 0;
   };
 
-  [[gnu::always_inline]] void Count(const Site& site) {
-    lastSite_ = CopySite(site);
-    ++issued_;
-  }
   // It comes last, because the thread may then run other kernels, which change its decoded calls.
   [[gnu::always_inline]] void YieldPeriodically() {
-    if (issued_ % kYieldPeriod == 0) YieldToScheduler();
+    if (Issued() % kYieldPeriod == 0) YieldToScheduler();
   }
   [[gnu::cold]] void YieldToScheduler();
 
   static void RunKernel(void* self);
-  void RequireNoLeaks() const;
   // False if the instruction is to be left out.
   [[gnu::always_inline]] bool NotifyObservers(const Instruction& instruction) {
     if (!onlyChecked_) return NotifyAllObservers(instruction);
@@ -156,13 +133,9 @@ class Core {
   bool onlyChecked_ = false;
   bool progressed_ = false;
   StopReason stop_ = StopReason::kEnded;
-  uint32_t block_ = 0;
-  uint64_t issued_ = 0;
-  Site lastSite_;
   Polled polled_;
   ReportedInstruction paused_{};
   std::exception_ptr error_;
-  LocalMemory memory_;
   CoreChecker checker_;
   Fiber fiber_{RunKernel, this};
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -17,7 +18,6 @@
 namespace ascend_sim {
 namespace {
 
-constexpr uint32_t kMaxBlocks = 65535;
 // Polls, over all cores, that may find nothing changed before the launch counts as hung.
 constexpr uint64_t kMaxPollsWithoutProgress = uint64_t{1} << 22;
 constexpr std::chrono::milliseconds kInterruptPeriod(100);
@@ -108,8 +108,9 @@ class Scheduler {
   void RunBlocks(bool caller, uint32_t end) noexcept {
     const DefaultFloatMode mode;
     for (uint32_t index = 0, taken = 0;; ++index) {
-      if (index ==
-          taken) {  // Neighbours usually read neighbouring memory, so a thread takes several, fewer towards the end.
+      // Neighbouring blocks usually read neighbouring memory, so a thread takes several at once. It takes fewer towards
+      // the end, so that the threads finish together.
+      if (index == taken) {
         const uint32_t count = std::max((end - std::min(end, next_.load())) / (3 * (workers_ + 1)), 1U);
         index = next_.fetch_add(count);
         taken = index + count;
@@ -136,7 +137,7 @@ class Scheduler {
     }
     Core& core = *block.core;
     core.registers.earlierBlocksStopped = false;
-    for (block.stop = core.Resume(); block.stop >= StopReason::kWaitingForEarlierBlocks; block.stop = core.Resume()) {
+    for (block.stop = core.Resume(); !EndsRound(block.stop); block.stop = core.Resume()) {
       do {
         if (caller) CheckForInterrupt();
         if (Cancelled(index)) return;
@@ -216,16 +217,18 @@ class Scheduler {
   unsigned workers_ = 0;
   uint64_t pollsWithoutProgress_ = 0;
   std::optional<std::chrono::steady_clock::time_point> nextInterruptCheck_;
-  std::atomic<uint32_t> firstFailed_{kMaxBlocks};
+  std::atomic<uint32_t> firstFailed_{kMaxBlockDim};
   std::atomic<bool> interrupted_{false};
   alignas(64) std::atomic<uint32_t> next_{0};
 };
 
 }  // namespace
 
+bool IsWorkspaceName(const char* name) { return strcasestr(name, "workspace") != nullptr; }
+
 void Run(const Launch& launch, const Options& options) {
-  if (launch.blockDim == 0 || launch.blockDim > kMaxBlocks) {
-    throw std::invalid_argument(Text("block_dim is ", launch.blockDim, ", but must be from 1 to ", kMaxBlocks));
+  if (launch.blockDim == 0 || launch.blockDim > kMaxBlockDim) {
+    throw std::invalid_argument(Text("block_dim is ", launch.blockDim, ", but must be from 1 to ", kMaxBlockDim));
   }
   if (Core::Running() != nullptr) throw std::logic_error("a kernel cannot launch a kernel");
   for (const Allocation& allocation : launch.memory) {

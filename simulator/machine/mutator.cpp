@@ -29,8 +29,7 @@ bool Mutator::SuppressesPadding(const Instruction& copy) { return Hides(copy.sit
 
 std::string Mutator::Describe(const char* what, int event) {
   if (event == kNoEvent) return what;
-  return std::string(what) + ' ' + Name(static_cast<Pipe>(event / kPipes)) + '_' +
-         Name(static_cast<Pipe>(event % kPipes));
+  return Text(what, ' ', Name(EventAt(event)));
 }
 
 bool Mutator::Hides(Site site, const char* what, int event) {

@@ -45,11 +45,6 @@ struct Registers {
   IssuePoint atomicSet{};
 };
 
-constexpr int kEvents = kPipes * kPipes;
-constexpr int kFlagsPerEvent = 8;
-
-constexpr int EventIndex(Event event) { return (static_cast<int>(event.from) * kPipes) + static_cast<int>(event.to); }
-
 // A bit for each flag id.
 struct Flags {
   uint8_t raised[kEvents] = {};

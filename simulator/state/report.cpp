@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iomanip>
 
+#include "arch/region.h"
+
 namespace ascend_sim {
 namespace {
 
@@ -26,15 +28,28 @@ std::string Paragraph(const std::string& lead, const std::string& text) {
 
 }  // namespace
 
-const char* Name(Pipe pipe) {
-  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3"};
-  return kNames[static_cast<int>(pipe)];
-}
+std::string Name(Event event) { return Text(Name(event.from), '_', Name(event.to)); }
 
 const char* Name(FaultKind kind) {
-  constexpr const char* kNames[] = {"out-of-bounds", "misaligned", "bad-parameter", "uninitialized",
-                                    "pipe-race",     "core-race",  "deadlock",      "leak"};
-  return kNames[static_cast<int>(kind)];
+  switch (kind) {
+    case FaultKind::kOutOfBounds:
+      return "out-of-bounds";
+    case FaultKind::kMisaligned:
+      return "misaligned";
+    case FaultKind::kBadParameter:
+      return "bad-parameter";
+    case FaultKind::kUninitialized:
+      return "uninitialized";
+    case FaultKind::kPipeRace:
+      return "pipe-race";
+    case FaultKind::kCoreRace:
+      return "core-race";
+    case FaultKind::kDeadlock:
+      return "deadlock";
+    case FaultKind::kLeak:
+      return "leak";
+  }
+  __builtin_unreachable();
 }
 
 Fault MakeFault(const Launch& launch, const Report& report) {
@@ -60,8 +75,8 @@ Fault MakeFault(const Launch& launch, const Report& report) {
 
 std::string DescribeGlobal(const Allocation& allocation, uint64_t begin, uint64_t end) {
   const auto base = reinterpret_cast<uint64_t>(allocation.data);
-  return Text("GM argument \"", allocation.name, "\", bytes [", static_cast<int64_t>(begin - base), ", ",
-              static_cast<int64_t>(end - base), ") of ", allocation.bytes);
+  return Text(Name(Space::kGlobal), " argument \"", allocation.name, "\", bytes [", static_cast<int64_t>(begin - base),
+              ", ", static_cast<int64_t>(end - base), ") of ", allocation.bytes);
 }
 
 }  // namespace ascend_sim

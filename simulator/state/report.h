@@ -8,6 +8,7 @@
 
 #include "ascend_sim/launch.h"
 #include "ascend_sim/ops.h"
+#include "support/text.h"
 
 namespace ascend_sim {
 
@@ -33,13 +34,8 @@ struct Report {
 
 Fault MakeFault(const Launch& launch, const Report& report);
 
-// Everything that a stream can print, joined.
-template <class... Parts>
-[[gnu::cold]] std::string Text(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
-}
+// Returns a name such as "MTE2_V".
+std::string Name(Event event);
 
 // Names bytes [begin, end) of global memory by their argument.
 std::string DescribeGlobal(const Allocation& allocation, uint64_t begin, uint64_t end);

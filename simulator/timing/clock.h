@@ -18,24 +18,24 @@ namespace ascend_sim {
 // Writes one block's log. Different blocks may be on different threads at once.
 class alignas(64) CoreClock {
  public:
-  CoreClock(const Launch& launch, const timing::Model& model, bool autoSync)
-      : launch_(launch), model_(model), autoSync_(autoSync), vectorHazards_(autoSync) {}
+  CoreClock(const Launch& launch, const timing::Model& model, const Options& options)
+      : launch_(launch),
+        model_(model),
+        autoSync_(options.autoSync),
+        bankCache_(options.fastPaths.bankCache),
+        vectorHazards_(options.autoSync) {}
 
   void OnInstruction(const Instruction& instruction);
   timing::BlockLog TakeLog() { return std::move(log_); }
 
  private:
-  static constexpr uint32_t kFlagIds = 8;
-
-  struct LineSlot {
-    const char* file = nullptr;  // null if the slot is empty
-    uint32_t lineAndOp = 0;
-    uint32_t index = 0;  // into log_.lines
+  // Identifies an entry of BlockLog::lines: the address of the file's name, and the line number with the operation.
+  using LineKey = std::pair<const char*, uint32_t>;
+  struct LineHash {
+    size_t operator()(const LineKey& key) const noexcept { return reinterpret_cast<uintptr_t>(key.first) + key.second; }
   };
 
   uint32_t LineOf(const Instruction& instruction);
-  uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
-  LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
   uint64_t OffsetOf(const Region& region) const;
   timing::LogEntry& Add(timing::LogEntry::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
   void AddScalar(double cycles);
@@ -48,11 +48,12 @@ class alignas(64) CoreClock {
   const Launch& launch_;
   const timing::Model& model_;
   bool autoSync_;
+  bool bankCache_;
   timing::BlockLog log_;
-  uint32_t line_ = 0;                                   // of the instruction being seen
-  std::vector<LineSlot> lineSlots_{4};                  // a hash table
+  uint32_t line_ = 0;  // of the instruction being seen
+  std::unordered_map<LineKey, uint32_t, LineHash> lineIndexes_;
   std::unordered_map<uint64_t, uint64_t> scalarCache_;  // which line of global memory each slot holds
-  std::array<uint32_t, size_t{kPipes} * kPipes * kFlagIds> lastSet_{};
+  uint32_t lastSet_[kEvents][kFlagsPerEvent] = {};      // the number of each flag's latest SetFlag
   timing::VectorHazards vectorHazards_;
   timing::ScalarHazards scalarHazards_;
 };

@@ -8,8 +8,21 @@ namespace timing {
 namespace {
 
 const char* UnitName(Unit unit) {
-  constexpr const char* kNames[] = {"cycles", "ns", "GB/s a core", "B a cycle and core", "times", "instructions"};
-  return kNames[static_cast<int>(unit)];
+  switch (unit) {
+    case Unit::kCycles:
+      return "cycles";
+    case Unit::kNanoseconds:
+      return "ns";
+    case Unit::kCoreRate:
+      return "GB/s a core";
+    case Unit::kSharedRate:
+      return "B a cycle and core";
+    case Unit::kFactor:
+      return "times";
+    case Unit::kEntries:
+      return "instructions";
+  }
+  __builtin_unreachable();
 }
 
 double InCycles(double value, Unit unit, double scale, const Chip& chip) {

@@ -46,13 +46,13 @@ enum class Unit : uint8_t {
   X(scalar_read,        14, kCycles,      kLow,    "ADD: two reads, a sum and a write take 34; the split is assumed") \
   X(scalar_write,        6, kCycles,      kLow,    "as scalar_read")                                                 \
   X(scalar_wake,        20, kCycles,      kLow,    "assumed: from another pipe's end to the next scalar step")       \
-  X(flag,                4, kCycles,      kLow,    "ADD: a round trip adds next to nothing to its two heads")        \
+  X(flag,                4, kCycles,      kLow,    "ADD: a round trip adds next to nothing to its two latencies")        \
   X(barrier,             4, kCycles,      kMedium, "SINKHORN: 2.26 ns on top of the wait")                           \
   X(queue_depth,        32, kEntries,     kLow,    "assumed: how far the scalar pipe can run ahead of another")      \
   X(vector_least,        3, kCycles,      kHigh,   "KPP: the least that a vector instruction holds its pipe")        \
   X(read_write_clash,  1.8, kCycles,      kMedium, "BANK: a repeat that writes a bank which the next one reads")     \
   X(select_setup,       40, kCycles,      kLow,    "assumed: the Duplicate and two barriers in the library's Select") \
-  X(vector_heads,        1, kFactor,      kLow,    "scales every vector instruction's head")                         \
+  X(vector_heads,        1, kFactor,      kLow,    "scales every vector instruction's latency")                         \
   X(unsure_repeats,      1, kFactor,      kLow,    "scales the repeats of the low-confidence vector instructions")
 // clang-format on
 
@@ -72,33 +72,33 @@ constexpr VectorTiming kSetFlag = kNotVector, kWaitFlag = kNotVector, kPipeBarri
 
 constexpr VectorTiming kMax{1, 1, 0, 16, 22, kH, "BANK, ADD; ragged: PTO"};
 constexpr VectorTiming kMin = kMax, kAdd = kMax, kSub = kMax, kMul = kMax;
-constexpr VectorTiming kAnd{1, 1, 0, 16, 20, kM, "RATE; ragged, head: PTO"};
+constexpr VectorTiming kAnd{1, 1, 0, 16, 20, kM, "RATE; ragged, latency: PTO"};
 constexpr VectorTiming kOr = kAnd;
-constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; head: PTO"};
+constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kMins = kMaxs, kAdds = kMaxs, kMuls = kMaxs, kShiftLeft = kMaxs, kShiftRight = kMaxs,
                        kNot = kMaxs, kAbs = kMaxs, kRelu = kMaxs, kDuplicate = kMaxs, kCopy = kMaxs, kCopyLocal = kMaxs;
 constexpr VectorTiming kDiv{4, 4, 0, 16, 30, kH, "KPP, PTO"};
-constexpr VectorTiming kExp{4, 2, 0, 0, 31, kH, "KPP; head: PTO"};
+constexpr VectorTiming kExp{4, 2, 0, 0, 31, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kLn = kExp, kSqrt = kExp;
-constexpr VectorTiming kRsqrt{1, 1, 0, 0, 24, kM, "RATE; head: as Maxs"};
+constexpr VectorTiming kRsqrt{1, 1, 0, 0, 24, kM, "RATE; latency: as Maxs"};
 constexpr VectorTiming kReciprocal = kRsqrt, kLeakyRelu = kRsqrt, kAxpy = kRsqrt, kPairReduceSum = kRsqrt,
                        kCastDeq = kRsqrt, kCastToInt4 = kRsqrt, kCastFromInt4 = kRsqrt;
-constexpr VectorTiming kAddRelu{1, 1, 0, 16, 24, kM, "RATE; ragged, head: as Max"};
+constexpr VectorTiming kAddRelu{1, 1, 0, 16, 24, kM, "RATE; ragged, latency: as Max"};
 constexpr VectorTiming kSubRelu = kAddRelu, kMulCast = kAddRelu;
 constexpr VectorTiming kMulAddDst{2, 2, 0, 16, 24, kM, "RATE, for three operands that do not overlap"};
 constexpr VectorTiming kFusedMulAdd = kMulAddDst, kMulAddRelu = kMulAddDst;
-constexpr VectorTiming kBrcb{1, 1, 0, 0, 18, kH, "KPP; head: PTO"};
-constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; head: PTO"};
-constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; head: PTO"};
-constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; head: as Compare"};
-constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; head: PTO"};
-constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 46, kH, "KPP; head: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kBrcb{1, 1, 0, 0, 18, kH, "KPP; latency: PTO"};
+constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; latency: PTO"};
+constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; latency: PTO"};
+constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; latency: as Compare"};
+constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; latency: PTO"};
+constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 46, kH, "KPP; latency: PTO's sum; ragged: as Max"};
 constexpr VectorTiming kWholeReduceMin = kWholeReduceMax, kWholeReduceSum = kWholeReduceMax,
                        kAccumulate = kWholeReduceMax;
-constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 38, kH, "KPP; head: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 38, kH, "KPP; latency: PTO's sum; ragged: as Max"};
 constexpr VectorTiming kBlockReduceMin = kBlockReduceMax, kBlockReduceSum = kBlockReduceMax;
-constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; head: PTO"};
-constexpr VectorTiming kGatherb{2, 2, 6, 0, 24, kM, "KPP; head: as Gather"};
+constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; latency: PTO"};
+constexpr VectorTiming kGatherb{2, 2, 6, 0, 24, kM, "KPP; latency: as Gather"};
 constexpr VectorTiming kGatherMask{14, 14, 0, 0, 34, kM, "KPP, PTO; RATE says 2"};
 constexpr VectorTiming kTranspose{21, 21, 0, 0, 0, kL, "KPP's one figure; RATE says 2"};
 constexpr VectorTiming kTransDataTo5HD{2, 2, 0, 0, 24, kL, "RATE; never measured"};

@@ -7,31 +7,11 @@ namespace ascend_sim {
 
 using Kind = timing::LogEntry::Kind;
 
-inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAndOp) {
-  const size_t mask = lineSlots_.size() - 1;
-  for (size_t at = (reinterpret_cast<uintptr_t>(file) + lineAndOp) * 0x9E3779B97F4A7C15 >> 40;; ++at) {
-    LineSlot& slot = lineSlots_[at & mask];
-    if ((slot.file == file && slot.lineAndOp == lineAndOp) || slot.file == nullptr) return slot;
-  }
-}
-
-// Keeps the table at most a quarter full.
-uint32_t CoreClock::AddLine(const Instruction& instruction, uint32_t lineAndOp) {
-  const auto index = static_cast<uint32_t>(log_.lines.size());
-  log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
-  if (log_.lines.size() * 4 > lineSlots_.size()) {
-    for (const LineSlot& slot : std::exchange(lineSlots_, std::vector<LineSlot>(lineSlots_.size() * 4))) {
-      if (slot.file != nullptr) SlotOf(slot.file, slot.lineAndOp) = slot;
-    }
-  }
-  SlotOf(instruction.site.file, lineAndOp) = {instruction.site.file, lineAndOp, index};
-  return index;
-}
-
 inline uint32_t CoreClock::LineOf(const Instruction& instruction) {
-  const uint32_t lineAndOp = instruction.site.line << 8 | static_cast<uint8_t>(instruction.op);
-  const LineSlot& slot = SlotOf(instruction.site.file, lineAndOp);
-  return slot.file != nullptr ? slot.index : AddLine(instruction, lineAndOp);
+  const LineKey key = {instruction.site.file, instruction.site.line << 8 | static_cast<uint8_t>(instruction.op)};
+  const auto [entry, added] = lineIndexes_.try_emplace(key, log_.lines.size());
+  if (added) log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
+  return entry->second;
 }
 
 uint64_t CoreClock::OffsetOf(const Region& region) const {
@@ -61,7 +41,7 @@ void CoreClock::AddScalar(double cycles) {
 }
 
 void CoreClock::OnVector(const Instruction& instruction) {
-  const timing::VectorCost cost = CostOf(instruction, model_);
+  const timing::VectorCost cost = CostOf(instruction, model_, bankCache_);
   const bool hasOwnBarrier = instruction.op == Op::kSelect;
   if (hasOwnBarrier) vectorHazards_.Clear();
   const bool waits = vectorHazards_.Add(instruction) || hasOwnBarrier;
@@ -79,15 +59,14 @@ void CoreClock::OnCopy(const Instruction& instruction, const Region& global) {
 }
 
 void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& region, bool write) {
-  constexpr uint64_t kLineBytes = 64;
-  constexpr uint64_t kLines = 32 * 1024 / kLineBytes;
+  constexpr uint64_t kLines = 32 * 1024 / kCacheLineBytes;
   double cycles = write ? model_.scalar_write : model_.scalar_read;
   if (region.space == Space::kLocal) {
     const uint32_t pipes = autoSync_ ? scalarHazards_.Await(region, write) : 0;
     if (pipes != 0) Add(Kind::kDrain, Pipe::kS, model_.control_issue, pipes);
   } else {
     // Each allocation starts elsewhere in the cache, so that arrays walked in step do not evict each other.
-    const uint64_t line = (OffsetOf(region) / kLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
+    const uint64_t line = (OffsetOf(region) / kCacheLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
     uint64_t& tag = scalarCache_[line % kLines];
     if (instruction.bypassesCache || tag != line) cycles += model_.miss_head;
     if (!instruction.bypassesCache) tag = line;
@@ -98,9 +77,9 @@ void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& reg
 // A wait belongs to the latest set of its flag. Everything thus waits for something earlier in the log, and a replay
 // cannot hang.
 void CoreClock::OnFlag(const Instruction& instruction, bool set) {
-  const auto from = static_cast<uint32_t>(set ? instruction.pipe : instruction.otherPipe);
-  const auto to = static_cast<uint32_t>(set ? instruction.otherPipe : instruction.pipe);
-  uint32_t& last = lastSet_[(((from * kPipes) + to) * kFlagIds) + (instruction.flag % kFlagIds)];
+  const Event event =
+      set ? Event{instruction.pipe, instruction.otherPipe} : Event{instruction.otherPipe, instruction.pipe};
+  uint32_t& last = lastSet_[EventIndex(event)][instruction.flag];
   if (set) last = ++log_.flags;
   Add(set ? Kind::kSetFlag : Kind::kWaitFlag, instruction.pipe, model_.control_issue, last);
 }

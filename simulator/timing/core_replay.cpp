@@ -8,8 +8,6 @@ namespace {
 
 using Kind = LogEntry::Kind;
 
-constexpr Pipe kQueuedPipes[] = {Pipe::kMte2, Pipe::kV, Pipe::kMte3};
-
 }  // namespace
 
 CoreReplay::CoreReplay(const BlockLog& log, const Model& model, uint32_t core, double start,

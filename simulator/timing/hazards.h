@@ -89,10 +89,11 @@ class ScalarHazards {
   uint32_t Await(const Region& region, bool write) {
     const ByteRange range = ByteRange::Of(region);
     uint32_t pipes = 0;
-    for (int pipe = 1; pipe < kPipes; ++pipe) {
-      if (!pipes_[pipe].written.Overlaps(range) && !(write && pipes_[pipe].read.Overlaps(range))) continue;
-      pipes |= PipeBit(static_cast<Pipe>(pipe));
-      pipes_[pipe] = {};
+    for (const Pipe pipe : kQueuedPipes) {
+      Touched& touched = pipes_[static_cast<int>(pipe)];
+      if (!touched.written.Overlaps(range) && !(write && touched.read.Overlaps(range))) continue;
+      pipes |= PipeBit(pipe);
+      touched = {};
     }
     return pipes;
   }

@@ -37,7 +37,7 @@ LaunchClock::LaunchClock(const Launch& launch, const Options& options)
       options_(options),
       log_(std::make_shared<timing::LaunchLog>(
           timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})),
-      cores_(launch.blockDim, CoreClock(launch, log_->model, options.autoSync)) {}
+      cores_(launch.blockDim, CoreClock(launch, log_->model, options)) {}
 
 void LaunchClock::Finish() {
   uint64_t argumentBytes = 0;

@@ -35,6 +35,8 @@ struct LogEntry {
 };
 
 constexpr uint32_t PipeBit(Pipe pipe) { return 1U << static_cast<int>(pipe); }
+// The scalar pipe issues work to these pipes, each of which has a queue.
+constexpr Pipe kQueuedPipes[] = {Pipe::kMte2, Pipe::kV, Pipe::kMte3};
 constexpr uint32_t kOtherPipes = PipeBit(Pipe::kV) | PipeBit(Pipe::kMte2) | PipeBit(Pipe::kMte3);
 
 // The global side of a copy. Offsets count from the allocation's start, which a device aligns to 512 B, so that an

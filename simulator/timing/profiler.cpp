@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "support/text.h"
 #include "timing/replay.h"
-#include "state/report.h"
 
 namespace ascend_sim {
 namespace {

@@ -1,5 +1,7 @@
 #include "timing/vector_cost.h"
 
+#include "arch/sort_key.h"
+
 #include <algorithm>
 #include <array>
 
@@ -117,13 +119,14 @@ uint32_t MostRowsInAGroup(Slice<Region> rows) {
 }
 
 // 0 for the instructions that are too slow to be held up by the banks.
-double BankCycles(const Instruction& instruction, Flow flow, const Model& model) {
+double BankCycles(const Instruction& instruction, Flow flow, const Model& model, bool useCache) {
   switch (flow) {
     case Flow::kLanewise:
     case Flow::kCompare:
     case Flow::kSelect:
     case Flow::kReduceBlock:
     case Flow::kBroadcast:
+      if (!useCache) return BankCycles(PatternOf(instruction, flow), model.read_write_clash);
       return CachedBankCycles(PatternOf(instruction, flow), model.read_write_clash);
     case Flow::kTransposeRows:
       return std::max(MostRowsInAGroup(instruction.reads), MostRowsInAGroup(instruction.writes));
@@ -133,7 +136,6 @@ double BankCycles(const Instruction& instruction, Flow flow, const Model& model)
 }
 
 double RepeatsOf(const Instruction& instruction, Flow flow) {
-  constexpr uint32_t kRecordBytes = 8;
   const Region& result = instruction.writes[0];
   uint64_t repeats = std::max(instruction.repeats, 1U);
   if (flow == Flow::kMerge) repeats = uint64_t{result.rows} * result.rowBytes / kRecordBytes;
@@ -149,7 +151,7 @@ bool IsRagged(const Instruction& instruction, Flow flow) {
 
 }  // namespace
 
-VectorCost CostOf(const Instruction& instruction, const Model& model) {
+VectorCost CostOf(const Instruction& instruction, const Model& model, bool useBankCache) {
   const VectorTiming& timing = kVectorTimings[static_cast<int>(instruction.op)];
   const double latency = timing.latency * model.vector_heads;
   if (instruction.writes.size == 0) return {model.vector_least, 0, latency};
@@ -158,7 +160,7 @@ VectorCost CostOf(const Instruction& instruction, const Model& model) {
   double perRepeat = SizeOf(instruction.type) <= 2 ? timing.repeat16 : timing.repeat32;
   if (timing.confidence == Confidence::kLow) perRepeat *= model.unsure_repeats;
   const double repeats = RepeatsOf(instruction, flow);
-  const double bank = repeats * std::max(0.0, BankCycles(instruction, flow, model) - perRepeat);
+  const double bank = repeats * std::max(0.0, BankCycles(instruction, flow, model, useBankCache) - perRepeat);
   double busy = timing.fixed + (repeats * perRepeat) + bank;
   if (timing.ragged > 0 && IsRagged(instruction, flow)) busy += timing.ragged;
   if (flow == Flow::kSelect) busy += model.select_setup;

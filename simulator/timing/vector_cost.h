@@ -13,6 +13,6 @@ struct VectorCost {
   double latency;
 };
 
-VectorCost CostOf(const Instruction& instruction, const Model& model);
+VectorCost CostOf(const Instruction& instruction, const Model& model, bool useBankCache);
 
 }  // namespace ascend_sim::timing

@@ -61,7 +61,7 @@ def random_chip(rng):
 
 def eager_copies():
     """A block in which the simulator copies every tile, instead of reading inputs in place."""
-    return override(eager_copies=True)
+    return override(disabled_fast_paths=("deferred_copies",))
 
 
 @contextlib.contextmanager

@@ -9,8 +9,6 @@ from .compiler import StrPath, search_flags
 from .entries import build_entry
 from .static_shape import STATIC_SHAPE_FLAG
 
-_MAX_BLOCKS = 65535
-
 
 class Kernel:
     """What `build` returns. Any number of threads may launch it at once."""
@@ -38,7 +36,7 @@ class Kernel:
             KernelFault: The kernel did something that is wrong on a device.
             TypeError: A wrong number or kind of arguments.
         """
-        blocks = _bounded("block_dim", block_dim, 1, _MAX_BLOCKS)
+        blocks = _bounded("block_dim", block_dim, 1, _core.MAX_BLOCK_DIM)
         if len(arguments) != len(self._parameters):
             raise TypeError(f"{self!r} takes {len(self._parameters)} arguments after block_dim; got {len(arguments)}")
         converted = [parameter.convert(value) for parameter, value in zip(self._parameters, arguments, strict=True)]

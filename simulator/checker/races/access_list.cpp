@@ -44,17 +44,18 @@ Range AccessList::BoundsAfter(uint64_t known) const {
   return {0, UINT64_MAX};
 }
 
-const Access* AccessList::Find(const Region& region, uint64_t known, Pipe searcher, ByteSet& scratch) {
+const Access* AccessList::Find(const Region& region, uint64_t known, Pipe searcher, bool mayIndex, ByteSet& scratch) {
   auto access = Latest();
   for (int i = 0; i < kMaxLinearSearch; ++i, ++access) {
     if (access == BeforeFirst() || access->number <= known) return nullptr;
     if (BoundsOverlap(access->region, region)) break;
   }
   if (!tailIndexes_) tailIndexes_ = std::make_unique<std::array<TailIndex, kPipes>>();
-  return SearchLong(region, known, (*tailIndexes_)[static_cast<int>(searcher)], scratch);
+  return SearchLong(region, known, (*tailIndexes_)[static_cast<int>(searcher)], mayIndex, scratch);
 }
 
-const Access* AccessList::SearchLong(const Region& region, uint64_t known, TailIndex& index, ByteSet& scratch) {
+const Access* AccessList::SearchLong(const Region& region, uint64_t known, TailIndex& index, bool mayIndex,
+                                     ByteSet& scratch) {
   if (index.known != known) {
     index.known = index.indexedUpTo = known;
     index.wasted = 0;
@@ -80,7 +81,7 @@ const Access* AccessList::SearchLong(const Region& region, uint64_t known, TailI
     spent += kPieceCost * (CountPieces(access->region) + CountPieces(region));
   }
   index.wasted += spent - std::min(spent, 2 * kPieceCost * CountPieces(region));
-  index.active = index.wasted > kPieceCost * pieces;
+  index.active = mayIndex && index.wasted > kPieceCost * pieces;
   return nullptr;
 }
 

@@ -65,7 +65,7 @@ class AccessList {
   }
 
   // The latest access after instruction `known` that shares a byte with `region`, or null. `asker` only picks a memo.
-  const Access* Find(const Region& region, uint64_t known, Pipe searcher, ByteSet& scratch);
+  const Access* Find(const Region& region, uint64_t known, Pipe searcher, bool mayIndex, ByteSet& scratch);
   bool HasAfter(uint64_t known) const { return last_ > known; }
   // Covers at least the accesses after instruction `known`.
   Range BoundsAfter(uint64_t known) const;
@@ -93,7 +93,7 @@ class AccessList {
 
   auto Latest() const { return std::make_reverse_iterator(accesses_.data() + size_); }
   auto BeforeFirst() const { return std::make_reverse_iterator(accesses_.data()); }
-  const Access* SearchLong(const Region& region, uint64_t known, TailIndex& index, ByteSet& scratch);
+  const Access* SearchLong(const Region& region, uint64_t known, TailIndex& index, bool mayIndex, ByteSet& scratch);
 
   uint64_t last_ = 0;
   uint32_t size_ = 0;

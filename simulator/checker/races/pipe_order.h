@@ -30,8 +30,13 @@ class VectorClock {
   std::array<uint64_t, kPipes> numbers_ = {};
 };
 
-constexpr Pipe kAllPipes[] = {Pipe::kS, Pipe::kV, Pipe::kMte2, Pipe::kMte3};
-
+// Tracks which work is ordered before which among the pipes of one core. Each pipe and each raised flag has a vector
+// clock. SetFlag copies its pipe's clock into the flag, and WaitFlag joins the flag's clock into that of its own pipe:
+//
+//   instruction 1  CopyIn             on MTE2
+//   instruction 2  SetFlag MTE2_V     the flag's clock has MTE2: 2
+//   instruction 3  WaitFlag MTE2_V    now Known(V)[MTE2] is 2
+//   instruction 4  Add                on V; the copy is finished, because 1 <= Known(V)[MTE2]
 class PipeOrder {
  public:
   void Reset() {
@@ -44,17 +49,17 @@ class PipeOrder {
   const VectorClock& Known(Pipe pipe) const { return known_[static_cast<int>(pipe)]; }
 
   void Set(Pipe from, Pipe to, uint8_t id, uint64_t number) {
-    const int pair = Pair(from, to);
-    flags_[pair][id].Assign(Known(from));
-    flags_[pair][id][from] = number;
-    raised_[pair] |= 1U << id;
-    lastSet_[pair] = number;
+    const int event = EventIndex({from, to});
+    flags_[event][id].Assign(Known(from));
+    flags_[event][id][from] = number;
+    raised_[event] |= 1U << id;
+    lastSet_[event] = number;
   }
 
   void Wait(Pipe from, Pipe to, uint8_t id) {
-    const int pair = Pair(from, to);
-    if ((raised_[pair] >> id & 1) != 0) JoinInto(to, flags_[pair][id]);
-    raised_[pair] &= ~(1U << id);
+    const int event = EventIndex({from, to});
+    if ((raised_[event] >> id & 1) != 0) JoinInto(to, flags_[event][id]);
+    raised_[event] &= ~(1U << id);
   }
 
   void Barrier(Pipe pipe, uint64_t number) { known_[static_cast<int>(pipe)][pipe] = number; }
@@ -73,7 +78,7 @@ class PipeOrder {
   }
 
   // The instruction that last set such a flag, or 0.
-  uint64_t LastSet(Pipe from, Pipe to) const { return lastSet_[Pair(from, to)]; }
+  uint64_t LastSet(Pipe from, Pipe to) const { return lastSet_[EventIndex({from, to})]; }
 
   // Fills in what the pipes can tell apart among the accesses of `pipe`.
   void FindSyncPoints(Pipe pipe, SyncPoints& syncPoints) const {
@@ -85,17 +90,12 @@ class PipeOrder {
       syncPoints.finished = std::min(syncPoints.finished, Known(observer)[pipe]);
     }
     syncPoints.numbers.push_back(Known(Pipe::kS)[pipe]);
-    for (int pair = 0; pair < kPairs; ++pair) {
-      ForEachBit(raised_[pair], [&](uint32_t id) { syncPoints.numbers.push_back(flags_[pair][id][pipe]); });
+    for (int event = 0; event < kEvents; ++event) {
+      ForEachBit(raised_[event], [&](uint32_t id) { syncPoints.numbers.push_back(flags_[event][id][pipe]); });
     }
   }
 
  private:
-  static constexpr int kPairs = kPipes * kPipes;
-  static constexpr int kIds = 8;
-
-  static int Pair(Pipe from, Pipe to) { return (static_cast<int>(from) * kPipes) + static_cast<int>(to); }
-
   // The scalar pipe issues every instruction, so while it waits, all that comes later waits too.
   void JoinInto(Pipe pipe, const VectorClock& clock) {
     if (pipe != Pipe::kS) return known_[static_cast<int>(pipe)].Join(clock);
@@ -103,9 +103,9 @@ class PipeOrder {
   }
 
   std::array<VectorClock, kPipes> known_;
-  std::array<uint8_t, kPairs> raised_ = {};
-  std::array<uint64_t, kPairs> lastSet_ = {};
-  VectorClock flags_[kPairs][kIds];
+  std::array<uint8_t, kEvents> raised_ = {};
+  std::array<uint64_t, kEvents> lastSet_ = {};
+  VectorClock flags_[kEvents][kFlagsPerEvent];
 };
 
 }  // namespace ascend_sim::checker

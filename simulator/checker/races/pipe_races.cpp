@@ -1,22 +1,17 @@
 #include "checker/races/pipe_races.h"
 
-#include "machine/core.h"
+#include "state/core_state.h"
 
 namespace ascend_sim::checker {
 namespace {
-
-const char* Actor(Pipe pipe) {
-  constexpr const char* kActors[] = {"the scalar pipe", "the vector pipe", "an inbound copy", "an outbound copy"};
-  return kActors[static_cast<int>(pipe)];
-}
 
 const char* Noun(const Access& access) { return access.write ? "write" : "read"; }
 
 std::string Headline(const Access& early, const Access& late) {
   const bool samePipe = early.OnPipe() == late.OnPipe();
   const char* other = late.OnPipe() == Pipe::kV ? "an earlier vector instruction" : "an earlier copy";
-  return Text(Actor(late.OnPipe()), " may ", late.write ? "overwrite" : "read", " data that ",
-              samePipe ? other : Actor(early.OnPipe()), " is still ", early.write ? "writing" : "reading");
+  return Text(Info(late.OnPipe()).actor, " may ", late.write ? "overwrite" : "read", " data that ",
+              samePipe ? other : Info(early.OnPipe()).actor, " is still ", early.write ? "writing" : "reading");
 }
 
 std::string Why(const Access& early, Pipe to, uint64_t lastSet) {
@@ -24,7 +19,7 @@ std::string Why(const Access& early, Pipe to, uint64_t lastSet) {
     return "Nothing orders these two. A pipe starts its instructions in order, but may start one before the last has "
            "finished.";
   }
-  const std::string event = Text(Name(early.OnPipe()), '_', Name(to));
+  const std::string event = Name(Event{early.OnPipe(), to});
   std::string state = Text("No ", event, " event has been set on this core");
   if (lastSet != 0) {
     state = Text("The last ", event, " event on this core was set at instruction ", lastSet,
@@ -43,7 +38,7 @@ std::string Help(const Access& early, const Access& late) {
     queue = forward ? ", or pass the buffer through a TQue with EnQue and DeQue"
                     : ", or take the buffer from a TQue and free it after its last use";
   }
-  return Text("set ", Name(from), '_', Name(to), " after the ", Noun(early), " and wait for it before the ", Noun(late),
+  return Text("set ", Name(Event{from, to}), " after the ", Noun(early), " and wait for it before the ", Noun(late),
               queue, '.');
 }
 
@@ -56,11 +51,12 @@ constexpr const char* kAutoSyncNote =
 
 }  // namespace
 
-void PipeRaces::Start(Core& core, const AddressSpace& addresses, GlobalFlags& flags) {
+void PipeRaces::Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags) {
   globalFlags_ = &flags;
   core_ = &core;
   addresses_ = &addresses;
   autoSync_ = core.GetOptions().autoSync;
+  fastPaths_ = core.GetOptions().fastPaths;
   acquired_ = 0;
   sequence_ = kEmptySequence;
   sequenceStart_ = 0;
@@ -103,10 +99,21 @@ void PipeRaces::ReadResult(const Instruction& instruction) {
                kAutoSyncNote});
 }
 
+void PipeRaces::CheckVectorWithoutBounds(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
+  for (const bool write : {false, true}) {
+    for (const Region& region : write ? writes : reads) {
+      ForEachConflictingList(write, [&](Pipe other, bool wrote) {
+        if (other != Pipe::kV || !OrdersItself(other))
+          Search(instruction, region, write, List(Space::kLocal, other, wrote), other);
+      });
+    }
+  }
+}
+
 void PipeRaces::SearchPending(const Instruction& instruction, const Region& region, bool write, Pipe other,
                               bool wrote) {
   if (other == Pipe::kV && autoSync_) return Barrier(Pipe::kV, core_->Issued() - 1);
-  if (other == Pipe::kV && sequence_ != kUnknownSequence && instruction.checkCache != nullptr &&
+  if (other == Pipe::kV && fastPaths_.raceCache && sequence_ != kUnknownSequence && instruction.checkCache != nullptr &&
       instruction.checkCache->raceFreeWith == sequence_)
     return;
   AccessList& list = List(Space::kLocal, other, wrote);
@@ -119,7 +126,7 @@ void PipeRaces::SearchPending(const Instruction& instruction, const Region& regi
 
 void PipeRaces::Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other) {
   const Pipe pipe = instruction.pipe;
-  const Access* early = list.Find(region, order_.Known(pipe)[other], pipe, scratch_);
+  const Access* early = list.Find(region, order_.Known(pipe)[other], pipe, fastPaths_.tailIndex, scratch_);
   if (early == nullptr) return;
   if (autoSync_ && CompilerOrders(other, pipe)) return order_.Insert(other, pipe, early->number);
   const Access late = region.space == Space::kGlobal ? Access::Global(instruction, core_->Issued(), region, write)

@@ -7,14 +7,14 @@
 #include "checker/races/pipe_order.h"
 
 namespace ascend_sim {
-class Core;
+class CoreState;
 }
 
 namespace ascend_sim::checker {
 
 class PipeRaces {
  public:
-  void Start(Core& core, const AddressSpace& addresses, GlobalFlags& flags);
+  void Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags);
 
   void Barrier(Pipe pipe, uint64_t number) {
     order_.Barrier(pipe, number);
@@ -47,9 +47,13 @@ class PipeRaces {
   // The same as Check and RecordLocal for all of a vector instruction's regions, but quicker.
   [[gnu::always_inline]] void OnVector(const Instruction& instruction, uint64_t number, Slice<Region> writes,
                                        Slice<Region> reads) {
-    for (const Region& read : reads) CheckVector<false>(instruction, read);
-    for (const Region& write : writes) CheckVector<true>(instruction, write);
-    ExtendSequence(instruction.checkCache);
+    if (fastPaths_.pendingBounds) {
+      for (const Region& read : reads) CheckVector<false>(instruction, read);
+      for (const Region& write : writes) CheckVector<true>(instruction, write);
+      ExtendSequence(instruction.checkCache);
+    } else {
+      CheckVectorWithoutBounds(instruction, writes, reads);
+    }
     for (const Region& read : reads) {
       if (!SameBytes(read, writes[0])) RecordLocal(instruction, number, read, Pipe::kV, false);
     }
@@ -92,21 +96,27 @@ class PipeRaces {
   };
   Pending& PendingOn(Pipe pipe, bool write) { return pending_[write ? 1 : 0][static_cast<int>(pipe)]; }
 
+  // Calls visit(pipe, wrote) for each list of accesses to the unified buffer that a vector access can race with.
+  template <class Visit>
+  [[gnu::always_inline]] static void ForEachConflictingList(bool write, Visit&& visit) {
+    visit(Pipe::kV, true);
+    visit(Pipe::kMte2, true);
+    visit(Pipe::kS, true);
+    if (!write) return;
+    visit(Pipe::kV, false);
+    visit(Pipe::kMte3, false);
+    visit(Pipe::kS, false);
+  }
+
   template <bool kWrite>
   [[gnu::always_inline]] void CheckVector(const Instruction& instruction, const Region& region) {
-    const auto check = [&](Pipe other, bool wrote) {
+    ForEachConflictingList(kWrite, [&](Pipe other, bool wrote) {
       const Range bounds = PendingOn(other, wrote).bounds;
       if (region.address < bounds.end && bounds.begin < region.end)
         SearchPending(instruction, region, kWrite, other, wrote);
-    };
-    check(Pipe::kV, true);
-    check(Pipe::kMte2, true);
-    check(Pipe::kS, true);
-    if (!kWrite) return;
-    check(Pipe::kV, false);
-    check(Pipe::kMte3, false);
-    check(Pipe::kS, false);
+    });
   }
+  void CheckVectorWithoutBounds(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
 
   // The instruction has no race with the run, of which it now becomes a part.
   [[gnu::always_inline]] void ExtendSequence(CheckCache* checkCache) {
@@ -129,17 +139,18 @@ class PipeRaces {
   static constexpr uint64_t kUnknownSequence = 0;
   static constexpr uint64_t kEmptySequence = 1;
 
-  Core* core_ = nullptr;
+  CoreState* core_ = nullptr;
   const AddressSpace* addresses_ = nullptr;
   GlobalFlags* globalFlags_ = nullptr;
   bool autoSync_ = false;
+  FastPaths fastPaths_;
   uint64_t acquired_ = 0;
   // The vector instructions since the barrier at sequenceStart_, hashed. Interleaved ones take long to tell apart in
   // pairs.
   uint64_t sequence_ = kEmptySequence;
   uint64_t sequenceStart_ = 0;
   Pending pending_[2][kPipes];
-  AccessList lists_[2][kPipes][2];
+  AccessList lists_[kSpaces][kPipes][2];  // The last index is 1 for writes.
   PipeOrder order_;
   ByteSet scratch_;
   SyncPoints syncPoints_;

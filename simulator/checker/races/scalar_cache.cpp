@@ -29,9 +29,7 @@ ScalarCache ScalarCache::Changed() const {
 std::optional<CacheConflict> ScalarCache::OnCachedAccess(const Access& access, uint32_t core) {
   const Range bytes = BoundsOf(access.region);
   for (uint64_t index = bytes.begin / kCacheLineBytes; index * kCacheLineBytes < bytes.end; ++index) {
-    auto& recent = recent_[access.region.allocation % recent_.size()];
-    if (recent == nullptr || recent->first != index) recent = &*lines_.try_emplace(index, Line{access.number}).first;
-    Line& line = recent->second;
+    Line& line = lines_.try_emplace(index, Line{access.number}).first->second;
     const uint64_t touched = BytesInLine(index, bytes);
     if (const uint64_t lost = access.write ? line.stale : line.stale & touched; lost != 0) {
       return CacheConflict{

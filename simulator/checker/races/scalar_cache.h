@@ -10,8 +10,6 @@
 
 namespace ascend_sim::checker {
 
-constexpr uint64_t kCacheLineBytes = 64;
-
 // The whole cache lines that `bytes` lie in.
 inline Range WholeCacheLines(Range bytes) {
   return {bytes.begin / kCacheLineBytes * kCacheLineBytes,
@@ -31,14 +29,9 @@ struct CacheConflict {
 class ScalarCache {
  public:
   bool Empty() const { return lines_.empty(); }
-  void Clear() {
-    lines_.clear();
-    recent_ = {};
-  }
-  void Flush(uint64_t address) {
-    lines_.erase(address / kCacheLineBytes);
-    recent_ = {};
-  }
+  void Clear() { lines_.clear(); }
+  void Flush(uint64_t address) { lines_.erase(address / kCacheLineBytes); }
+  // Returns a copy that has only the lines which this core has written.
   ScalarCache Changed() const;
   // The instruction that brought in the line that holds `address`.
   uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kCacheLineBytes).loadedAt; }
@@ -57,8 +50,7 @@ class ScalarCache {
     ReportedInstruction memoryWriter{};
   };
 
-  std::map<uint64_t, Line> lines_;
-  std::array<std::pair<const uint64_t, Line>*, 8> recent_ = {};  // the last line used, by allocation
+  std::map<uint64_t, Line> lines_;  // by address / kCacheLineBytes
 };
 
 }  // namespace ascend_sim::checker

@@ -4,40 +4,48 @@
 #include <limits>
 
 #include "checker/uninitialized/row_propagation.h"
-#include "machine/core.h"
+#include "state/core_state.h"
 
 namespace ascend_sim::checker {
 namespace {
 
 struct Explanation {
+  Cause cause;
   const char* action;
   const char* why;
   const char* help;
 };
 
-// By Cause.
 constexpr Explanation kExplanations[] = {
-    {"read",
+    {Cause::kUnwrittenLocal, "read",
      "Nothing had written those bytes of the unified buffer, so on a device they hold what an earlier kernel left.",
      "leave the unused lanes out with a mask or a count, or fill them with Duplicate first. Compare ignores its mask, "
      "Brcb reads groups of 8 and Sort32 groups of 32; DataCopy and Compare round their counts down."},
-    {"read", "The copy read global memory that neither this core nor any core before a SyncAll had written.",
+    {Cause::kUnwrittenGlobal, "read",
+     "The copy read global memory that neither this core nor any core before a SyncAll had written.",
      "copy in only what was written. If another core writes it, put SyncAll between the two."},
-    {"write", "The copy padded its bursts without a value, so the padding is arbitrary.",
+    {Cause::kPadding, "write", "The copy padded its bursts without a value, so the padding is arbitrary.",
      "set isPad and a paddingValue, or leave the padding out with a mask."},
-    {"write", "What GatherMask leaves in its destination after the elements that it keeps is not documented.",
+    {Cause::kBeyondKept, "write",
+     "What GatherMask leaves in its destination after the elements that it keeps is not documented.",
      "use only as many elements as it reports, or fill the rest afterwards."},
-    {"write", "What the two spare bytes in a sort record of halves hold is not documented.",
+    {Cause::kSpareBytes, "write", "What the two spare bytes in a sort record of halves hold is not documented.",
      "take the values and the indexes out with Extract or GatherMask."},
-    {"write", "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
+    {Cause::kPartialRepeat, "write",
+     "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
      "reduce the tail in normal mode, with a mask."},
 };
+
+const Explanation& Explain(Cause cause) {
+  return *std::find_if(std::begin(kExplanations), std::end(kExplanations),
+                       [&](const Explanation& explanation) { return explanation.cause == cause; });
+}
 
 }  // namespace
 
 // Strided operands take long to walk, and the garbage in their gaps mostly stays as it is from tile to tile.
 void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
-  CheckCache* const checkCache = instruction.checkCache;
+  CheckCache* const checkCache = core_->GetOptions().fastPaths.cleanCache ? instruction.checkCache : nullptr;
   if (checkCache != nullptr && shadow_.NoneAddedSince(checkCache->cleanAt, writes) &&
       shadow_.NoneAddedSince(checkCache->cleanAt, reads))
     return;
@@ -118,9 +126,9 @@ void Propagation::SetNewOrigin(const Instruction& instruction, Cause cause) {
   const auto found = std::find_if(origins_.rbegin(), origins_.rend(), same);
   origin_ = static_cast<ShadowMemory::Origin>(origins_.rend() - found);
   if (found != origins_.rend() || origins_.size() == std::numeric_limits<ShadowMemory::Origin>::max()) return;
-  origins_.push_back({cause,
-                      {kExplanations[static_cast<int>(cause)].action, instruction.pipe, instruction.op,
-                       instruction.site, core_->Block(), core_->Issued()}});
+  origins_.push_back(
+      {cause,
+       {Explain(cause).action, instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()}});
   origin_ = static_cast<ShadowMemory::Origin>(origins_.size());
 }
 
@@ -153,7 +161,7 @@ void Propagation::Fail(const Instruction& instruction, uint64_t address, const c
     instructions.push_back(origins_[origin - 1].entry);
   }
   instructions.push_back({"use", instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()});
-  const Explanation& explanation = kExplanations[static_cast<int>(cause)];
+  const Explanation& explanation = Explain(cause);
   core_->Fail({FaultKind::kUninitialized,
                Text("garbage ", outcome),
                core_->DescribeLocal(address, end),

@@ -9,7 +9,7 @@
 #include "state/report.h"
 
 namespace ascend_sim {
-class Core;
+class CoreState;
 }
 
 namespace ascend_sim::checker {
@@ -21,7 +21,7 @@ enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyon
 // all that it writes is made clean, and the collected garbage is put back. So the work grows with the garbage.
 class Propagation {
  public:
-  void Start(Core& core) {
+  void Start(CoreState& core) {
     core_ = &core;
     shadow_.Reset();
     origins_.clear();
@@ -117,7 +117,7 @@ class Propagation {
 
   [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
 
-  Core* core_ = nullptr;
+  CoreState* core_ = nullptr;
   ShadowMemory::Origin origin_ = ShadowMemory::kNeverWritten;
   std::vector<Source> origins_;  // Origin n is element n - 1; there is one for each line and cause
   std::vector<PendingGarbage> pendingBytes_;

@@ -3,8 +3,7 @@
 
 #include "arch/sort_key.h"
 #include "checker/uninitialized/propagation.h"
-#include "executor/simd/routines.h"
-#include "machine/core.h"
+#include "state/core_state.h"
 
 namespace ascend_sim::checker {
 namespace {

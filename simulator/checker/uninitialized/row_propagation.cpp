@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "machine/core.h"
+#include "state/core_state.h"
 
 namespace ascend_sim::checker {
 namespace {
@@ -42,17 +42,18 @@ RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
 // all garbage, or like the last that was neither.
 class LaneSpreader {
  public:
-  LaneSpreader(uint32_t sourceBytes, uint32_t resultBytes) : sourceBytes_(sourceBytes), resultBytes_(resultBytes) {}
+  LaneSpreader(uint32_t sourceBytes, uint32_t resultBytes, bool reuse)
+      : sourceBytes_(sourceBytes), resultBytes_(resultBytes), reuse_(reuse) {}
 
   [[gnu::always_inline]] RowBytes Of(const RowBytes& bytes, const RowBytes& enabled) {
     if (!bytes.Any()) return {};
     if (!(bytes ^ enabled).Any()) return ~RowBytes{};
-    if ((bytes ^ source_).Any()) Learn(bytes);
+    if (!reuse_ || (bytes ^ source_).Any()) Compute(bytes);
     return result_;
   }
 
  private:
-  [[gnu::noinline]] void Learn(RowBytes bytes) {
+  [[gnu::noinline]] void Compute(RowBytes bytes) {
     source_ = bytes;
     result_ = sourceBytes_ != resultBytes_
                   ? RowOfLanes(LanesOfRow(bytes, sourceBytes_), resultBytes_)
@@ -61,20 +62,22 @@ class LaneSpreader {
 
   uint32_t sourceBytes_;
   uint32_t resultBytes_;
+  bool reuse_;
   RowBytes source_;
   RowBytes result_;
 };
 
 class RowPropagation {
  public:
-  RowPropagation(ShadowMemory& shadow, Core& core, const Instruction& instruction, uint32_t firstRow,
+  RowPropagation(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, uint32_t firstRow,
                  ShadowMemory::Origin origin)
       : shadow_(shadow),
         core_(core),
         instruction_(instruction),
         result_(instruction.writes[0]),
         firstRow_(firstRow),
-        origin_(origin) {}
+        origin_(origin),
+        reuse_(core.GetOptions().fastPaths.garbagePatterns) {}
 
   void Run() {
     const Op op = instruction_.op;
@@ -121,9 +124,7 @@ class RowPropagation {
   void PutWords(bool movesBytes, Bits&& bitsOf) {
     const Region& first = instruction_.reads[0];
     const Region& second = instruction_.reads[instruction_.reads.size - 1];
-    // A tile has few patterns of garbage. A shift's result depends on nothing else, so it is kept with its pattern.
-    BlockBits known[8];
-    uint32_t shifted[8] = {};
+    BlockBits bits;
     ForEachRow(first, second, [&](const Shapes& shapes, uint32_t row) {
       if (!(shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row)).Any())
         return shadow_.PutRow(shapes.result, row, {}, origin_);
@@ -139,18 +140,10 @@ class RowPropagation {
           shadow_.PutBlock(to, enabled[i], left, origin_);
           continue;
         }
-        const uint32_t slot = left.bytes * 0x9E3779B1 >> 29;
-        if (movesBytes || left.partly != 0 || left.bytes != shifted[slot]) known[slot].Set(bitsOf(a, b));
-        shifted[slot] = left.partly == 0 ? left.bytes : 0;
-        shadow_.PutBits(to * kBlockBytes, enabled[i], known[slot], origin_);
+        bits.Set(bitsOf(a, b), reuse_);
+        shadow_.PutBits(to * kBlockBytes, enabled[i], bits, origin_);
       }
     });
-  }
-
-  // Whether many rows of `other` are folded into one row, `total`, which is also the result.
-  bool Accumulates(const Region& total, const Region& other) const {
-    return result_.pitch == 0 && total.pitch == 0 && result_.rows > 2 && total.laneBytes == result_.laneBytes &&
-           SameBytes(total, result_) && !BoundsOverlap(other, result_);
   }
 
   // A third source is the result itself, and so has its width.
@@ -158,15 +151,10 @@ class RowPropagation {
     const Slice<Region> reads = instruction_.reads;
     const Region& second = reads[reads.size > 1 && reads[1].laneBytes == reads[0].laneBytes ? 1 : 0];
     const bool readsResult = reads.size == 3 || reads[reads.size - 1].laneBytes != reads[0].laneBytes;
-    LaneSpreader spread(reads[0].laneBytes, result_.laneBytes);
-    LaneSpreader own(result_.laneBytes, result_.laneBytes);
-    // An accumulator only gains garbage, so that is gathered, and put just for the last two rows, which may differ.
-    const uint32_t accumulated = Accumulates(reads[0], second) || Accumulates(second, reads[0]) ? result_.rows - 2 : 0;
-    RowBytes sources = {};
+    LaneSpreader spread(reads[0].laneBytes, result_.laneBytes, reuse_);
+    LaneSpreader own(result_.laneBytes, result_.laneBytes, reuse_);
     ForEachRow(reads[0], second, [&](const Shapes& shapes, uint32_t row) {
-      sources = sources | shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row);
-      if (row < accumulated) return;
-      RowBytes bytes = spread.Of(std::exchange(sources, {}), shapes.a.enabled);
+      RowBytes bytes = spread.Of(shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row), shapes.a.enabled);
       if (readsResult) bytes = bytes | own.Of(shadow_.Row(shapes.result, row), shapes.result.enabled);
       shadow_.PutRow(shapes.result, row, bytes, origin_);
     });
@@ -200,8 +188,7 @@ class RowPropagation {
     const auto by = static_cast<uint32_t>(instruction_.scalar);
     const uint64_t lane = LowBits(width);
     const uint64_t ones = ~uint64_t{0} / lane;
-    const bool isSigned = instruction_.type == Type::kInt16 || instruction_.type == Type::kInt32;
-    const uint64_t signs = isSigned ? ones << (width - 1) : 0;
+    const uint64_t signs = IsSignedInteger(instruction_.type) ? ones << (width - 1) : 0;
     const bool left = instruction_.op == Op::kShiftLeft;
     const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
     PutWords(false, [=](uint64_t a, uint64_t /*b*/) {
@@ -220,9 +207,10 @@ class RowPropagation {
     BlockBits bits;
     const Slice<Region> reads = instruction_.reads;
     ForEachRow(reads[0], reads[reads.size - 1], [&](const Shapes& shapes, uint32_t row) {
-      if (const RowBytes bytes = shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row); (bytes ^ last).Any()) {
+      if (const RowBytes bytes = shadow_.Row(shapes.a, row) | shadow_.Row(shapes.b, row);
+          !reuse_ || (bytes ^ last).Any()) {
         const Mask lanes = bytes.Any() ? LanesOfRow(bytes, reads[0].laneBytes) : 0;
-        bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0});
+        bits.Set({static_cast<uint64_t>(lanes), static_cast<uint64_t>(lanes >> 64), 0, 0}, reuse_);
         last = bytes;
       }
       const uint64_t to = AddressOf(result_, row, 0);
@@ -242,7 +230,8 @@ class RowPropagation {
       const bool known = shadow_.OfBlock(at / kBlockBytes).bytes == 0;
       const Mask unknown =
           known ? 0 : (result_.laneBytes == 2 ? Mask{shadow_.Word(at + 8)} << 64 : 0) | shadow_.Word(at);
-      if (unknown != 0 && unknown != lastUnknown) lastAffected = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
+      if (unknown != 0 && (!reuse_ || unknown != lastUnknown))
+        lastAffected = RowOfLanes(lastUnknown = unknown, result_.laneBytes);
       const RowBytes affected = unknown != 0 ? lastAffected : RowBytes{};
       RowBytes set = shadow_.Row(shapes.a, row) | affected;
       const RowBytes clear = reads.size > 2 ? shadow_.Row(shapes.b, row) | affected : affected;
@@ -256,16 +245,18 @@ class RowPropagation {
   }
 
   ShadowMemory& shadow_;
-  Core& core_;
+  CoreState& core_;
   const Instruction& instruction_;
   const Region result_;
   const uint32_t firstRow_;
   const ShadowMemory::Origin origin_;
+  // Neighbouring rows usually have the same pattern of garbage. If this is set, such rows share one computation.
+  const bool reuse_;
 };
 
 }  // namespace
 
-void PropagateByRows(ShadowMemory& shadow, Core& core, const Instruction& instruction, Slice<Region> writes,
+void PropagateByRows(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, Slice<Region> writes,
                      uint32_t firstRow, ShadowMemory::Origin origin) {
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kTranspose || flow == Flow::kTransposeRows)

@@ -5,7 +5,7 @@
 #include "checker/uninitialized/shadow_memory.h"
 
 namespace ascend_sim {
-class Core;
+class CoreState;
 }
 
 namespace ascend_sim::checker {
@@ -16,7 +16,7 @@ constexpr bool PropagatesByRows(Flow flow) {
 }
 
 // Gives `writes`, which cover all that the instruction writes, their new garbage. No source has any before `firstRow`.
-void PropagateByRows(ShadowMemory& shadow, Core& core, const Instruction& instruction, Slice<Region> writes,
+void PropagateByRows(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, Slice<Region> writes,
                      uint32_t firstRow, ShadowMemory::Origin origin);
 // The part of that for the two transposing flows.
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,

@@ -152,14 +152,6 @@ void ShadowMemory::CleanWithinGroup(Range range) {
   if (anyPartly_) std::memset(partly_ + first, 0, (end - first) * sizeof(uint32_t));
 }
 
-void ShadowMemory::MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin) {
-  for (; count != 0; --count, block += step) {
-    bytes_[block] |= bytes;
-    origins_[block] = origin;
-    dirty_[block / 64] |= uint64_t{1} << (block % 64);
-  }
-}
-
 void ShadowMemory::MarkBytes(uint64_t address, uint32_t bytes, Origin origin) {
   SplitByBlock(address, bytes, [&](uint64_t block, uint32_t inBlock) {
     Expand({block * kBlockBytes, (block + 1) * kBlockBytes});

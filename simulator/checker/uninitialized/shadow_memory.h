@@ -28,11 +28,11 @@ struct BlockBits {
   Garbage garbage;
 
   // Neighbouring blocks mostly have the same garbage, which makes this cheap.
-  void Set(const BlockWords& next) {
+  void Set(const BlockWords& next, bool reuse) {
     uint64_t differ = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < words.size(); ++i) differ |= words[i] ^ next[i];
-    if (differ == 0) return;
+    if (reuse && differ == 0) return;
     words = next;
     garbage = {};
 #pragma GCC unroll 4
@@ -145,9 +145,7 @@ class ShadowMemory {
   void Clean(const Region& region) {
     if (MayBeNear(region)) CleanDirty(region);
   }
-  // These three add garbage.
-  // The same bytes in `count` blocks, `step` blocks apart. They must have been clean.
-  void MarkBlocks(uint64_t block, uint32_t count, uint64_t step, uint32_t bytes, Origin origin);
+  // These two add garbage. The first takes a mask of 32 bytes, and the second a mask of the bits of one byte.
   void MarkBytes(uint64_t address, uint32_t bytes, Origin origin);
   void MarkBits(uint64_t address, uint8_t bits, Origin origin);
 

@@ -9,13 +9,6 @@ namespace {
 constexpr uint32_t kTileRows = 16;
 using Tile = std::array<uint32_t, kTileRows>;
 
-bool Differ(const Tile& a, const Tile& b) {
-  uint32_t bits = 0;
-#pragma GCC unroll 16
-  for (uint32_t i = 0; i < kTileRows; ++i) bits |= a[i] ^ b[i];
-  return bits != 0;
-}
-
 // Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
 template <uint32_t kSize>
 Tile Transposed(Tile tile) {
@@ -44,14 +37,9 @@ Tile Transposed(Tile tile) {
 
 }  // namespace
 
-// Neighbouring repeats mostly have the same garbage, so it is worked out for each stretch of them.
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
                                uint32_t firstRow, ShadowMemory::Origin origin) {
   const Region& result = instruction.writes[0];
-  struct Stretch {
-    uint32_t firstRow;
-    Tile results;
-  };
   const bool lists = instruction.reads.size == kTileRows;
   const uint32_t size = SizeOf(instruction.type);
   const uint32_t all = LowBits(size == 1 ? kTileRows : kBlockBytes);  // bytes move half a block at a time
@@ -61,30 +49,23 @@ void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruct
     to[i] = lists ? instruction.writes[i].address / kBlockBytes : (result.address / kBlockBytes) + i;
     from[i] = lists ? instruction.reads[i].address / kBlockBytes : (instruction.reads[0].address / kBlockBytes) + i;
   }
-  Stretch stretches[UINT8_MAX + 1];
-  uint32_t count = 0;
-  Tile last = {};
+  // All sources are read before any result is written, because a tile may be transposed in place.
+  Tile results[UINT8_MAX + 1];
   const uint64_t sourceStep = instruction.reads[0].pitch / kBlockBytes;
+  const uint32_t sourceShift = instruction.reads[0].address % kBlockBytes;
   for (uint32_t row = firstRow; row < result.rows; ++row) {
     Tile sources;
 #pragma GCC unroll 16
-    for (uint32_t i = 0; i < kTileRows; ++i) sources[i] = shadow.OfBlock(from[i] + (row * sourceStep)).bytes;
-    if (!Differ(sources, last)) continue;
-    last = sources;
-    for (uint32_t& bytes : sources) bytes = bytes >> (instruction.reads[0].address % kBlockBytes) & all;
-    stretches[count++] = {row, size == 4   ? Transposed<4>(sources)
-                               : size == 2 ? Transposed<2>(sources)
-                                           : Transposed<1>(sources)};
+    for (uint32_t i = 0; i < kTileRows; ++i)
+      sources[i] = shadow.OfBlock(from[i] + (row * sourceStep)).bytes >> sourceShift & all;
+    results[row] = size == 4 ? Transposed<4>(sources) : size == 2 ? Transposed<2>(sources) : Transposed<1>(sources);
   }
-  stretches[count].firstRow = result.rows;
   for (const Region& write : writes) shadow.Clean(write);
   const uint64_t step = result.pitch / kBlockBytes;
-  for (uint32_t i = 0; i < count; ++i) {
-    const auto& [row, results] = stretches[i];
+  for (uint32_t row = firstRow; row < result.rows; ++row) {
     for (uint32_t j = 0; j < kTileRows; ++j) {
-      if (results[j] == 0) continue;
-      shadow.MarkBlocks(to[j] + (row * step), stretches[i + 1].firstRow - row, step,
-                        results[j] << (result.address % kBlockBytes), origin);
+      const uint32_t bytes = results[row][j] << (result.address % kBlockBytes);
+      if (bytes != 0) shadow.PutBlock(to[j] + (row * step), bytes, {bytes, 0}, origin);
     }
   }
 }

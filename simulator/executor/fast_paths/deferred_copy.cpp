@@ -10,16 +10,13 @@ namespace {
 
 constexpr uint32_t kMinSteppedBytes = 512;  // stepping through shorter bursts costs more than copying them
 
-// Widening and rounding keep the order, and adding the lowest integer turns that of unsigned integers into that of
-// signed ones.
-Type OrderOf(const Instruction& conversion) {
-  const Type type = conversion.sourceType;
-  if (conversion.op == Op::kCast) {
-    const bool widens = SizeOf(type) <= 2 && SizeOf(conversion.type) > SizeOf(type);
-    return widens || (type == Type::kInt32 && conversion.type == Type::kFloat) ? type : Type::kDouble;
-  }
-  if (type == Type::kInt16 && static_cast<uint16_t>(conversion.scalar) == 0x8000) return Type::kUint16;
-  return type == Type::kInt32 && static_cast<uint32_t>(conversion.scalar) == 0x80000000 ? Type::kUint32 : Type::kDouble;
+// A Cast to a floating-point type is monotonic: it may round, but it never swaps two values, and NaN stays NaN. A Cast
+// to an integer type is not, because it turns NaN into 0. Routines::best has the source types that this lets through.
+bool IsMonotonicCast(const Instruction& instruction) {
+  const Type from = instruction.sourceType;
+  const bool widens = SizeOf(instruction.type) > SizeOf(from);
+  return instruction.op == Op::kCast && IsFloat(instruction.type) &&
+         (widens || (from == Type::kInt32 && instruction.type == Type::kFloat));
 }
 
 }  // namespace
@@ -44,7 +41,7 @@ DeferredCopy DeferredCopy::OfCopy(const Instruction& copy) {
 }
 
 DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                                        const Segment& segment) {
+                                        const Segment& segment, bool shortcuts) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
   const uint32_t whole = dst.rows - (dst.lastRowBytes == kRepeatBytes ? 0 : 1);
@@ -67,8 +64,10 @@ DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine 
                        instruction.mode,
                        dst.laneBytes,
                        static_cast<uint8_t>(dst.laneBytes > src.laneBytes),
+                       instruction.sourceType,
                        instruction.type,
-                       OrderOf(instruction)};
+                       IsMonotonicCast(instruction),
+                       shortcuts};
   return result;
 }
 

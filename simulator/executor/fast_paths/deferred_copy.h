@@ -8,30 +8,31 @@
 
 namespace ascend_sim {
 
-// An instruction with one source, of which each repeat makes 256 bytes from the same or half as many.
+// An element-wise instruction with one source, such as Cast or Adds, in a form that can be run later on any rows.
+// Each repeat writes 256 bytes, and reads either 256 or 128 bytes.
 struct Conversion {
   Routine routine = nullptr;
   uint64_t scalar = 0;
   uint8_t mode = 0;
   uint8_t laneBytes = 0;  // of the result
-  uint8_t growth = 0;     // 1 if the result is twice as large
-  Type result = Type::kDouble;
-  Type order =
-      Type::kDouble;  // the source, read as this type, has its winners where the result has; double if none does
-
-  bool KeepsOrder() const { return order != Type::kDouble; }
+  uint8_t growth = 0;     // 1 if a result is twice as large as its source, and otherwise 0
+  Type source = Type::kUint8;
+  Type result = Type::kUint8;
+  bool monotonic = false;  // Converting the maximum of some elements gives the maximum of the converted elements.
+  bool shortcuts = false;  // for Work::shortcuts
 
   // Makes `rows` adjacent repeats at `into`, but only the first `bytes` of each.
-  void Apply(const View& source, uint32_t rows, uint32_t bytes, uint8_t* into) const {
+  void Apply(const View& from, uint32_t rows, uint32_t bytes, uint8_t* into) const {
     const uint32_t lanes = (bytes + laneBytes - 1) >> __builtin_ctz(laneBytes);
     Work work;
     work.dst = {into, kRepeatBytes, kBlockBytes, into, 0};
-    work.src[0] = source;
+    work.src[0] = from;
     work.rows = rows;
     work.lanes = lanes;
     work.mask = FirstLanes(lanes);
     work.scalar = scalar;
     work.mode = mode;
+    work.shortcuts = shortcuts;
     routine(work);
   }
 };
@@ -71,7 +72,7 @@ struct DeferredCopy {
   static DeferredCopy OfCopy(const Instruction& copy);
   // As many of a flat conversion's first rows as `view` and `stretch`, which are its source's, cover in whole bursts.
   static DeferredCopy OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                                   const Segment& segment);
+                                   const Segment& segment, bool shortcuts);
 
   bool Converts() const { return conversion.routine != nullptr; }
   uint32_t Bursts() const { return pitch == 0 ? 1 : ((end - begin - 1) / pitch) + 1; }

@@ -33,7 +33,7 @@ ASCEND_SIM_INLINE Ints ToIntegers(Floats value, RoundMode mode) {
   const Floats number = value == value ? value : Floats{};  // NOLINT(misc-redundant-expression)
   Floats held = Lesser(Greater(number, Floats{} + kLowest), Floats{} + kHighest);
 #ifdef __AVX512BW__  // NOLINTNEXTLINE(portability-simd-intrinsics)
-  if (sizeof(To) < 4 && mode <= RoundMode::CAST_RINT) return As<Ints>(_mm512_cvtps_epi32(held));
+  if (sizeof(To) < 4 && RoundsToNearestEven(mode)) return As<Ints>(_mm512_cvtps_epi32(held));
 #endif
   if (mode != RoundMode::CAST_TRUNC) {  // adding 2^23 leaves no room for a fraction
     const Floats big = As<Floats>((As<Ints>(held) & INT32_MIN) | As<int32_t>(0x1p23F));
@@ -82,7 +82,7 @@ ASCEND_SIM_INLINE void MapAcrossWidths(const Work& work, Function function) {
 template <class To, class From>
 void Cast(const Work& work) {
   const auto mode = static_cast<RoundMode>(work.mode);
-  if (std::is_integral_v<To> ? mode == RoundMode::CAST_ROUND : mode > RoundMode::CAST_RINT)
+  if (std::is_integral_v<To> ? mode == RoundMode::CAST_ROUND : !RoundsToNearestEven(mode))
     return CastEach(work, TypeOf<To>(), TypeOf<From>());
   constexpr int kCount = kRepeatBytes / std::max(sizeof(To), sizeof(From)) / kFloatLanes;
   MapAcrossWidths<Stored<To>, Stored<From>, kCount>(work, [=](auto value) { return Convert<To, From>(value, mode); });
@@ -107,7 +107,7 @@ void BytesToHalves(const Work& work) {
     }
     return tables;
   }();
-  if (work.mask != ~Mask{0} || !Contiguous(work.dst, work.src[0])) return Cast<Half, From>(work);
+  if (!work.shortcuts || work.mask != ~Mask{0} || !Contiguous(work.dst, work.src[0])) return Cast<Half, From>(work);
   const Tables tables = kTables;
   Cursor<true> dst(work.dst);
   Cursor<true> src(work.src[0]);
@@ -156,7 +156,7 @@ void ToFloat(const Work& work) {
     });
   }
 #endif  // NOLINTEND(portability-simd-intrinsics)
-  if (mode <= RoundMode::CAST_RINT) {
+  if (RoundsToNearestEven(mode)) {
     return MapAcrossWidths<Result, Wide, kVectors>(
         work, [](Wide value) { return As<Result>(__builtin_convertvector(value, Real)); });
   }

@@ -79,24 +79,25 @@ ASCEND_SIM_INLINE void Pack(const Work& work, Check test) {
 template <class T, bool kScalar, CMPMODE kMode>
 void CompareBy(const Work& work) {
   using V = Bits<T>;
-  if constexpr (kIsFloat<T> && !kScalar && kMode == CMPMODE::EQ) {  // x EQ x is how kernels look for NaN
-    const View& a = work.src[0];
-    const View& b = work.src[1];
-    if (a.data == b.data && a.pitch == b.pitch && a.blockPitch == b.blockPitch) {
-      return Pack<T, 1>(work, [](V x, V /*unused*/) {
-        return CompareLanes<Test::kGreaterOrEqual>(Splat<V>(kInfinity<T>), x & kMagnitude<T>);
-      });
-    }
-  }
   Pack<T, kScalar ? 1 : 2, !kScalar && kMode == CMPMODE::EQ>(work, [](V a, V b) { return Passes<T, kMode>(a, b); });
 }
 
 template <class T, bool kScalar>
 void Compare(const Work& work) {
-  static constexpr Routine kByMode[] = {CompareBy<T, kScalar, CMPMODE::LT>, CompareBy<T, kScalar, CMPMODE::GT>,
-                                        CompareBy<T, kScalar, CMPMODE::EQ>, CompareBy<T, kScalar, CMPMODE::LE>,
-                                        CompareBy<T, kScalar, CMPMODE::GE>, CompareBy<T, kScalar, CMPMODE::NE>};
-  kByMode[work.mode](work);
+  switch (static_cast<CMPMODE>(work.mode)) {
+    case CMPMODE::LT:
+      return CompareBy<T, kScalar, CMPMODE::LT>(work);
+    case CMPMODE::GT:
+      return CompareBy<T, kScalar, CMPMODE::GT>(work);
+    case CMPMODE::EQ:
+      return CompareBy<T, kScalar, CMPMODE::EQ>(work);
+    case CMPMODE::LE:
+      return CompareBy<T, kScalar, CMPMODE::LE>(work);
+    case CMPMODE::GE:
+      return CompareBy<T, kScalar, CMPMODE::GE>(work);
+    case CMPMODE::NE:
+      return CompareBy<T, kScalar, CMPMODE::NE>(work);
+  }
 }
 
 template <class T, bool kScalar>
@@ -152,16 +153,8 @@ template <class T>
 void Select(const Work& work) {
   const bool scalar = static_cast<AscendC::SELMODE>(work.mode) == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
   const View& first = work.src[1];
-  if (first.blockPitch == 0 && first.pitch == 0) {  // one block throughout, which is quicker as a repeat of its own
-    alignas(kWidth) uint8_t repeat[kRepeatBytes];
-    for (size_t at = 0; at < kRepeatBytes; at += kBlock) std::memcpy(repeat + at, first.data, kBlock);
-    Work plain = work;
-    plain.src[1].data = repeat;
-    plain.src[1].blockPitch = kBlock;
-    return Select<T>(plain);
-  }
   const View& second = work.src[scalar ? 1 : 2];
-  if (work.mask == FirstLanes(kRepeatBytes / sizeof(T)) && Contiguous(work.dst, first, second)) {
+  if (work.shortcuts && work.mask == FirstLanes(kRepeatBytes / sizeof(T)) && Contiguous(work.dst, first, second)) {
     const auto isDst = [&](const View& view) { return view.data == work.dst.data && view.pitch == work.dst.pitch; };
     if (isDst(first)) return (scalar ? SelectInPlace<T, true> : SelectInPlace<T, false>)(work, second, ~uint64_t{0});
     if (isDst(second)) return SelectInPlace<T, false>(work, first, 0);

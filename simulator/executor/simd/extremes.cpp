@@ -15,13 +15,6 @@ class Column {
   ASCEND_SIM_INLINE Column(const AnyVectors& vectors, const View& view, uint32_t rows) {
     SourceFor<AnyVectors> src(view);
     vectors.ForEach([&](int index, uint64_t lanes) { keys_[index] = By::Key(src.template Read<V>(index, lanes)); });
-    if constexpr (AnyVectors::kWhole && !AnyVectors::kIsSpaced) {
-      const auto offset = static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(view.data) % kWidth);
-      if (rows >= 16 && view.pitch == kBytes && offset != 0 && offset % sizeof(T) == 0) {
-        TakeOnLines(vectors, view, rows, offset);
-        return;
-      }
-    }
     while (--rows != 0) {
       src.Next();
       vectors.ForEach([&](int index, uint64_t lanes) { Take(index, src.template Read<V>(index, lanes)); });
@@ -32,29 +25,6 @@ class Column {
   ASCEND_SIM_INLINE V Value(int index) const { return By::Value(keys_[index]); }
 
  private:
-  static constexpr ptrdiff_t kBytes = ptrdiff_t{kCount} * kWidth;
-
-  // An array rarely starts on one of the host's cache lines, and loads that straddle two are slow to stream. So a long,
-  // contiguous source is read on those lines, into keys that are turned round by as much, and its first and last rows
-  // are taken as they lie. Meeting an element twice does no harm.
-  template <class AnyVectors>
-  ASCEND_SIM_INLINE void TakeOnLines(const AnyVectors& vectors, const View& view, uint32_t rows, ptrdiff_t offset) {
-    const uint8_t* last = view.data + ((rows - 1) * kBytes);
-    Cursor<true> lines({view.data + kBytes - offset, kBytes, kBlock, view.prefetch, view.prefetchPitch});
-    V turned[kCount];
-    vectors.ForEach([&](int index, uint64_t lanes) { turned[index] = By::Key(lines.Read<V>(index, lanes)); });
-    for (rows -= 2; rows != 0; --rows) {
-      lines.Next();
-      vectors.ForEach([&](int index, uint64_t lanes) {
-        turned[index] = By::Best(turned[index], By::Key(lines.Read<V>(index, lanes)));
-      });
-    }
-    vectors.ForEach([&](int index, uint64_t /*lanes*/) {
-      keys_[index] = By::Best(keys_[index], Straddle(turned[index], turned[(index + 1) % kCount], offset));
-      Take(index, Load<V>(last + (index * kWidth)));
-    });
-  }
-
   V keys_[kCount] = {};
 };
 
@@ -73,7 +43,7 @@ void Accumulate(const Work& work) {
 
 template <class T, bool kMax>
 void BestOfRows(const View& src, uint32_t rows, uint32_t bytes, uint8_t* into) {
-  constexpr int kCount = sizeof(T) == 4 || std::is_same_v<T, uint16_t> ? kVectors : kVectors / 2;
+  constexpr int kCount = sizeof(T) == 4 ? kVectors : kVectors / 2;
   using Words = Vec<int32_t>;  // only counts the vectors: a mask has too few bits for bytes
   WithVectors<Words, kCount>(FirstLanes((bytes + 3) / 4), (bytes + 3) / 4, true, [&](const auto vectors) {
     const Column<T, kMax, kCount> best(vectors, src, rows);
@@ -84,7 +54,8 @@ void BestOfRows(const View& src, uint32_t rows, uint32_t bytes, uint8_t* into) {
 template <class T, int kSources, bool kMax>
 void Extreme(const Work& work) {
   if constexpr (kSources == 2 && !std::is_same_v<T, int16_t>) {
-    if (work.rows > 1 && work.dst.pitch == 0 && work.src[1].pitch == 0 && work.dst.data == work.src[1].data)
+    if (work.shortcuts && work.rows > 1 && work.dst.pitch == 0 && work.src[1].pitch == 0 &&
+        work.dst.data == work.src[1].data)
       return Accumulate<T, kMax>(work);
   }
   Map<T, kSources, kSources == 2>(work, [](auto a, auto b) { return Order<T, kMax>::Winner(a, b); });
@@ -113,7 +84,7 @@ void AddExtremes(Routines& routines) {
   AddNative<float>(routines);
   AddNative<int16_t>(routines);
   AddNative<int32_t>(routines);
-  AddConverted<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, Half, Bfloat16>(routines);
+  AddConverted<int8_t, uint8_t, int16_t, int32_t, Half, Bfloat16>(routines);
 }
 
 }  // namespace ascend_sim::ASCEND_SIM_SET

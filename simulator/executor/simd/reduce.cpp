@@ -107,6 +107,9 @@ ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyVectors& vectors,
 
 template <class T, class By>
 void ReduceRepeats(const Work& work) {
+  if constexpr (kAssumesNoNan<By>) {
+    if (!work.shortcuts) return ReduceRepeats<T, typename By::Exact>(work);
+  }
   using V = Bits<T>;
   WithSourceVectors<By, true>(work, [&](const auto vectors) {
     CursorFor<decltype(vectors)> src(work.src[0]);
@@ -142,6 +145,9 @@ void ReduceRepeats(const Work& work) {
 // A block with no enabled lane leaves its result unwritten.
 template <class T, class By>
 void ReduceBlocks(const Work& work) {
+  if constexpr (kAssumesNoNan<By>) {
+    if (!work.shortcuts) return ReduceBlocks<T, typename By::Exact>(work);
+  }
   using V = Bits<T>;
   constexpr int kPerBlock = kBlock / sizeof(T);
   constexpr int kRows = std::max(kPerBlock / kVectors, 1);   // for a vector of results

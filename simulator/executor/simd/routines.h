@@ -31,6 +31,10 @@ struct Work {
   Mask mask;
   uint64_t scalar;
   uint8_t mode;
+  // Whether the routine may use a method that is faster for common data or operands, in place of its general one:
+  // sorting by rounded keys, comparing floats that hold no NaN, accumulating in registers, a Select that skips lanes
+  // which stay the same, and a table lookup for Cast from bytes.
+  bool shortcuts;
 };
 
 using Routine = void (*)(const Work&);
@@ -87,6 +91,7 @@ struct MergeWork {
   uint32_t length[4];
   uint32_t valueBytes;
   uint32_t repeats;
+  bool shortcuts;  // as in Work
 };
 
 struct Routines {
@@ -112,11 +117,5 @@ inline const Routines& ActiveRoutines() { return *activeRoutines.load(std::memor
 
 // Cast, one element at a time, for any types and rounding mode.
 void CastEach(const Work& work, Type to, Type from);
-
-// The lanes that GatherMask's patterns 1 to 7 keep.
-constexpr uint64_t FixedPattern(uint8_t pattern) {
-  if (pattern == 7) return ~uint64_t{0};
-  return pattern <= 2 ? 0x5555555555555555U << (pattern - 1) : 0x1111111111111111U << (pattern - 3);
-}
 
 }  // namespace ascend_sim

@@ -161,7 +161,9 @@ constexpr uint32_t kMaxFailures = 2;
 // Sorts groups `kGroups` at a time, from `done` on, and then the rest.
 template <class T, int kGroups>
 void SortBatches(const Work& work, uint32_t done) {
-  for (uint32_t failures = 0; done + kGroups <= work.rows; done += kGroups) {
+  // A half always fits a rounded rank exactly, so for halves this is the only method, and it never fails.
+  const bool triesRounded = work.shortcuts || sizeof(T) == 2;
+  for (uint32_t failures = triesRounded ? 0 : kMaxFailures; done + kGroups <= work.rows; done += kGroups) {
     Group groups[kGroups];
 #pragma GCC unroll 16
     for (int i = 0; i < kGroups * kPerGroup; ++i) {
@@ -338,7 +340,7 @@ uint32_t MergeBatches(const MergeWork work, uint32_t done) {
   const uint32_t total = TotalOf(work);
   uint32_t present = 0;
   for (uint32_t list = 0; list < work.lists; ++list) present |= ((1U << work.length[list]) - 1) << (list * kQuarter);
-  for (uint32_t failures = 0; done + kGroups <= work.repeats; done += kGroups) {
+  for (uint32_t failures = work.shortcuts ? 0 : kMaxFailures; done + kGroups <= work.repeats; done += kGroups) {
     const auto records = [&](int group, uint32_t first) {
       const size_t record = ((done + group) * total) + (first % kQuarter);
       return Load<Words>(work.memory + work.address[first / kQuarter] + (record * kRecordBytes));

@@ -115,17 +115,6 @@ ASCEND_SIM_INLINE V Shuffle(V a, V b) {
   return Shuffle<Pick>(a, b, std::make_integer_sequence<int, kLanesOf<V>>());
 }
 
-template <class V, int... kLane>
-ASCEND_SIM_INLINE V Counting(std::integer_sequence<int, kLane...> /*lanes*/) {
-  return V{static_cast<LaneOf<V>>(kLane)...};
-}
-
-// 0, 1, 2, ...
-template <class V>
-ASCEND_SIM_INLINE V Counting() {
-  return Counting<V>(std::make_integer_sequence<int, kLanesOf<V>>());
-}
-
 template <int kFirst>
 struct EveryOther {
   static constexpr int At(int lane, int /*lanes*/) { return (2 * lane) + kFirst; }
@@ -138,18 +127,6 @@ struct Zip {
     return (lane % 2 * lanes) + (lane / kPerPart * kPerPart) + (kHigh * kPerPart / 2) + (lane % kPerPart / 2);
   }
 };
-
-// The vector that starts `offset` bytes into a and b laid end to end.
-template <class V>
-ASCEND_SIM_INLINE V Straddle(V a, V b, ptrdiff_t offset) {
-#ifdef __AVX512BW__
-  const auto bytes = Vec<int8_t>(Counting<Vec<int8_t>>() + static_cast<int8_t>(offset));
-  return As<V>(_mm512_permutex2var_epi8(As<__m512i>(a), As<__m512i>(bytes), As<__m512i>(b)));
-#else
-  const V both[2] = {a, b};
-  return Load<V>(reinterpret_cast<const uint8_t*>(both) + offset);
-#endif
-}
 
 template <class V>
 using HalfOf = Vec<LaneOf<V>, kLanesOf<V> / 2>;

@@ -9,6 +9,7 @@ namespace ascend_sim {
 
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;
+constexpr uint32_t kMaxBlockDim = 65535;
 constexpr uint32_t kUbBytes = 192 * 1024;
 constexpr uint32_t kLibraryUbBytes = 8 * 1024;  // at the top of the unified buffer; Select uses them
 
@@ -22,8 +23,39 @@ struct Site {
   }
 };
 
+// The units of a core that work at the same time: scalar, vector, copy in and copy out.
 enum class Pipe : uint8_t { kS, kV, kMte2, kMte3 };
-constexpr int kPipes = 4;
+
+struct PipeInfo {
+  const char* name;
+  const char* actor;  // the subject of a sentence in a report
+};
+
+// One row for each Pipe.
+constexpr PipeInfo kPipeInfo[] = {
+    {"S", "the scalar pipe"},
+    {"V", "the vector pipe"},
+    {"MTE2", "an inbound copy"},
+    {"MTE3", "an outbound copy"},
+};
+constexpr int kPipes = sizeof(kPipeInfo) / sizeof(kPipeInfo[0]);
+constexpr Pipe kAllPipes[kPipes] = {Pipe::kS, Pipe::kV, Pipe::kMte2, Pipe::kMte3};
+
+constexpr PipeInfo Info(Pipe pipe) { return kPipeInfo[static_cast<int>(pipe)]; }
+constexpr const char* Name(Pipe pipe) { return Info(pipe).name; }
+
+// The two ends of a flag: the pipe that sets it and the pipe that waits for it. Ascend C calls this a HardEvent.
+struct Event {
+  Pipe from;
+  Pipe to;
+};
+
+constexpr int kEvents = kPipes * kPipes;
+constexpr int kFlagsPerEvent = 8;
+
+// These two convert between an event and a number below kEvents.
+constexpr int EventIndex(Event event) { return (static_cast<int>(event.from) * kPipes) + static_cast<int>(event.to); }
+constexpr Event EventAt(int index) { return {static_cast<Pipe>(index / kPipes), static_cast<Pipe>(index % kPipes)}; }
 
 enum class FaultKind : uint8_t {
   kOutOfBounds,
@@ -36,7 +68,6 @@ enum class FaultKind : uint8_t {
   kLeak,
 };
 
-ASCEND_SIM_API const char* Name(Pipe pipe);
 ASCEND_SIM_API const char* Name(FaultKind kind);  // as reports spell it: "out-of-bounds"
 
 }  // namespace ascend_sim

@@ -186,11 +186,6 @@ ASCEND_SIM_API void FailAssertion(const char* condition, const char* format, con
 
 // ---- Synchronisation
 
-struct Event {
-  Pipe from;
-  Pipe to;
-};
-
 ASCEND_SIM_API void SetFlag(Event event, int32_t id, Site site);
 ASCEND_SIM_API void WaitFlag(Event event, int32_t id, Site site);
 ASCEND_SIM_API void PipeBarrier(Pipe pipe, Site site);

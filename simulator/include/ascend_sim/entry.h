@@ -63,25 +63,13 @@ struct Signature {
 // The element type with one of the numbers of graph/c_types.h.
 template <uint64_t kCode>
 struct TypeCode;
-#define ASCEND_SIM_TYPE_CODE(code, T) \
-  template <>                         \
-  struct TypeCode<C_DT_##code> {      \
-    using Type = T;                   \
+#define ASCEND_SIM_ROW(enumerator, numpy, ascendC, cann, code, ...) \
+  template <>                                                       \
+  struct TypeCode<code> {                                           \
+    using Type = ascendC;                                           \
   };
-ASCEND_SIM_TYPE_CODE(FLOAT16, half)
-ASCEND_SIM_TYPE_CODE(BF16, bfloat16_t)
-ASCEND_SIM_TYPE_CODE(FLOAT, float)
-ASCEND_SIM_TYPE_CODE(DOUBLE, double)
-ASCEND_SIM_TYPE_CODE(BOOL, bool)
-ASCEND_SIM_TYPE_CODE(INT8, int8_t)
-ASCEND_SIM_TYPE_CODE(INT16, int16_t)
-ASCEND_SIM_TYPE_CODE(INT32, int32_t)
-ASCEND_SIM_TYPE_CODE(INT64, int64_t)
-ASCEND_SIM_TYPE_CODE(UINT8, uint8_t)
-ASCEND_SIM_TYPE_CODE(UINT16, uint16_t)
-ASCEND_SIM_TYPE_CODE(UINT32, uint32_t)
-ASCEND_SIM_TYPE_CODE(UINT64, uint64_t)
-#undef ASCEND_SIM_TYPE_CODE
+ASCEND_SIM_ELEMENT_TYPES(ASCEND_SIM_ROW)
+#undef ASCEND_SIM_ROW
 
 // A library describes one entry. Taking the function as an argument picks it out from others of its name, such as abs.
 template <class... Parameters>
@@ -109,6 +97,11 @@ Entry DescribeEntry(void (*function)(Parameters...)) {
 #define DT_BOOL 12
 #define DT_BF16 27
 #define FORMAT_ND 2
+
+// A macro cannot define other macros, so the list above is written out. This checks it against the table.
+#define ASCEND_SIM_ROW(enumerator, numpy, ascendC, cann, code, ...) static_assert(DT_##cann == code);
+ASCEND_SIM_ELEMENT_TYPES(ASCEND_SIM_ROW)
+#undef ASCEND_SIM_ROW
 
 #define ASCEND_SIM_EXPORT(...)                                              \
   extern "C" ASCEND_SIM_API void AscendSimEntry(ascend_sim::Entry* entry) { \

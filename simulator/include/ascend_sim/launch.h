@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ascend_sim/basics.h"
+#include "ascend_sim/fast_paths.h"
 
 namespace ascend_sim {
 
@@ -46,10 +47,10 @@ class Mutator;
 
 struct Options {
   Chip chip = Chips().front();
-  bool check = true;         // races and garbage; bounds, alignment and parameters are always checked
-  bool autoSync = false;     // assume the ordering that the vendor's compiler adds
-  unsigned threads = 0;      // 0 for as many as the host has
-  bool eagerCopies = false;  // copy inputs at once instead of reading them in place; the reference in tests
+  bool check = true;      // races and garbage; bounds, alignment and parameters are always checked
+  bool autoSync = false;  // assume the ordering that the vendor's compiler adds
+  unsigned threads = 0;   // 0 for as many as the host has
+  FastPaths fastPaths;
   Profiler* profiler = nullptr;
   Mutator* mutator = nullptr;
   std::string* printed = nullptr;  // collects what the kernel prints; if null, that goes to the standard output
@@ -69,6 +70,10 @@ struct Launch {
   // gives the same result on every run. Otherwise the garbage is what the last block left.
   bool repeatableGarbage = true;
 };
+
+// Whether an argument with this name is the workspace of a kernel that is launched directly, with no operator around
+// it.
+ASCEND_SIM_API bool IsWorkspaceName(const char* name);
 
 // What the kernel did wrong. what() is the whole report.
 class ASCEND_SIM_API Fault : public std::runtime_error {

@@ -4,27 +4,9 @@
 #include <cstdint>
 
 #include "ascend_sim/basics.h"
+#include "ascend_sim/element_types.h"
 
 namespace ascend_sim {
-
-enum class Type : uint8_t {
-  kInt8,
-  kUint8,
-  kInt16,
-  kUint16,
-  kInt32,
-  kUint32,
-  kInt64,
-  kUint64,
-  kHalf,
-  kBfloat16,
-  kFloat,
-  kDouble,
-};
-constexpr int kTypes = 12;
-
-inline constexpr uint8_t kSizes[kTypes] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
-constexpr uint32_t SizeOf(Type type) { return kSizes[static_cast<int>(type)]; }
 
 // Which source lanes feed each result lane. It also fixes what an instruction's regions mean; w is Instruction::writes
 // and r is Instruction::reads.
@@ -143,6 +125,15 @@ constexpr int kOps = sizeof(kOpInfo) / sizeof(kOpInfo[0]);
 
 constexpr const OpInfo& Info(Op op) { return kOpInfo[static_cast<int>(op)]; }
 
+// Whether this is an element-wise operation that widens its operands to float, and rounds the result to any type.
+constexpr bool ComputesInFloat(Op op) {
+  return op == Op::kDiv || op == Op::kExp || op == Op::kLn || op == Op::kSqrt || op == Op::kRsqrt ||
+         op == Op::kReciprocal || op == Op::kLeakyRelu || op == Op::kAddRelu || op == Op::kSubRelu ||
+         op == Op::kMulCast || op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd ||
+         op == Op::kMulAddRelu || op == Op::kCastDeq || op == Op::kCastToInt4 || op == Op::kCastFromInt4 ||
+         op == Op::kPairReduceSum;
+}
+
 // What outbound copies do with the value that global memory holds.
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
@@ -160,11 +151,20 @@ enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_O
 
 namespace ascend_sim {
 
+constexpr bool RoundsToNearestEven(AscendC::RoundMode mode) {
+  return mode == AscendC::RoundMode::CAST_NONE || mode == AscendC::RoundMode::CAST_RINT;
+}
+
+constexpr uint32_t ModeBit(AscendC::RoundMode mode) { return 1U << static_cast<int>(mode); }
+
 // The rounding modes that Cast has between two types, as a bit for each RoundMode; 0 if there is no such Cast.
 constexpr uint32_t CastModes(Type to, Type from) {
-  constexpr uint32_t kNone = 1;
-  constexpr uint32_t kRounded = 0b0111110;
-  constexpr uint32_t kOdd = 0b1000000;
+  using AscendC::RoundMode;
+  constexpr uint32_t kNone = ModeBit(RoundMode::CAST_NONE);
+  constexpr uint32_t kRounded = ModeBit(RoundMode::CAST_RINT) | ModeBit(RoundMode::CAST_FLOOR) |
+                                ModeBit(RoundMode::CAST_CEIL) | ModeBit(RoundMode::CAST_ROUND) |
+                                ModeBit(RoundMode::CAST_TRUNC);
+  constexpr uint32_t kOdd = ModeBit(RoundMode::CAST_ODD);
   struct Row {
     Type from;
     Type to;

@@ -28,7 +28,7 @@ T FromBits(uint64_t bits) {
 // Constants are converted by the compiler, which cannot call Convert. They must be finite, and within range.
 template <Type kType>
 struct SmallFloatConstant {
-  static constexpr int kUnits = kType == Type::kHalf ? 1024 : 128;  // from one power of two to the next
+  static constexpr int kUnits = 1 << Info(kType).fractionBits;  // from one power of two to the next
   static constexpr double kSmallest = kType == Type::kHalf ? 0x1p-24 : 0x1p-133;
 
   static constexpr uint16_t Bits(double value) {
@@ -82,13 +82,23 @@ using Bfloat16 = SmallFloat<Type::kBfloat16>;
 template <class T, class... Allowed>
 constexpr bool kIsAny = (std::is_same_v<T, Allowed> || ...);
 
+// Returns the type of this kind and size. There must be one.
+constexpr Type FindType(TypeKind kind, uint32_t bytes) {
+  int index = 0;
+  while (kTypeInfo[index].kind != kind || kTypeInfo[index].bytes != bytes) ++index;
+  return static_cast<Type>(index);
+}
+
+// Returns the type that instructions use for a C++ type. For bool that is kUint8.
 template <class T>
 constexpr Type TypeOf() {
   static_assert(std::is_arithmetic_v<T> || kIsAny<T, Half, Bfloat16>, "a tensor's elements must be numbers");
   if (std::is_same_v<T, Half>) return Type::kHalf;
   if (std::is_same_v<T, Bfloat16>) return Type::kBfloat16;
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Type::kFloat : Type::kDouble;
-  return static_cast<Type>((2 * __builtin_ctz(sizeof(T))) + (std::is_signed_v<T> ? 0 : 1));
+  constexpr Type kInteger =
+      FindType(std::is_signed_v<T> ? TypeKind::kSigned : TypeKind::kUnsigned, std::is_integral_v<T> ? sizeof(T) : 1);
+  return kInteger;
 }
 
 }  // namespace ascend_sim

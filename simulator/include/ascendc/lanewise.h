@@ -7,8 +7,7 @@
 namespace AscendC {
 namespace detail {
 
-// The routines from Div on are built for any width of result.
-inline void IssueLanewise(const VectorCall& call) { call.op < Op::kDiv ? Lanewise(call) : Compute(call, false); }
+inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? Compute(call, false) : Lanewise(call); }
 
 }  // namespace detail
 

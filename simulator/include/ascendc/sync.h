@@ -3,36 +3,43 @@
 
 #include "ascendc/language.h"
 
-enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum pipe_t : uint8_t {
+  PIPE_S = static_cast<uint8_t>(ascend_sim::Pipe::kS),
+  PIPE_V = static_cast<uint8_t>(ascend_sim::Pipe::kV),
+  PIPE_MTE2 = static_cast<uint8_t>(ascend_sim::Pipe::kMte2),
+  PIPE_MTE3 = static_cast<uint8_t>(ascend_sim::Pipe::kMte3),
+  PIPE_ALL = ascend_sim::kPipes,
+};
 enum event_t : uint8_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace AscendC {
 
 using TEventID = int8_t;
 
-// Numbered 4 x the pipe that raises the flag + the pipe that waits.
+namespace detail {
+constexpr int EventIndex(pipe_t from, pipe_t to) {
+  return ascend_sim::EventIndex({static_cast<ascend_sim::Pipe>(from), static_cast<ascend_sim::Pipe>(to)});
+}
+}  // namespace detail
+
 enum class HardEvent : uint8_t {
-  S_V = 1,
-  S_MTE2,
-  S_MTE3,
-  V_S,
-  V_V,
-  V_MTE2,
-  V_MTE3,
-  MTE2_S,
-  MTE2_V,
-  MTE2_MTE3 = 11,
-  MTE3_S,
-  MTE3_V,
-  MTE3_MTE2,
+  S_V = detail::EventIndex(PIPE_S, PIPE_V),
+  S_MTE2 = detail::EventIndex(PIPE_S, PIPE_MTE2),
+  S_MTE3 = detail::EventIndex(PIPE_S, PIPE_MTE3),
+  V_S = detail::EventIndex(PIPE_V, PIPE_S),
+  V_V = detail::EventIndex(PIPE_V, PIPE_V),
+  V_MTE2 = detail::EventIndex(PIPE_V, PIPE_MTE2),
+  V_MTE3 = detail::EventIndex(PIPE_V, PIPE_MTE3),
+  MTE2_S = detail::EventIndex(PIPE_MTE2, PIPE_S),
+  MTE2_V = detail::EventIndex(PIPE_MTE2, PIPE_V),
+  MTE2_MTE3 = detail::EventIndex(PIPE_MTE2, PIPE_MTE3),
+  MTE3_S = detail::EventIndex(PIPE_MTE3, PIPE_S),
+  MTE3_V = detail::EventIndex(PIPE_MTE3, PIPE_V),
+  MTE3_MTE2 = detail::EventIndex(PIPE_MTE3, PIPE_MTE2),
 };
 
 namespace detail {
-constexpr ascend_sim::Event ToEvent(HardEvent event) {
-  const int number = static_cast<int>(event);
-  return {static_cast<ascend_sim::Pipe>(number / ascend_sim::kPipes),
-          static_cast<ascend_sim::Pipe>(number % ascend_sim::kPipes)};
-}
+constexpr ascend_sim::Event ToEvent(HardEvent event) { return ascend_sim::EventAt(static_cast<int>(event)); }
 }  // namespace detail
 
 template <HardEvent event>
@@ -72,7 +79,7 @@ class TQueSync {
   void WaitFlag(TEventID id, ASCEND_SIM_SITE) { AscendC::WaitFlag<kEvent>(id, site); }
 
  private:
-  static constexpr auto kEvent = static_cast<HardEvent>((from * ascend_sim::kPipes) + to);
+  static constexpr auto kEvent = static_cast<HardEvent>(detail::EventIndex(from, to));
 };
 
 template <bool isAIVOnly = true>

@@ -2,9 +2,9 @@
 #include <stdexcept>
 
 #include "ascend_sim/launch.h"
-#include "bench.h"
+#include "harness.h"
 
-namespace bench {
+namespace harness {
 namespace {
 
 // Few enough different calls that most have been made before, here or in an earlier trial.
@@ -67,9 +67,9 @@ void InAnotherMode() {
 template <class Call>
 void ExpectFault(ascend_sim::FaultKind kind, Call call) {
   const Image before;
-  Run(before, [&] { call(false); }, false);
+  Run(before, [&] { call(false); });
   try {
-    Run(before, [&] { call(true); }, false);
+    Run(before, [&] { call(true); });
   } catch (const ascend_sim::Fault& fault) {
     if (fault.kind == kind) return;
   }
@@ -106,4 +106,4 @@ const Test kTests[] = {{"repeated calls", Again},
                        {"repeated calls with a fault", WithFaults}};
 
 }  // namespace
-}  // namespace bench
+}  // namespace harness

@@ -1,6 +1,6 @@
-// What the twins share. A twin is one small kernel with a mistake in it, which `fixed` puts right.
+// What the examples share. An example is one small kernel with a mistake in it, which `fixed` puts right.
 //
-// test_twins.py reads these comments in a twin:
+// test_fault_examples.py reads these comments in an example:
 //   // fault: KIND   the faulty kernel is reported at this line, with that kind
 //   // also          the report names this line too
 //   // wrong         no fault is due, but the faulty kernel fails the Expect on this line
@@ -89,9 +89,9 @@ inline float FromBits(uint32_t bits) {
 
 inline DataCopyExtParams Burst(uint32_t bytes) { return {1, bytes, 0, 0, 0}; }
 
-inline std::vector<void (*)(Rig&, bool)> twins;
+inline std::vector<void (*)(Rig&, bool)> examples;
 
-#define TWIN(name, cores)                             \
-  inline void name(Rig& r, bool fixed);               \
-  const bool k##name = (twins.push_back(name), true); \
+#define EXAMPLE(name, cores)                             \
+  inline void name(Rig& r, bool fixed);                  \
+  const bool k##name = (examples.push_back(name), true); \
   inline void name([[maybe_unused]] Rig& r, bool fixed)

@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "ascend_sim/fast_paths.h"
 #include "kernel_operator.h"
 
-namespace bench {
+namespace harness {
 
 using namespace AscendC;  // NOLINT(google-build-using-namespace)
 
@@ -143,12 +144,14 @@ LocalTensor<T> Tensor(uint32_t address) {
 
 // Loads `before` in a random pattern of bursts, runs `calls`, and throws unless the buffer then equals `after`.
 void Expect(const Image& before, const std::function<void()>& calls, const Image& after);
-// The same, giving the buffer.
-Image Run(const Image& before, const std::function<void()>& calls, bool eagerCopies);
+// Returns the switches with every fast path off.
+ascend_sim::FastPaths NoFastPaths();
+// Loads `before` and runs `calls` as Expect does, and returns the buffer.
+Image Run(const Image& before, const std::function<void()>& calls, const ascend_sim::FastPaths& fastPaths = {});
 
 // Made at namespace scope, once for each test.
 struct Test {
   Test(const char* name, void (*trial)()) noexcept;
 };
 
-}  // namespace bench
+}  // namespace harness

@@ -1,4 +1,4 @@
-"""Builds the program in instructions/, which holds each instruction against a reference, and runs it on every set."""
+"""Builds the program in this folder, which holds each instruction against a reference, and runs it on every set."""
 
 import re
 import subprocess
@@ -20,7 +20,7 @@ def program(tmp_path_factory):
         return built
 
     with ThreadPoolExecutor() as pool:
-        objects = list(pool.map(compile_one, (Path(__file__).parent / "instructions").glob("*.cpp")))
+        objects = list(pool.map(compile_one, Path(__file__).parent.glob("*.cpp")))
     link = [f"-L{LIBRARY_DIR}", "-lascend_sim", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     run_compiler([*objects, *link, "-o", str(folder / "instructions")])
     return folder / "instructions"

@@ -1,6 +1,6 @@
 // The program's frame: `instructions SET` tries every test on that instruction set, and with no argument lists the
 // sets.
-#include "bench.h"
+#include "harness.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -9,7 +9,7 @@
 
 #include "ascend_sim/launch.h"
 
-namespace bench {
+namespace harness {
 namespace {
 
 constexpr int kTrials = 60;
@@ -117,7 +117,7 @@ void Form::ForEachLane(const std::function<void(uint32_t, uint32_t)>& visit) con
   }
 }
 
-Image Run(const Image& before, const std::function<void()>& calls, bool eagerCopies) {
+Image Run(const Image& before, const std::function<void()>& calls, const ascend_sim::FastPaths& fastPaths) {
   const uint32_t burst = 32U << Between(2, 9);
   const uint32_t gap = Coin() ? 0 : Between(1, 70);
   std::vector<uint8_t> input((size_t{kImageBytes / burst} * (burst + gap)) - gap);
@@ -140,23 +140,29 @@ Image Run(const Image& before, const std::function<void()>& calls, bool eagerCop
   };
   ascend_sim::Options options;
   options.check = false;
-  options.eagerCopies = eagerCopies;
+  options.fastPaths = fastPaths;
   ascend_sim::Run(launch, options);
   return after;
 }
 
+ascend_sim::FastPaths NoFastPaths() {
+  ascend_sim::FastPaths paths;
+  for (const auto& [name, member] : ascend_sim::kFastPathSwitches) paths.*member = false;
+  return paths;
+}
+
 void Expect(const Image& before, const std::function<void()>& calls, const Image& after) {
-  for (const bool eager : {true, false}) {
-    const Image got = Run(before, calls, eager);
+  for (const bool plain : {true, false}) {
+    const Image got = Run(before, calls, plain ? NoFastPaths() : ascend_sim::FastPaths());
     if (got.bytes == after.bytes) continue;
     const size_t at = std::mismatch(got.bytes.begin(), got.bytes.end(), after.bytes.begin()).first - got.bytes.begin();
-    throw std::runtime_error(std::string(eager ? "eager" : "deferred") + " copies: the word at " +
+    throw std::runtime_error(std::string(plain ? "without" : "with") + " fast paths: the word at " +
                              std::to_string(at / 4 * 4) + " is " + std::to_string(got.Get<uint32_t>(at / 4 * 4)) +
                              ", not " + std::to_string(after.Get<uint32_t>(at / 4 * 4)));
   }
 }
 
-}  // namespace bench
+}  // namespace harness
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc < 2) {
@@ -164,11 +170,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     return 0;
   }
   ascend_sim::UseInstructionSet(argv[1]);
-  const int trials = argc > 2 ? std::stoi(argv[2]) : bench::kTrials;
+  const int trials = argc > 2 ? std::stoi(argv[2]) : harness::kTrials;
   int failed = 0;
-  for (const auto& [name, trial] : bench::Tests()) {
+  for (const auto& [name, trial] : harness::Tests()) {
     for (int seed = 0; seed < trials; ++seed) {
-      bench::state = uint64_t{1000003} * seed;
+      harness::state = uint64_t{1000003} * seed;
       try {
         trial();
       } catch (const std::exception& error) {
@@ -178,6 +184,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
       }
     }
   }
-  std::printf("%zu tests, %d failed\n", bench::Tests().size(), failed);
+  std::printf("%zu tests, %d failed\n", harness::Tests().size(), failed);
   return failed == 0 ? 0 : 1;
 }

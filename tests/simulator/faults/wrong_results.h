@@ -1,12 +1,12 @@
 // Mistakes that break no rule. The simulator gives the device's answer, or an unkind one where that is not documented.
 #pragma once
 
-#include "twin.h"
+#include "example.h"
 
 constexpr uint32_t kMinusInfinity = 0xFF800000;
 constexpr uint32_t kNanWithPayload = 0x7FC01234;
 
-TWIN(StrideOf256Wraps, 1) {
+EXAMPLE(StrideOf256Wraps, 1) {
   TBuf<TPosition::VECCALC> buffer;
   r.pipe.InitBuffer(buffer, 9 * 1024);
   const LocalTensor<float> rows = buffer.Get<float>();
@@ -20,27 +20,27 @@ TWIN(StrideOf256Wraps, 1) {
   r.Expect(Read(r.b, 64) == 2);  // wrong
 }
 
-TWIN(PadWithTheLowestFiniteValue, 1) {
+EXAMPLE(PadWithTheLowestFiniteValue, 1) {
   Fill(r.a, FromBits(fixed ? kMinusInfinity : 0xFF7FFFFF), 64);
   Fill(r.a, FromBits(kMinusInfinity), 40);
   WholeReduceMax(r.b, r.a, 64, 1, 1, 1, 8);
   r.Expect(Read(r.b, 0) == FromBits(kMinusInfinity));  // wrong
 }
 
-TWIN(IsPadAloneChoosesNothing, 1) {
+EXAMPLE(IsPadAloneChoosesNothing, 1) {
   const uint8_t right = fixed ? 3 : 0;
   DataCopyPad(r.a, r.x[1], Burst(20), {true, 0, right, -1.0F});
   r.Expect(Read(r.a, 7) == -1);  // wrong
 }
 
-TWIN(SignedShiftKeepsTheSign, 1) {
+EXAMPLE(SignedShiftKeepsTheSign, 1) {
   Write(As<int32_t>(r.a), 0, 1);
   if (fixed) ShiftLeft(As<uint32_t>(r.b), As<uint32_t>(r.a), 31U, 1);
   if (!fixed) ShiftLeft(As<int32_t>(r.b), As<int32_t>(r.a), 31, 1);
   r.Expect(Read(As<uint32_t>(r.b), 0) == 0x80000000);  // wrong
 }
 
-TWIN(NotEqualNeverFindsNan, 1) {
+EXAMPLE(NotEqualNeverFindsNan, 1) {
   Load(r);
   Write(r.a, 2, FromBits(kNanWithPayload));
   Compare(As<uint8_t>(r.b), r.a, r.a, fixed ? CMPMODE::EQ : CMPMODE::NE, 64);
@@ -48,7 +48,7 @@ TWIN(NotEqualNeverFindsNan, 1) {
   r.Expect((fixed ? ~bits : bits) == 4);  // wrong
 }
 
-TWIN(IndexKeptInAHalf, 1) {
+EXAMPLE(IndexKeptInAHalf, 1) {
   Fill(r.a, 2049);
   if (!fixed) Cast(As<half>(r.b), r.a, RoundMode::CAST_RINT, 8);
   Drain();
@@ -56,14 +56,14 @@ TWIN(IndexKeptInAHalf, 1) {
   r.Expect(Read(r.a, 0) == 2049);  // wrong
 }
 
-TWIN(IndexOfANan, 1) {
+EXAMPLE(IndexOfANan, 1) {
   Load(r);
   Write(r.a, 5, FromBits(fixed ? 0x7F800000 : kNanWithPayload));
   WholeReduceMax(r.b, r.a, 64, 1, 1, 1, 8);
   r.Expect(Read(As<uint32_t>(r.b), 1) == 5);  // wrong
 }
 
-TWIN(IndexAmongBothZeros, 1) {
+EXAMPLE(IndexAmongBothZeros, 1) {
   Fill(r.a, -1);
   Write(r.a, 3, -0.0F);
   Write(r.a, 9, 0.0F);
@@ -73,7 +73,7 @@ TWIN(IndexAmongBothZeros, 1) {
   r.Expect(Read(As<uint32_t>(r.b), 1) == 3);  // wrong
 }
 
-TWIN(BitsCarriedThroughMax, 1) {
+EXAMPLE(BitsCarriedThroughMax, 1) {
   Fill(r.a, FromBits(kNanWithPayload));
   if (fixed) Max(As<int32_t>(r.b), As<int32_t>(r.a), As<int32_t>(r.a), 8);
   if (!fixed) Max(r.b, r.a, r.a, 8);
@@ -87,13 +87,13 @@ inline uint32_t FirstInSortedOrder(Rig& r) {
   return Read(As<uint32_t>(r.c), 1);
 }
 
-TWIN(SortPutsNanFirst, 1) {
+EXAMPLE(SortPutsNanFirst, 1) {
   Load(r);
   Write(r.a, 5, FromBits(fixed ? 0x7F800000 : kNanWithPayload));
   r.Expect(FirstInSortedOrder(r) == 5);  // wrong
 }
 
-TWIN(SortTiesBothZeros, 1) {
+EXAMPLE(SortTiesBothZeros, 1) {
   Fill(r.a, -1);
   Write(r.a, 3, 0.0F);
   Write(r.a, 9, -0.0F);
@@ -101,7 +101,7 @@ TWIN(SortTiesBothZeros, 1) {
   r.Expect(FirstInSortedOrder(r) == 3);  // wrong
 }
 
-TWIN(AtomicMaxOfANan, 1) {
+EXAMPLE(AtomicMaxOfANan, 1) {
   Fill(r.a, FromBits(fixed ? 0x7F800000 : kNanWithPayload));
   SetAtomicMax<float>();
   DataCopy(r.y, r.a, 8);

@@ -14,7 +14,7 @@ import ascend_reduce as ar
 from ascend_reduce.cli import main
 from processes import ENDLESS_KERNEL, closed_pipe, started
 
-EXAMPLE = Path(__file__).parent.parent / "examples/add"
+EXAMPLE = Path(__file__).parents[3] / "examples/add"
 
 PROGRAM = """#include "acl/acl.h"
 #define LAUNCH(blocks, ...) Move<<<blocks, 0, stream>>>(__VA_ARGS__)

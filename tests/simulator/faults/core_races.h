@@ -1,23 +1,23 @@
 #pragma once
 
-#include "twin.h"
+#include "example.h"
 
 inline void Flush(const GlobalTensor<int32_t>& at) {
   DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(at);
 }
 
-TWIN(TailRoundedUpOverANeighbour, 4) {
+EXAMPLE(TailRoundedUpOverANeighbour, 4) {
   Fill(r.a, 1);
   DataCopyPad(r.y[r.core * 5], r.a, Burst(fixed ? 20 : 32));  // fault: core-race
 }
 
-TWIN(ColumnsThatOverlap, 4) {
+EXAMPLE(ColumnsThatOverlap, 4) {
   Fill(r.a, 1);
   const uint32_t bytes = fixed ? 12 : 16;
   DataCopyPad(r.y[r.core * 3], r.a, DataCopyExtParams{8, bytes, 0, 48 - bytes, 0});  // fault: core-race
 }
 
-TWIN(CombineWithoutSyncAll, 4) {
+EXAMPLE(CombineWithoutSyncAll, 4) {
   Fill(r.a, 1);
   DataCopy(r.y[r.core * 8], r.a, 8);  // also
   Drain();
@@ -26,7 +26,7 @@ TWIN(CombineWithoutSyncAll, 4) {
 }
 
 // Run one after another, the last core finds every partial result in place, and they could pass for flags.
-TWIN(LastCoreReadsIntegersOnce, 4) {
+EXAMPLE(LastCoreReadsIntegersOnce, 4) {
   Fill(r.a, 1);
   DataCopy(r.words[r.core * 8], As<int32_t>(r.a), 8);  // also
   Drain();
@@ -37,7 +37,7 @@ TWIN(LastCoreReadsIntegersOnce, 4) {
 }
 
 // It loads the same integers again and again, but is no poll.
-TWIN(IncrementASharedCounter, 2) {
+EXAMPLE(IncrementASharedCounter, 2) {
   const GlobalTensor<int32_t> counter = r.words[fixed ? r.core * 8 : 0];
   for (int round = 0; round < 8; ++round) {
     DataCopy(As<int32_t>(r.a), counter, 8);
@@ -47,21 +47,21 @@ TWIN(IncrementASharedCounter, 2) {
   }
 }
 
-TWIN(OverwriteWhatOthersStillRead, 4) {
+EXAMPLE(OverwriteWhatOthersStillRead, 4) {
   DataCopy(r.a, r.y, 32);  // also
   Drain();
   if (fixed) SyncAll();
   if (r.core == 0) DataCopy(r.y, r.a, 32);  // fault: core-race
 }
 
-TWIN(SumWithoutAtomics, 4) {
+EXAMPLE(SumWithoutAtomics, 4) {
   Fill(r.a, 1);
   if (fixed) SetAtomicAdd<float>();
   DataCopy(r.y, r.a, 8);  // fault: core-race
   SetAtomicNone();
 }
 
-TWIN(AtomicsOfTwoKinds, 4) {
+EXAMPLE(AtomicsOfTwoKinds, 4) {
   Fill(r.a, 1);
   SetAtomicMax<float>();
   if (!fixed && r.core == 2) SetAtomicAdd<float>();
@@ -69,7 +69,7 @@ TWIN(AtomicsOfTwoKinds, 4) {
   SetAtomicNone();
 }
 
-TWIN(AtomicsBeforeTheirStartValue, 4) {
+EXAMPLE(AtomicsBeforeTheirStartValue, 4) {
   Fill(r.a, 1);
   if (r.core == 0) DataCopy(r.y, r.a, 8);  // also
   Drain();
@@ -79,24 +79,24 @@ TWIN(AtomicsBeforeTheirStartValue, 4) {
   SetAtomicNone();
 }
 
-TWIN(ScalarWritesShareALine, 4) {
+EXAMPLE(ScalarWritesShareALine, 4) {
   r.y.SetValue(r.core * (fixed ? 16 : 8), 1.0F);  // fault: core-race
 }
 
-TWIN(ScalarWriteBesideACopy, 2) {
+EXAMPLE(ScalarWriteBesideACopy, 2) {
   if (r.core == 0) r.y.SetValue(0, 1.0F);  // also
   Fill(r.a, 1);
   if (r.core == 1) DataCopy(r.y[fixed ? 16 : 8], r.a, 8);  // fault: core-race
 }
 
-TWIN(ScalarWriteNotFlushedForSyncAll, 2) {
+EXAMPLE(ScalarWriteNotFlushedForSyncAll, 2) {
   if (r.core == 0) r.words.SetValue(0, 1);  // also
   if (fixed) Flush(r.words);
   SyncAll();
   if (r.core == 1) r.words.GetValue(0);  // fault: core-race
 }
 
-TWIN(LineCachedBeforeSyncAll, 2) {
+EXAMPLE(LineCachedBeforeSyncAll, 2) {
   Fill(r.a, 1);
   if (r.core == 0) DataCopy(r.y[8], r.a, 8);  // also
   if (r.core == 1) r.words.GetValue(0);
@@ -116,7 +116,7 @@ inline void RaiseFlag(Rig& r, uint32_t at) {
 }
 
 // Each core hands its data to the one before it, so every one but the last has to spin.
-TWIN(FlagRaisedBeforeItsData, 4) {
+EXAMPLE(FlagRaisedBeforeItsData, 4) {
   Fill(r.a, 1);
   DataCopy(r.y[512 + (r.core * 8)], r.a, 8);  // also
   if (fixed) Order<HardEvent::MTE3_S>();
@@ -127,7 +127,7 @@ TWIN(FlagRaisedBeforeItsData, 4) {
 }
 
 // The data is written in so many pieces, on both sides of the flag, that the checker joins its records of them.
-TWIN(ReadPastWhatTheFlagCovers, 2) {
+EXAMPLE(ReadPastWhatTheFlagCovers, 2) {
   if (r.core == 1) {
     AwaitFlag(r, 0);
     DataCopyPad(r.b, r.y[16], Burst(fixed ? 1200 : 1204), {});  // fault: core-race
@@ -143,7 +143,7 @@ TWIN(ReadPastWhatTheFlagCovers, 2) {
 }
 
 // Core 0 reaches core 3 through two others; none of them need spin if they run in order.
-TWIN(ChainOfFlagsWithAGap, 4) {
+EXAMPLE(ChainOfFlagsWithAGap, 4) {
   Fill(r.a, 1);
   if (r.core == 0) DataCopy(r.y[512], r.a, 8);  // also
   Drain();
@@ -152,7 +152,7 @@ TWIN(ChainOfFlagsWithAGap, 4) {
   if (r.core == 3) DataCopy(r.b, r.y[512], 8);  // fault: core-race
 }
 
-TWIN(CounterPolledByCopies, 4) {
+EXAMPLE(CounterPolledByCopies, 4) {
   Duplicate(As<int32_t>(r.a), 1, 8);
   Drain();
   DataCopy(r.y[512 + (r.core * 8)], r.a, 8);  // also

@@ -1,7 +1,7 @@
 // Element-wise arithmetic, Cast, Compare and Select, lane by lane.
-#include "bench.h"
+#include "harness.h"
 
-namespace bench {
+namespace harness {
 namespace {
 
 template <class T>
@@ -259,4 +259,4 @@ const Test kTests[] = {
 };
 
 }  // namespace
-}  // namespace bench
+}  // namespace harness

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "ascend_sim/launch.h"
-#include "twin.h"
+#include "example.h"
 
 constexpr uint32_t kOutputs = 20;
 
@@ -37,21 +37,21 @@ inline void WriteOutput(Rig& r, const LocalTensor<float>& from) {
   if (r.core == 0) DataCopyPad(r.y, from, Burst(kOutputs * sizeof(float)));
 }
 
-TWIN(OutputTailNeverWritten, 1) {
+EXAMPLE(OutputTailNeverWritten, 1) {
   AsOperator(2, [&](Rig& on, GlobalTensor<float>& /*workspace*/) {
     if (fixed) return DataCopyPad(on.y[on.core * 10], on.a, Burst(40));
     DataCopy(on.y[on.core * 10], on.a, 10);  // fault: uninitialized
   });
 }
 
-TWIN(WriteToAnInput, 1) {
+EXAMPLE(WriteToAnInput, 1) {
   AsOperator(1, [&](Rig& on, GlobalTensor<float>& workspace) {
     DataCopy(fixed ? workspace : on.x, on.a, 8);  // fault: bad-parameter
     WriteOutput(on, on.a);
   });
 }
 
-TWIN(WorkspaceSlotNeverWritten, 1) {
+EXAMPLE(WorkspaceSlotNeverWritten, 1) {
   AsOperator(3, [&](Rig& on, GlobalTensor<float>& workspace) {
     if (fixed || on.core != 1) DataCopy(workspace[on.core * 1020], on.a, 8);
     SyncAll();
@@ -61,7 +61,7 @@ TWIN(WorkspaceSlotNeverWritten, 1) {
   });
 }
 
-TWIN(ReadBackMoreThanWasWritten, 1) {
+EXAMPLE(ReadBackMoreThanWasWritten, 1) {
   AsOperator(1, [&](Rig& on, GlobalTensor<float>& workspace) {
     DataCopyPad(workspace, on.a, Burst(20));
     Drain();
@@ -72,7 +72,7 @@ TWIN(ReadBackMoreThanWasWritten, 1) {
   });
 }
 
-TWIN(WorkspaceTakenForZero, 1) {
+EXAMPLE(WorkspaceTakenForZero, 1) {
   AsOperator(1, [&](Rig& on, GlobalTensor<float>& workspace) {
     if (fixed) workspace.SetValue(0, 0);
     workspace.GetValue(0);  // fault: uninitialized
@@ -80,7 +80,7 @@ TWIN(WorkspaceTakenForZero, 1) {
   });
 }
 
-TWIN(AtomicsWithNoStartValue, 1) {
+EXAMPLE(AtomicsWithNoStartValue, 1) {
   AsOperator(2, [&](Rig& on, GlobalTensor<float>& /*workspace*/) {
     if (fixed) WriteOutput(on, on.a);
     SyncAll();

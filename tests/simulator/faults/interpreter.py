@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 import ascend_reduce as ar
+from ascend_reduce import _core
+from ascend_reduce.settings import override
 
 SOURCE = Path(__file__).with_suffix(".cpp")
 STEPS = re.findall(r"k(\w+)", re.search(r"enum Step[^}]*", SOURCE.read_text())[0])
@@ -48,7 +50,23 @@ def kernel():
 
 
 def fault_in(rows, memory, cores=1):
-    """Runs the rows, and returns their fault or None."""
+    """Runs the rows, and returns their fault or None. The outcome must be the same with every fast path off."""
+    fault = _launch(rows, memory, cores)
+    every = tuple(_core.fast_paths())
+    with override(disabled_fast_paths=tuple(name for name in every if name != "merged_rows")):
+        assert str(_launch(rows, memory, cores)) == str(fault)
+    # If a transpose has several races, this last switch may change which one the report describes.
+    with override(disabled_fast_paths=every):
+        assert _summary(_launch(rows, memory, cores)) == _summary(fault)
+    return fault
+
+
+def _summary(fault):
+    """The kind, the line and the number of the instruction at which the kernel stopped."""
+    return fault and (fault.kind, fault.line, re.findall(r"\(instruction (\d+)\)", str(fault))[-1])
+
+
+def _launch(rows, memory, cores):
     try:
         kernel().launch(cores, memory, np.array(rows), len(rows))
     except ar.KernelFault as fault:

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "bench.h"
+#include "harness.h"
 
-namespace bench {
+namespace harness {
 namespace {
 
 // The first enabled lane of [first, first + count) that wins, or -1. NaN wins, and +0 is above -0.
@@ -335,4 +335,4 @@ const Test kTests[] = {
 };
 
 }  // namespace
-}  // namespace bench
+}  // namespace harness

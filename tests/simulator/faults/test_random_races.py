@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from faults.interpreter import Operand, enabled, fault_in, random_mask, row
+from simulator.faults.interpreter import Operand, enabled, fault_in, random_mask, row
 
 S, V, MTE2, MTE3 = range(4)
 GLOBAL = 1 << 17  # where the model puts global memory

@@ -1,67 +1,67 @@
-// Twins whose names begin with Vector or Scalar lack an ordering that the vendor's compiler adds.
+// Examples whose names begin with Vector or Scalar lack an ordering that the vendor's compiler adds.
 #pragma once
 
-#include "twin.h"
+#include "example.h"
 
-TWIN(ComputeBeforeTheCopyLands, 1) {
+EXAMPLE(ComputeBeforeTheCopyLands, 1) {
   DataCopy(r.a, r.x, 64);  // also
   if (fixed) Order<HardEvent::MTE2_V>();
   Adds(r.b, r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(CopyOutBeforeTheResult, 1) {
+EXAMPLE(CopyOutBeforeTheResult, 1) {
   Duplicate(r.a, 1.0F, 64);  // also
   if (fixed) Order<HardEvent::V_MTE3>();
   DataCopy(r.y, r.a, 64);  // fault: pipe-race
 }
 
-TWIN(FillThenCopyIn, 1) {
+EXAMPLE(FillThenCopyIn, 1) {
   Duplicate(r.a, 0.0F, 64);  // also
   if (fixed) Order<HardEvent::V_MTE2>();
   DataCopy(r.a, r.x, 32);  // fault: pipe-race
 }
 
-TWIN(RefillWhileStillRead, 1) {
+EXAMPLE(RefillWhileStillRead, 1) {
   Load(r);
   Adds(r.b, r.a, 1.0F, 64);  // also
   if (fixed) Order<HardEvent::V_MTE2>();
   DataCopy(r.a, r.x, 64);  // fault: pipe-race
 }
 
-TWIN(ReuseWhileCopiedOut, 1) {
+EXAMPLE(ReuseWhileCopiedOut, 1) {
   Fill(r.a, 1);
   DataCopy(r.y, r.a, 64);  // also
   if (fixed) Order<HardEvent::MTE3_V>();
   Duplicate(r.a, 2.0F, 64);  // fault: pipe-race
 }
 
-TWIN(CopyThrough, 1) {
+EXAMPLE(CopyThrough, 1) {
   DataCopy(r.a, r.x, 64);  // also
   if (fixed) Order<HardEvent::MTE2_MTE3>();
   DataCopy(r.y, r.a, 64);  // fault: pipe-race
 }
 
-TWIN(ReadBackGlobalMemory, 1) {
+EXAMPLE(ReadBackGlobalMemory, 1) {
   Fill(r.a, 1);
   DataCopy(r.y, r.a, 64);  // also
   if (fixed) Order<HardEvent::MTE3_MTE2>();
   DataCopy(r.b, r.y[56], 64);  // fault: pipe-race
 }
 
-TWIN(OverlappingCopiesIn, 1) {
+EXAMPLE(OverlappingCopiesIn, 1) {
   DataCopy(r.a, r.x, 64);  // also
   if (fixed) PipeBarrier<PIPE_MTE2>();
   DataCopy(r.a[56], r.x, 64);  // fault: pipe-race
 }
 
-TWIN(OverlappingCopiesOut, 1) {
+EXAMPLE(OverlappingCopiesOut, 1) {
   Fill(r.a, 1);
   DataCopy(r.y, r.a, 8);  // also
   if (fixed) PipeBarrier<PIPE_MTE3>();
   DataCopy(r.y[7], r.a, 8);  // fault: pipe-race
 }
 
-TWIN(AtomicOverAPlainCopy, 1) {
+EXAMPLE(AtomicOverAPlainCopy, 1) {
   Fill(r.a, 1);
   DataCopy(r.y, r.a, 8);  // also
   if (fixed) PipeBarrier<PIPE_MTE3>();
@@ -70,7 +70,7 @@ TWIN(AtomicOverAPlainCopy, 1) {
   SetAtomicNone();
 }
 
-TWIN(FlagSetTooEarly, 1) {
+EXAMPLE(FlagSetTooEarly, 1) {
   if (!fixed) SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
   DataCopy(r.a, r.x, 64);  // also
   if (fixed) SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
@@ -78,7 +78,7 @@ TWIN(FlagSetTooEarly, 1) {
   Adds(r.b, r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(FlagOfTheOtherBuffer, 1) {
+EXAMPLE(FlagOfTheOtherBuffer, 1) {
   DataCopy(r.a, r.x, 64);
   SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
   DataCopy(r.b, r.x, 64);  // also
@@ -88,7 +88,7 @@ TWIN(FlagOfTheOtherBuffer, 1) {
   WaitFlag<HardEvent::MTE2_V>(fixed ? EVENT_ID0 : EVENT_ID1);
 }
 
-TWIN(ChainInTheWrongOrder, 1) {
+EXAMPLE(ChainInTheWrongOrder, 1) {
   DataCopy(r.a, r.x, 64);  // also
   if (fixed) Order<HardEvent::MTE2_V>();
   Order<HardEvent::V_MTE3>();
@@ -96,7 +96,7 @@ TWIN(ChainInTheWrongOrder, 1) {
   DataCopy(r.y, r.a, 64);  // fault: pipe-race
 }
 
-TWIN(BarrierOnTheWrongPipe, 1) {
+EXAMPLE(BarrierOnTheWrongPipe, 1) {
   DataCopy(r.a, r.x, 64);  // also
   PipeBarrier<PIPE_MTE2>();
   PipeBarrier<PIPE_V>();
@@ -104,7 +104,7 @@ TWIN(BarrierOnTheWrongPipe, 1) {
   Adds(r.b, r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(UseAfterFreeTensor, 1) {
+EXAMPLE(UseAfterFreeTensor, 1) {
   TQue<TPosition::VECIN, 1> queue;
   r.pipe.InitBuffer(queue, 1, 256);
   for (int tile = 0; tile < 2; ++tile) {
@@ -119,40 +119,40 @@ TWIN(UseAfterFreeTensor, 1) {
   }
 }
 
-TWIN(MasksThatShareOneLane, 1) {
+EXAMPLE(MasksThatShareOneLane, 1) {
   Fill(r.b, 1);
   DataCopy(r.a[8], r.x, DataCopyParams{4, 1, 0, 7});  // also
   uint64_t mask[2] = {~uint64_t{0xFF00} | (fixed ? 0 : 0x8000), 0};
   Adds(r.a, r.b, 1.0F, mask, 4, {});  // fault: pipe-race
 }
 
-TWIN(StridesThatMeetOnce, 1) {
+EXAMPLE(StridesThatMeetOnce, 1) {
   Fill(r.b, 1);
   DataCopy(r.a[8], r.x, DataCopyParams{8, 1, 0, 5});                           // also
   Adds(r.a, r.b, 1.0F, 8, 8, {1, 1, static_cast<uint8_t>(fixed ? 4 : 5), 1});  // fault: pipe-race
 }
 
-TWIN(VectorAfterVector, 1) {
+EXAMPLE(VectorAfterVector, 1) {
   Duplicate(r.a, 1.0F, 64);  // also
   if (fixed) PipeBarrier<PIPE_V>();
   Adds(r.b, r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(VectorOverwritesItsEarlierSource, 1) {
+EXAMPLE(VectorOverwritesItsEarlierSource, 1) {
   Load(r);
   Adds(r.b, r.a, 1.0F, 64);  // also
   if (fixed) PipeBarrier<PIPE_V>();
   Duplicate(r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(VectorReadsAScalarWrite, 1) {
+EXAMPLE(VectorReadsAScalarWrite, 1) {
   Fill(r.a, 1);
   r.a.SetValue(63, 2.0F);  // also
   if (fixed) Order<HardEvent::S_V>();
   Adds(r.b, r.a, 1.0F, 64);  // fault: pipe-race
 }
 
-TWIN(ScalarReadsAQueuedInput, 1) {
+EXAMPLE(ScalarReadsAQueuedInput, 1) {
   TQue<TPosition::VECIN, 1> queue;
   r.pipe.InitBuffer(queue, 1, 256);
   LocalTensor<float> in = queue.AllocTensor<float>();
@@ -164,20 +164,20 @@ TWIN(ScalarReadsAQueuedInput, 1) {
   queue.FreeTensor(in);
 }
 
-TWIN(ScalarReadsAReduction, 1) {
+EXAMPLE(ScalarReadsAReduction, 1) {
   Load(r);
   WholeReduceMax(r.b, r.a, 64, 1, 1, 1, 8);  // also
   if (fixed) Order<HardEvent::V_S>();
   r.Expect(r.b.GetValue(0) == 63);  // fault: pipe-race
 }
 
-TWIN(ScalarWriteCopiedOut, 1) {
+EXAMPLE(ScalarWriteCopiedOut, 1) {
   r.a.SetValue(0, 1.0F);  // also
   if (fixed) Order<HardEvent::S_MTE3>();
   DataCopyPad(r.y, r.a, Burst(4));  // fault: pipe-race
 }
 
-TWIN(ScalarReadsTheMergeCount, 1) {
+EXAMPLE(ScalarReadsTheMergeCount, 1) {
   Fill(r.a, 1);
   const uint16_t lengths[4] = {4, 4, 0, 0};
   MrgSort(r.b, MrgSortSrcList<float>(r.a, r.a[8], r.a, r.a), MrgSort4Info(lengths, true, 3, 1));  // also
@@ -186,14 +186,14 @@ TWIN(ScalarReadsTheMergeCount, 1) {
   GetMrgSortResult(taken[0], taken[1], taken[2], taken[3]);  // fault: pipe-race
 }
 
-TWIN(CopyInAnUnflushedWrite, 1) {
+EXAMPLE(CopyInAnUnflushedWrite, 1) {
   r.y.SetValue(0, 1.0F);  // also
   if (fixed) DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(r.y);
   Drain();
   DataCopy(r.a, r.y, 8);  // fault: pipe-race
 }
 
-TWIN(ReadAStaleCacheLine, 1) {
+EXAMPLE(ReadAStaleCacheLine, 1) {
   r.y.GetValue(0);
   Fill(r.a, 1);
   DataCopy(r.y, r.a, 8);  // also

@@ -286,7 +286,7 @@ def test_no_signal_is_a_race_and_a_pool_has_bounds(share, how, kind):
 
 
 def test_the_manual_lists_only_calls_that_exist():
-    page = (Path(__file__).parent.parent / "docs/supported-calls.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/supported-calls.md").read_text()
     listed = set(re.findall(r"`(\w+)`", page[page.index("| Group") : page.index("The cube unit")]))
     source = '#include "kernel_operator.h"\n#include "ascendc/host_api/tiling/template_argument.h"'
     declarations = preprocess(source, ["-dD", f"-I{ar.sim.INCLUDE_DIR}"])

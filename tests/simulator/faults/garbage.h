@@ -1,18 +1,18 @@
 #pragma once
 
-#include "twin.h"
+#include "example.h"
 
-TWIN(CopyOutWhatNobodyWrote, 1) {
+EXAMPLE(CopyOutWhatNobodyWrote, 1) {
   Fill(r.a, 1, fixed ? 64 : 63);
   DataCopy(r.y, r.a, 64);  // fault: uninitialized
 }
 
-TWIN(ReadWhatNobodyWrote, 1) {
+EXAMPLE(ReadWhatNobodyWrote, 1) {
   Fill(r.a, 1, 5);
   r.a.GetValue(fixed ? 4 : 5);  // fault: uninitialized
 }
 
-TWIN(DataCopyDropsTheTail, 1) {
+EXAMPLE(DataCopyDropsTheTail, 1) {
   if (fixed) DataCopyPad(r.a, r.x, Burst(52), {});
   if (!fixed) DataCopy(r.a, r.x, 13);
   Drain();
@@ -21,14 +21,14 @@ TWIN(DataCopyDropsTheTail, 1) {
   DataCopyPad(r.y, r.b, Burst(52));  // fault: uninitialized
 }
 
-TWIN(CompareDropsTheTail, 1) {
+EXAMPLE(CompareDropsTheTail, 1) {
   Load(r);
   CompareScalar(As<uint8_t>(r.b), r.a, 70.0F, CMPMODE::LT, fixed ? 128 : 96);
   Drain();
   As<uint32_t>(r.b).GetValue(2);  // fault: uninitialized
 }
 
-TWIN(ReduceOverAnUnfilledTail, 1) {
+EXAMPLE(ReduceOverAnUnfilledTail, 1) {
   Load(r, 40);
   if (fixed) Fill(r.a[40], FromBits(0xFF800000), 24);
   WholeReduceMax(r.b, r.a, 64, 1, 1, 1, 8);  // also
@@ -36,7 +36,7 @@ TWIN(ReduceOverAnUnfilledTail, 1) {
   r.Expect(r.b.GetValue(0) == 39);  // fault: uninitialized
 }
 
-TWIN(CountedReductionEndsInARepeat, 1) {
+EXAMPLE(CountedReductionEndsInARepeat, 1) {
   Load(r);
   SetMaskCount();
   WholeReduceMax(r.b, r.a, fixed ? 128 : 100, 1, 1, 1, 8);  // also
@@ -45,14 +45,14 @@ TWIN(CountedReductionEndsInARepeat, 1) {
   r.b.GetValue(2);  // fault: uninitialized
 }
 
-TWIN(BlockReduceLeavesMaskedSlots, 1) {
+EXAMPLE(BlockReduceLeavesMaskedSlots, 1) {
   Load(r);
   BlockReduceMax(r.b, r.a, 1, fixed ? 57 : 56, 1, 1, 8);
   Drain();
   DataCopy(r.y, r.b, 8);  // fault: uninitialized
 }
 
-TWIN(CompareIgnoresItsMask, 1) {
+EXAMPLE(CompareIgnoresItsMask, 1) {
   Fill(r.a, 1, 5);
   Duplicate(As<uint16_t>(r.c), uint16_t{0x1F}, 1);
   CompareScalar(As<uint8_t>(r.b), r.a, 1.0F, CMPMODE::EQ, 5, 1, {});  // also
@@ -62,7 +62,7 @@ TWIN(CompareIgnoresItsMask, 1) {
   r.Expect(As<uint16_t>(r.b).GetValue(0) == 0x1F);  // fault: uninitialized
 }
 
-TWIN(SelectChoosesGarbage, 1) {
+EXAMPLE(SelectChoosesGarbage, 1) {
   Fill(r.a, 1, 5);
   Write(As<uint64_t>(r.b), 0, uint64_t{fixed ? 0x1FU : 0x3FU});
   Select(r.c, As<uint8_t>(r.b), r.a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);  // also
@@ -70,7 +70,7 @@ TWIN(SelectChoosesGarbage, 1) {
   DataCopy(r.y, r.c, 64);  // fault: uninitialized
 }
 
-TWIN(BrcbReadsGroupsOfEight, 1) {
+EXAMPLE(BrcbReadsGroupsOfEight, 1) {
   Fill(r.a, 1, 3);
   Brcb(r.b, r.a, 1, {1, 8});  // also
   Drain();
@@ -78,7 +78,7 @@ TWIN(BrcbReadsGroupsOfEight, 1) {
 }
 
 // Byte 3 of the upper half of row 5 is garbage, and lands in byte 5 of the upper half of row 3.
-TWIN(ByteTransposeCarriesGarbage, 1) {
+EXAMPLE(ByteTransposeCarriesGarbage, 1) {
   Load(r);
   DataCopyPad(r.a[5 * 8], r.x, Burst(16), {false, 0, 1, 0.0F});  // also
   LocalTensor<uint8_t> to[16];
@@ -95,7 +95,7 @@ TWIN(ByteTransposeCarriesGarbage, 1) {
   to[3].GetValue(fixed ? 20 : 21);  // fault: uninitialized
 }
 
-TWIN(SortReadsGroupsOf32, 1) {
+EXAMPLE(SortReadsGroupsOf32, 1) {
   Load(r, 24);
   CreateVecIndex(As<int32_t>(r.b), 0, 32);
   if (fixed) Duplicate(r.a[24], FromBits(0xFF800000), 8);
@@ -105,7 +105,7 @@ TWIN(SortReadsGroupsOf32, 1) {
   r.Expect(r.c.GetValue(0) == 23);  // fault: uninitialized
 }
 
-TWIN(SortCarriesAGarbageIndex, 1) {
+EXAMPLE(SortCarriesAGarbageIndex, 1) {
   Load(r, 32);
   Fill(r.b, 0, 24);
   Sort32(r.c, r.a, As<uint32_t>(r.b), 1);  // also
@@ -113,20 +113,20 @@ TWIN(SortCarriesAGarbageIndex, 1) {
   DataCopyPad(r.y, r.c[fixed ? 16 : 8], Burst(64));  // fault: uninitialized
 }
 
-TWIN(SpareBytesOfAHalfRecord, 1) {
+EXAMPLE(SpareBytesOfAHalfRecord, 1) {
   Fill(r.a, 0);
   Sort32(As<half>(r.c), As<half>(r.a), As<uint32_t>(r.a), 1);  // also
   Drain();
   As<uint16_t>(r.c).GetValue(fixed ? 0 : 1);  // fault: uninitialized
 }
 
-TWIN(PaddingWithoutAValue, 1) {
+EXAMPLE(PaddingWithoutAValue, 1) {
   DataCopyPad(r.a, r.x, Burst(20), {fixed, 0, 1, 0.0F});  // also
   Drain();
   DataCopy(r.y, r.a, 8);  // fault: uninitialized
 }
 
-TWIN(GatherMaskBeyondKept, 1) {
+EXAMPLE(GatherMaskBeyondKept, 1) {
   Load(r);
   Fill(r.c, -1);
   Write(As<uint64_t>(r.b), 0, uint64_t{0b10101});
@@ -136,7 +136,7 @@ TWIN(GatherMaskBeyondKept, 1) {
   DataCopyPad(r.y, r.c, Burst(fixed ? kept * 4 : 32));  // fault: uninitialized
 }
 
-TWIN(GatherMaskKeepsGarbage, 1) {
+EXAMPLE(GatherMaskKeepsGarbage, 1) {
   Load(r, 136);
   uint64_t kept = 0;
   GatherMask(r.c, r.a, 2, false, 0, {1, 3, 8, 0}, kept);  // also
@@ -144,7 +144,7 @@ TWIN(GatherMaskKeepsGarbage, 1) {
   DataCopyPad(r.y, r.c, Burst(fixed ? 68 * 4 : 69 * 4));  // fault: uninitialized
 }
 
-TWIN(GatherMaskSteeredByGarbage, 1) {
+EXAMPLE(GatherMaskSteeredByGarbage, 1) {
   Load(r, 40);
   CompareScalar(As<uint8_t>(r.b), r.a, 7.0F, CMPMODE::LT, 64);  // also
   Drain();
@@ -152,20 +152,20 @@ TWIN(GatherMaskSteeredByGarbage, 1) {
   GatherMask(r.c, r.a, As<uint32_t>(r.b), true, fixed ? 37 : 41, {1, 1, 8, 0}, kept);  // fault: uninitialized
 }
 
-TWIN(GatherByGarbageOffsets, 1) {
+EXAMPLE(GatherByGarbageOffsets, 1) {
   Load(r);
   Fill(r.b, 0, 7);
   Gather(r.c, r.a, As<uint32_t>(r.b), 0, fixed ? 7 : 8);  // fault: uninitialized
 }
 
-TWIN(HalfOfAWideAnd, 1) {
+EXAMPLE(HalfOfAWideAnd, 1) {
   Load(r);
   And(As<uint16_t>(r.b), As<uint16_t>(r.a), As<uint16_t>(r.a), fixed ? 128 : 64);
   Drain();
   DataCopy(r.y, r.b, 64);  // fault: uninitialized
 }
 
-TWIN(MaskChangedByGatherMask, 1) {
+EXAMPLE(MaskChangedByGatherMask, 1) {
   Load(r);
   SetVectorMask<float>(64);
   uint64_t kept = 0;

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
-from faults.interpreter import Operand, enabled, fault_in, random_mask, row
+from simulator.faults.interpreter import Operand, enabled, fault_in, random_mask, row
 
 SLOT = 2048
 SLOTS = 5

@@ -1,4 +1,4 @@
-// All the twins behind one entry, so that they compile once.
+// All the examples behind one entry, so that they compile once.
 #include "core_races.h"
 #include "garbage.h"
 #include "limits_and_leaks.h"
@@ -6,8 +6,8 @@
 #include "pipe_races.h"
 #include "wrong_results.h"
 
-extern "C" __global__ __aicore__ void twin(GM_ADDR x, GM_ADDR y, GM_ADDR failedLine, int32_t index, int32_t fixed) {
+extern "C" __global__ __aicore__ void example(GM_ADDR x, GM_ADDR y, GM_ADDR failedLine, int32_t index, int32_t fixed) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   Rig rig(x, y, failedLine);
-  twins[index](rig, fixed != 0);
+  examples[index](rig, fixed != 0);
 }

@@ -1,18 +1,18 @@
-// Copies and their padding, and that putting a copy off changes nothing.
+// Tests copies and their padding, and that deferring a copy or a conversion changes no result.
 #include <algorithm>
 #include <array>
 #include <stdexcept>
 
 #include "ascend_sim/launch.h"
-#include "bench.h"
+#include "harness.h"
 
-namespace bench {
+namespace harness {
 namespace {
 
 using ascend_sim::Role;
 
 // Runs `calls` with a read-only input and a writable array.
-void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output, bool eager,
+void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output, const ascend_sim::FastPaths& fastPaths,
             const std::function<void(uint8_t*, uint8_t*)>& calls) {
   ascend_sim::Launch launch;
   launch.memory = {{"input", input.data(), input.size(), Role::kInput},
@@ -20,7 +20,7 @@ void Launch(std::vector<uint8_t> input, std::vector<uint8_t>& output, bool eager
   launch.kernel = [&] { calls(input.data(), output.data()); };
   ascend_sim::Options options;
   options.check = false;
-  options.eagerCopies = eager;
+  options.fastPaths = fastPaths;
   ascend_sim::Run(launch, options);
 }
 
@@ -86,26 +86,27 @@ void Inbound() {
   std::vector<std::function<void(uint8_t*)>> steps(14);
   for (auto& step : steps) step = Coin() ? CopyIn<T>(input, model) : Disturb(model);
   std::vector<uint8_t> got(kImageBytes);
-  Launch(input.bytes, got, Between(0, 3) == 0, [&](uint8_t* memory, uint8_t* output) {
-    DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes + 31);
-    for (const auto& step : steps) step(memory);
-    DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
-  });
+  Launch(input.bytes, got, Between(0, 3) == 0 ? NoFastPaths() : ascend_sim::FastPaths(),
+         [&](uint8_t* memory, uint8_t* output) {
+           DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes + 31);
+           for (const auto& step : steps) step(memory);
+           DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
+         });
   if (got != model.bytes) throw std::runtime_error("the buffer differs from the model");
 }
 
-// Loads `input` whole, runs `calls`, and throws unless the buffer is the same with eager copies and with put-off ones.
-void ExpectNoTrace(const Image& input, const std::function<void(uint8_t*)>& calls) {
-  const auto run = [&](bool eager) {
+// Loads `input` whole, runs `calls`, and throws unless the buffer is the same with and without the fast paths.
+void ExpectSameWhenDeferred(const Image& input, const std::function<void(uint8_t*)>& calls) {
+  const auto run = [&](const ascend_sim::FastPaths& fastPaths) {
     std::vector<uint8_t> got(kImageBytes);
-    Launch(input.bytes, got, eager, [&](uint8_t* memory, uint8_t* output) {
+    Launch(input.bytes, got, fastPaths, [&](uint8_t* memory, uint8_t* output) {
       DataCopy(Tensor<uint8_t>(0), Global<uint8_t>(memory), kImageBytes);
       calls(memory);
       DataCopy(Global<uint8_t>(output), Tensor<uint8_t>(0), kImageBytes);
     });
     return got;
   };
-  if (run(true) != run(false)) throw std::runtime_error("putting work off changed the buffer");
+  if (run(NoFastPaths()) != run({})) throw std::runtime_error("deferring work changed the buffer");
 }
 
 constexpr uint32_t kRaw = 40000;
@@ -131,16 +132,17 @@ void Gathered() {
   Image unused = input;
   std::vector<std::function<void(uint8_t*)>> steps(10);
   for (auto& step : steps) step = Coin() ? CopyIn<uint16_t>(input, unused) : Pick();
-  ExpectNoTrace(input, [&](uint8_t* memory) {
+  ExpectSameWhenDeferred(input, [&](uint8_t* memory) {
     for (const auto& step : steps) step(memory);
   });
 }
 
-// A large conversion of a tile is put off too. Whatever then reads or writes parts of it must not be able to tell.
+// A large conversion of a tile is deferred too. Later instructions that read or write parts of it must see no
+// difference.
 void Converted() {
   const Image input;
   const uint32_t count = Between(8192, 9000);
-  const uint32_t kind = Between(0, 2);
+  const uint32_t kind = Between(0, 7);
   const auto twice = static_cast<int32_t>(Between(0, 4000));
   Image unused = input;
   std::vector<std::function<void(uint8_t*)>> steps(6);
@@ -148,10 +150,16 @@ void Converted() {
     const uint32_t which = Between(0, 5);
     step = which == 0 ? CopyIn<uint16_t>(input, unused) : which == 1 ? Pick() : Disturb(unused);
   }
-  ExpectNoTrace(input, [&](uint8_t* memory) {
+  ExpectSameWhenDeferred(input, [&](uint8_t* memory) {
     if (kind == 0) Cast(Tensor<float>(0), Tensor<bfloat16_t>(kRaw), RoundMode::CAST_NONE, count);
     if (kind == 1) Cast(Tensor<half>(0), Tensor<int8_t>(kRaw), RoundMode::CAST_NONE, count);
     if (kind == 2) Adds(Tensor<int16_t>(0), Tensor<int16_t>(kRaw), int16_t{77}, static_cast<int32_t>(count));
+    const auto lanes = static_cast<int32_t>(count);
+    if (kind == 3) ShiftRight(Tensor<int16_t>(0), Tensor<int16_t>(kRaw), int16_t{3}, lanes);
+    if (kind == 4) Muls(Tensor<half>(0), Tensor<half>(kRaw), half(-3), lanes);
+    if (kind == 5) Maxs(Tensor<float>(0), Tensor<float>(kRaw), 1.0F, lanes / 2);
+    if (kind == 6) Not(Tensor<uint16_t>(0), Tensor<uint16_t>(kRaw), lanes);
+    if (kind == 7) Abs(Tensor<half>(0), Tensor<half>(kRaw), lanes);
     Max(Tensor<int32_t>(kRaw), Tensor<int32_t>(64), Tensor<int32_t>(512), twice);
     for (const auto& step : steps) step(memory);
   });
@@ -181,13 +189,13 @@ void Picked() {
   const uint32_t second = accumulates || Coin() ? kSrc2 : 32 * Between(0, 20);
   const Lane addend =
       Between(0, 3) == 0 ? Hostile<Lane>() : ascend_sim::FromBits<Lane>(uint64_t{1} << ((8 * sizeof(Lane)) - 1));
-  ExpectNoTrace(input, [&](uint8_t* memory) {
+  ExpectSameWhenDeferred(input, [&](uint8_t* memory) {
     DataCopyPad(Tensor<Raw>(24576), Global<Raw>(memory + kSrc1 + from), bursts, {});
     if constexpr (std::is_same_v<Lane, Raw>) {
       Adds(Tensor<Lane>(0), Tensor<Raw>(24576), addend, converted);
     } else {
-      Cast(Tensor<Lane>(0), Tensor<Raw>(24576), sizeof(Raw) == 4 ? RoundMode::CAST_FLOOR : RoundMode::CAST_NONE,
-           converted);
+      Cast(Tensor<Lane>(0), Tensor<Raw>(24576),
+           sizeof(Raw) == 4 || !kIsFloat<Lane> ? RoundMode::CAST_FLOOR : RoundMode::CAST_NONE, converted);
     }
     const auto best = Tensor<Lane>(kSrc2);
     if constexpr (kIsFloat<Lane>) {
@@ -226,15 +234,16 @@ void Outbound() {
                 kIsFloat<T> ? Element<T>(results[atomic]) : ascend_sim::FromBits<T>(Element<int64_t>(results[atomic])));
     }
   }
-  Launch(input.bytes, output.bytes, Coin(), [&](uint8_t* memory, uint8_t* out) {
-    DataCopy(Tensor<T>(kSrc0), Global<T>(memory), kArea / sizeof(T));
-    DataCopy(Tensor<T>(0), Tensor<T>(kSrc0), DataCopyParams(2, kArea / 64, 0, 0));
-    if (atomic == 1) SetAtomicMax<T>();
-    if (atomic == 2) SetAtomicMin<T>();
-    if (atomic == 3) SetAtomicAdd<T>();
-    DataCopyPad(Global<T>(out), Tensor<T>(0), params);
-    SetAtomicNone();
-  });
+  Launch(input.bytes, output.bytes, Coin() ? NoFastPaths() : ascend_sim::FastPaths(),
+         [&](uint8_t* memory, uint8_t* out) {
+           DataCopy(Tensor<T>(kSrc0), Global<T>(memory), kArea / sizeof(T));
+           DataCopy(Tensor<T>(0), Tensor<T>(kSrc0), DataCopyParams(2, kArea / 64, 0, 0));
+           if (atomic == 1) SetAtomicMax<T>();
+           if (atomic == 2) SetAtomicMin<T>();
+           if (atomic == 3) SetAtomicAdd<T>();
+           DataCopyPad(Global<T>(out), Tensor<T>(0), params);
+           SetAtomicNone();
+         });
   if (output.bytes != model.bytes) throw std::runtime_error("global memory differs from the model");
 }
 
@@ -245,6 +254,7 @@ const Test kTests[] = {
     {"best of deferred int16", Picked<float, int16_t>},
     {"best of deferred int32", Picked<float, int32_t>},
     {"best of deferred half", Picked<float, half>},
+    {"best of half cast to int32, where NaN becomes 0", Picked<int32_t, half>},
     {"best of deferred bfloat16", Picked<float, bfloat16_t>},
     {"best of deferred 16-bit sums", Picked<int16_t, int16_t>},
     {"best of deferred 32-bit sums", Picked<int32_t, int32_t>},
@@ -260,4 +270,4 @@ const Test kTests[] = {
 };
 
 }  // namespace
-}  // namespace bench
+}  // namespace harness

@@ -1,126 +1,126 @@
 // Bounds, alignment, parameters, deadlocks and leaks.
 #pragma once
 
-#include "twin.h"
+#include "example.h"
 
-TWIN(CopyRoundedUpPastTheArgument, 1) {
+EXAMPLE(CopyRoundedUpPastTheArgument, 1) {
   DataCopyPad(r.a, r.x[kLength - 5], Burst(fixed ? 20 : 32), {});  // fault: out-of-bounds
 }
 
-TWIN(WriteIntoTheNextBuffer, 1) {
+EXAMPLE(WriteIntoTheNextBuffer, 1) {
   Duplicate(r.a, 1.0F, fixed ? kLength : kLength + 1);  // fault: out-of-bounds
 }
 
-TWIN(PaddingFillsTheNextBlock, 1) {
+EXAMPLE(PaddingFillsTheNextBlock, 1) {
   const uint8_t right = fixed ? 3 : 4;
   DataCopyPad(r.a[kLength - 8], r.x, Burst(20), {true, 0, right, 0.0F});  // fault: out-of-bounds
 }
 
-TWIN(OffsetWrapsAt32Bits, 1) {
+EXAMPLE(OffsetWrapsAt32Bits, 1) {
   const uint32_t back = -8;
   DataCopy(r.a, r.x[fixed ? 0 : uint64_t{8} + back], 8);  // fault: out-of-bounds
 }
 
-TWIN(GatherBeyondItsSource, 1) {
+EXAMPLE(GatherBeyondItsSource, 1) {
   Load(r);
   Duplicate(As<uint32_t>(r.b), (fixed ? kLength - 1 : kLength) * 4, 8);
   Drain();
   Gather(r.c, r.a, As<uint32_t>(r.b), 0, 8);  // fault: out-of-bounds
 }
 
-TWIN(MoreBuffersThanMemory, 1) {
+EXAMPLE(MoreBuffersThanMemory, 1) {
   TBuf<TPosition::VECCALC> rest;
   r.pipe.InitBuffer(rest, (fixed ? 180 : 181) * 1024);  // fault: out-of-bounds
 }
 
-TWIN(SelectNeedsTheTop8KiB, 1) {
+EXAMPLE(SelectNeedsTheTop8KiB, 1) {
   TBuf<TPosition::VECCALC> rest;
   r.pipe.InitBuffer(rest, (fixed ? 172 : 173) * 1024);
   Load(r);
   Select(r.b, As<uint8_t>(r.a), r.a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);  // fault: out-of-bounds
 }
 
-TWIN(MaskedLanesPastTheEnd, 1) {
+EXAMPLE(MaskedLanesPastTheEnd, 1) {
   TBuf<TPosition::VECCALC> rest;
   r.pipe.InitBuffer(rest, 180 * 1024);
   Duplicate(rest.Get<float>()[(180 * 256) - (fixed ? 64 : 8)], 1.0F, 8, 1, 1, 8);  // fault: out-of-bounds
 }
 
-TWIN(OperandInsideABlock, 1) {
+EXAMPLE(OperandInsideABlock, 1) {
   Duplicate(r.a[fixed ? 8 : 5], 1.0F, 8);  // fault: misaligned
 }
 
-TWIN(BitMasksPackedByRow, 1) {
+EXAMPLE(BitMasksPackedByRow, 1) {
   Load(r);
   CompareScalar(As<uint8_t>(r.b)[fixed ? 32 : 8], r.a, 1.0F, CMPMODE::LT, 64);  // fault: misaligned
 }
 
-TWIN(GatherOffsetsCountElements, 1) {
+EXAMPLE(GatherOffsetsCountElements, 1) {
   Load(r);
   Duplicate(As<uint32_t>(r.b), fixed ? 12U : 3U, 8);
   Drain();
   Gather(r.c, r.a, As<uint32_t>(r.b), 0, 8);  // fault: misaligned
 }
 
-TWIN(RepeatCountOf256, 1) {
+EXAMPLE(RepeatCountOf256, 1) {
   Duplicate(r.a, 1.0F, 8, fixed ? 255 : 256, 1, 0);  // fault: bad-parameter
 }
 
-TWIN(MaskWiderThanARepeat, 1) {
+EXAMPLE(MaskWiderThanARepeat, 1) {
   Duplicate(r.a, 1.0F, fixed ? 64 : 128, 1, 1, 8);  // fault: bad-parameter
 }
 
-TWIN(RoundingModeThatCastLacks, 1) {
+EXAMPLE(RoundingModeThatCastLacks, 1) {
   Load(r);
   Cast(As<int32_t>(r.b), r.a, fixed ? RoundMode::CAST_RINT : RoundMode::CAST_NONE, 64);  // fault: bad-parameter
 }
 
-TWIN(AccumulatorAsFirstSource, 1) {
+EXAMPLE(AccumulatorAsFirstSource, 1) {
   Load(r);
   Fill(r.b, 0);
   if (fixed) return Max(r.b, r.a, r.b, 64, 4, {1, 1, 1, 0, 8, 0});
   Max(r.b, r.b, r.a, 64, 4, {1, 1, 1, 0, 0, 8});  // fault: bad-parameter
 }
 
-TWIN(AccumulatorOfInt16, 1) {
+EXAMPLE(AccumulatorOfInt16, 1) {
   Load(r);
   Fill(r.b, 0);
   const LocalTensor<int16_t> best = As<int16_t>(r.b);
   Max(best, As<int16_t>(r.a), best, 128, fixed ? 1 : 4, {1, 1, 1, 0, 8, 0});  // fault: bad-parameter
 }
 
-TWIN(WidenInPlace, 1) {
+EXAMPLE(WidenInPlace, 1) {
   Load(r);
   Cast(fixed ? r.b : r.a, As<half>(r.a), RoundMode::CAST_NONE, 256);  // fault: bad-parameter
 }
 
-TWIN(MergeAnEmptyList, 1) {
+EXAMPLE(MergeAnEmptyList, 1) {
   Fill(r.a, 1);
   const uint16_t lengths[4] = {4, 4, 0, 0};
   const MrgSort4Info info(lengths, false, fixed ? 3 : 7, 1);
   MrgSort(r.b, MrgSortSrcList<float>(r.a, r.a[8], r.a, r.a), info);  // fault: bad-parameter
 }
 
-TWIN(MergeASingleList, 1) {
+EXAMPLE(MergeASingleList, 1) {
   Fill(r.a, 1);
   const uint16_t lengths[4] = {4, 4, 0, 0};
   const MrgSort4Info info(lengths, false, fixed ? 3 : 1, 1);
   MrgSort(r.b, MrgSortSrcList<float>(r.a, r.a[8], r.a, r.a), info);  // fault: bad-parameter
 }
 
-TWIN(WaitWithNoSet, 1) {
+EXAMPLE(WaitWithNoSet, 1) {
   if (fixed) SetFlag<HardEvent::V_MTE2>(EVENT_ID0);
   WaitFlag<HardEvent::V_MTE2>(EVENT_ID0);  // fault: deadlock
 }
 
-TWIN(SetTwice, 1) {
+EXAMPLE(SetTwice, 1) {
   SetFlag<HardEvent::V_MTE2>(EVENT_ID0);                      // also
   SetFlag<HardEvent::V_MTE2>(fixed ? EVENT_ID1 : EVENT_ID0);  // fault: deadlock
   WaitFlag<HardEvent::V_MTE2>(EVENT_ID0);
   WaitFlag<HardEvent::V_MTE2>(fixed ? EVENT_ID1 : EVENT_ID0);
 }
 
-TWIN(QueueWithTooFewBuffers, 1) {
+EXAMPLE(QueueWithTooFewBuffers, 1) {
   TQue<TPosition::VECIN, 1> queue;
   r.pipe.InitBuffer(queue, fixed ? 2 : 1, 256);
   LocalTensor<float> first = queue.AllocTensor<float>();
@@ -129,36 +129,36 @@ TWIN(QueueWithTooFewBuffers, 1) {
   queue.FreeTensor(second);
 }
 
-TWIN(QueueWithoutInitBuffer, 1) {
+EXAMPLE(QueueWithoutInitBuffer, 1) {
   TQue<TPosition::VECIN, 1> queue;
   if (fixed) r.pipe.InitBuffer(queue, 1, 256);
   LocalTensor<float> tile = queue.AllocTensor<float>();  // fault: deadlock
   queue.FreeTensor(tile);
 }
 
-TWIN(IdleCoreSkipsSyncAll, 4) {
+EXAMPLE(IdleCoreSkipsSyncAll, 4) {
   if (!fixed && r.core == 3) return;
   SyncAll();  // fault: deadlock
 }
 
-TWIN(FlagLeftRaised, 1) {
+EXAMPLE(FlagLeftRaised, 1) {
   SetFlag<HardEvent::MTE3_V>(EVENT_ID0);  // fault: leak
   if (fixed) WaitFlag<HardEvent::MTE3_V>(EVENT_ID0);
 }
 
-TWIN(TensorNeverFreed, 1) {
+EXAMPLE(TensorNeverFreed, 1) {
   TQue<TPosition::VECOUT, 1> queue;
   r.pipe.InitBuffer(queue, 1, 256);
   LocalTensor<float> out = queue.AllocTensor<float>();  // fault: leak
   if (fixed) queue.FreeTensor(out);
 }
 
-TWIN(CounterModeLeftOn, 1) {
+EXAMPLE(CounterModeLeftOn, 1) {
   SetMaskCount();  // fault: leak
   if (fixed) SetMaskNorm();
 }
 
-TWIN(AtomicModeLeftOn, 1) {
+EXAMPLE(AtomicModeLeftOn, 1) {
   SetAtomicMax<float>();  // fault: leak
   if (fixed) SetAtomicNone();
 }
