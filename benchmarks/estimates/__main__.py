@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Iterable
 
-from ascend_reduce.commands.profile import add_model_options, scale
+from ascend_reduce.cli.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import unkind
 
 from . import baseline, calibration, document, overhead, results, workloads

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .. import _core, settings
-from ..output_files import replacing
+from ..support.output_files import replacing
 from .launch import Launch, unkind
 from .report import format_launch
 from .trace import trace_text

@@ -19,7 +19,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import _core, signals
+from .. import _core
+from ..support import signals
 from .errors import CompileError, explain
 from .macros import define_flags
 

@@ -11,8 +11,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from .. import _core, settings, signals
+from .. import _core, settings
 from ..profiling import Profile, profile
+from ..support import signals
 from .chevrons import rewrite_launches
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .errors import CompileError

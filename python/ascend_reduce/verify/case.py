@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import notation, planning
+from .. import planning
 from ..dtypes import to_dtype
+from ..support import notation
 from .inputs import KINDS
 
 _EXAMPLE = '{"op": "topk", "shape": [32, 1000], "dtype": "float16", "k": 5}'

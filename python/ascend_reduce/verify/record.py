@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import signals
-from ..output_files import is_same_file, replacing
+from ..support import signals
+from ..support.output_files import is_same_file, replacing
 from . import report
 from .baseline import Change
 from .case import Case

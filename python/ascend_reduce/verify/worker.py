@@ -8,8 +8,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
 
-from .. import signals
 from ..npu import device
+from ..support import signals
 
 T = TypeVar("T")
 

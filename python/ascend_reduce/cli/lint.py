@@ -8,7 +8,7 @@ import dataclasses
 import importlib.util
 import json
 
-from ._options import add_build_options, defines, missing_extra
+from .options import add_build_options, defines, missing_extra
 
 EXAMPLE = """
 ascend-reduce lint op_kernel/

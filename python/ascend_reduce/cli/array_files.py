@@ -10,9 +10,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from .dtypes import to_dtype
-from .functions import Array
-from .output_files import replacing
+from ..dtypes import to_dtype
+from ..functions import Array
+from ..support.output_files import replacing
 
 Shape = tuple[int, ...]
 

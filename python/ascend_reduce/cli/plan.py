@@ -5,9 +5,9 @@ import json
 
 from .. import planning
 from ..dtypes import to_dtype
-from ..notation import DEFAULT_DTYPE, describe
-from . import _call
-from ._options import configured
+from ..support.notation import DEFAULT_DTYPE, describe
+from . import call_options
+from .options import configured
 
 EXAMPLE = """
 ascend-reduce plan reduce_max --shape 64x64 --axes 1 --tiling
@@ -16,13 +16,17 @@ ascend-reduce plan topk --shape 32x128256 --dtype bf16 -k 50 --soc Ascend910B4 -
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _call.add_call(parser, with_data=False)
+    call_options.add_call(parser, with_data=False)
     parser.add_argument("--tiling", action="store_true", help="also list the fields of the tiling struct")
     parser.add_argument("--json", action="store_true", help="print the whole plan as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    shape, dtype, keywords = _call.shape(args), to_dtype(args.dtype or DEFAULT_DTYPE), _call.arguments(args)
+    shape, dtype, keywords = (
+        call_options.shape(args),
+        to_dtype(args.dtype or DEFAULT_DTYPE),
+        call_options.arguments(args),
+    )
     with configured(args):
         plan = planning.plan(args.op, shape, dtype, **keywords)
     if args.json:

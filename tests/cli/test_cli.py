@@ -171,7 +171,7 @@ def test_a_signal_during_a_save_leaves_only_the_old_file(folder, number):
     (folder / "y.npy").write_text("old")
     script = f"""
 import pathlib, signal
-from ascend_reduce.output_files import replacing
+from ascend_reduce.support.output_files import replacing
 signal.signal({int(number)}, signal.SIG_DFL)
 with replacing(pathlib.Path("y.npy")) as file:
     file.write(b"half")

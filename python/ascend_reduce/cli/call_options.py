@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from .. import array_files
 from ..dtypes import to_dtype
 from ..functions import FUNCTIONS, Array
-from ..notation import DEFAULT_DTYPE, integers, is_part_of_a_list
 from ..planning import plan, signature
 from ..samples import random_array
-from ._options import add_chip_options, seed
+from ..support.notation import DEFAULT_DTYPE, integers, is_part_of_a_list
+from . import array_files
+from .options import add_chip_options, seed
 
 _NO_AXIS = ("all", "none")
 

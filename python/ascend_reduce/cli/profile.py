@@ -10,13 +10,13 @@ import json
 from pathlib import Path
 
 from ..functions import FUNCTIONS
-from ..notation import describe
-from ..output_files import check_output
 from ..planning import plan
 from ..profiling import DEFAULT_LINES, profile
 from ..profiling.launch import unkind
-from . import _call
-from ._options import configured, missing_extra
+from ..support.notation import describe
+from ..support.output_files import check_output
+from . import call_options
+from .options import configured, missing_extra
 
 EXAMPLE = """
 ascend-reduce profile reduce_max --shape 4096x4096 --dtype fp16 --axes 1
@@ -25,7 +25,7 @@ ascend-reduce profile topk logits.npy -k 50 --l2 warm --trace trace.json --plot 
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _call.add_call(parser, with_data=True)
+    call_options.add_call(parser, with_data=True)
     add_model_options(parser)
     group = parser.add_argument_group("output")
     group.add_argument("--lines", type=int, default=DEFAULT_LINES, metavar="N", help="how many source lines to list")
@@ -62,10 +62,10 @@ def _check_outputs(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    keywords = _call.arguments(args)
+    keywords = call_options.arguments(args)
     _check_outputs(args)
     with configured(args), profile(l2=args.l2, scale=scale(args)) as prof:
-        x = _call.load_input(args)
+        x = call_options.load_input(args)
         planned = plan(args.op, x.shape, x.dtype, **keywords)
         FUNCTIONS[args.op](x, **keywords)
     call = describe(args.op, x.shape, x.dtype, keywords)

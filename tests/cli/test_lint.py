@@ -12,7 +12,7 @@ from helpers import ODD_NAME
 
 lint = pytest.importorskip("ascend_reduce.lint", reason="needs the lint extra").lint
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 ALL_TYPES = "half,bfloat16_t,float,double,bool," + ",".join(f"{u}int{n}_t" for u in ("", "u") for n in (8, 16, 32, 64))
 
 
@@ -21,7 +21,7 @@ def places(findings):
 
 
 def test_exactly_the_marked_lines_are_reported():
-    file = ROOT / "tests/lint/refused.txt"
+    file = Path(__file__).with_name("refused.txt")
     marks = (re.search(r"\S +// ([a-z0-9-]+)$", line) for line in file.read_text().splitlines())
     assert places(lint([file])) == {(number, mark[1]) for number, mark in enumerate(marks, 1) if mark}
 

@@ -17,7 +17,7 @@ from ascend_reduce import npu
 from ascend_reduce.npu.library import Tensor, installed
 from helpers import check, every_dtype, hostile_array
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 F32, I64 = np.dtype(np.float32), np.dtype(np.int64)
 NULL_ARGUMENT, INVALID_ARGUMENT, TILING_FAILED, CORE_EXCEPTION = 161001, 161002, 561002, 507035
 REPEAT_INITIALIZE, NOT_SUPPORTED, SYNC_TIMEOUT = 100002, 207000, 507046

@@ -16,14 +16,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import __version__, npu, signals
-from ..output_files import check_output, discard
+from .. import npu
+from .._core import __version__
 from ..settings import Settings, config, current
+from ..support import signals
+from ..support.output_files import check_output, discard
 from ..verify import baseline, builtin, cann_operators, case, checks, report
 from ..verify.record import Files, Record
 from ..verify.runner import Outcome, Runner
 from ..verify.worker import Worker, WorkerDied
-from ._options import add_chip_options, given_settings, seed
+from .options import add_chip_options, given_settings, seed
 
 EXAMPLE = """
 ascend-reduce verify

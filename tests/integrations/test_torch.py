@@ -409,7 +409,7 @@ dist.destroy_process_group()
 
 
 def test_sharded_topk_equals_the_whole(tmp_path):
-    examples, store = Path(__file__).parents[1] / "examples", (tmp_path / "store").as_uri()
+    examples, store = Path(__file__).parents[2] / "examples", (tmp_path / "store").as_uri()
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     commands = [[sys.executable, "-B", "-c", RANK, str(rank), store] for rank in range(3)]
     ranks = [subprocess.Popen(command, cwd=examples, env=environment) for command in commands]

@@ -12,7 +12,7 @@ import pytest
 import ascend_reduce as ar
 from ascend_reduce.cli import main
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 EXAMPLE = re.compile(r"^```(?:pycon\n(>>> .*?)|console\n(\$ ascend-reduce .*?))^```", re.MULTILINE | re.DOTALL)
 PAGES = [

@@ -8,10 +8,10 @@ import signal
 import sys
 from pathlib import Path
 
-from ..output_files import check_output
 from ..settings import Settings
 from ..sim.program import Request, build_program, run_program
-from ._options import add_build_options, defines
+from ..support.output_files import check_output
+from .options import add_build_options, defines
 
 EXAMPLE = """
 ascend-reduce exec add.asc -D SCENARIO_NUM=2 --profile

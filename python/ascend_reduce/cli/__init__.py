@@ -1,4 +1,15 @@
-"""The ``ascend-reduce`` command: runs one of the commands, and turns errors into exit statuses."""
+"""The ``ascend-reduce`` program. It runs one command, and turns errors into exit statuses.
+
+Each name in ``COMMANDS`` is a module of this folder, which has:
+
+- a docstring, whose first line is the summary in ``--help``;
+- ``EXAMPLE``, with one or more command lines;
+- ``add_arguments(parser)``;
+- ``run(args)``, which returns the exit status: 0, or 1 for a wrong result or a finding.
+
+``main`` turns a ``KernelFault`` into status 1. It turns bad input (``ValueError``, ``TypeError``, ``OSError`` and
+``MemoryError``) into one line of text and status 2.
+"""
 
 import argparse
 import importlib
@@ -10,9 +21,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from . import __version__, commands
-from .errors import KernelFault
-from .output_files import discard
+from .._core import __version__
+from ..errors import KernelFault
+from ..support.output_files import discard
 
 COMMANDS = ("run", "plan", "profile", "verify", "lint", "exec")
 _COMMANDS_WITH_AXES = ("run", "plan", "profile")
@@ -46,7 +57,7 @@ def build_parser(first_word: str = "") -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        command = importlib.import_module(f"{commands.__name__}.{name}")
+        command = importlib.import_module(f"{__name__}.{name}")
         description = command.__doc__ or ""
         subparser = subparsers.add_parser(
             name,

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import array_files, reference
+from .. import reference
 from ..dtypes import is_float
 from ..functions import FUNCTIONS, Array
-from ..notation import describe
-from ..output_files import check_output
 from ..planning import plan
-from . import _call
-from ._options import configured
+from ..support.notation import describe
+from ..support.output_files import check_output
+from . import array_files, call_options
+from .options import configured
 
 EXAMPLE = """
 ascend-reduce run reduce_max --shape 64x4096 --dtype fp16 --axes 1
@@ -30,7 +30,7 @@ JSON_ELEMENTS = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _call.add_call(parser, with_data=True)
+    call_options.add_call(parser, with_data=True)
     parser.add_argument("-o", "--output", type=Path, help="save as .npy or raw .bin; values and indices as .npz")
     parser.add_argument("--json", action="store_true", help=f"print JSON, with the first {JSON_ELEMENTS} elements")
 
@@ -46,12 +46,12 @@ def _to_json(array: Array) -> dict[str, Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    keywords = _call.arguments(args)
+    keywords = call_options.arguments(args)
     if args.output is not None:
         array_files.check_format(args.output, 2 if args.op in ("topk", "arg_min_max") else 1)
     check_output("-o", args.output, [args.file])
     with configured(args):
-        x = _call.load_input(args)
+        x = call_options.load_input(args)
         planned = plan(args.op, x.shape, x.dtype, **keywords)
         result = FUNCTIONS[args.op](x, **keywords)
     outputs = {"result": result} if isinstance(result, np.ndarray) else result._asdict()

@@ -1,0 +1,1 @@
+"""Small helpers that several folders share. They know neither an operator nor the simulator."""
