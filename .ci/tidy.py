@@ -1,6 +1,7 @@
 """Runs clang-tidy on every C++ source, or on those whose path contains one of the arguments."""
 
 import concurrent.futures
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -20,12 +21,14 @@ def output(*command: object) -> str:
 def jobs() -> dict[Path, list[str]]:
     """Each source, with the arguments that tell clang-tidy how it is compiled."""
     options = ["-DSKBUILD=ON", f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
+    options.append(f"-DCMAKE_PREFIX_PATH={importlib.metadata.distribution('cmeel-boost').locate_file('')}")
     output("cmake", "-G", "Ninja", "-B", BUILD, *options)
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
     # Tests and examples are compiled as users' code is. An operator's kernel compiles only inside generated code: ours
     # are checked there, while those in user_operators/ have none until a test loads them.
-    as_a_user = ["--", "-std=c++17", f"-I{ROOT}", f"-I{ROOT / 'simulator/include'}", f"-I{ROOT / 'op_api/include'}"]
+    headers = ["", "op_api/include", *(f"simulator/{name}" for name in ("include", "cann/include", "cann/api"))]
+    as_a_user = ["--", "-std=c++17", *(f"-I{ROOT / folder}" for folder in headers)]
     others = [ROOT / name for name in output("git", "ls-files", "*.cpp", ":!*op_kernel/*").splitlines()]
     return dict.fromkeys(others, as_a_user) | built
 

@@ -1,9 +1,6 @@
 # The aclnn calls on the simulated runtime, named and laid out as an installed package is, so that the same programs
 # and the same loader work with either.
 
-file(GLOB aclnn_sources CONFIGURE_DEPENDS simulator/aclnn/*.cpp)
-target_sources(ascend_sim_acl PRIVATE ${aclnn_sources})
-
 add_library(cust_opapi SHARED op_api/entry_points.cpp)
 target_include_directories(cust_opapi PUBLIC op_api/include)
 target_link_libraries(cust_opapi PRIVATE ascend_sim_acl ascend_reduce_ops)

@@ -10,7 +10,7 @@ generate_kernel_copies(arg_kernels ENTRIES arg_min_max_custom arg_top_k_custom
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_proto/*.cpp op_host/*.cpp)
 add_library(ascend_reduce_host OBJECT ${host_sources})
 set_target_properties(ascend_reduce_host PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET default)
-target_include_directories(ascend_reduce_host PRIVATE simulator/include)
+target_link_libraries(ascend_reduce_host PRIVATE ascend_sim_headers)
 target_compile_options(ascend_reduce_host PRIVATE ${HOST_TUNING} "$<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>")
 target_compile_definitions(ascend_reduce_host PRIVATE ASCEND_REDUCE_INT32_INPUTS)
 

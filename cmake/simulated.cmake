@@ -3,7 +3,7 @@
 #   ascend_reduce/_core.*.so
 #   ascend_reduce/lib/libascend_reduce_ops.so   registers the four operators when it is loaded
 #   ascend_reduce/lib/libascend_sim.so
-#   ascend_reduce/include/                      simulator/include
+#   ascend_reduce/include/                      the simulator's public headers
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -43,8 +43,7 @@ add_subdirectory(simulator)
 include(cmake/operators.cmake)
 include(cmake/op_api.cmake)
 
-install(TARGETS ascend_sim ascend_reduce_ops LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
-install(DIRECTORY simulator/include DESTINATION ${PACKAGE_DIR})
+install(TARGETS ascend_reduce_ops LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
 
 if(SKBUILD)
   include(cmake/binding.cmake)

@@ -1,16 +1,44 @@
-# The simulator: one shared library, which our operators and users' kernels link to.
+# The simulator: one shared library, which our operators and users' kernels link to, and one more for the ACL runtime.
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS arch/*.cpp checker/*.cpp executor/*.cpp guard/*.cpp host/*.cpp
+# The four folders of public headers are installed into one, so users need only one include path.
+add_library(ascend_sim_headers INTERFACE)
+foreach(folder include cann/include cann/api preludes)
+  target_include_directories(ascend_sim_headers INTERFACE ${folder})
+  install(DIRECTORY ${folder}/ DESTINATION ${PACKAGE_DIR}/include)
+endforeach()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS arch/*.cpp cann/op_runtime/*.cpp checker/*.cpp executor/*.cpp guard/*.cpp
      instructions/*.cpp machine/*.cpp state/*.cpp support/*.cpp timing/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS executor/simd/*.cpp)
 list(REMOVE_ITEM sources ${routines})
 add_library(ascend_sim SHARED ${sources})
-target_include_directories(ascend_sim PUBLIC include PRIVATE .)
-target_link_libraries(ascend_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(ascend_sim PRIVATE .)
+target_link_libraries(ascend_sim PUBLIC ascend_sim_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-add_subdirectory(acl)
+# Fibers come from Boost.Context. pip supplies it for the build, as cmeel-boost, which puts Boost in the folder
+# cmeel.prefix of site-packages. Its one small library is installed beside ours, so users need no Boost to run.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /cmeel.prefix OUTPUT_VARIABLE cmeel_prefixes)
+find_package(Boost CONFIG REQUIRED COMPONENTS context PATHS ${cmeel_prefixes} NO_DEFAULT_PATH)
+target_link_libraries(ascend_sim PRIVATE Boost::context)
+install(FILES $<TARGET_FILE:Boost::context> DESTINATION ${PACKAGE_DIR}/lib)
+
+# The ACL runtime has CANN's own symbol names, so it is a separate library. Only programs that ask for it load it.
+file(GLOB acl_sources CONFIGURE_DEPENDS cann/acl/*.cpp cann/aclnn/*.cpp)
+add_library(ascend_sim_acl SHARED ${acl_sources})
+target_include_directories(ascend_sim_acl PRIVATE .)
+target_link_libraries(ascend_sim_acl PUBLIC ascend_sim)
+install(TARGETS ascend_sim ascend_sim_acl LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
+
+# These files serve find_package(AscendReduce).
+include(CMakePackageConfigHelpers)
+install(FILES AscendReduceConfig.cmake DESTINATION ${PACKAGE_DIR}/cmake)
+if(SKBUILD_PROJECT_VERSION)
+  write_basic_package_version_file(AscendReduceConfigVersion.cmake VERSION ${SKBUILD_PROJECT_VERSION}
+                                   COMPATIBILITY SameMinorVersion)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/AscendReduceConfigVersion.cmake" DESTINATION ${PACKAGE_DIR}/cmake)
+endif()
 
 # The executor's routines are built once for each instruction set, and one set is chosen at run time.
 function(add_instruction_set name)

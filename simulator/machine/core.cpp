@@ -9,7 +9,7 @@ namespace ascend_sim {
 void ThrowOutsideKernel() { throw std::logic_error("an Ascend C call was made outside a kernel launch"); }
 
 void Core::Start(LaunchContext& context, uint32_t block) {
-  fiber_.Drop();
+  fiber_.Abandon();
   context_ = &context;
   Reset(context.launch, context.options, block);
   polled_ = {};

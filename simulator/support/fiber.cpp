@@ -1,18 +1,12 @@
-// ucontext makes the stack's first frame. Every later switch is a siglongjmp, which unlike swapcontext makes no system
-// call. The fortified siglongjmp refuses to change stacks.
-#undef _FORTIFY_SOURCE
-#ifdef __APPLE__
-#define _XOPEN_SOURCE 700
-#define _DARWIN_C_SOURCE
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#endif
-
+// The functions that switch stacks are flattened. The thread sanitizer records each function's entry and exit, so no
+// helper of Boost's may be entered on one stack and left on another.
 #include "support/fiber.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 
+#include <memory>
 #include <new>
+#include <utility>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -25,10 +19,24 @@
 namespace ascend_sim {
 namespace {
 
-constexpr size_t kStackBytes = size_t{1} << 20;
-constexpr size_t kGuardBytes = size_t{64} << 10;
+using boost::context::continuation;
+using boost::context::stack_context;
 
-thread_local Fiber* beingMade = nullptr;
+constexpr size_t kStackBytes = size_t{1} << 20;
+constexpr size_t kGuardBytes = size_t{64} << 10;  // Any access to the lowest bytes of the stack is a crash.
+
+// Gives Boost the fiber's one stack, which all its runs reuse.
+struct ReusedStack {
+  void* lowest;
+
+  stack_context allocate() const {
+    stack_context stack;
+    stack.size = kStackBytes;
+    stack.sp = static_cast<char*>(lowest) + kStackBytes;
+    return stack;
+  }
+  void deallocate(stack_context& /*stack*/) const {}
+};
 
 }  // namespace
 
@@ -38,86 +46,78 @@ Fiber::Fiber(void (*body)(void*), void* argument)
       stack_(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
   if (stack_ == MAP_FAILED) throw std::bad_alloc();
   mprotect(stack_, kGuardBytes, PROT_NONE);
-#ifdef __SANITIZE_THREAD__
-  self_ = __tsan_create_fiber(0);
-#endif
-  ucontext_t context;
-  getcontext(&context);
-  context.uc_stack.ss_sp = stack_;
-  context.uc_stack.ss_size = kStackBytes;
-  context.uc_link = nullptr;
-  makecontext(&context, Enter, 0);
-  beingMade = this;
-  if (sigsetjmp(outside_, 0) == 0) {
-    AnnounceEntry();
-    setcontext(&context);
-  }
-#ifdef __SANITIZE_ADDRESS__
-  __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
-#endif
 }
 
 Fiber::~Fiber() {
-#ifdef __SANITIZE_THREAD__
-  __tsan_destroy_fiber(self_);
-#endif
+  Abandon();
   munmap(stack_, kStackBytes);
 }
 
-void Fiber::Enter() {
-  Fiber* const volatile fiber = beingMade;
-  const bool made = sigsetjmp(fiber->start_, 0) != 0;
-  fiber->AnnounceArrival();
-  if (made) fiber->body_(fiber->argument_);
-  fiber->Exit();
+[[gnu::flatten]] void Fiber::Resume() {
+  const auto start = [this](continuation&& caller) -> continuation {
+    outside_ = std::move(caller);
+    AfterEntering();
+    body_(argument_);
+    Exit();
+  };
+  exited_ = false;
+  BeforeEntering();
+  inside_ = inside_ ? inside_.resume() : boost::context::callcc(std::allocator_arg, ReusedStack{stack_}, start);
+  AfterLeaving();
+  if (exited_) Abandon();
 }
 
-void Fiber::Resume() {
-  if (sigsetjmp(outside_, 0) == 0) {
-    AnnounceEntry();
-    siglongjmp(paused_ ? inside_ : start_, 1);
-  }
-#ifdef __SANITIZE_ADDRESS__
-  __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
+void Fiber::Abandon() {
+  // The destructor of a continuation unwinds its stack. So the object is replaced without being destroyed.
+  new (&inside_) continuation();
+#ifdef __SANITIZE_THREAD__
+  if (sanitizerFiber_ != nullptr) __tsan_destroy_fiber(std::exchange(sanitizerFiber_, nullptr));
 #endif
 }
 
-void Fiber::Pause() {
-  paused_ = true;
-  if (sigsetjmp(inside_, 0) == 0) Leave();
-  AnnounceArrival();
+[[gnu::flatten]] void Fiber::Pause() {
+  BeforeLeaving();
+  outside_ = outside_.resume();
+  AfterEntering();
 }
 
 void Fiber::Exit() {
-  paused_ = false;
-  Leave();
+  exited_ = true;
+  Pause();
+  __builtin_unreachable();
 }
 
-void Fiber::Leave() {
+void Fiber::BeforeEntering() {
 #ifdef __SANITIZE_ADDRESS__
-  __sanitizer_start_switch_fiber(nullptr, outerStack_, outerStackBytes_);
-#endif
-#ifdef __SANITIZE_THREAD__
-  __tsan_switch_to_fiber(outer_, 0);
-#endif
-  siglongjmp(outside_, 1);
-}
-
-[[gnu::always_inline]] inline void Fiber::AnnounceEntry() {
-#ifdef __SANITIZE_ADDRESS__
-  if (!paused_) __asan_unpoison_memory_region(stack_, kStackBytes);  // a dropped run leaves its frames marked
+  if (!inside_) __asan_unpoison_memory_region(stack_, kStackBytes);  // An abandoned run leaves its frames poisoned.
   void* unused = nullptr;
   __sanitizer_start_switch_fiber(&unused, stack_, kStackBytes);
 #endif
 #ifdef __SANITIZE_THREAD__
-  outer_ = __tsan_get_current_fiber();
-  __tsan_switch_to_fiber(self_, 0);
+  if (sanitizerFiber_ == nullptr) sanitizerFiber_ = __tsan_create_fiber(0);
+  sanitizerCaller_ = __tsan_get_current_fiber();
+  __tsan_switch_to_fiber(sanitizerFiber_, 0);
 #endif
 }
 
-void Fiber::AnnounceArrival() {
+void Fiber::AfterEntering() {
 #ifdef __SANITIZE_ADDRESS__
-  __sanitizer_finish_switch_fiber(nullptr, &outerStack_, &outerStackBytes_);
+  __sanitizer_finish_switch_fiber(nullptr, &callerStack_, &callerStackBytes_);
+#endif
+}
+
+void Fiber::BeforeLeaving() {
+#ifdef __SANITIZE_ADDRESS__
+  __sanitizer_start_switch_fiber(nullptr, callerStack_, callerStackBytes_);
+#endif
+#ifdef __SANITIZE_THREAD__
+  __tsan_switch_to_fiber(sanitizerCaller_, 0);
+#endif
+}
+
+void Fiber::AfterLeaving() {
+#ifdef __SANITIZE_ADDRESS__
+  __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
 #endif
 }
 

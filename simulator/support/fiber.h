@@ -1,12 +1,13 @@
-// A function with a stack of its own, which can be paused, carried to another thread, or dropped.
+// A fiber is a function with a stack of its own. It can be paused, resumed on another thread, or abandoned.
 #pragma once
 
-#include <csetjmp>
+#include <boost/context/continuation.hpp>
 #include <cstddef>
 
 namespace ascend_sim {
 
-// Dropping a run does not unwind it. That suits kernels, which own no resources and may fault in a destructor.
+// Abandoning a run does not unwind its stack, so no destructor is called. That suits kernels: they own no resources,
+// and they may fault inside a destructor.
 class Fiber {
  public:
   Fiber(void (*body)(void*), void* argument);
@@ -14,33 +15,39 @@ class Fiber {
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
 
-  // From outside. Continues the paused run, or starts a new one, and returns when it pauses or ends.
-  void Resume();
-  void Drop() { paused_ = false; }
+  // ---- Called from outside the fiber
 
-  // From inside.
+  // Continues the paused run, or starts a new one. It returns when the run pauses or ends.
+  void Resume();
+  // Forgets the paused run, if there is one.
+  void Abandon();
+
+  // ---- Called from inside the fiber
+
   void Pause();
+  // Ends the run. A signal handler that has interrupted the fiber may call this too.
   [[noreturn]] void Exit();
 
  private:
-  static void Enter();
-  void AnnounceEntry();
-  void AnnounceArrival();
-  [[noreturn]] void Leave();
+  // The sanitizers must be told about each switch of stacks. In a normal build, these four do nothing.
+  void BeforeEntering();
+  void AfterEntering();
+  void BeforeLeaving();
+  static void AfterLeaving();
 
   void (*body_)(void*);
   void* argument_;
   void* stack_;
-  bool paused_ = false;
-  sigjmp_buf start_{};
-  sigjmp_buf inside_{};
-  sigjmp_buf outside_{};
+  bool exited_ = false;
+  // Boost's `fiber` class would not work here. It restores the exception state of the thread on which it was paused,
+  // even if it is resumed on another one.
+  boost::context::continuation inside_;   // the paused run; empty if there is none
+  boost::context::continuation outside_;  // the caller of Resume; empty unless the fiber is running
 
-  // For the sanitizers, which must be told of each switch.
-  [[maybe_unused]] const void* outerStack_ = nullptr;
-  [[maybe_unused]] size_t outerStackBytes_ = 0;
-  [[maybe_unused]] void* self_ = nullptr;
-  [[maybe_unused]] void* outer_ = nullptr;
+  [[maybe_unused]] const void* callerStack_ = nullptr;
+  [[maybe_unused]] size_t callerStackBytes_ = 0;
+  [[maybe_unused]] void* sanitizerFiber_ = nullptr;
+  [[maybe_unused]] void* sanitizerCaller_ = nullptr;
 };
 
 }  // namespace ascend_sim

@@ -327,7 +327,7 @@ def test_the_package_asks_for_cann(no_cann, tmp_path, preset):
 
 @pytest.mark.slow
 def test_the_package_gives_the_types_a_suffix():
-    command = [os.getenv("CXX", "c++"), "-E", "-std=c++11", "-DASCEND_REDUCE_SUFFIX=Custom", "-Isimulator/include"]
+    command = [os.getenv("CXX", "c++"), "-E", "-std=c++11", "-DASCEND_REDUCE_SUFFIX=Custom", f"-I{ar.sim.INCLUDE_DIR}"]
     text = subprocess.run([*command, "op_host/definitions.cpp"], cwd=ROOT, capture_output=True, text=True, check=True)
     names = {"ReduceMaxCustom", "ReduceMinCustom", "ArgMinMaxCustom", "ArgTopKCustom"}
     assert set(re.findall(r'"((?:Reduce|Arg)\w+)"', text.stdout)) == names

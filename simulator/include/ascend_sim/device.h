@@ -1,7 +1,6 @@
 // The settings of the simulated ACL runtime. Link with ascend_sim_acl.
 #pragma once
 
-#include "acl/acl.h"
 #include "ascend_sim/launch.h"
 
 namespace ascend_sim {

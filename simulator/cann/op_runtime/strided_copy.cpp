@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "host/plane.h"
-#include "host/transpose.h"
+#include "cann/op_runtime/plane.h"
+#include "cann/op_runtime/transpose.h"
 #include "support/workers.h"
 
 namespace ascend_sim {

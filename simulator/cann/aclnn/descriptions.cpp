@@ -1,4 +1,4 @@
-#include "aclnn/descriptions.h"
+#include "cann/aclnn/descriptions.h"
 
 #include "aclnn/acl_meta.h"
 #include "ascend_sim/device.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ascend_sim/operator.h"
-#include "host/huge_pages.h"
+#include "cann/op_runtime/huge_pages.h"
 
 namespace ascend_sim {
 namespace {

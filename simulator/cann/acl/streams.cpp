@@ -1,5 +1,5 @@
 // Tasks are numbered over all streams. Waiting for one waits for the earlier ones of its stream too.
-#include "acl/streams.h"
+#include "cann/acl/streams.h"
 
 #include <algorithm>
 #include <chrono>
@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "acl/device.h"
-#include "acl/handles.h"
+#include "cann/acl/device.h"
+#include "cann/acl/handles.h"
 
 namespace ascend_sim {
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "acl/acl.h"
 #include "ascend_sim/chevrons.h"
 #include "ascend_sim/device.h"
 #include "kernel_operator.h"

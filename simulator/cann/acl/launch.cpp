@@ -6,12 +6,12 @@
 #include <new>
 #include <sstream>
 
-#include "acl/device.h"
-#include "acl/heap.h"
-#include "acl/status.h"
 #include "ascend_sim/chevrons.h"
 #include "ascend_sim/device.h"
 #include "ascend_sim/guard.h"
+#include "cann/acl/device.h"
+#include "cann/acl/heap.h"
+#include "cann/acl/status.h"
 #include "state/report.h"
 
 namespace ascend_sim {

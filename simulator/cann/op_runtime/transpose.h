@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "host/plane.h"
+#include "cann/op_runtime/plane.h"
 
 namespace ascend_sim {
 

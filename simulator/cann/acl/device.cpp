@@ -1,13 +1,13 @@
 // The one device and its contexts.
-#include "acl/device.h"
+#include "cann/acl/device.h"
 
 #include <atomic>
 #include <chrono>
 
-#include "acl/handles.h"
-#include "acl/streams.h"
 #include "aclnn/aclnn_base.h"
 #include "ascend_sim/small_floats.h"
+#include "cann/acl/handles.h"
+#include "cann/acl/streams.h"
 #include "state/report.h"
 
 namespace ascend_sim {

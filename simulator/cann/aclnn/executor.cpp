@@ -1,11 +1,11 @@
 // An aclnn call, from its arguments to its launch.
 #include <memory>
 
-#include "acl/device.h"
-#include "acl/heap.h"
-#include "aclnn/descriptions.h"
 #include "ascend_sim/aclnn.h"
 #include "ascend_sim/operator.h"
+#include "cann/acl/device.h"
+#include "cann/acl/heap.h"
+#include "cann/aclnn/descriptions.h"
 #include "state/report.h"
 
 namespace ascend_sim {

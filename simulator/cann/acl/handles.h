@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "acl/status.h"
+#include "cann/acl/status.h"
 
 namespace ascend_sim {
 

@@ -1,9 +1,9 @@
-#include "acl/heap.h"
+#include "cann/acl/heap.h"
 
 #include <sys/mman.h>
 
-#include "acl/status.h"
-#include "host/huge_pages.h"
+#include "cann/acl/status.h"
+#include "cann/op_runtime/huge_pages.h"
 #include "state/report.h"
 
 namespace ascend_sim {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "acl/handles.h"
+#include "cann/acl/handles.h"
 #include "exe_graph/runtime/tensor.h"
 
 namespace ascend_sim::aclnn {

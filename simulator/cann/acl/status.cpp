@@ -1,4 +1,4 @@
-#include "acl/status.h"
+#include "cann/acl/status.h"
 
 #include <cstdio>
 #include <mutex>

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "acl/streams.h"
 #include "ascend_sim/launch.h"
+#include "cann/acl/streams.h"
 
 namespace ascend_sim {
 

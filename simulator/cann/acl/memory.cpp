@@ -2,10 +2,10 @@
 #include <cstring>
 #include <string>
 
-#include "acl/device.h"
-#include "acl/heap.h"
-#include "acl/status.h"
 #include "ascend_sim/strided_copy.h"
+#include "cann/acl/device.h"
+#include "cann/acl/heap.h"
+#include "cann/acl/status.h"
 #include "state/report.h"
 
 namespace ascend_sim {
