@@ -29,13 +29,17 @@ class alignas(64) CoreClock {
   timing::BlockLog TakeLog() { return std::move(log_); }
 
  private:
-  // Identifies an entry of BlockLog::lines: the address of the file's name, and the line number with the operation.
-  using LineKey = std::pair<const char*, uint32_t>;
-  struct LineHash {
-    size_t operator()(const LineKey& key) const noexcept { return reinterpret_cast<uintptr_t>(key.first) + key.second; }
+  // One slot of a hash table with linear probing, from a source line and an operation to an entry of BlockLog::lines.
+  // It is searched for every instruction. With std::unordered_map, a profiled launch takes 5% to 10% longer.
+  struct LineSlot {
+    const char* file = nullptr;  // null if the slot is empty
+    uint32_t lineAndOp = 0;
+    uint32_t index = 0;  // into log_.lines
   };
 
   uint32_t LineOf(const Instruction& instruction);
+  uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
+  LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
   uint64_t OffsetOf(const Region& region) const;
   timing::LogEntry& Add(timing::LogEntry::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
   void AddScalar(double cycles);
@@ -51,7 +55,7 @@ class alignas(64) CoreClock {
   bool bankCache_;
   timing::BlockLog log_;
   uint32_t line_ = 0;  // of the instruction being seen
-  std::unordered_map<LineKey, uint32_t, LineHash> lineIndexes_;
+  std::vector<LineSlot> lineSlots_{4};
   std::unordered_map<uint64_t, uint64_t> scalarCache_;  // which line of global memory each slot holds
   uint32_t lastSet_[kEvents][kFlagsPerEvent] = {};      // the number of each flag's latest SetFlag
   timing::VectorHazards vectorHazards_;

@@ -7,11 +7,31 @@ namespace ascend_sim {
 
 using Kind = timing::LogEntry::Kind;
 
+inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAndOp) {
+  const size_t mask = lineSlots_.size() - 1;
+  for (size_t at = (reinterpret_cast<uintptr_t>(file) + lineAndOp) * 0x9E3779B97F4A7C15 >> 40;; ++at) {
+    LineSlot& slot = lineSlots_[at & mask];
+    if ((slot.file == file && slot.lineAndOp == lineAndOp) || slot.file == nullptr) return slot;
+  }
+}
+
+// Keeps the table at most a quarter full.
+uint32_t CoreClock::AddLine(const Instruction& instruction, uint32_t lineAndOp) {
+  const auto index = static_cast<uint32_t>(log_.lines.size());
+  log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
+  if (log_.lines.size() * 4 > lineSlots_.size()) {
+    for (const LineSlot& slot : std::exchange(lineSlots_, std::vector<LineSlot>(lineSlots_.size() * 4))) {
+      if (slot.file != nullptr) SlotOf(slot.file, slot.lineAndOp) = slot;
+    }
+  }
+  SlotOf(instruction.site.file, lineAndOp) = {instruction.site.file, lineAndOp, index};
+  return index;
+}
+
 inline uint32_t CoreClock::LineOf(const Instruction& instruction) {
-  const LineKey key = {instruction.site.file, instruction.site.line << 8 | static_cast<uint8_t>(instruction.op)};
-  const auto [entry, added] = lineIndexes_.try_emplace(key, log_.lines.size());
-  if (added) log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
-  return entry->second;
+  const uint32_t lineAndOp = instruction.site.line << 8 | static_cast<uint8_t>(instruction.op);
+  const LineSlot& slot = SlotOf(instruction.site.file, lineAndOp);
+  return slot.file != nullptr ? slot.index : AddLine(instruction, lineAndOp);
 }
 
 uint64_t CoreClock::OffsetOf(const Region& region) const {
