@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 
 from ascend_reduce.cli.profile import add_model_options, scale
-from ascend_reduce.profiling.launch import unkind
+from ascend_reduce.profiling.launch import pessimistic
 
 from . import baseline, calibration, document, overhead, results, workloads
 from .results import Conditions, Estimate
@@ -108,7 +108,7 @@ def _print_json(conditions: Conditions, estimates: list[Estimate]) -> None:
 
 def _sensitivity(args: argparse.Namespace) -> None:
     scales: dict[str, dict[str, float]] = {"none": {}}
-    scales |= {f"{name} x{factor:g}": {name: factor} for name in unkind() for factor in (0.5, 2)}
+    scales |= {f"{name} x{factor:g}": {name: factor} for name in pessimistic() for factor in (0.5, 2)}
     chosen = _chosen([*workloads.cases(), *workloads.vendor()], args)
     runs = results.estimate(chosen, [Conditions(args.soc, scale=factors) for factors in scales.values()])
     means = {

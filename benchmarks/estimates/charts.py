@@ -46,7 +46,7 @@ def model_error(comparisons: Sequence[Comparison]) -> Figure:
     for side in (-100, 100):
         axes.axhline(side * FAR_OFF, color=GREY, linewidth=0.8, linestyle="--")
     axes.set(xscale="log", xlabel="published measurement (µs)", ylabel="error of the estimate (%)")
-    axes.set_title("Below zero, the model is too hopeful", loc="left", fontsize=10)
+    axes.set_title("Below zero, the model is too optimistic", loc="left", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper right", ncols=3, framealpha=1, fontsize=9)
     return figure

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ascend_reduce as ar
 from ascend_reduce import _core
-from ascend_reduce.profiling.launch import unkind
+from ascend_reduce.profiling.launch import pessimistic
 from ascend_reduce.samples import random_array
 
 from . import calibration, results, workloads
@@ -16,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 HEADLINE_SETTINGS = {
     "910B2": Conditions(),
     "Unkind": Conditions(scale="unkind"),
-    "Kind": Conditions(scale=dict.fromkeys(unkind(), 0.5)),
+    "Kind": Conditions(scale=dict.fromkeys(pessimistic(), 0.5)),
     "910B3": Conditions(soc="Ascend910B3"),
     "910B4": Conditions(soc="Ascend910B4"),
 }

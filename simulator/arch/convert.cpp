@@ -1,4 +1,4 @@
-// Exact conversion of one element between any two types, in integer arithmetic.
+// Converts one element between any two types, with exact rounding. It uses only integer arithmetic.
 #include <algorithm>
 #include <cstring>
 
@@ -10,7 +10,7 @@ namespace {
 
 using AscendC::RoundMode;
 
-// magnitude x 2^exponent
+// A value of any type. If it is finite, its absolute value is magnitude * 2^exponent.
 struct Number {
   enum Kind : uint8_t { kFinite, kInfinite, kNan };
 
@@ -46,7 +46,7 @@ Number Decode(const Format& format, uint64_t bits) {
           format.LowestExponent() + steps};
 }
 
-// The number's magnitude in units of 2^exponent, rounded. It must fit 64 bits.
+// Returns the absolute value in units of 2^exponent, rounded. The result must fit 64 bits.
 uint64_t RoundedMagnitude(const Number& number, int exponent, RoundMode mode) {
   if (exponent <= number.exponent) return number.magnitude == 0 ? 0 : number.magnitude << (number.exponent - exponent);
   const int shift = std::min(exponent - number.exponent, 66);
@@ -82,7 +82,7 @@ uint64_t EncodeInteger(const Format& format, const Number& number, RoundMode mod
   return (number.negative ? -magnitude : magnitude) & all;
 }
 
-// Every NaN becomes the same one: that a sign or a payload survives is not documented.
+// Every NaN becomes the same NaN, because the documents do not promise that a sign or a payload is kept.
 uint64_t EncodeFloat(const Format& format, const Number& number, RoundMode mode) {
   if (number.kind == Number::kNan) return format.Sign() - 1;
   const uint64_t sign = number.negative ? format.Sign() : 0;
@@ -103,7 +103,8 @@ uint64_t Convert(Type to, Type from, uint64_t bits, RoundMode mode) {
   const Format format = FormatOf(to);
   Number number = Decode(FormatOf(from), bits);
   if (format.fraction == 0) return EncodeInteger(format, number, mode);
-  if (to == from && number.kind == Number::kFinite && number.exponent < 0) {  // rounds to a whole number
+  // A Cast from float to float rounds to a whole number.
+  if (to == from && number.kind == Number::kFinite && number.exponent < 0) {
     const uint64_t whole = RoundedMagnitude(number, 0, mode);
     number = {Number::kFinite, number.negative && whole != 0, whole, 0};
   }

@@ -1,4 +1,4 @@
-// One instruction, as the checker, the clock and the executor all see it.
+// The description of one instruction. The checker, the timing model and the executor all work from it.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@
 
 namespace ascend_sim {
 
-// Copies a site by its fields. Loading both at once stalls the host if they have only just been stored.
+// Copies a Site one field at a time. One wide load of both fields would stall the host's processor if they have just
+// been stored separately.
 [[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line}; }
 
 // What an inbound copy puts before and after each burst, up to the end of its last block.
@@ -23,14 +24,17 @@ struct Instruction;
 class LocalMemory;
 using Executor = void (*)(const Instruction& instruction, LocalMemory& memory);
 
-// What the checker has found out about an instruction that is issued again and again, so that it need not search twice.
+// The checker's cached results for an instruction that is issued many times. They let it skip a search whose result it
+// already knows.
 struct CheckCache {
-  uint64_t serial;            // no other instruction in the process has this one
-  uint64_t raceFreeWith = 0;  // a run of vector instructions, by its hash, with which it has no race
-  uint64_t cleanAt = 0;       // a garbage map's time at which it touched no garbage
+  uint64_t serial;  // identifies the instruction; no other in the process has the same number
+  // The hash of a sequence of vector instructions with which this one has no race. See PipeRaces::ExtendSequence.
+  uint64_t raceFreeWith = 0;
+  uint64_t cleanAt = 0;  // A time of ShadowMemory at which all the instruction's operands held no garbage.
 };
 
-// Built, and found in bounds, aligned and legal, before anyone sees it. Its Flow says what the regions are.
+// By the time that an instruction is issued, its bounds, alignment and parameters have been checked. The Flow of its
+// operation defines what its regions mean.
 struct Instruction {
   Op op;
   Pipe pipe;  // for SetFlag the pipe that raises the flag, for WaitFlag the one that waits
@@ -38,21 +42,28 @@ struct Instruction {
   Slice<Region> writes;
   Slice<Region> reads;
 
-  // Only if it is remembered.
+  // These two are null unless the instruction is in the cache of decoded calls.
   CheckCache* checkCache = nullptr;
   Executor executor = nullptr;
 
   Type type = Type::kUint8;        // of the result
   Type sourceType = Type::kUint8;  // differs for Cast and Compare
-  // The call's RoundMode, CMPMODE, SELMODE or ReduceOrder; GatherMask's fixed pattern; ShiftRight's rounding; the
-  // 8-bit halves of TransDataTo5HD (bit 0 for the source's, bit 1 for the result's); the Atomic mode of CopyOut.
+  // The meaning depends on the operation:
+  //   Cast, Compare, Select, reductions    the RoundMode, CMPMODE, SELMODE or ReduceOrder
+  //   GatherMask                           the fixed pattern, or 0
+  //   ShiftRight                           whether it rounds
+  //   TransDataTo5HD of bytes              which half of each block: bit 0 for the source, bit 1 for the result
+  //   CopyOut                              the Atomic mode
+  //   FlushCache                           whether it flushes the whole cache
+  //   operations that compute in float     the Type of the result
   uint8_t mode = 0;
-  uint64_t scalar = 0;  // raw bits. For ReadResult, the number of the instruction whose count is read.
+  // The scalar operand's raw bits. For ReadResult, it is the number of the instruction whose result is read.
+  uint64_t scalar = 0;
 
   // Vector instructions.
   uint32_t repeats = 0;
   Mask lanes = 0;        // enabled in each repeat but the last
-  Mask lastLanes = 0;    // and in the last
+  Mask lastLanes = 0;    // enabled in the last repeat
   bool counted = false;  // issued in counter mode
 
   // Copies.

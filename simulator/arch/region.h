@@ -7,7 +7,7 @@
 
 namespace ascend_sim {
 
-// The lanes of one repeat; lane 0 is bit 0.
+// A bit for each lane of one repeat. Lane 0 is bit 0.
 using Mask = unsigned __int128;
 
 constexpr Mask FirstLanes(uint32_t count) {
@@ -37,8 +37,14 @@ constexpr uint64_t kCacheLineBytes = 64;
 // A read of global memory counts as a poll only up to this size, which is one block for each of 64 cores.
 constexpr uint64_t kMaxPollBytes = 2048;
 
-// Exactly the bytes that one operand touches: `rows` rows, `pitch` bytes apart. A row is a repeat or a burst.
-// Byte i of a row lies (i / 32) * blockPitch + i % 32 bytes from the row's start.
+// The bytes that one operand touches: `rows` rows that start `pitch` bytes apart. A row is one repeat of a vector
+// instruction, or one burst of a copy. Byte i of a row lies (i / 32) * blockPitch + i % 32 bytes after the row's start.
+//
+// For example, rows = 2, rowBytes = 96, blockPitch = 64 and pitch = 256 give this, where each cell is a block:
+//
+//   address                         address + pitch     end
+//   v                               v                   v
+//   [##][  ][##][  ][##][  ][  ][  ][##][  ][##][  ][##]
 struct Region {
   uint64_t address;  // an offset into the unified buffer, or a host address
   uint64_t end;      // one past the highest byte touched
@@ -51,17 +57,18 @@ struct Region {
   uint16_t allocation;    // in global memory, an index into Launch::memory
   uint8_t laneBytes;      // 1 where the lanes are bits
   Space space;
-  bool masked;  // false if the enabled lanes are simply the first ones, which rowBytes covers
+  bool masked;  // False if the enabled lanes are the first ones of the row, so that rowBytes describes them.
   bool dense;   // every byte of [address, end) is touched
 };
 
-// How far a row of `bytes` bytes reaches when its blocks are `blockPitch` apart.
+// Returns the distance from the start of a row to the end of its highest byte.
 inline uint64_t RowExtent(uint32_t bytes, uint32_t blockPitch) {
   if (blockPitch == kBlockBytes || bytes <= kBlockBytes) return bytes;
   if (blockPitch == 0) return kBlockBytes;
   return (uint64_t{(bytes - 1) / kBlockBytes} * blockPitch) + ((bytes - 1) % kBlockBytes) + 1;
 }
 
+// Compares only [address, end). Regions with gaps may pass this test and still share no byte.
 inline bool BoundsOverlap(const Region& a, const Region& b) { return a.address < b.end && b.address < a.end; }
 
 template <class T>
@@ -74,7 +81,7 @@ struct Slice {
   const T& operator[](uint32_t i) const { return data[i]; }
 };
 
-// One dense row from the lowest byte of `regions` to the highest.
+// Returns one dense row from the lowest byte of `regions` to the highest.
 inline Region BoundingRegion(Slice<Region> regions) {
   uint64_t address = regions[0].address;
   uint64_t end = regions[0].end;
@@ -86,7 +93,7 @@ inline Region BoundingRegion(Slice<Region> regions) {
   return {address, end, 0, 1, bytes, bytes, kBlockBytes, 0, 0, 1, Space::kLocal, false, true};
 }
 
-// Calls visit(address, bytes) for each contiguous run of a region, row by row.
+// Calls visit(address, bytes) for each contiguous range of a region, row by row.
 template <class Visit>
 void ForEachRange(const Region& region, Visit&& visit) {
   if (region.dense) return visit(region.address, region.end - region.address);

@@ -1,4 +1,5 @@
-// Finds races and garbage. Every member may throw Fault.
+// The checker finds races and uses of garbage, which is data that nothing has written. Every function here may throw
+// Fault.
 #pragma once
 
 #include <memory>
@@ -15,13 +16,13 @@ class CoreRaces;
 class CoreCheckerImpl;
 }  // namespace checker
 
-// What all the cores of one launch share. Its memory is kept for the thread's next launch.
+// The checker's state that all cores of one launch share. Its memory is reused for the thread's next launch.
 class LaunchChecker {
  public:
   LaunchChecker(const Launch& launch, const Options& options);
   ~LaunchChecker();
 
-  // No core is running during these two.
+  // No core may be running while these two are called.
   void AtBarrier();  // every core has reached SyncAll
   void AtEnd();      // every core has ended
 
@@ -30,7 +31,7 @@ class LaunchChecker {
   std::unique_ptr<checker::CoreRaces> races_;
 };
 
-// One core's state. It is pooled with its core, so Start is cheap.
+// The checker's state for one core. It is reused together with its core, so Start allocates nothing.
 class CoreChecker {
  public:
   CoreChecker();
@@ -39,9 +40,10 @@ class CoreChecker {
   void Start(CoreState& core, LaunchChecker& launch);
   // Called before the instruction runs.
   void OnInstruction(const Instruction& instruction);
-  // Called after a GetValue. Gives the value that the kernel gets, which may be an older one.
+  // Called after a GetValue has read `bits`. Returns the value that the kernel gets. That may be an older one; see
+  // races/global_flags.h.
   uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
-  // The lanes of `region` are about to steer `instruction`, which has no regions yet.
+  // Checks the offsets of a gather before they are used. `instruction` has no regions yet.
   void RequireInitialized(const Instruction& instruction, const Region& region);
   void Finish();
 

@@ -5,7 +5,7 @@
 
 namespace ascend_sim::checker {
 
-// Not defaulted in the class, which would have make_unique zero the garbage map's pages.
+// If this were defaulted inside the class, make_unique would fill the large shadow memory with zeros.
 CoreCheckerImpl::CoreCheckerImpl() = default;
 
 void CoreCheckerImpl::Start(CoreState& core, CoreRaces& launch) {
@@ -52,7 +52,8 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
   OnVector(instruction, MergeRowRegions(instruction.writes, writes), MergeRowRegions(instruction.reads, reads));
 }
 
-// The copy has run by now, and nothing has used what it brought.
+// The previous instruction was a copy that may have read a global flag. It has been executed by now, and nothing has
+// used its data yet. So this is the moment to replace that data with an older value.
 [[gnu::noinline]] void CoreCheckerImpl::FinishFlagCopyFirst(const Instruction& instruction) {
   const FlagCopy copy = std::exchange(flagCopy_, std::nullopt).value_or(FlagCopy{});
   if (launch_->Flags().Near(copy.from)) {
@@ -71,7 +72,8 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
   polled_ = false;
 }
 
-// A copy or a scalar access: at most one region each way, either of which may be in global memory.
+// Handles a copy or a scalar access. It reads at most one region and writes at most one, and either may be in global
+// memory.
 [[gnu::noinline]] void CoreCheckerImpl::OnTransfer(const Instruction& instruction) {
   Slice<Region> writes = instruction.writes;
   Slice<Region> reads = instruction.reads;
@@ -127,7 +129,7 @@ void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
   }
 }
 
-// A flag is a few integers that had a value before this stretch between barriers began.
+// A global flag is a few integers that were initialised before the last SyncAll, or before the launch.
 bool CoreCheckerImpl::MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest) {
   if (region.end - region.address > largest || IsFloat(instruction.type) || !region.dense) return false;
   if (core_->GetLaunch().blockDim == 1) return false;
@@ -152,7 +154,8 @@ void CoreCheckerImpl::Load(uint64_t number, uint64_t pass, Range bytes, uint8_t*
   polled_ = true;
 }
 
-// The first run of `bytes` that neither this core nor any before the last barrier has written.
+// Returns the first range of `bytes` that is unwritten. Written means by this core, or by any core before the last
+// SyncAll.
 Range CoreCheckerImpl::FirstUnwritten(Range bytes) {
   const ByteSet& shared = launch_->Written();
   bytes.begin = shared.FirstNotIn(bytes);
@@ -171,7 +174,8 @@ Range CoreCheckerImpl::FirstUnwritten(Range bytes) {
 }
 
 void CoreCheckerImpl::CheckUnwrittenGlobal(const Instruction& instruction, const Access& access) {
-  // What other cores wrote before their flags is not known until the next barrier.
+  // After a poll, this core may read what other cores wrote before their flags. Those writes are not known until the
+  // next SyncAll, so nothing is reported.
   if (polled_ || FirstUnwritten(BoundsOf(access.region)).Empty()) return;
   const Region& region = access.region;
   for (uint32_t row = 0; row < region.rows; ++row) {

@@ -1,4 +1,4 @@
-// Takes each instruction of one core to the checks that it concerns.
+// Passes each instruction of one core to the checks that apply to it.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ class CoreCheckerImpl {
   void Finish();
 
  private:
-  // An inbound copy that may have fetched a flag.
+  // An inbound copy that may have read a global flag.
   struct FlagCopy {
     Range from;
     Range to;
@@ -47,8 +47,9 @@ class CoreCheckerImpl {
   std::optional<FlagCopy> flagCopy_;
   uint64_t scalarReads_ = 0;
   uint64_t globalWrites_ = 0;
-  bool polled_ = false;  // since the last barrier
-  ByteSet written_;      // global memory that this core wrote up to instruction writtenUpTo_; filled on demand
+  bool polled_ = false;  // whether the core has polled a global flag since the last SyncAll
+  // The global memory that this core has written, up to instruction writtenUpTo_. It is updated only when it is needed.
+  ByteSet written_;
   uint64_t writtenUpTo_ = 0;
   PipeRaces races_;
   Propagation propagation_;

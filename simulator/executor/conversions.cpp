@@ -30,7 +30,8 @@ void ConvertRows(const Instruction& instruction, LocalMemory& memory) {
   RunBySegments(instruction, memory, work, 1, routine, deferred);
 }
 
-// The conversion that all of the first source still awaits, if that keeps the order. `view` then shows its elements.
+// If the whole first source is the result of a deferred, monotonic Cast, returns that Cast and points `view` at its
+// unconverted elements. Otherwise returns null.
 const Conversion* PendingConversion(const Instruction& instruction, LocalMemory& memory, View& view) {
   if (!memory.MayConvert() || !memory.EnabledFastPaths().reduceBeforeCast) return nullptr;
   const Region& src = instruction.reads[0];
@@ -42,7 +43,7 @@ const Conversion* PendingConversion(const Instruction& instruction, LocalMemory&
   return conversion->monotonic ? conversion : nullptr;
 }
 
-// Max or Min of many repeats into one.
+// Whether a Max or Min combines many repeats into one, as Max(acc, x, acc) with a repeat stride of 0 does.
 bool Accumulates(const Instruction& instruction) {
   const Region& dst = instruction.writes[0];
   const Region& held = instruction.reads[1];
@@ -67,7 +68,8 @@ void AccumulateRows(const Instruction& instruction, LocalMemory& memory) {
   RoutineOf(instruction)(work);
 }
 
-// Puts the results of a reduction where it wants them. `lanes` is read only if it wants those too.
+// Stores the results of a reduction in the layout that its ReduceOrder asks for. `lanes` is read only if that includes
+// indexes.
 void Scatter(const Instruction& instruction, const uint8_t* values, const uint32_t* lanes, uint8_t* to) {
   const Region& dst = instruction.writes[0];
   const auto order = static_cast<ReduceOrder>(instruction.mode);
@@ -79,7 +81,8 @@ void Scatter(const Instruction& instruction, const uint8_t* values, const uint32
                                   packed ? dst.rows * bytes : bytes, packed ? dst.rows * bytes : bytes, 0, nullptr, 0,
                                   0});
   }
-  const size_t valueAt = order == ReduceOrder::ORDER_INDEX_VALUE ? 4 : 0;  // a lone index overwrites it
+  // With ORDER_ONLY_INDEX, the index overwrites the value.
+  const size_t valueAt = order == ReduceOrder::ORDER_INDEX_VALUE ? 4 : 0;
   const size_t laneAt = order == ReduceOrder::ORDER_VALUE_INDEX ? 4 : 0;
   for (uint32_t rows = dst.rows; rows != 0; --rows, to += pitch, values += 4, ++lanes) {
     std::memcpy(to + valueAt, values, 4);
@@ -87,7 +90,7 @@ void Scatter(const Instruction& instruction, const uint8_t* values, const uint32
   }
 }
 
-constexpr uint32_t kMaxReducedRows = 256;  // repeats; only counter mode allows more
+constexpr uint32_t kMaxReducedRows = 256;  // Only counter mode allows more repeats.
 
 void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
   alignas(64) uint8_t elements[(kMaxReducedRows * kBlockBytes) + kRepeatBytes];
@@ -97,7 +100,7 @@ void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
   const bool indexed = static_cast<ReduceOrder>(instruction.mode) != ReduceOrder::ORDER_ONLY_VALUE;
   ElementWork work;
   const Conversion* conversion = PendingConversion(instruction, memory, work.src);
-  // Rounding may make an earlier lane tie.
+  // A Cast from int32 rounds, so an earlier lane may become equal to the best one. Then the index would be wrong.
   if (conversion == nullptr || (indexed && SizeOf(conversion->source) != 2)) return RunRows<1>(instruction, memory);
   work.rows = rows;
   work.values = elements;

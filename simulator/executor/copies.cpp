@@ -9,9 +9,11 @@
 namespace ascend_sim {
 namespace {
 
-constexpr uint32_t kLongBurstBytes = 2048;  // from here on memmove writes whole lines without reading them first
+// From this size on, memmove is faster. It writes whole cache lines without reading them first.
+constexpr uint32_t kLongBurstBytes = 2048;
 
-// Whether NaN survives an atomic Max or Min is documented only for half, so for the other floats it does not.
+// Returns the result of an atomic write. The documents say that NaN wins an atomic Max or Min only for half. So the
+// simulator is pessimistic, and for other types NaN loses.
 uint64_t Combine(Atomic atomic, Type type, uint64_t heldBits, uint64_t newBits) {
   constexpr auto kMode = AscendC::RoundMode::CAST_RINT;
   const auto held = FromBits<double>(Convert(Type::kDouble, type, heldBits, kMode));

@@ -1,4 +1,4 @@
-// Instructions that only move bytes, other than inbound copies.
+// Executes outbound copies, copies within the unified buffer, and SetValue. LocalMemory executes inbound copies.
 #pragma once
 
 #include "executor/local_memory.h"

@@ -1,4 +1,4 @@
-// Hands each kind of instruction to its routine.
+// Prepares the operands of each kind of instruction, and calls its routine.
 #include "executor/execute.h"
 
 #include "arch/sort_key.h"
@@ -23,20 +23,21 @@ void Compress(const Instruction& instruction, LocalMemory& memory) {
 
 void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
   for (const Region& region : instruction.writes) memory.PrepareWrite(region, instruction.reads);
-  const Region hull = BoundingRegion(instruction.reads);
+  const Region bounds = BoundingRegion(instruction.reads);
   View src;
-  memory.Whole(hull, src);
+  memory.Whole(bounds, src);
   TileWork work;
   for (uint32_t i = 0; i < 16; ++i) {
     const bool listed = instruction.op == Op::kTransDataTo5HD;
     const uint32_t offset = listed ? 0 : i * kBlockBytes;
-    work.src[i] = src.data + (instruction.reads[listed ? i : 0].address - hull.address) + offset;
+    work.src[i] = src.data + (instruction.reads[listed ? i : 0].address - bounds.address) + offset;
     work.dst[i] = memory.Bytes() + instruction.writes[listed ? i : 0].address + offset;
   }
   work.dstPitch = static_cast<ptrdiff_t>(instruction.writes[0].pitch);
   work.srcPitch = static_cast<ptrdiff_t>(instruction.reads[0].pitch);
   work.rows = instruction.writes[0].rows;
-  View ahead = {nullptr, 0, 0, work.dst[0], 0};  // at the pace of input
+  // Transposes are slow enough to prefetch the next tile at the full rate.
+  View ahead = {nullptr, 0, 0, work.dst[0], 0};
   memory.AddPrefetch(ahead, work.rows, 2 * kRepeatBytes);
   work.streams = !memory.Contains(src);
   work.prefetch = ahead.prefetch;
@@ -59,7 +60,8 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   ActiveRoutines().merge(work);
 }
 
-// Brings in what a gather reads: only its own blocks, if it takes few from a long stretch.
+// Copies a gather's source into the unified buffer. If the gather reads only a few elements of a long range, only their
+// blocks are copied.
 [[gnu::noinline]] void FetchGathered(const Instruction& instruction, LocalMemory& memory) {
   constexpr uint64_t kBytesWorthAFetch = 128;
   const Region& offsets = instruction.reads[0];
@@ -74,7 +76,7 @@ void MergeLists(const Instruction& instruction, LocalMemory& memory) {
   memory.FetchBlocks(span, instruction.scalar, table, static_cast<uint32_t>(count));
 }
 
-// src[1] becomes the place that offset 0 would be at.
+// The routine gets src[1] as the address of offset 0.
 void GatherRows(const Instruction& instruction, LocalMemory& memory) {
   Work work;
   memory.PrepareWrite(instruction.writes[0], instruction.reads);

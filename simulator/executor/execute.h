@@ -1,12 +1,12 @@
-// Carries out an instruction.
+// Executes an instruction: it computes the values that the instruction writes.
 #pragma once
 
-#include "executor/local_memory.h"
 #include "arch/instruction.h"
+#include "executor/local_memory.h"
 
 namespace ascend_sim {
 
-// For both, `instruction` must write something.
+// Both functions need an instruction that writes something.
 Executor ExecutorFor(const Instruction& instruction);
 
 [[gnu::always_inline]] inline void Execute(const Instruction& instruction, LocalMemory& memory) {

@@ -1,4 +1,5 @@
-// Chooses among the builds of the routines.
+// The routines are compiled once for each of the host's instruction sets. This file chooses one of those builds at run
+// time.
 #include <atomic>
 #include <vector>
 
@@ -35,7 +36,7 @@ std::vector<InstructionSet> Usable() {
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
     sets.push_back({"avx512", avx512::All});
   }
-  // Every processor with these also has F16C, which not every compiler can ask for.
+  // Every processor with these also has F16C. Not every compiler can test for that one.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) sets.push_back({"avx2", avx2::All});
   sets.push_back({"sse2", sse2::All});
   return sets;

@@ -5,7 +5,8 @@
 namespace ascend_sim {
 namespace {
 
-// Below these sizes, keeping track of a copy, or making only its end, costs more than making it.
+// A copy below the first size is made at once, because tracking it would cost more. The second size applies to a copy
+// at the input's end, of which only the last part must be made at once.
 constexpr uint32_t kMinDeferredBytes = 512;
 constexpr uint32_t kMinSplitBytes = 8192;
 
@@ -22,7 +23,8 @@ void LocalMemory::Materialize(uint64_t begin, uint64_t end) {
   for (uint32_t i = deferred_; i-- > 0;) {
     DeferredCopy& copy = copies_[i];
     if (begin >= copy.end || copy.begin >= end) continue;
-    // Whichever of the head and the tail is longer stays put off.
+    // A deferred copy cannot have a hole. So the longer of the parts before and after [begin, end) stays deferred, and
+    // the rest is copied now.
     const uint32_t from = copy.PieceStart(std::max<uint64_t>(begin, copy.begin));
     const uint32_t to = end >= copy.end ? copy.end : copy.PieceStart(end - 1) + copy.PieceBytes();
     const bool keepHead = to >= copy.end || from - copy.begin > copy.end - to;
@@ -34,6 +36,8 @@ void LocalMemory::Materialize(uint64_t begin, uint64_t end) {
   }
 }
 
+// Bytes that are overwritten without being read never have to be copied. So this drops the start of each deferred copy
+// that `region` covers, and materialises whatever else it overlaps.
 void LocalMemory::InvalidateForWrite(const Region& region, Slice<Region> reads) {
   const bool read =
       std::any_of(reads.begin(), reads.end(), [&](const Region& one) { return BoundsOverlap(one, region); });
@@ -100,7 +104,8 @@ void LocalMemory::CopyIn(const Instruction& instruction) {
   PrepareWrite(instruction.writes[0], {});
   const Allocation& input = allocations_[from.allocation];
   if (fastPaths_.prefetch && (copy.dataBytes >= kMinDeferredBytes || copy.pitch != 0)) prefetcher_.OnCopy(copy, input);
-  // Routines read a little too far, which at the input's end is only safe from here.
+  // Routines may read a little beyond their operands. At the end of the input that is not safe, so the last bytes are
+  // always copied.
   const bool last = from.end + kOverreadBytes > reinterpret_cast<uint64_t>(input.data) + input.bytes;
   if (!fastPaths_.deferredCopies || input.role != Role::kInput || copy.leftPadBytes != 0 ||
       copy.end - copy.begin < (last ? kMinSplitBytes : kMinDeferredBytes) || deferred_ == kMaxDeferred) {

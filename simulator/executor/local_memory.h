@@ -1,6 +1,13 @@
-// A core's unified buffer. A copy from a read-only input is put off: instructions read the input in place, and the
-// bytes arrive only if something needs them here. So is a conversion of such a tile, which its readers then do piece by
-// piece, within the host's nearest cache. No result depends on any of this.
+// A core's unified buffer, with deferred copies.
+//
+// A copy from a read-only input is not made at once. Instructions that read its destination read the input instead. The
+// bytes are materialised, which means really copied, only if an instruction needs them in the buffer:
+//
+//   DataCopy(a, input, n)    records that `a` stands for `input`
+//   Max(b, a, b, n)          reads `input` in place
+//   Adds(a, a, 1, n)         reads and writes `a`, so the copy is made first
+//
+// A conversion of such a tile can be deferred too; see conversions.h. No result depends on any of this.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +19,7 @@
 
 namespace ascend_sim {
 
-// A smaller conversion is not put off, since its result fits the nearest cache anyway.
+// A smaller conversion is not deferred, because its result fits the host's fastest cache anyway.
 constexpr uint32_t kMinDeferredConversionBytes = 16 * 1024;
 
 class LocalMemory {
@@ -32,24 +39,26 @@ class LocalMemory {
 
   const FastPaths& EnabledFastPaths() const { return fastPaths_; }
 
-  // Valid only where no copy is put off.
+  // Returns the buffer's first byte. The contents are valid only where no copy is deferred.
   uint8_t* Bytes() { return bytes_; }
 
-  // Brings in bytes [begin, end), and gives the buffer's first byte.
+  // Materialises bytes [begin, end), and returns the buffer's first byte.
   uint8_t* Materialized(uint64_t begin, uint64_t end) {
     if (OverlapsDeferred(begin, end)) Materialize(begin, end);
     return bytes_;
   }
 
-  // Puts in place the blocks that hold bytes base + offsets[i], all within `span`. Their copies stay put off.
+  // Copies in the blocks that contain the bytes base + offsets[i], which all lie inside `span`. The copies stay
+  // deferred.
   void FetchBlocks(const Region& span, uint64_t base, const uint8_t* offsets, uint32_t count);
 
-  // Readies `region` to be written by an instruction that reads `reads`.
+  // Call this before an instruction writes `region`. `reads` are that instruction's sources.
   void PrepareWrite(const Region& region, Slice<Region> reads) {
     if (OverlapsDeferred(region.address, region.end)) InvalidateForWrite(region, reads);
   }
 
-  // Points `view` at row `row` of `region`.
+  // Points `view` at row `row` of `region`, wherever that row is now. `segment` says for how many rows the view is
+  // valid. If `mayConvert` is set, the view may show elements that are not converted yet.
   [[gnu::always_inline]] void Resolve(const Region& region, uint32_t row, View& view, Segment& segment,
                                       bool mayConvert) {
     const uint64_t start = region.address + (row * region.pitch);
@@ -58,12 +67,13 @@ class LocalMemory {
     if (NearDeferred(start, region.end)) ResolveDeferred(region, row, view, segment, mayConvert);
   }
 
-  // Points `view` at all of `region`, which is brought in unless it lies within one plain burst.
+  // Points `view` at all of `region`. It materialises the region, unless that lies inside one burst of a deferred copy.
   void Whole(const Region& region, View& view) {
     if (!ResolveWhole(region, view)) Materialize(region.address, region.end);
   }
 
-  // The common case of Resolve, quickly: gives false unless `region` is all here, or all within one plain burst.
+  // A faster Resolve for the common cases. It returns false unless `region` is either all in the buffer, or all inside
+  // one burst of a deferred copy that has no conversion.
   [[gnu::always_inline]] bool ResolveWhole(const Region& region, View& view) {
     view = {bytes_ + region.address, static_cast<ptrdiff_t>(region.pitch), region.blockPitch, bytes_, 0};
     if (!NearDeferred(region.address, region.end)) return true;
@@ -78,8 +88,8 @@ class LocalMemory {
     return true;
   }
 
-  // Lets a source prefetch: at the memory's pace if it is input itself, and otherwise at half that, so as not to hold
-  // up the arithmetic.
+  // Lets a routine prefetch the next tile while it reads `view`. If the view is in the input, it prefetches as many
+  // bytes as it reads. Otherwise it prefetches half as many, so that the arithmetic is not delayed.
   [[gnu::always_inline]] void AddPrefetch(View& view, uint32_t rows, uint32_t rowBytes) {
     if (prefetcher_.HasWork()) prefetcher_.Assign(view, rows, rowBytes / (Contains(view) ? 2 : 1));
   }
@@ -87,10 +97,10 @@ class LocalMemory {
   bool Contains(const View& view) const { return view.data >= bytes_ && view.data < bytes_ + kUbBytes; }
   uint64_t Element(const Region& region);
   void CopyIn(const Instruction& instruction);
-  // Puts off the first rows of a conversion, as far as its source is input that is read in place, if that pays. Gives
-  // how many.
+  // Defers the first rows of a conversion, if its source is a deferred copy and it is large enough. Returns the number
+  // of rows that it has deferred.
   uint32_t DeferConversion(const Instruction& instruction, Routine routine);
-  // False only if no conversion is put off.
+  // Returns false only if no conversion is deferred.
   bool MayConvert() const { return converts_; }
 
  private:
@@ -114,13 +124,14 @@ class LocalMemory {
 
   const Allocation* allocations_ = nullptr;
   FastPaths fastPaths_;
-  bool defersConversions_ = true;  // until the kernel turns out to need a converted tile whole
+  // This is turned off for the rest of the block once a large conversion has had to be materialised.
+  bool defersConversions_ = true;
   bool converts_ = false;
   uint32_t deferred_ = 0;
-  uint64_t spanBegin_ = 0;  // all that is put off lies between these two
+  uint64_t spanBegin_ = 0;  // Everything that is deferred lies between spanBegin_ and spanEnd_.
   uint64_t spanEnd_ = 0;
   Prefetcher prefetcher_;
-  DeferredCopy copies_[kMaxDeferred];  // they never overlap
+  DeferredCopy copies_[kMaxDeferred];  // These never overlap each other.
   alignas(64) uint8_t bytes_[kUbBytes + kRepeatBytes];
 };
 

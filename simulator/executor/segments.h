@@ -1,4 +1,5 @@
-// Cuts an instruction into stretches of rows whose operands each lie evenly spaced in the host's memory.
+// Runs a routine on an instruction's rows. Because of deferred copies, the rows of a source may lie in several places
+// of the host's memory. So the rows are divided into segments, within which each operand is evenly spaced.
 #pragma once
 
 #include <algorithm>
@@ -23,23 +24,24 @@ inline void Advance(View& view, uint32_t rows) {
   memory.AddPrefetch(view, rows, std::min(rowBytes, kRepeatBytes));
 }
 
-// Whether the rows are wide enough, or far enough apart, to convert one by one.
+// Whether the region's rows are wide enough, or far enough apart, to be converted one by one.
 inline bool Convertible(const Region& region) {
   return region.blockPitch == kBlockBytes && region.rowBytes <= kRepeatBytes && region.pitch > kRepeatBytes / 2 &&
          region.pitch >= region.rowBytes;
 }
 
-// One source on its way through its stretches.
+// Reads one source segment by segment. If the source is a deferred conversion, it converts a few rows at a time into a
+// small buffer.
 class SourceReader {
  public:
   static constexpr uint32_t kMaxConvertedRows = 48;  // repeats at a time
 
   [[gnu::always_inline]] void Begin(const Region& region, uint32_t row, LocalMemory& memory) {
-    memory.Resolve(region, row, view_, stretch_, Convertible(region));
-    left_ = stretch_.rows;
+    memory.Resolve(region, row, view_, segment_, Convertible(region));
+    left_ = segment_.rows;
     conversion_.routine = nullptr;
-    if (stretch_.conversion != nullptr) conversion_ = *stretch_.conversion;
-    AddPrefetch(region.rowBytes >> (stretch_.conversion != nullptr ? conversion_.growth : 0), left_, memory, view_);
+    if (segment_.conversion != nullptr) conversion_ = *segment_.conversion;
+    AddPrefetch(region.rowBytes >> (segment_.conversion != nullptr ? conversion_.growth : 0), left_, memory, view_);
   }
 
   uint32_t Rows() const { return conversion_.routine != nullptr ? std::min(left_, kMaxConvertedRows) : left_; }
@@ -53,27 +55,27 @@ class SourceReader {
     view = {converted_, kRepeatBytes, kBlockBytes, converted_, 0};
   }
 
-  // Gives false if the next row has to be looked up.
+  // Moves past `rows` rows. Returns false if Begin must be called for the next row.
   bool SkipRows(uint32_t rows) {
     Advance(view_, rows);
     left_ -= rows;
-    if (left_ != 0 || stretch_.again == 0) return left_ != 0;
-    --stretch_.again;
-    view_.data += stretch_.skip;
-    view_.prefetch += stretch_.skip;
-    left_ = stretch_.rows;
+    if (left_ != 0 || segment_.again == 0) return left_ != 0;
+    --segment_.again;
+    view_.data += segment_.skip;
+    view_.prefetch += segment_.skip;
+    left_ = segment_.rows;
     return true;
   }
 
  private:
   View view_;
-  Segment stretch_;
+  Segment segment_;
   uint32_t left_;
   Conversion conversion_;
   alignas(64) uint8_t converted_[(kMaxConvertedRows * kRepeatBytes) + kOverreadBytes];
 };
 
-// The rest of ForEachSegment, when one stretch is not all. `work.dst` is at row `row`.
+// The slow path of ForEachSegment, for sources that need more than one segment. `work.dst` must point at row `row`.
 template <class Run>
 [[gnu::noinline]] void RunBySegments(const Instruction& instruction, LocalMemory& memory, Work& work, uint32_t stepped,
                                      Run run, uint32_t row = 0) {
@@ -125,8 +127,8 @@ template <class Run>
   work.shortcuts = memory.EnabledFastPaths().simdShortcuts;
 }
 
-// Claims the destination, and calls run(work) on stretches of rows whose operands can each be reached through one view.
-// The first `kStepped` sources have a row for each row of the destination.
+// Prepares the destination for writing, and calls run(work) for each segment. The first `kStepped` sources have one row
+// for each row of the destination.
 template <uint32_t kStepped, class Run>
 [[gnu::always_inline]] inline void ForEachSegment(const Instruction& instruction, LocalMemory& memory, Work& work,
                                                   Run run) {

@@ -1,5 +1,6 @@
-// A core's fiber can be dropped at any point, so a signal handler ends a kernel as any fault does. The handlers
-// allocate, which is safe because they act only when the kernel's own code was interrupted, and that holds no lock.
+// A core's fiber can be abandoned at any point, so a signal handler can end a kernel just as any other fault does. The
+// handlers allocate memory. That is safe here, because they act only when they have interrupted the kernel's own code,
+// which holds no lock.
 #include "ascend_sim/guard.h"
 
 #include <execinfo.h>
@@ -29,7 +30,7 @@ struct Guards {
 
 struct sigaction outerHandlers[NSIG];
 
-// Not null on the threads that run kernels.
+// This key's value is not null on a thread that runs kernels.
 const pthread_key_t kPrepared = [] {
   pthread_key_t key{};
   pthread_key_create(&key, nullptr);
@@ -65,7 +66,7 @@ Report Describe(int signal, const void* address) {
           {}};
 }
 
-// `frames` starts with the interrupted instruction; the rest are return addresses.
+// `frames[0]` is the interrupted machine instruction. The other entries are return addresses.
 [[noreturn]] void EndKernel(Core& core, Report report, void* const* frames, int count) {
   std::optional<Site> site;
   for (int i = 0; i < count && !site; ++i) site = UsersLineAt(static_cast<char*>(frames[i]) - (i > 0 ? 1 : 0));
@@ -73,11 +74,11 @@ Report Describe(int signal, const void* address) {
   report.instructions = {
       {"stop", Pipe::kS, Op::kScalarOp, site.value_or(core.LastSite()), core.Block(), core.Issued() + 1}};
   core.SetError(std::make_exception_ptr(MakeFault(core.GetLaunch(), report)));
-  report = {};  // nothing is unwound from here
+  report = {};  // Abort runs no destructors, so the report's memory is freed here.
   core.Abort();
 }
 
-// What a thread's core had done at the last tick of the timer.
+// The position of a thread's core at the timer's last tick, and for how many ticks it has stayed there.
 struct Silence {
   const Core* core;
   uint32_t block;
@@ -93,7 +94,8 @@ bool HasBeenSilent(const Core& core) {
 }
 
 void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
-  // A thread's first use of a thread_local allocates, which a tick inside some other library must not do.
+  // A thread's first use of a thread_local variable allocates memory. That is not safe if the tick has interrupted
+  // another library.
   if (signal == SIGVTALRM && pthread_getspecific(kPrepared) == nullptr) return;
   Core* const core = Core::Running();
   if (signal == SIGVTALRM && (core == nullptr || !HasBeenSilent(*core))) return;
@@ -105,7 +107,7 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   constexpr int kOwnFrames = 2;  // this function and the system's trampoline
   void* frames[16];
   int count = 0;
-  thread_local volatile bool tracing = false;  // a smashed stack can crash the trace too
+  thread_local volatile bool tracing = false;  // If the stack is corrupt, backtrace may crash too.
   if (!tracing) {
     tracing = true;
     count = backtrace(frames, std::size(frames));
@@ -145,7 +147,8 @@ Guard::Guard() {
   if (guards.alive++ > 0) return;
   struct sigaction action{};
   action.sa_sigaction = OnSignal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;  // the handler leaves by a jump
+  // The handler never returns to the kernel, so its signal must not stay blocked.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
   for (const int signal : kSignals) sigaction(signal, &action, &outerHandlers[signal]);
   constexpr timeval kTick{0, 1000000 / kTicksPerSecond};
   constexpr itimerval kTimer{kTick, kTick};
@@ -157,7 +160,7 @@ Guard::~Guard() {
   const std::lock_guard lock(guards.mutex);
   if (--guards.alive > 0) return;
   setitimer(ITIMER_VIRTUAL, &guards.outerTimer, nullptr);
-  // The last tick may still be on its way, and by default it ends the process.
+  // The timer's last signal may still be pending, and its default action would end the process.
   if (outerHandlers[SIGVTALRM].sa_handler == SIG_DFL) outerHandlers[SIGVTALRM].sa_handler = SIG_IGN;
   for (const int signal : kSignals) sigaction(signal, &outerHandlers[signal], nullptr);
 }

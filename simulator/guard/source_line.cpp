@@ -26,7 +26,7 @@ bool IsUsers(std::string_view path) {
 std::optional<Site> UsersLineAt(const void* address) {
   Dl_info binary;
   if (dladdr(address, &binary) == 0 || !IsUsers(binary.dli_fname)) return std::nullopt;
-  // The binary is passed as a descriptor, so that its path never meets the shell.
+  // The binary is passed as a file descriptor, so that the shell never sees its path.
   const int descriptor = open(binary.dli_fname, O_RDONLY);
   const auto offset = static_cast<const char*>(address) - static_cast<const char*>(binary.dli_fbase);
   const std::string command = Text("addr2line -i -e /dev/fd/", descriptor, ' ', std::hex, offset, " 2>/dev/null");

@@ -1,4 +1,4 @@
-// From machine code back to a line of the kernel.
+// Finds the line of the kernel's source that belongs to an address in machine code.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 
 namespace ascend_sim {
 
-// The innermost line of the user's own source at `address`, if its binary has line tables and addr2line is installed.
-// The file's name is valid until this thread calls again.
+// Returns the innermost line of the user's own source at `address`. It needs line tables in the binary, and the program
+// addr2line. The file's name stays valid until this thread calls the function again.
 std::optional<Site> UsersLineAt(const void* address);
 
 }  // namespace ascend_sim

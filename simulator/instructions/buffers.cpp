@@ -1,4 +1,4 @@
-// TPipe and its queues. A queue is a few buffers and the flags that pass each one between two pipes.
+// TPipe and its queues. A queue is a few buffers, together with the flags that pass each buffer between two pipes.
 #include <algorithm>
 #include <cstring>
 
@@ -20,7 +20,8 @@ Local Whole(const Buffer& buffer) { return {buffer.begin, buffer.begin, buffer.e
               Text("the buffers need ", end, " bytes of a unified buffer of ", size), "use smaller tiles.");
   }
   core.buffers.highest = std::max(core.buffers.highest, static_cast<uint32_t>(end));
-  // Two words at once, as the caller loads them: it would stall the host if they were stored one by one.
+  // The caller loads the result as two 64-bit words. Storing the fields one by one would stall the host's processor
+  // there.
   const uint64_t words[] = {end << 32 | address, address};
   Local at;
   std::memcpy(static_cast<void*>(&at), words, sizeof(at));
@@ -58,7 +59,7 @@ Local AcquireBuffer(Core& core, Buffer& buffer, Site site) {
   return Whole(buffer);
 }
 
-// The index of the queue's buffer that `tensor` lies in, which the kernel must be holding.
+// Returns the index of the queue's buffer that contains `tensor`. The kernel must be holding that buffer.
 uint8_t HeldBufferIndex(Core& core, const Queue& queue, Local tensor, Site site) {
   for (uint8_t i = queue.first; i < queue.first + queue.count; ++i) {
     if (core.buffer[i].begin == tensor.begin && core.buffer[i].state == State::kHeld) return i;
@@ -67,7 +68,7 @@ uint8_t HeldBufferIndex(Core& core, const Queue& queue, Local tensor, Site site)
             "give a tensor back once, to the queue that AllocTensor or DeQue took it from.");
 }
 
-// `which` has a bit for each buffer.
+// Removes the buffers whose bits are set in `which`, after waiting for their flags. They must all be free.
 void ReleaseBuffers(Core& core, uint64_t which, Site site) {
   for (uint32_t i = 0; i < core.buffers.count; ++i) {
     if ((which >> i & 1) == 0) continue;
@@ -86,7 +87,7 @@ void ReleaseBuffers(Core& core, uint64_t which, Site site) {
   }
 }
 
-// The first of `count` entries in a row that a pool has given up, or else that were never used.
+// Returns the first of `count` consecutive entries of the buffer table that are not in use.
 uint32_t FindFreeEntries(const Core& core, uint32_t count) {
   uint32_t first = 0;
   for (uint32_t i = 0; i < core.buffers.count && i < first + count; ++i) {

@@ -14,7 +14,8 @@ bool Holds(const Allocation& allocation, const Region& region) {
   return offset <= allocation.bytes && region.end - region.address <= allocation.bytes - offset;
 }
 
-// The allocation whose bounds apply to `region`: one that holds its origin, and failing that, its first byte.
+// Returns the allocation whose bounds apply to `region`. That is one which contains `origin`, or else one which
+// contains the region's first byte, or else one which ends at `origin`.
 const Allocation* Owner(const std::vector<Allocation>& memory, uint64_t origin, const Region& region) {
   const Allocation* owner = nullptr;
 #pragma GCC unroll 2

@@ -1,4 +1,5 @@
-// One call of the kernel on its way to becoming an instruction: its checks, and the regions of its operands.
+// Turns one call of a kernel into an instruction. It checks the call's parameters, and computes the regions of its
+// operands.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +15,7 @@ constexpr int64_t kMaxRepeats = 255;
 struct Lanes {
   uint32_t repeats;
   uint32_t count;      // up to and including the highest enabled lane
-  uint32_t lastCount;  // the same for the last repeat
+  uint32_t lastCount;  // like `count`, for the last repeat
   Mask mask;
   bool masked;  // the enabled lanes are not simply the first `count`
   bool counted;
@@ -30,7 +31,7 @@ struct Lanes {
   bool Empty() const { return repeats == 0 || count == 0; }
 };
 
-// `rows` rows of `bytes` contiguous bytes.
+// Returns a region of `rows` rows, each of `bytes` contiguous bytes.
 [[gnu::always_inline]] inline Region Rows(Space space, uint64_t address, uint64_t rows, uint64_t bytes, uint64_t pitch,
                                           uint32_t laneBytes) {
   return {address,
@@ -67,8 +68,9 @@ class InstructionBuilder {
 
   using Decode = void (*)(InstructionBuilder& builder, const VectorCall& call, Local bits);
 
-  // Issues the one instruction that `decode` makes of a call, or the one that it made of such a call before. So
-  // `decode` may look at neither the scalar nor the core, but for the mask register through Enable.
+  // Issues the cached instruction for this call. If there is none, `decode` builds and issues one, and it is cached. So
+  // the result of `decode` may depend only on the call. It must not read the scalar operand or the core's state, except
+  // that it may call ApplyMask.
   template <bool kHasBits = false>
   [[gnu::always_inline]] static void IssueCached(Core& core, const VectorCall& call, Decode decode,
                                                  const Local& bits = {}) {
@@ -82,7 +84,7 @@ class InstructionBuilder {
 
   // ---- Vector operands
 
-  // Sets the mask register as the call's form does, and gives the lanes that it then enables.
+  // Sets the mask register as the call does on a device, and returns the lanes that are then enabled.
   [[gnu::always_inline]] Lanes ApplyMask(const Extent& extent, uint32_t perRepeat) {
     Registers& registers = core.registers;
     setsMask_ = true;
@@ -107,11 +109,11 @@ class InstructionBuilder {
     instruction.counted = lanes.counted;
   }
 
-  // The region of an operand whose strides count blocks, checked.
+  // Returns the region of a vector operand, after checking its bounds and alignment.
   [[gnu::always_inline]] Region Vector(const char* name, const Operand& operand, uint32_t laneBytes,
                                        const Lanes& lanes) const {
     const uint64_t pitch = uint64_t{operand.repeatStride} * kBlockBytes;
-    // The first case is the second, but compiles to a third of the code.
+    // Both branches compute the same thing. With a constant block pitch, the first compiles to a third of the code.
     const Region region = operand.blockStride == 1
                               ? Strided(operand.at.address, pitch, kBlockBytes, laneBytes, lanes)
                               : Strided(operand.at.address, pitch, operand.blockStride * kBlockBytes, laneBytes, lanes);
@@ -144,7 +146,7 @@ class InstructionBuilder {
             dense};
   }
 
-  // The region of `bytes` bytes of global memory in each of `rows` rows, checked.
+  // Returns a region of `rows` rows of `bytes` bytes in global memory, after checking its bounds and alignment.
   Region GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_t pitch, uint32_t alignment,
                     bool write) const;
 
@@ -163,7 +165,8 @@ class InstructionBuilder {
     if (BoundsOverlap(dst, src)) RequireNoSharedBlock(dst, src);
   }
 
-  // Within a repeat, dst and src are the same or apart, and no repeat reads what an earlier one wrote.
+  // Checks the rule for working in place. Within one repeat, dst and src must be either the same bytes or separate. No
+  // repeat may read what an earlier one wrote.
   void RequireLegalOverlap(const Region& dst, const Region& src) const {
     const bool inPlace = dst.address == src.address && dst.end == src.end && dst.pitch == src.pitch &&
                          dst.pitch >= src.rowBytes && dst.blockPitch == kBlockBytes && src.blockPitch == kBlockBytes;
@@ -185,7 +188,8 @@ class InstructionBuilder {
   static void DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode);
 
   Lanes ApplyMaskRegister(const Extent& extent, uint32_t perRepeat);
-  // Whether masked-off lanes beyond the unified buffer trap is not documented, so here they do.
+  // The documents do not say whether masked-off lanes beyond the unified buffer trap. The simulator is pessimistic and
+  // reports them.
   void RequireWholeRepeatsInside(const char* name, const Region& region) const {
     if (region.address + ((region.rows - 1) * region.pitch) + RowExtent(kRepeatBytes, region.blockPitch) > kUbBytes &&
         instruction.op != Op::kCast) {
@@ -202,14 +206,14 @@ class InstructionBuilder {
   [[noreturn, gnu::cold]] void FailRange(const char* name, int64_t value, int64_t lowest, int64_t highest) const;
   [[noreturn, gnu::cold]] void FailMaskedLanes(const char* name, uint64_t begin, uint64_t end) const;
 
-  const VectorCall* cacheKey_ = nullptr;  // null if the instruction depends on more than its call
+  const VectorCall* cacheKey_ = nullptr;  // null if the instruction must not be cached
   Local bits_;
   bool setsMask_ = false;
 };
 
 [[noreturn, gnu::cold]] void FailLibraryMemory(const Core& core, Op op, Site site, const char* user);
 
-// `user` borrows the top of the unified buffer, which the kernel must have left free.
+// Checks that the kernel has left the top of the unified buffer free. `user` names the call that needs it.
 inline void RequireLibraryMemory(const Core& core, Op op, Site site, const char* user) {
   if (core.buffers.highest > core.GetOptions().chip.ubBytes - kLibraryUbBytes) FailLibraryMemory(core, op, site, user);
 }

@@ -7,7 +7,7 @@ namespace {
 constexpr int64_t kMaxBursts = 4095;
 constexpr int64_t kMaxBurstBytes = 2097151;
 
-// False if there is nothing to copy.
+// Checks the parameters that all copies have. Returns false if there is nothing to copy.
 [[gnu::always_inline]] inline bool Begin(InstructionBuilder& builder, Type type, const Bursts& bursts) {
   builder.instruction.type = builder.instruction.sourceType = type;
   builder.RequireRange("the burst count", static_cast<int64_t>(bursts.count), 0, kMaxBursts);
@@ -35,7 +35,7 @@ Region GlobalBursts(InstructionBuilder& builder, const Global& at, const Bursts&
                             bursts.anyAddress ? 1 : SizeOf(builder.instruction.type), write);
 }
 
-// Gives the bytes that each burst fills.
+// Records the padding in the instruction. Returns the size of a burst with its padding.
 uint64_t Pad(InstructionBuilder& builder, uint64_t bytes, const Pads& pads) {
   const uint32_t size = SizeOf(builder.instruction.type);
   const uint64_t padded = WholeBlocks(bytes + (uint64_t{pads.left + pads.right} * size));
@@ -54,7 +54,7 @@ uint64_t Pad(InstructionBuilder& builder, uint64_t bytes, const Pads& pads) {
   return padded;
 }
 
-// Atomic writes take effect in the order of their blocks, so that sums round the same way on every run.
+// Atomic writes take effect in the order of their blocks, so that a sum is rounded in the same way on every run.
 void BeginAtomic(InstructionBuilder& builder) {
   Registers& registers = builder.core.registers;
   builder.instruction.mode = static_cast<uint8_t>(registers.atomic);

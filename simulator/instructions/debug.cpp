@@ -1,4 +1,4 @@
-// printf, DumpTensor and assertions. They are no instructions: they order nothing, and may show garbage.
+// printf, DumpTensor and assertions. These issue no instruction, so they order nothing, and they may print garbage.
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -18,7 +18,8 @@ std::string WithC(const std::string& specifier, Value value) {
   return text;
 }
 
-// `flags` is the specifier up to its length and its letter. A letter that does not fit the value gives way to it.
+// `flags` is the start of a specifier, such as "%-8", and `letter` is its last character. If the letter does not fit
+// the value's type, the type decides.
 std::string FormatOne(const std::string& flags, char letter, const Printed& value) {
   if (value.kind == Kind::kReal) {
     return WithC(flags + (std::strchr("eEfFgGaA", letter) != nullptr ? letter : 'f'), FromBits<double>(value.bits));
@@ -32,7 +33,7 @@ std::string FormatOne(const std::string& flags, char letter, const Printed& valu
   return WithC(flags + "ll" + letter, value.bits & static_cast<uint64_t>(FirstLanes(8 * value.bytes)));
 }
 
-// A specifier for which no value is left stays as it is.
+// A specifier for which no value is left is printed as it is.
 std::string Format(const char* format, const Printed* values, uint32_t count) {
   std::string text;
   for (uint32_t next = 0; *format != '\0';) {
@@ -53,7 +54,7 @@ std::string Format(const char* format, const Printed* values, uint32_t count) {
   return text;
 }
 
-// Waiting for the earlier blocks makes the order the same on every run.
+// It first waits for the earlier blocks, so that the output has the same order on every run.
 void Write(Core& core, const std::string& text) {
   if (!core.registers.earlierBlocksStopped)
     core.Pause(StopReason::kWaitingForEarlierBlocks, Instruction(Op::kScalarOp, core.LastSite()));
@@ -89,7 +90,7 @@ void WriteElements(const InstructionBuilder& builder, Type type, const uint8_t* 
 }  // namespace
 
 void Print(const char* format, const Printed* values, uint32_t count) {
-  if (Core::Running() == nullptr) {  // host code, under `using namespace AscendC`
+  if (Core::Running() == nullptr) {  // Host code calls this after `using namespace AscendC`.
     std::fputs(Format(format, values, count).c_str(), stdout);
     return;
   }

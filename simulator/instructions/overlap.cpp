@@ -1,4 +1,4 @@
-// The hardware's rules for a destination that shares memory with a source, decided block by block.
+// Checks the hardware's rules for a destination that shares memory with a source. They apply to whole blocks.
 #include <algorithm>
 #include <bitset>
 
@@ -25,18 +25,20 @@ void ForEachBlock(const Region& region, uint32_t row, Visit&& visit) {
   }
 }
 
-// Rows of the same pitch that take turns in memory, as two column strips of one tile do.
+// Whether two regions alternate in memory without sharing a block, as two groups of columns of one tile do:
+//
+//   row 0: a a a b b    row 1: a a a b b    ...
 bool Interleaved(const Region& a, const Region& b) {
   if (a.pitch != b.pitch || a.pitch == 0) return false;
   if (a.blockPitch == b.blockPitch && a.blockPitch > kBlockBytes && a.pitch % a.blockPitch == 0 &&
       a.address % a.blockPitch / kBlockBytes != b.address % b.blockPitch / kBlockBytes) {
-    return true;  // single blocks take turns
+    return true;  // Single blocks of a and b alternate.
   }
   const uint64_t distance = (b.address + (a.pitch * kUbBytes) - a.address) % a.pitch;
   return distance >= RowExtent(a.rowBytes, a.blockPitch) && distance + RowExtent(b.rowBytes, b.blockPitch) <= a.pitch;
 }
 
-// The common legal cases, without a look at single blocks.
+// Recognises the common legal overlaps, without visiting single blocks.
 bool IsSimpleLegalOverlap(const Region& dst, const Region& src) {
   const uint64_t reach = RowExtent(dst.rowBytes, dst.blockPitch);
   const bool sameStart = dst.address == src.address && dst.blockPitch == src.blockPitch && dst.rowBytes <= src.rowBytes;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint32_t kTileRows = 16;
 
-// The bytes of `region` steer the instruction, so they must be known before it is built.
+// Reads the offsets of a gather. They decide which bytes the instruction reads, so they are needed before it is built.
 const uint8_t* ReadIndexOperand(InstructionBuilder& builder, const Region& region) {
   if (CoreChecker* checker = builder.core.Checker()) checker->RequireInitialized(builder.instruction, region);
   return builder.core.Read(region);
@@ -139,12 +139,13 @@ uint64_t GatherMask(const VectorCall& call, bool counterMode) {
       const uint8_t* bits = core.Read(reads[1]) + reads[1].address;
       for (uint32_t row = 0; row < lanes.repeats; ++row) kept += CountBits(bits + (row * reads[1].pitch), lanes.count);
     }
-    // The rest of the last block is overwritten too, with garbage.
+    // The instruction also overwrites the rest of its last block, with garbage.
     const uint64_t bytes = std::max<uint64_t>((kept * size + kBlockBytes - 1) / kBlockBytes, 1) * kBlockBytes;
     Region dst = Rows(Space::kLocal, call.dst.at.address, 1, bytes, 0, size);
     builder.Require("dst", Rows(Space::kLocal, dst.address, 1, kept * size, 0, size), call.dst.at);
     if (dst.end > call.dst.at.end) dst = Rows(Space::kLocal, dst.address, 1, call.dst.at.end - dst.address, 0, size);
-    // The vendor's sample clears dst first and expects those zeros back. So zeros stay, and no more is known.
+    // One of the vendor's samples clears dst first, and expects zeros after the kept elements. So if the rest of the
+    // block holds zeros, they stay. Nothing more is known about a device's behaviour.
     const uint8_t* local = core.Memory().Materialized(dst.address + (kept * size), dst.end);
     if (kept != 0 &&
         std::all_of(local + dst.address + (kept * size), local + dst.end, [](uint8_t byte) { return byte == 0; })) {
@@ -186,7 +187,8 @@ void TransposeRows(const TransposeRowsCall& call) {
     builder.instruction.mode = size == 1 ? call.halves : 0;
     if (call.repeats == 0) return;
     builder.SetLanes(Lanes::Whole(call.repeats, kRepeatBytes / size));
-    // 8-bit elements move half a block at a time. With one repeat the strides are added before it, not after.
+    // 8-bit elements move half a block at a time. If there is only one repeat, the chip adds the strides before it, not
+    // after it.
     const auto regions = [&](const char* name, const Local* list, uint32_t stride, bool highHalf, Region* into) {
       const uint64_t pitch = uint64_t{stride} * kBlockBytes;
       const uint32_t bytes = size == 1 ? kBlockBytes / 2 : kBlockBytes;

@@ -1,4 +1,4 @@
-// What runs on the scalar pipe: single elements, modes, and the launch's parameters.
+// The calls that run on the scalar pipe. They access single elements, set modes, and read the launch's parameters.
 #include <cstring>
 
 #include "instructions/call.h"
@@ -19,7 +19,7 @@ Region Element(InstructionBuilder& builder, Type type, Global at, bool write) {
   return builder.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
 }
 
-// How many instructions in a row, up to the one just issued, have done nothing but look at `address`.
+// Returns how many consecutive instructions, including the latest one, have done nothing but access `address`.
 uint32_t CountRepeatedAccess(Core& core, uint64_t address) {
   RepeatedAccess& repeatedAccess = core.registers.repeatedAccess;
   const bool continues = repeatedAccess.lastInstruction + 1 == core.Issued() && repeatedAccess.address == address;
@@ -27,7 +27,8 @@ uint32_t CountRepeatedAccess(Core& core, uint64_t address) {
   return repeatedAccess.length;
 }
 
-// Other cores can change neither the unified buffer nor an input, so the scheduler does not watch loops on those.
+// Reports an endless loop on one element. The scheduler notices polling only on global memory that can change, so it
+// would miss a loop on the unified buffer or on an input.
 void RequireNoSpin(const InstructionBuilder& builder, const Region& read) {
   constexpr uint32_t kMaxRepeatedReads = 1U << 24;
   if (CountRepeatedAccess(builder.core, read.address) < kMaxRepeatedReads) return;
@@ -86,7 +87,7 @@ void FlushCache(Global at, bool wholeCache, Site site) {
     instruction.mode = wholeCache ? 1 : 0;
     instruction.scalar = at.address;
     core.Issue(instruction);
-    // Nothing but flushes: the kernel polls through a plain pointer.
+    // If the kernel issues nothing but flushes, it is polling through a plain pointer.
     if (CountRepeatedAccess(core, at.address) % Core::kPollsPerPause == 0)
       core.Pause(StopReason::kPolling, instruction);
   });

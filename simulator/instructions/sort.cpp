@@ -9,7 +9,7 @@ namespace {
 
 constexpr uint32_t kMaxListLength = 4095;
 
-// Cuts `lengths` to the records that a merge takes before its first list runs out.
+// Reduces `lengths` to the numbers of records that a merge has taken when its first list becomes empty.
 void StopAtFirstEnd(const uint8_t* memory, const MergeCall& call, uint32_t lists, uint32_t* lengths) {
   const uint32_t valueBytes = SizeOf(call.type);
   const auto lastKey = [&](uint32_t list) {

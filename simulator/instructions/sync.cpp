@@ -1,5 +1,5 @@
-// Instructions run in the order of the source, so a flag is raised and cleared at once. The checker and the clock work
-// out what the pipes may overlap.
+// Flags and barriers. The simulator executes instructions in the order of the source, so a wait never has to block. The
+// checker and the timing model work out which instructions could overlap on a device.
 #include "instructions/sync.h"
 
 #include "instructions/call.h"

@@ -16,7 +16,8 @@ constexpr const char* kSourceNames[] = {"src0", "src1"};
 
 uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(laneBytes); }
 
-// The one way in which a repeat may read what the one before it wrote.
+// Whether the call has the form Max(acc, x, acc) with a repeat stride of 0 for acc. This is the only form in which a
+// repeat may read what the previous one wrote.
 [[gnu::always_inline]] inline bool Accumulates(const VectorCall& call, const Region& dst, const Region& src1) {
   const bool op = call.op == Op::kAdd || call.op == Op::kSub || call.op == Op::kMul || call.op == Op::kMax ||
                   call.op == Op::kMin || call.op == Op::kAddRelu || call.op == Op::kSubRelu;
@@ -34,14 +35,15 @@ uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(la
   return region;
 }
 
-// Fills in reads[0 .. call.sources).
+// Checks the call's sources, and writes their regions to `reads`.
 [[gnu::always_inline]] inline void Sources(const InstructionBuilder& builder, const VectorCall& call,
                                            const Lanes& lanes, const Region& dst, Region* reads) {
 #pragma GCC unroll 2
   for (uint32_t i = 0; i < 2; ++i) {
     if (i == call.sources) break;
     new (reads + i)
-        Region(builder.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));  // not via a copy
+        // built in place, to avoid a copy
+        Region(builder.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));
     if (BoundsOverlap(dst, reads[i]) && (i == 0 || !Accumulates(call, dst, reads[i])))
       builder.RequireLegalOverlap(dst, reads[i]);
   }
@@ -71,7 +73,8 @@ void RequireCastMode(const InstructionBuilder& builder, const VectorCall& call) 
                Text("a device would do nothing; use one of", allowed, '.'));
 }
 
-// In the count form of a call whose types differ in width, the narrow side has no gaps between its repeats.
+// Sets the strides for the count form of a call whose types differ in width. The narrower operand has no gaps between
+// its repeats.
 VectorCall Packed(VectorCall call, uint32_t perRepeat) {
   if (call.extent.form != Extent::kCount) return call;
   call.dst.repeatStride = perRepeat * SizeOf(call.type) / kBlockBytes;
@@ -93,7 +96,8 @@ VectorCall Packed(VectorCall call, uint32_t perRepeat) {
   builder.Issue({&dst, 1}, {reads, call.sources + (readsDst ? 1U : 0U)});
 }
 
-// In counter mode Copy still repeats, and each repeat moves the whole count: here a repeat's width at a time.
+// In counter mode, Copy keeps its repeats, and each repeat moves the whole count. This issues one instruction for each
+// 256 bytes of the count.
 void IssueCountedCopy(InstructionBuilder& builder, VectorCall call, uint32_t elements, uint32_t perRepeat) {
   builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
   for (uint32_t done = 0; done < elements; done += perRepeat) {
@@ -105,7 +109,7 @@ void IssueCountedCopy(InstructionBuilder& builder, VectorCall call, uint32_t ele
   }
 }
 
-// Which results of a repeat are written when each comes from `size` lanes.
+// Returns the result lanes that are written, when each result comes from `size` source lanes.
 Lanes GroupsOf(const Lanes& lanes, uint32_t size) {
   const auto groups = [&](uint32_t count) { return (count + size - 1) >> __builtin_ctz(size); };
   Mask mask = lanes.masked ? 0 : FirstLanes(groups(lanes.count));
@@ -137,7 +141,8 @@ void DecodeLanewise(InstructionBuilder& builder, const VectorCall& call, Local /
   IssueLanewise(builder, call, lanes);
 }
 
-// The mask is ignored, a count rounds down to whole repeats, and the bits are packed whatever the strides say.
+// As on a device, a comparison ignores its mask, rounds a count down to whole repeats, and packs its result bits
+// whatever the destination's strides are.
 void DecodeCompare(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
   const uint32_t perRepeat = PerRepeat(SizeOf(call.sourceType));
   if (call.sourceType == Type::kInt32 && static_cast<CMPMODE>(call.mode) != CMPMODE::EQ) {
@@ -216,7 +221,8 @@ void Lanewise(const VectorCall& call) {
 void Compute(const VectorCall& call, bool readsDst) {
   OnCore([&](Core& core) {
     InstructionBuilder builder(core, call);
-    builder.instruction.mode = static_cast<uint8_t>(call.type);  // routines are chosen by the sources' type
+    // The sources' type selects the routine, so the result's type is passed as the mode.
+    builder.instruction.mode = static_cast<uint8_t>(call.type);
     if (call.op == Op::kCastDeq) {
       if (!core.registers.deqScale) {
         builder.Fail(FaultKind::kUninitialized, "a Cast from int32 to half multiplies by a scale that was never set",

@@ -1,4 +1,4 @@
-// One vector core running one block of a launch. Cores are pooled, and each has a fiber of its own.
+// One vector core that runs one block of a launch. Each core has its own fiber. Cores are kept in a pool and reused.
 #pragma once
 
 #include <exception>
@@ -18,7 +18,7 @@
 
 namespace ascend_sim {
 
-// What the cores of one launch have in common.
+// The state that all cores of one launch share.
 struct LaunchContext {
   const Launch& launch;
   const Options& options;
@@ -26,14 +26,14 @@ struct LaunchContext {
   std::optional<LaunchClock> clock;
 };
 
-// Why a core gave its thread back.
+// Why a core has returned control to the scheduler.
 enum class StopReason : uint8_t {
   kEnded,
   kFailed,
   kAtBarrier,
-  kPolling,                  // keeps reading global memory that only another core can change
-  kWaitingForEarlierBlocks,  // wants every earlier block to stop first
-  kYielded,                  // only lets the scheduler look for a reason to cancel
+  kPolling,                  // It keeps reading global memory that only another core can change.
+  kWaitingForEarlierBlocks,  // It must print or write atomically, which blocks do in order.
+  kYielded,                  // It only lets the scheduler check whether the launch is cancelled.
 };
 
 // Whether a core that has stopped for this reason runs no more until the next round.
@@ -51,21 +51,23 @@ class Core : public CoreState {
   void Start(LaunchContext& context, uint32_t block);
   StopReason Resume();
   std::exception_ptr TakeError() { return std::exchange(error_, nullptr); }
-  // Whether the core wrote global memory or read a new part of it since it was last resumed.
+  // Whether the core has written global memory, or read a new part of it, in this round.
   bool Progressed() const { return progressed_; }
-  // The instruction at which it is paused.
+  // Returns the instruction at which the core is paused.
   const ReportedInstruction& Paused() const { return paused_; }
 
   // ---- For the calls
 
-  // The one point that every instruction passes.
+  // Every instruction passes through this function, which shows it to the checker and the timing model and then
+  // executes it.
   [[gnu::always_inline]] void Issue(const Instruction& instruction) {
     Count(instruction.site);
     if ((!observed_ || NotifyObservers(instruction)) && instruction.writes.size != 0) Execute(instruction, Memory());
     YieldPeriodically();
   }
 
-  // The same for an instruction with no operands, such as a flag, which needs no describing unless it is watched.
+  // Issues an instruction that has no operands, such as a flag. It builds the Instruction only if something will look
+  // at it.
   [[gnu::always_inline]] void IssueSync(Op op, Pipe pipe, Pipe otherPipe, uint8_t flag, Site site) {
     Count(site);
     if (observed_) {
@@ -79,7 +81,7 @@ class Core : public CoreState {
   }
 
   void Pause(StopReason reason, const Instruction& at);
-  // These two let a core that polls make way for the core that it waits for.
+  // These two detect polling. A core that polls is paused, so that the core that it waits for can run.
   void NoteGlobalRead(const Instruction& instruction);
   void NoteGlobalWrite() {
     progressed_ = true;
@@ -87,7 +89,7 @@ class Core : public CoreState {
   }
 
   [[gnu::cold]] void SetError(std::exception_ptr error) noexcept;
-  // Ends the kernel with that error. No exception may be in flight.
+  // Ends the kernel with the error from SetError. No exception may be in flight.
   [[noreturn, gnu::cold]] void Abort();
 
   // Returns null in an unchecked launch.
@@ -101,21 +103,23 @@ class Core : public CoreState {
  private:
   static constexpr uint64_t kYieldPeriod = 1024;
 
-  // The span of global memory read in small pieces since the last write, and how often it was read again.
+  // The range of addresses that small reads have touched since the last write, and how many reads have fallen inside it
+  // again.
   struct Polled {
     uint64_t lowest = ~uint64_t{0};
     uint64_t highest = 0;
     uint32_t repeats = 0;
   };
 
-  // It comes last, because the thread may then run other kernels, which change its decoded calls.
+  // Call this only after an instruction is complete. While the core is paused, its thread may run other kernels, and
+  // they may overwrite a cached instruction.
   [[gnu::always_inline]] void YieldPeriodically() {
     if (Issued() % kYieldPeriod == 0) YieldToScheduler();
   }
   [[gnu::cold]] void YieldToScheduler();
 
   static void RunKernel(void* self);
-  // False if the instruction is to be left out.
+  // Returns false if the mutator hides the instruction.
   [[gnu::always_inline]] bool NotifyObservers(const Instruction& instruction) {
     if (!onlyChecked_) return NotifyAllObservers(instruction);
     checker_.OnInstruction(instruction);
@@ -142,7 +146,8 @@ class Core : public CoreState {
 
 [[noreturn, gnu::cold]] void ThrowOutsideKernel();
 
-// The body of every call from a kernel. An exception stops here, because the kernel may be in a destructor.
+// Every call from a kernel runs inside this function. It stops the core if the call throws. The exception must not
+// reach the kernel, because the kernel may be inside a destructor.
 template <class Call>
 [[gnu::always_inline]] inline auto OnCore(Call&& call) {
   Core* const core = Core::Running();

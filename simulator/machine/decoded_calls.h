@@ -1,5 +1,6 @@
-// A kernel makes the same few calls for tile after tile, and on core after core. So a call that has been checked and
-// turned into an instruction is remembered, and the next one like it issues that instruction again.
+// The cache of decoded calls. A kernel makes the same few calls for every tile and on every core. So the simulator
+// stores each vector call that it has checked, with the instruction that it built. An equal call then issues the stored
+// instruction, without being checked again.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@
 
 namespace ascend_sim {
 
-// An instruction with regions of its own.
+// An instruction together with the storage for its regions.
 template <uint32_t kRegions>
 struct StoredInstruction {
   CheckCache checkCache;
@@ -42,12 +43,13 @@ struct StoredInstruction {
   return Same(a.at, b.at) && a.blockStride == b.blockStride && a.repeatStride == b.repeatStride;
 }
 
-// A call's line and its scalar do not tell it from another. They are put in each time.
+// One entry of the cache. The source line and the scalar operand are not part of the key. They are written into the
+// instruction each time that it is issued.
 struct alignas(64) DecodedVectorCall {
-  DecodedVectorCall* next;  // what came after it last time; never null
+  DecodedVectorCall* next;  // the entry that was used after this one last time; never null
   VectorCall call;
-  Local bits;     // Select's
-  bool setsMask;  // to `mask`
+  Local bits;     // Select's mask operand
+  bool setsMask;  // whether the call writes `mask` into the mask register
   Mask mask;
   StoredInstruction<4> stored;
 
@@ -65,19 +67,19 @@ struct alignas(64) DecodedTransposition {
   StoredInstruction<32> stored;
 };
 
-// The last `kCount` entries, by the top bits of their hashes.
+// A ring buffer of the last `kCount` entries, with an index by the top bits of their hashes.
 template <class Entry, uint32_t kCount, int kSlotBits>
 class RingCache {
  public:
   RingCache() {}  // NOLINT(*-member-init, *-equals-default): the room stays untouched until it is needed
 
-  // The only entry that can match, or null.
+  // Returns the only entry that can match, or null. The caller must compare the keys.
   [[gnu::always_inline]] Entry* Find(uint64_t hash) {
     const uint32_t number = numbers_[hash >> (64 - kSlotBits)];
     return number == 0 ? nullptr : std::launder(reinterpret_cast<Entry*>(storage_[number - 1]));
   }
 
-  // Where to make a new entry.
+  // Returns the storage for a new entry, which replaces the oldest one.
   void* Add(uint64_t hash) {
     newest_ = (newest_ % kCount) + 1;
     numbers_[hash >> (64 - kSlotBits)] = static_cast<uint16_t>(newest_);
@@ -90,12 +92,13 @@ class RingCache {
   alignas(Entry) uint8_t storage_[kCount][sizeof(Entry)];
 };
 
-// One for each host thread.
+// Each host thread has its own cache.
 class DecodedCalls {
  public:
   DecodedCalls() {}  // NOLINT(*-equals-default): that would have make_unique clear all the room
 
-  // Calls mostly come in the order that they came in before, which spares the search and lets the next be prefetched.
+  // Calls usually come in the same order as before. So this first tries the entry that followed the previous one last
+  // time, and it prefetches the entry after that.
   template <bool kHasBits>
   [[gnu::always_inline]] DecodedVectorCall* Find(const VectorCall& call, const Local& bits) {
     DecodedVectorCall* found = last_->next;
@@ -109,7 +112,7 @@ class DecodedCalls {
       __builtin_prefetch(reinterpret_cast<const char*>(found->next) + (64 * line));
     return found;
   }
-  // `mask` is what the call leaves in that register, if it sets it.
+  // If `setsMask` is true, `mask` is the value that the call leaves in the mask register.
   void Add(const VectorCall& call, const Local& bits, const Instruction& instruction, bool setsMask, Mask mask);
 
   Instruction* Find(const TransposeRowsCall& call);

@@ -1,5 +1,6 @@
-// The scheduler. A launch goes in rounds: in each, every block that can run does so until it ends, fails, reaches
-// SyncAll or polls. What happens next is decided between rounds, from states that do not depend on the host's threads.
+// The scheduler. A launch runs in rounds. In each round, every block that can run continues until it ends, fails,
+// reaches SyncAll or polls. Only between rounds does the scheduler decide what happens next. The blocks' states at that
+// point do not depend on the host's threads, so the outcome does not either.
 #include "ascend_sim/launch.h"
 
 #include <algorithm>
@@ -18,12 +19,13 @@
 namespace ascend_sim {
 namespace {
 
-// Polls, over all cores, that may find nothing changed before the launch counts as hung.
+// After this many polls without progress, summed over all cores, the launch is reported as a deadlock.
 constexpr uint64_t kMaxPollsWithoutProgress = uint64_t{1} << 22;
 constexpr std::chrono::milliseconds kInterruptPeriod(100);
-constexpr std::chrono::microseconds kWakeUpCost(8);  // about what it costs this thread to wake another
+constexpr std::chrono::microseconds kWakeUpCost(8);  // about the time that this thread needs to wake another
 
-// Idle cores. A thread keeps the one that it used last, whose memory is still in its cache.
+// The idle cores. Each thread keeps the core that it used last, because that core's memory is still in the host's
+// cache.
 class CorePool {
  public:
   static std::unique_ptr<Core> Acquire() {
@@ -58,7 +60,7 @@ class CorePool {
 
 struct alignas(64) BlockState {
   std::unique_ptr<Core> core;        // null before the block starts and after it ends
-  std::atomic<bool> runnable{true};  // has yet to stop in this round
+  std::atomic<bool> runnable{true};  // The block has not stopped yet in this round.
   StopReason stop = StopReason::kYielded;
   std::exception_ptr error;
 };
@@ -96,7 +98,7 @@ class Scheduler {
   }
 
  private:
-  // Runs the first block alone, to see whether the rest are worth sharing.
+  // Runs the first block on this thread. If it is very short, this thread runs the other blocks too.
   void TimeFirstBlock() {
     const auto start = std::chrono::steady_clock::now();
     RunBlocks(true, 1);
@@ -104,7 +106,7 @@ class Scheduler {
     if (each * (blocks_.size() - 2) < kWakeUpCost) workers_ = 0;
   }
 
-  // Takes blocks below `end` until none is left.
+  // Takes and runs blocks with an index below `end`, until none is left.
   void RunBlocks(bool caller, uint32_t end) noexcept {
     const DefaultFloatMode mode;
     for (uint32_t index = 0, taken = 0;; ++index) {
@@ -147,7 +149,7 @@ class Scheduler {
     if (block.stop == StopReason::kEnded) CorePool::Release(std::move(block.core));
   }
 
-  // Blocks are taken in order, so an earlier one that is due is running on another thread.
+  // Blocks are taken in order. So if an earlier block is still runnable, another thread is running it.
   bool MustWaitForEarlier(uint32_t index) const {
     const bool wait =
         std::any_of(blocks_.begin(), blocks_.begin() + index, [](const BlockState& b) { return b.runnable.load(); });
@@ -155,7 +157,7 @@ class Scheduler {
     return wait;
   }
 
-  // Earlier blocks run on, so that the fault reported is always the earliest.
+  // A failure cancels only later blocks. So the fault that is reported is always that of the earliest block.
   bool Cancelled(uint32_t index) const { return interrupted_ || index > firstFailed_; }
 
   void NoteFailure(uint32_t index) {
@@ -173,6 +175,7 @@ class Scheduler {
     interrupted_ = context_.options.interrupted();
   }
 
+  // Makes the blocks that poll runnable again. Returns false if there are none.
   bool WakePollers() {
     const Core* poller = nullptr;
     for (BlockState& block : blocks_) {
@@ -192,6 +195,7 @@ class Scheduler {
                   {}});
   }
 
+  // Lets all blocks continue after SyncAll. Returns false if every block has ended.
   bool PassBarrier() {
     const auto find = [&](StopReason stop) {
       return std::find_if(blocks_.begin(), blocks_.end(), [&](const BlockState& block) { return block.stop == stop; });

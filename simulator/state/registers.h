@@ -1,4 +1,4 @@
-// What a core remembers between instructions, apart from its memory.
+// The state that a core keeps between instructions, apart from its memory.
 #pragma once
 
 #include <array>
@@ -12,13 +12,14 @@
 
 namespace ascend_sim {
 
-// An instruction that may have to be named later.
+// Identifies an instruction that a later report may have to name.
 struct IssuePoint {
   Site site;
   uint64_t instruction;
 };
 
-// Instructions in a row that only looked at one address.
+// Counts consecutive instructions that did nothing but read or flush one address. A long series means that the kernel
+// is waiting in a loop.
 struct RepeatedAccess {
   uint64_t lastInstruction = 0;
   uint64_t address = 0;
@@ -31,12 +32,13 @@ struct Registers {
   Atomic atomic = Atomic::kNone;
   Type atomicType = Type::kFloat;
   bool maySyncAll = true;
-  bool earlierBlocksStopped = false;  // no earlier block is still running in this round
+  // Every earlier block has stopped in this round, so this one may print or write atomically.
+  bool earlierBlocksStopped = false;
   uint64_t mergeResult = 0;
   uint64_t mergeInstruction = 0;
   uint64_t accumulated = 0;
   uint64_t accumulateInstruction = 0;
-  Local compareMask;  // where the bits of that register are
+  Local compareMask;  // the address of the compare-mask register's bits
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
   RepeatedAccess repeatedAccess;
@@ -45,7 +47,7 @@ struct Registers {
   IssuePoint atomicSet{};
 };
 
-// A bit for each flag id.
+// For each event, these have a bit for each flag id.
 struct Flags {
   uint8_t raised[kEvents] = {};
   uint8_t reserved[kEvents] = {};
@@ -61,18 +63,18 @@ struct Buffer {
   Site made;
   int8_t slot;  // within its queue; -1 for a TBuf
   State state;
-  int8_t flag;  // raised for whoever takes the buffer next; -1 if there is none
-  Event event;  // that flag's
+  int8_t flag;  // The id of the flag that the buffer's next user must wait for, or -1 if there is none.
+  Event event;  // the event of that flag
   IssuePoint taken;
 };
 
-// The TPipe's share-out of the unified buffer.
+// How the TPipe has divided the unified buffer.
 struct Buffers {
   void* pipe = nullptr;
   Site opened;
   uint32_t count = 0;
-  uint32_t next = 0;     // the first byte not shared out
-  uint32_t highest = 0;  // the end of the highest buffer, placed ones included
+  uint32_t next = 0;     // the first byte that has not been allocated
+  uint32_t highest = 0;  // the end of the highest buffer, including those at fixed addresses
 };
 
 }  // namespace ascend_sim

@@ -8,7 +8,7 @@
 namespace ascend_sim {
 namespace {
 
-// Breaks `text` at spaces, so that it reads in a terminal. `lead` starts the first line and indents the others.
+// Wraps `text` to fit a terminal. The first line starts with `lead`, and the others are indented to match.
 std::string Paragraph(const std::string& lead, const std::string& text) {
   constexpr size_t kWidth = 100;
   std::string lines = lead;

@@ -1,4 +1,4 @@
-// The one layout of every fault report.
+// Formats fault reports. Every report has the same layout.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace ascend_sim {
 
-// One instruction's part in a fault.
+// One of the instructions that a report lists.
 struct ReportedInstruction {
   const char* action;  // "read", "write", "set", ...
   Pipe pipe;
@@ -25,8 +25,9 @@ struct ReportedInstruction {
 struct Report {
   FaultKind kind;
   std::string headline;
-  std::string place;                              // the buffer and the bytes; may be empty
-  std::vector<ReportedInstruction> instructions;  // at least one; the last gives the fault its line and its core
+  std::string place;  // the buffer and the bytes; may be empty
+  // There is at least one. The last gives the fault its source line and its core.
+  std::vector<ReportedInstruction> instructions;
   std::string why;
   std::string help;
   std::string note;
@@ -37,7 +38,7 @@ Fault MakeFault(const Launch& launch, const Report& report);
 // Returns a name such as "MTE2_V".
 std::string Name(Event event);
 
-// Names bytes [begin, end) of global memory by their argument.
+// Describes bytes [begin, end) of global memory by the argument that they belong to.
 std::string DescribeGlobal(const Allocation& allocation, uint64_t begin, uint64_t end);
 
 }  // namespace ascend_sim

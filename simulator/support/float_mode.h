@@ -1,11 +1,13 @@
-// Libraries in the same process may flush subnormals or round differently; the chip does neither.
+// Another library in the process may make the host flush subnormal numbers to zero, or round differently. The chip does
+// neither.
 #pragma once
 
 #include <cstdint>
 
 namespace ascend_sim {
 
-// Holds the thread's floating-point unit at the IEEE defaults. fesetenv would cost as much as a small launch.
+// Keeps the thread's floating-point unit at the IEEE defaults while it exists. It does not use fesetenv, which takes as
+// long as a small launch.
 class DefaultFloatMode {
  public:
   DefaultFloatMode() : saved_(Get()) {

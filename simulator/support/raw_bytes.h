@@ -1,4 +1,4 @@
-// Memory with no type: single elements, and garbage.
+// Reads and writes single elements as raw bits, and fills memory with garbage.
 #pragma once
 
 #include <cstddef>
@@ -6,9 +6,10 @@
 
 namespace ascend_sim {
 
-inline constexpr uint64_t kGarbageWord = 0xFFB77F9EFEC9FFA5;  // a NaN or a huge value of either sign, in most types
+// In most types, these bits are a NaN or a very large positive or negative value.
+inline constexpr uint64_t kGarbageWord = 0xFFB77F9EFEC9FFA5;
 
-// Fills memory with what a device might have left there, the same on every run.
+// Fills memory with a pattern that stands for old data on a device. The pattern is the same on every run.
 void FillWithGarbage(uint8_t* bytes, size_t count);
 
 inline uint64_t LoadElement(const uint8_t* at, uint32_t bytes) {

@@ -1,4 +1,5 @@
-// Rising numbers that no other source in the process gives, without a word between threads for each.
+// Gives out increasing numbers that are unique in the process. Each object takes a large batch of them at a time, so
+// threads rarely need to synchronise.
 #pragma once
 
 #include <atomic>
@@ -15,7 +16,7 @@ class SerialNumbers {
     return last_;
   }
 
-  // Whether `serial` came from here, and not long ago.
+  // Whether `serial` belongs to this object's current batch.
   bool GaveRecently(uint64_t serial) const { return serial / kBatch == last_ / kBatch; }
 
  private:

@@ -14,7 +14,7 @@
 namespace ascend_sim {
 namespace {
 
-// Waking a thread takes about this long, so it pays to stay awake as long between launches.
+// Waking a thread takes about this long. So a thread spins for this long before it goes to sleep.
 constexpr std::chrono::microseconds kSpinTime(100);
 constexpr std::chrono::milliseconds kCallbackPeriod(50);
 
@@ -27,7 +27,7 @@ bool SpinUntil(Done done) {
   return true;
 }
 
-// The lock is held for nanoseconds, so a thread that sleeps on it loses far more than it waits.
+// The lock is held only for nanoseconds, so spinning for it is much faster than sleeping.
 std::unique_lock<std::mutex> SpinLock(std::mutex& mutex) {
   if (!SpinUntil([&] { return mutex.try_lock(); })) mutex.lock();
   return {mutex, std::adopt_lock};
@@ -93,7 +93,7 @@ class WorkerPool {
   std::mutex mutex_;
   std::condition_variable submitted_;
   std::condition_variable finished_;
-  std::vector<Task*> slots_;  // one entry for each helper that a job can still use
+  std::vector<Task*> slots_;  // one entry for each worker that a task can still use
   std::atomic<size_t> openSlots_{0};
   unsigned threads_ = 0;
 };

@@ -1,4 +1,5 @@
-// Logs what each core issues, to estimate the launch's time afterwards. It sees instructions and knows no operator.
+// The timing model's view of a running launch. It logs the instructions of each block. After the launch, replay.h
+// computes the times from those logs.
 #pragma once
 
 #include <array>
@@ -54,9 +55,9 @@ class alignas(64) CoreClock {
   bool autoSync_;
   bool bankCache_;
   timing::BlockLog log_;
-  uint32_t line_ = 0;  // of the instruction being seen
+  uint32_t line_ = 0;  // the entry of log_.lines for the current instruction
   std::vector<LineSlot> lineSlots_{4};
-  std::unordered_map<uint64_t, uint64_t> scalarCache_;  // which line of global memory each slot holds
+  std::unordered_map<uint64_t, uint64_t> scalarCache_;  // the cache line that each slot of the scalar cache holds
   uint32_t lastSet_[kEvents][kFlagsPerEvent] = {};      // the number of each flag's latest SetFlag
   timing::VectorHazards vectorHazards_;
   timing::ScalarHazards scalarHazards_;
@@ -68,7 +69,7 @@ class LaunchClock {
   LaunchClock(const Launch& launch, const Options& options);
 
   CoreClock& ForBlock(uint32_t block) { return cores_[block]; }
-  // Every block has ended without a fault: replays the logs and gives the profiler the result.
+  // Call this after every block has ended without a fault. It replays the logs and gives the result to the profiler.
   void Finish();
 
  private:

@@ -31,7 +31,7 @@ double InCycles(double value, Unit unit, double scale, const Chip& chip) {
       return scale * value * chip.gigahertz;
     case Unit::kCoreRate:
       return scale * chip.gigahertz / value;
-    case Unit::kSharedRate:  // a chip that is told to use fewer cores keeps its memory
+    case Unit::kSharedRate:  // The memory's rate stays the same when `cores` is configured lower.
       return scale / (value * FindChip(chip.name).cores);
     case Unit::kEntries:
       return std::max(1.0, std::round(value / scale));

@@ -1,5 +1,5 @@
-// Every constant of the timing model, with its source; docs/performance.md spells the sources out.
-// Change one only for a published measurement, never to improve a kernel's figure.
+// Every constant of the timing model, with its source. docs/timing-model.md lists the sources in full. Change a
+// constant only because of a published measurement, never to improve a kernel's figure.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,8 @@ enum class Unit : uint8_t {
   kEntries,
 };
 
-// A head is the time from the end of an instruction's work on its pipe until its result can be used.
+// X(name, value, unit, confidence, source). Users pass these names to `scale`. In a name, "head" means latency: the
+// time from the end of an instruction's work on its pipe until its result can be used.
 // clang-format off
 #define ASCEND_SIM_CONSTANTS(X)                                                                                      \
   X(launch,           1200, kNanoseconds, kMedium, "EXPAND: an empty kernel on 1 to 4 cores")                        \
@@ -56,14 +57,15 @@ enum class Unit : uint8_t {
   X(unsure_repeats,      1, kFactor,      kLow,    "scales the repeats of the low-confidence vector instructions")
 // clang-format on
 
-// One row for each operation in ASCEND_SIM_OPS, under its name: an operation without a row does not compile.
+// One row for each operation in ASCEND_SIM_OPS, under the operation's name. A missing row is a compile error. The
+// columns are those of VectorTiming: repeat16, repeat32, fixed, ragged, latency, confidence, source.
 namespace rows {
 
 constexpr Confidence kL = Confidence::kLow;
 constexpr Confidence kM = Confidence::kMedium;
 constexpr Confidence kH = Confidence::kHigh;
 
-// These are no vector instructions. CoreClock::See prices them from the constants above.
+// These are not vector instructions. CoreClock::OnInstruction computes their cost from the constants above.
 constexpr VectorTiming kNotVector{0, 0, 0, 0, 0, kH, nullptr};
 constexpr VectorTiming kSetFlag = kNotVector, kWaitFlag = kNotVector, kPipeBarrier = kNotVector,
                        kPipeBarrierAll = kNotVector, kSyncAll = kNotVector, kQueue = kNotVector, kSetMode = kNotVector,
@@ -113,7 +115,8 @@ inline constexpr VectorTiming kVectorTimings[] = {
 #undef ASCEND_SIM_TIMING
 };
 
-// The constants for one chip and one setting. Times are in cycles, and rates are turned into cycles a byte.
+// The constants, converted for one chip and one profile's settings. Times are in cycles, and rates are in cycles per
+// byte.
 struct Model {
 #define ASCEND_SIM_MEMBER(name, value, unit, confidence, source) double name;
   ASCEND_SIM_CONSTANTS(ASCEND_SIM_MEMBER)

@@ -49,9 +49,9 @@ inline timing::LogEntry& CoreClock::Add(Kind kind, Pipe pipe, double issue, uint
   return entry;
 }
 
-// A scalar loop makes one event for many instructions, under the line of the first.
+// Consecutive scalar instructions share one log entry, which has the source line of the first.
 void CoreClock::AddScalar(double cycles) {
-  constexpr float kMaxEntryCycles = 16384;  // short enough for a float to keep count
+  constexpr float kMaxEntryCycles = 16384;  // Above this, a float would lose single cycles.
   if (log_.entries.empty() || log_.entries.back().kind != Kind::kScalar ||
       log_.entries.back().issue > kMaxEntryCycles) {
     Add(Kind::kScalar, Pipe::kS, 0);
@@ -85,7 +85,8 @@ void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& reg
     const uint32_t pipes = autoSync_ ? scalarHazards_.Await(region, write) : 0;
     if (pipes != 0) Add(Kind::kDrain, Pipe::kS, model_.control_issue, pipes);
   } else {
-    // Each allocation starts elsewhere in the cache, so that arrays walked in step do not evict each other.
+    // Each allocation starts at a different slot of the cache, so that arrays which are read together do not evict each
+    // other.
     const uint64_t line = (OffsetOf(region) / kCacheLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
     uint64_t& tag = scalarCache_[line % kLines];
     if (instruction.bypassesCache || tag != line) cycles += model_.miss_head;
@@ -94,7 +95,7 @@ void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& reg
   AddScalar(cycles);
 }
 
-// A wait belongs to the latest set of its flag. Everything thus waits for something earlier in the log, and a replay
+// A wait is linked to the latest SetFlag of its flag. So every entry waits only for earlier entries, and a replay
 // cannot hang.
 void CoreClock::OnFlag(const Instruction& instruction, bool set) {
   const Event event =
@@ -147,14 +148,15 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
   }
 }
 
-// See has a case for each operation that is no vector instruction, and constants.h a cost for each that is.
+// OnInstruction must have a case for each operation that is not a vector instruction, and constants.h must have a cost
+// for each that is.
 constexpr int CountOps(bool (*holds)(const OpInfo&, const VectorTiming&)) {
   int count = 0;
   for (int op = 0; op < kOps; ++op) count += holds(kOpInfo[op], timing::kVectorTimings[op]) ? 1 : 0;
   return count;
 }
 static_assert(CountOps([](const OpInfo& op, const VectorTiming&) { return op.pipe != Pipe::kV; }) == 14,
-              "give the new operation a case in CoreClock::See, then count it here");
+              "give the new operation a case in CoreClock::OnInstruction, then count it here");
 static_assert(CountOps([](const OpInfo& op, const VectorTiming& timing) {
                 return op.pipe == Pipe::kV && timing.repeat32 == 0;
               }) == 0,

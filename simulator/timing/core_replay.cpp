@@ -21,7 +21,8 @@ CoreReplay::CoreReplay(const BlockLog& log, const Model& model, uint32_t core, d
       raised_(log.flags + 1, -1),
       lineCycles_(log.lines.size()),
       depth_(static_cast<uint32_t>(model.queue_depth)) {
-  raised_[0] = 0;  // for a wait that nothing has set, which only an unchecked kernel gets past
+  // A wait without a SetFlag has the index 0. It happens only when the mutator hides the SetFlag.
+  raised_[0] = 0;
   Of(Pipe::kS).free = start;
   for (const Pipe pipe : kQueuedPipes) Of(pipe).queue.resize(depth_);
 }
@@ -57,7 +58,7 @@ void CoreReplay::Record(const LogEntry& entry, Pipe pipe, double start, double e
   if (trace_ != nullptr) Record(entry, entry.pipe, from, end);
 }
 
-// Returns false if the scalar pipe cannot yet know when it may go on.
+// Returns false if the time at which the scalar pipe can continue is not known yet.
 [[gnu::always_inline]] inline bool CoreReplay::Issue(const LogEntry& entry) {
   PipeState& scalar = Of(Pipe::kS);
   double start = scalar.free;
@@ -85,7 +86,8 @@ void CoreReplay::Record(const LogEntry& entry, Pipe pipe, double start, double e
   return true;
 }
 
-// Starts the event at the front of a queue, no earlier than `time`. Returns false if its flag's time is not yet known.
+// Starts the entry at the front of a queue, no earlier than `time`. Returns false if it waits for a flag whose time is
+// not known yet.
 [[gnu::always_inline]] inline bool CoreReplay::Start(PipeState& state, const LogEntry& entry, double time) {
   switch (entry.kind) {
     case Kind::kVectorAfterEarlier:

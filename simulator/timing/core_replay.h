@@ -1,4 +1,4 @@
-// One block's four pipes, working through its log.
+// Replays the log of one block on the four pipes of a core.
 #pragma once
 
 #include <array>
@@ -10,9 +10,11 @@
 
 namespace ascend_sim::timing {
 
-// The scalar pipe issues every event in order, and stops when it must wait or a queue is full. Each other pipe starts
-// its events in order. Only a copy's time depends on other cores, so everything else is worked out as far ahead as it
-// can be, and the caller moves the copies of all cores in order of time. All times are in cycles.
+// The scalar pipe issues every log entry in order. It stops when it must wait, or when a pipe's queue is full. Each
+// other pipe starts the entries of its queue in order.
+//
+// Only the duration of a copy depends on other cores. So Advance runs as far as it can without knowing that. The caller
+// then moves the copies of all cores piece by piece, in order of time. All times are in cycles.
 class CoreReplay {
  public:
   // `trace` may be null.
@@ -21,39 +23,39 @@ class CoreReplay {
   // Runs until everything that is left waits for a copy or for SyncAll.
   void Advance();
 
-  // The pipes whose copies have been started since the last call, as PipeBits.
+  // Returns the PipeBit of each pipe that has started a copy since the last call.
   uint32_t TakeStartedCopies();
-  // When the next piece of a pipe's copy begins.
+  // Returns the time at which the next piece of a pipe's copy begins.
   double NextPiece(Pipe pipe) const { return Of(pipe).free; }
   // Moves that piece. Returns whether it was the last.
   bool MovePiece(Pipe pipe, SharedMemory& memory);
 
   bool Ended() const { return next_ == end_ && Idle(kOtherPipes); }
   bool AtSyncAll() const { return atSyncAll_; }
-  // When the core reached SyncAll or, once it has ended, when its last work was complete.
+  // Returns when the core reached SyncAll or, if it has ended, when its last work was complete.
   double Time() const;
   void LeaveSyncAll(double time);
 
   void AddTo(CoreProfile& core) const;
-  // For each of the log's lines, its time on its own pipe.
+  // Returns the time that each of the log's source lines has spent on its own pipe.
   const std::vector<double>& LineCycles() const { return lineCycles_; }
 
  private:
   struct Slot {
     const LogEntry* entry = nullptr;
-    double time = 0;  // when it was issued; once it has left the queue, when it did
+    double time = 0;  // When the entry was issued. After it has left the queue, this is when it left.
   };
 
   struct PipeState {
-    std::vector<Slot> queue;  // a ring
+    std::vector<Slot> queue;  // a ring buffer
     uint32_t front = 0;
     uint32_t back = 0;
     uint32_t queued = 0;
-    double free = 0;    // when the next event can start
+    double free = 0;    // when the next entry can start
     double done = 0;    // when all started work is complete
     double active = 0;  // for how long work was in flight
     Transfer transfer;
-    const LogEntry* copy = nullptr;  // the one under way
+    const LogEntry* copy = nullptr;  // the copy in progress, or null
     double copyStart = 0;
   };
 

@@ -1,4 +1,4 @@
-// Finds the waits that a kernel does not write out, which the vendor's compiler adds.
+// Finds the waits that a kernel does not state, but that the vendor's compiler adds.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace ascend_sim::timing {
 
-// From the lowest to the highest of some bytes of the unified buffer.
+// The smallest range that contains some bytes of the unified buffer.
 struct ByteRange {
   uint32_t begin = UINT32_MAX;
   uint32_t end = 0;
@@ -28,7 +28,7 @@ struct ByteRange {
   }
 };
 
-// The latest operands on the vector pipe since its last barrier.
+// Remembers the latest operands of the vector pipe since its last barrier.
 class VectorHazards {
  public:
   // A compiler sees whole tensors, so it also orders operands that only interleave.
@@ -76,7 +76,7 @@ class VectorHazards {
   bool interleavedToo_;
 };
 
-// What each pipe has touched since the scalar pipe last waited for it.
+// Remembers what each pipe has touched since the scalar pipe last waited for it.
 class ScalarHazards {
  public:
   void Add(const Instruction& instruction) {
@@ -85,7 +85,7 @@ class ScalarHazards {
     touched.written.Cover(instruction.writes);
   }
 
-  // The pipes, as PipeBits, that a scalar access must wait for. It is taken to do so.
+  // Returns the PipeBit of each pipe that a scalar access must wait for, and forgets what those pipes have touched.
   uint32_t Await(const Region& region, bool write) {
     const ByteRange range = ByteRange::Of(region);
     uint32_t pipes = 0;

@@ -1,4 +1,5 @@
-// What the clock keeps of a launch. Blocks run one after another but share memory, so times come from a replay.
+// The log of a launch. The host runs the blocks one after another, but on a device they compete for memory at the same
+// time. So the times are computed afterwards, by replaying all the logs together.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace ascend_sim::timing {
 
-// One instruction, or one run of scalar instructions.
+// One instruction, or several consecutive scalar instructions.
 struct LogEntry {
   enum class Kind : uint8_t {
     kScalar,
@@ -70,7 +71,7 @@ struct BlockLog {
 
 struct LoggedAllocation {
   uint64_t bytes;
-  bool argument;  // and so in the cache at the start of a warm launch
+  bool argument;  // An argument is in the L2 cache at the start of a warm launch.
 };
 
 struct LaunchLog {

@@ -13,7 +13,7 @@ constexpr uint64_t kPieceBytes = 16 * 1024;
 constexpr uint64_t RoundDown(uint64_t value, uint64_t unit) { return value & ~(unit - 1); }
 constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) { return RoundDown(value + unit - 1, unit); }
 
-// Whole pages are the rule, and the baseline x86-64 has no instruction for this.
+// Most pages are empty or full, and the baseline x86-64 has no instruction that counts bits.
 uint64_t CountSectors(uint64_t bits) {
   return bits == 0 ? 0 : bits == ~uint64_t{0} ? kSectorsPerPage : __builtin_popcountll(bits);
 }
@@ -83,7 +83,8 @@ SharedMemory::SharedMemory(const LaunchLog& log) : model_(log.model), cache_(log
   cache_.Evict();
 }
 
-// Takes the next burst, or a piece of it. A short burst asks for the sectors that it touches, a long one for the lines.
+// Adds the next burst, or a piece of it, to `traffic`. A burst under 512 bytes requests the 128-byte sectors that it
+// touches. A longer one requests whole 512-byte lines.
 void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
   const LoggedCopy& bursts = *transfer.bursts;
   const uint64_t start = bursts.offset + (transfer.burst * bursts.pitch);
@@ -98,7 +99,8 @@ void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
     traffic.bypassed += static_cast<uint64_t>(static_cast<double>(requested) * factor);
   } else {
     const uint64_t absent = cache_.Touch(bursts.allocation, begin, end, transfer.write) * Cache::kSectorBytes;
-    // What a missing burst asks for beyond its own bytes misses too, even if its neighbour has fetched it.
+    // If a burst misses, the extra bytes that it requests count as missed too, even if a neighbouring burst has already
+    // loaded them.
     const uint64_t missed = transfer.write || absent == 0 ? 0 : std::min(requested, absent + requested - (end - begin));
     traffic.missed += missed;
     traffic.cached += requested - missed;
@@ -126,8 +128,8 @@ double SharedMemory::Server::Take(double now, double cycles) {
   return free = std::max(free, now) + cycles;
 }
 
-// Hits and writes do not queue behind misses, but take their time from them. Only traffic that bypasses the cache
-// overlaps theirs.
+// Returns when the shared memory has served the traffic. Hits and writes do not wait behind misses, but they delay
+// later misses. Only traffic that bypasses the cache can overlap with them.
 double SharedMemory::Serve(const Traffic& traffic, double now) {
   const uint64_t filling = traffic.missed + (cache_.Evict() * Cache::kSectorBytes);
   totals_.hbmBytes += filling + traffic.bypassed;

@@ -15,13 +15,14 @@ class Cache {
 
   Cache(const std::vector<LoggedAllocation>& memory, uint64_t capacityBytes);
 
-  // Brings bytes [begin, end) of an allocation in. Returns how many sectors were absent.
+  // Loads bytes [begin, end) of an allocation into the cache. Returns how many sectors were missing.
   uint64_t Touch(uint16_t allocation, uint64_t begin, uint64_t end, bool write);
   // Evicts what no longer fits. Returns how many sectors had to be written back.
   uint64_t Evict();
 
  private:
-  // Pages with any sector present form a ring through page 0, whose `newer` is the oldest of them.
+  // The pages that have any sector in the cache form a circular list, by time of last use. Page 0 is the list's
+  // sentinel, and its `newer` is the oldest page.
   struct Page {
     uint64_t present;
     uint64_t dirty;
@@ -38,7 +39,7 @@ class Cache {
   uint64_t used_ = 0;
 };
 
-// How far a copy has got.
+// The progress of one copy.
 struct Transfer {
   const LoggedCopy* bursts = nullptr;
   bool write = false;
@@ -73,7 +74,7 @@ class SharedMemory {
   double PortCycles(const Traffic& traffic, bool write) const;
   double Serve(const Traffic& traffic, double now);
 
-  // One first-come queue.
+  // A resource that serves requests in the order of their arrival.
   struct Server {
     double free = 0;
     double busy = 0;
@@ -85,7 +86,7 @@ class SharedMemory {
   Cache cache_;
   Server hbm_;
   Server l2_;
-  Server fill_;  // the way from HBM into the cache, which hits and writes also hold up
+  Server fill_;  // the path from HBM into the cache; hits and writes occupy it too
   MemoryProfile totals_;
 };
 

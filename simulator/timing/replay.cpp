@@ -16,8 +16,8 @@ struct Piece {
   Pipe pipe;
 };
 
-// The pieces that wait for their turn; those of equal time go in order of arrival. A core that has had its turn mostly
-// goes to the back, so a sorted list searched from there beats a heap.
+// A priority queue of pieces by time. Pieces with equal times leave in the order of their arrival. A new piece usually
+// belongs near the back, so a sorted list that is searched from the back is faster than a heap.
 class PieceQueue {
  public:
   bool Empty() const { return front_ == pieces_.size(); }
@@ -119,7 +119,8 @@ class ChipReplay {
     }
   }
 
-  // With no copy under way, every core that has not ended is at SyncAll. Returns whether there was one.
+  // Call this when no copy is in progress. Then every core that has not ended waits at SyncAll. Returns whether there
+  // was such a core.
   bool PassSyncAll() {
     double last = -1;
     for (const Core& core : cores_) {

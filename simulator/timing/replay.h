@@ -1,4 +1,4 @@
-// Plays all the blocks' logs side by side, as the chip would run them.
+// Replays the logs of all blocks at the same time, as the chip would run them.
 #pragma once
 
 #include <vector>

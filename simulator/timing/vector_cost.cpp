@@ -8,8 +8,11 @@
 namespace ascend_sim::timing {
 namespace {
 
-// Consecutive blocks of the unified buffer lie in consecutive groups. A group has one bank in each 64 KiB, and serves
-// one read and one write a cycle, but not both in the same bank.
+// The unified buffer has 16 bank groups. Block b lies in group b % 16, and each group has one bank in every 64 KiB. In
+// one cycle a group serves one read and one write, but not both in the same bank.
+//
+// For example, Add reads 8 blocks of each source in a repeat. If the sources start 256 bytes apart, they use groups 0-7
+// and 8-15, and the repeat takes 1 cycle. If they start 512 bytes apart, both use groups 0-7, and it takes 2.
 constexpr uint32_t kGroups = 16;
 constexpr uint32_t kBankSpan = 64 * 1024;
 
@@ -18,11 +21,15 @@ using GroupLoads = std::array<uint8_t, kGroups>;
 uint32_t GroupOf(uint64_t address) { return address / kBlockBytes % kGroups; }
 uint32_t Most(const GroupLoads& loads) { return *std::max_element(loads.begin(), loads.end()); }
 
-// All that matters to the banks about one operand, in 16 bits. Zero stands for no operand.
+// Describes in 16 bits which banks an operand visits. Zero means that there is no operand.
+//
+//   bits 0-3    the group of the first block      bits 12-13  which 64 KiB the operand lies in
+//   bits 4-7    the step from block to block      bits 14-15  the blocks in a repeat: 0, 1, 4 or 8
+//   bits 8-11   the step from repeat to repeat
 class BankWalk {
  public:
   BankWalk() = default;
-  // A masked repeat is taken to walk all its blocks, as it takes all its time.
+  // A masked repeat takes as long as a full one, so it is assumed to visit all its blocks.
   BankWalk(const Region& region, uint32_t widestLane) {
     const uint32_t size = region.blockPitch == 0 ? 1 : region.laneBytes < widestLane ? 2 : 3;
     const uint32_t span = (region.address + region.end) / 2 / kBankSpan % 4;
@@ -60,7 +67,7 @@ struct Pattern {
   uint64_t Key() const { return write.Bits() | first.Bits() << 16 | second.Bits() << 32 | uint64_t{repeats} << 48; }
 };
 
-// The mean cycles that the banks need for a repeat.
+// Returns the mean number of cycles that the banks need for one repeat.
 [[gnu::noinline]] double BankCycles(Pattern pattern, double clashCycles) {
   double total = 0;
   uint64_t writtenBefore = 0;
@@ -69,7 +76,7 @@ struct Pattern {
     GroupLoads writes{};
     bool clashes = false;
     for (const BankWalk read : {pattern.first, pattern.second}) {
-      // Casts and reductions, whose operands differ in width, are measured at full speed.
+      // Measurements show no conflict for casts and reductions, whose operands differ in width.
       clashes |= (read.Visit(repeat, reads) & writtenBefore) != 0 && read.Blocks() == pattern.write.Blocks();
     }
     writtenBefore = pattern.write.Visit(repeat, writes);
@@ -78,7 +85,8 @@ struct Pattern {
   return total / pattern.repeats;
 }
 
-// A kernel uses few patterns, many times over. The clash is not a constant that can be scaled, so it needs no key.
+// A kernel uses a few patterns many times, so the results are cached. `clashCycles` is not part of the key, because
+// users cannot scale that constant.
 double CachedBankCycles(const Pattern& pattern, double clashCycles) {
   struct Entry {
     uint64_t key;
@@ -95,7 +103,7 @@ bool SameAddresses(const Region& a, const Region& b) {
   return a.address == b.address && a.pitch == b.pitch && a.blockPitch == b.blockPitch;
 }
 
-// Bit masks and the results of reductions are a block or less a repeat, and are left out.
+// Bit masks and the results of reductions are left out, because they take at most one block in a repeat.
 Pattern PatternOf(const Instruction& instruction, Flow flow) {
   const Region& result = instruction.writes[0];
   const uint32_t first = flow == Flow::kSelect ? 1 : 0;
@@ -118,7 +126,7 @@ uint32_t MostRowsInAGroup(Slice<Region> rows) {
   return Most(loads);
 }
 
-// 0 for the instructions that are too slow to be held up by the banks.
+// Returns 0 for the instructions that are so slow that the banks never delay them.
 double BankCycles(const Instruction& instruction, Flow flow, const Model& model, bool useCache) {
   switch (flow) {
     case Flow::kLanewise:

@@ -1,4 +1,4 @@
-// What one vector instruction costs its pipe.
+// Computes how long one vector instruction occupies its pipe.
 #pragma once
 
 #include "arch/instruction.h"

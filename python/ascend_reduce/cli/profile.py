@@ -12,7 +12,7 @@ from pathlib import Path
 from ..functions import FUNCTIONS
 from ..planning import plan
 from ..profiling import DEFAULT_LINES, profile
-from ..profiling.launch import unkind
+from ..profiling.launch import pessimistic
 from ..support.notation import describe
 from ..support.output_files import check_output
 from . import call_options
@@ -44,7 +44,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def scale(args: argparse.Namespace) -> dict[str, float]:
-    factors = unkind() if args.unkind else {}
+    factors = pessimistic() if args.unkind else {}
     for text in args.scale:
         name, _, factor = text.partition("=")
         try:

@@ -1,4 +1,4 @@
-"""Estimates how long launches would take on the chip. docs/performance.md has the method and its measured error."""
+"""Estimates how long launches would take on the chip. See docs/profiling.md and docs/timing-model.md."""
 
 import numbers
 import os
@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from .. import _core, settings
 from ..support.output_files import replacing
-from .launch import Launch, unkind
+from .launch import Launch, pessimistic
 from .report import format_launch
 from .trace import trace_text
 
@@ -17,7 +17,7 @@ DEFAULT_LINES = 12
 
 
 class Profile:
-    """The launches inside ``with ar.profile()``; if it is entered again, it adds on. Times are estimates, in us."""
+    """The launches inside ``with ar.profile()``. Entering it again adds more. Times are estimates, in microseconds."""
 
     def __init__(self, warm: bool, factors: dict[str, float]) -> None:
         _core.Profiler(warm, factors, None)  # a bad factor raises here, not only when the block is entered
@@ -36,7 +36,7 @@ class Profile:
 
     @property
     def launches(self) -> list[Launch]:
-        """Those that have ended without a fault, in order."""
+        """The launches that have ended without a fault, in order."""
         for native, seen in self._blocks:
             seen += map(Launch, native.launches()[len(seen) :])
         return [launch for _, seen in self._blocks for launch in seen]
@@ -48,11 +48,11 @@ class Profile:
 
     @property
     def floor_us(self) -> float:
-        """For each launch, 4 us plus its arguments' bytes at 1.4 TB/s. A yardstick, and no lower bound."""
+        """A reference time: 4 us for each launch, plus its arguments' bytes at 1.4 TB/s. A kernel can be faster."""
         return sum((launch.floor_us for launch in self.launches), 0.0)
 
     def report(self, lines: int = DEFAULT_LINES) -> str:
-        """Each launch's figures, with its costliest ``lines`` source lines. ``print(prof)`` shows this."""
+        """Each launch's figures, with its ``lines`` most expensive source lines. ``print(prof)`` shows this."""
         if lines < 0:
             raise ValueError(f"lines is {lines}, but must be at least 0")
         parts = [format_launch(launch, lines) for launch in self.launches]
@@ -89,7 +89,7 @@ def _factors(scale: Scale) -> dict[str, float]:
     if scale is None:
         return {}
     if scale == "unkind":
-        return unkind()
+        return pessimistic()
     wanted = f"scale is {scale!r}; it must be 'unkind' or a dict of constants' names and numbers"
     if isinstance(scale, str):
         raise ValueError(wanted)
@@ -108,7 +108,7 @@ def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None) -> Pro
     Args:
         l2: Whether each launch starts with an empty L2 cache, or finds its arguments there as far as they fit.
         scale: Multiplies the cost behind some of the model's low-confidence constants, as in ``{"sync_all": 2}``.
-            ``"unkind"`` doubles them all.
+            ``"unkind"`` is the pessimistic setting, which doubles them all.
     """
     if l2 not in ("cold", "warm"):
         raise ValueError(f"l2 is {l2!r}; it must be 'cold' or 'warm'")

@@ -13,7 +13,7 @@ from .limit import describe_limit
 PIPES = ("S", "V", "MTE2", "MTE3")
 
 
-def unkind() -> dict[str, float]:
+def pessimistic() -> dict[str, float]:
     """The scale that doubles the cost behind each of the model's low-confidence constants."""
     return {row["name"]: 2.0 for row in _core.timing_constants() if row["confidence"] == "low"}
 
@@ -72,12 +72,12 @@ class Line:
 
     @property
     def cost_us(self) -> float:
-        """Issue overlaps the work on another pipe, so the longer of the two counts."""
+        """The time to issue or the time on the line's own pipe, whichever is longer, since the two overlap."""
         return max(self.pipe_us, self.issue_us)
 
 
 class Slice(NamedTuple):
-    """One stretch of work. A run of scalar instructions is one slice, under the line of its first."""
+    """One interval of work. Consecutive scalar instructions make one slice, which has the source line of the first."""
 
     core: int
     pipe: str
@@ -104,7 +104,9 @@ class Launch:
     def conditions(self) -> str:
         """The cache's state, and any constants that were scaled."""
         scale = self._native.scale
-        scaled = ["unkind constants"] if scale == unkind() else [f"{name} x{by:g}" for name, by in scale.items()]
+        scaled = (
+            ["pessimistic constants"] if scale == pessimistic() else [f"{name} x{by:g}" for name, by in scale.items()]
+        )
         return ", ".join(["warm L2" if self._native.warm else "cold L2", *scaled])
 
     @functools.cached_property
@@ -121,12 +123,12 @@ class Launch:
 
     @property
     def lines(self) -> list[Line]:
-        """The kernel's source lines, costliest first."""
+        """The kernel's source lines, most expensive first."""
         return sorted(self._lines, key=lambda line: -line.cost_us)
 
     @property
     def instructions(self) -> dict[str, int]:
-        """How many of each instruction all the blocks issued, commonest first."""
+        """How many of each instruction all the blocks issued, most frequent first."""
         counts: Counter[str] = Counter()
         for line in self._lines:
             counts[line.op] += line.count
@@ -144,7 +146,7 @@ class Launch:
 
     @property
     def balance(self) -> float:
-        """The mean core's work over the busiest one's: 1 if all are equal."""
+        """The mean work of the cores, divided by that of the busiest core. It is 1 if all are equal."""
         work = [core.work_us for core in self.cores]
         return sum(work) / (len(work) * max(work)) if max(work) > 0 else 1.0
 
@@ -154,7 +156,7 @@ class Launch:
         return describe_limit(self)
 
     def slices(self) -> Iterator[Slice]:
-        """The whole timeline, which is worked out anew for each call. A pipe's slices never overlap."""
+        """The whole timeline, which each call computes again. A pipe's slices never overlap."""
         for core, pipe, line, start, end in self._native.trace():
             yield Slice(core, PIPES[pipe], self._lines[line], start, end)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .launch import Launch
 
-MOST = 0.7  # of a time; whatever takes this much is the limit
+MOST = 0.7  # Whatever takes this share of the time is the limit.
 NOTABLE = 0.2
 WASTEFUL = 1.2  # bytes moved for each byte asked for
 

@@ -1,4 +1,4 @@
-// What the opaque handles of ACL and aclnn stand for.
+// Maps the opaque handles of ACL and aclnn to the objects that they stand for.
 #pragma once
 
 #include <atomic>
@@ -20,7 +20,8 @@ inline void* NewHandle() {
   return reinterpret_cast<void*>(next += alignof(std::max_align_t));  // NOLINT(performance-no-int-to-ptr)
 }
 
-// The live objects of one kind. Safe from any thread. `name` is what a refusal calls the handle.
+// Holds the live objects of one kind. Any thread may use it. The parameter `name` is the handle's name in error
+// messages.
 template <class T, aclError kIfUnknown, aclError kIfNull = kIfUnknown>
 class Handles {
  public:

@@ -9,7 +9,8 @@
 namespace ascend_sim {
 namespace {
 
-// A block is followed by a byte that belongs to none, so a pointer just past it is never taken for the next.
+// Each block is followed by one byte that belongs to no block. So a pointer just past a block is never mistaken for a
+// pointer into the next.
 size_t Mapped(size_t bytes) { return bytes + 1; }
 
 }  // namespace

@@ -15,21 +15,23 @@ namespace ascend_sim {
 
 enum class Use : uint8_t { kRead, kWrite };
 
-// Safe from any thread. An address may point anywhere into its block; the notes ignore one that is in none.
+// Any thread may use it. An address may point anywhere inside its block. The Note functions ignore an address that is
+// in no block.
 class Heap {
  public:
-  // Null if the host has no such memory. The block holds zeros, as fresh pages do on a device and as the vendor's
-  // samples expect. Nothing promises that, so to the checker it is garbage until a write is noted.
+  // Returns null if the host does not have enough memory. The block holds zeros, as new pages do on a device and as the
+  // vendor's samples expect. The documents do not promise that, so the checker treats it as garbage until it is
+  // written.
   void* Allocate(size_t bytes);
-  // False if no block starts at `address`.
+  // Returns false if no block starts at `address`.
   bool Free(void* address);
-  // From `address` to the end of its block.
+  // Returns the number of bytes from `address` to the end of its block.
   std::optional<size_t> BytesLeft(const void* address);
   std::vector<Allocation> All();
 
   void NoteWritten(const void* address);
   void NoteTask(const void* address, Use use, const Task& task);
-  // Warns if a task that the host has not waited for may still be in the way of the function `call`.
+  // Warns if the function `call` may conflict with a task that the host has not waited for.
   void NoteHost(const void* address, Use use, const char* call);
 
  private:

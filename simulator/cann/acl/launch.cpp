@@ -19,7 +19,7 @@ namespace {
 
 thread_local uint64_t tilingKey = 0;
 
-// Empty if some comma does not end an argument.
+// Splits the arguments' source text at its commas. The result is empty if an argument itself contains a comma.
 std::vector<std::string> ArgumentNames(const HostLaunch& host) {
   std::vector<std::string> names;
   std::istringstream list(host.arguments);
@@ -28,7 +28,8 @@ std::vector<std::string> ArgumentNames(const HostLaunch& host) {
   return names;
 }
 
-// All device memory is in bounds, since an argument may hold pointers to more. What is passed gets its argument's name.
+// The kernel may access all device memory, because an argument may hold pointers to other allocations. An allocation
+// that is passed directly gets its argument's name.
 void AddMemory(const HostLaunch& host, const std::vector<std::string>& names, Launch& launch) {
   launch.memory = DeviceHeap().All();
   for (size_t i = 0; i < names.size(); ++i) {
@@ -37,7 +38,7 @@ void AddMemory(const HostLaunch& host, const std::vector<std::string>& names, La
     const auto holder = std::find_if(launch.memory.begin(), launch.memory.end(), [&](const Allocation& allocation) {
       return address - reinterpret_cast<uintptr_t>(allocation.data) < allocation.bytes;
     });
-    if (holder == launch.memory.end()) continue;  // a fault if the kernel uses it
+    if (holder == launch.memory.end()) continue;  // It is a fault if the kernel uses this pointer.
     holder->name = name;
     if (IsWorkspaceName(name)) launch.workspace = reinterpret_cast<void*>(address);
   }
@@ -58,7 +59,8 @@ void RunFromHost(const HostLaunch& host) {
   AddMemory(host, names, launch);
   const Guard guard;
   RunWithTimeout(DeviceOptions(), [&](const Options& options) { Run(launch, options); });
-  for (const Allocation& allocation : launch.memory) DeviceHeap().NoteWritten(allocation.data);  // as far as we know
+  // The kernel may have written any of them.
+  for (const Allocation& allocation : launch.memory) DeviceHeap().NoteWritten(allocation.data);
 }
 
 void LaunchFromHost(const HostLaunch& host) {

@@ -29,7 +29,8 @@ aclError FreeTo(Heap& heap, const char* call, const char* allocator, void* addre
 
 enum class Side : uint8_t { kHost, kDevice, kEither };
 
-// Refuses a range that is on the wrong side of the bus, or that runs past its allocation.
+// Refuses a range that is in host memory where device memory is needed or the reverse, or that ends beyond its
+// allocation.
 void CheckRange(const char* what, const void* address, size_t bytes, Side side) {
   if (address == nullptr) Refuse(Text(what, " is null"));
   const std::optional<size_t> onDevice = DeviceHeap().BytesLeft(address);

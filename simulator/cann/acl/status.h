@@ -1,4 +1,5 @@
-// How the runtime's C functions fail: their work throws, and the function gives a status and keeps the message.
+// Error handling for the runtime's C functions. Their implementations throw. The C function catches the exception,
+// keeps its message and returns a status.
 #pragma once
 
 #include <stdexcept>
@@ -20,7 +21,7 @@ class Refusal : public std::runtime_error {
   aclError status;
 };
 
-// The status for the exception that is being handled. Its message is kept for aclGetRecentErrMsg.
+// Returns the status for the exception that is being handled, and keeps its message for aclGetRecentErrMsg.
 aclError StatusOfException(const char* call);
 
 template <class Work>
@@ -33,7 +34,7 @@ aclError StatusOf(const char* call, const Work& work) {
   }
 }
 
-// Where a call puts its answer.
+// Returns what an output parameter points to. It refuses a null pointer.
 template <class T>
 T& Result(T* pointer) {
   if (pointer == nullptr) throw Refusal(ACL_ERROR_INVALID_PARAM, "the result pointer is null");
@@ -43,7 +44,7 @@ T& Result(T* pointer) {
 // Set it to have every failed call say why on the standard error, since many programs ignore the status.
 bool& PrintsErrors();
 
-// For a mistake that a device gives no status for. Each text is printed once.
+// Warns about a mistake for which a device returns no error. Each text is printed only once.
 void Warn(const std::string& text);
 
 }  // namespace ascend_sim

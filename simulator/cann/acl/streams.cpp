@@ -15,7 +15,7 @@
 
 namespace ascend_sim {
 
-// Of one stream, which it may outlive.
+// The number of the last task of one stream that the host has waited for. It may outlive the stream.
 struct StreamProgress {
   uint64_t awaited = 0;
 };

@@ -9,7 +9,7 @@ namespace {
 
 int64_t ElementBytes(const View& view) { return ge::GetSizeByDataType(view.tensor.GetDataType()); }
 
-// False if a size or a stride is negative, or if the bytes that the view holds or spans overflow.
+// Returns false if a size or a stride is negative, or if the view's size or extent in bytes overflows.
 bool SetLayout(View& view, const int64_t* sizes, uint64_t rank, const int64_t* strides) {
   gert::Shape& shape = view.tensor.MutableStorageShape();
   shape.SetDimNum(rank);

@@ -72,7 +72,7 @@ class Executor {
       if (!view->IsContiguous()) tensors_[i].Place(copies.emplace_back(view->Gathered()).data());
     }
     Options options = DeviceOptions();
-    options.autoSync = false;  // as the package is built
+    options.autoSync = false;  // The package for a device is built without auto-sync too.
     Execution execution;
     execution.workspace = workspace;
     RunWithTimeout(options, [&](const Options& limited) { operator_.Execute(call_, tiling_, limited, execution); });

@@ -21,7 +21,7 @@ class NoWorkspace : public std::bad_alloc {
   const char* what() const noexcept override { return message_.what(); }
 
  private:
-  std::runtime_error message_;  // a string that is copied without throwing
+  std::runtime_error message_;  // Unlike std::string, this can be copied without throwing.
 };
 
 // The kernel's part of the workspace.
@@ -52,7 +52,8 @@ class Workspace {
   std::unique_ptr<Block[]> owned_;
 };
 
-// What a kernel's ListTensorDesc reads; see ascendc/tensor_list.h. It has shapes only if they are of one rank.
+// Builds the data that a kernel's ListTensorDesc reads; see ascendc/tensor_list.h. It includes the shapes only if they
+// all have the same rank.
 std::vector<uint64_t> DescribeList(Span<gert::Tensor> tensors) {
   const auto rankOf = [](const gert::Tensor& tensor) { return tensor.GetStorageShape().GetDimNum(); };
   const size_t rank = tensors.size == 0 ? 0 : rankOf(tensors[0]);
@@ -69,7 +70,7 @@ std::vector<uint64_t> DescribeList(Span<gert::Tensor> tensors) {
   return words;
 }
 
-// A kernel's arguments in order, and the memory that they lead to.
+// Collects a kernel's arguments in order, and the memory that they point to.
 class Arguments {
  public:
   Arguments(std::vector<Allocation>& memory, size_t count) : memory_(memory) { memory.reserve(count); }

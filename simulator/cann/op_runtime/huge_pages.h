@@ -7,7 +7,8 @@
 
 namespace ascend_sim {
 
-// Fresh memory costs a fault for each page, which for a large block takes longer than the launch that fills it.
+// The first access to each page of new memory causes a page fault. For a large block, those faults take longer than the
+// launch that fills it.
 inline void PreferHugePages([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t kHugePageBytes = size_t{2} << 20;

@@ -8,10 +8,10 @@
 namespace ascend_sim {
 namespace {
 
-// The platform query keeps back this much of a whole unified buffer.
+// CANN's platform query reports the unified buffer as this many bytes smaller than it is.
 constexpr uint32_t kUnreportedUbBytes = 256;
 
-// CANN's name for the kernel of an operator that does not name one: TopKCustom gives top_k_custom.
+// Returns CANN's default name for an operator's kernel. For example, TopKCustom gives top_k_custom.
 std::string SnakeCase(const std::string& type) {
   const auto upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(type[i])) != 0; };
   std::string name;
@@ -67,7 +67,8 @@ bool HasNothingToDo(const OperatorCall& call) {
                      [](const gert::Tensor& output) { return output.GetShapeSize() == 0; });
 }
 
-// Runs while a library loads, where nothing can be thrown: lists of unequal length leave no combination to match.
+// This runs while a library is being loaded, so it must not throw. If the lists of types have different lengths, the
+// operator gets no combinations, and Match reports that later.
 Operator::Operator(const ops::OpDef& definition) : definition_(definition.Spec()), entry_(EntryName(definition_)) {
   for (const auto& input : definition_.inputs) parameters_.push_back(input.Spec());
   for (const auto& output : definition_.outputs) parameters_.push_back(output.Spec());
@@ -81,7 +82,7 @@ Operator::Operator(const ops::OpDef& definition) : definition_(definition.Spec()
   }
 }
 
-void Operator::Offer(const KernelCopy& copy) {
+void Operator::AddKernel(const KernelCopy& copy) {
   if (copy.entry != entry_) return;
   for (Combination& combination : combinations_) {
     const auto fits = [&](const KernelType& compiled) {

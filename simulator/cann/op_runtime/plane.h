@@ -45,7 +45,8 @@ class RowCopier {
     for (int64_t i = 0; i < row.size; ++i) std::memcpy(target + i * row.to, source + i * row.from, kBytes);
   }
 
-  // A load takes in the gap after each element, so the row's last is left to the scalar tail.
+  // Each load also reads the gap after an element. The gap after the row's last element may not exist, so the scalar
+  // loop copies that one.
   template <size_t... kLane>
   static void EveryOther(Axis row, const char* source, char* target, std::index_sequence<kLane...> /*lanes*/) {
     for (; row.size > kLanes; row.size -= kLanes, source += 2 * sizeof(Vector), target += sizeof(Vector)) {

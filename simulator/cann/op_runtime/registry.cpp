@@ -7,18 +7,19 @@
 namespace ascend_sim {
 
 Registry& Registry::Global() {
-  static auto* const registry = new Registry;  // never destroyed: other threads may still launch during exit
+  // It is never destroyed, because other threads may still launch kernels while the process exits.
+  static auto* const registry = new Registry;
   return *registry;
 }
 
 void Registry::Add(const ops::OpDef& definition) {
   Operator& added = operators_.emplace_back(definition);
-  for (const KernelCopy& copy : kernels_) added.Offer(copy);
+  for (const KernelCopy& copy : kernels_) added.AddKernel(copy);
 }
 
 void Registry::Add(KernelCopy copy) {
   const KernelCopy& added = kernels_.emplace_back(std::move(copy));
-  for (Operator& op : operators_) op.Offer(added);
+  for (Operator& op : operators_) op.AddKernel(added);
 }
 
 const Operator& Registry::Find(std::string_view type) const {

@@ -1,4 +1,5 @@
-// A copy is brought down to its fewest axes, cut into pieces for the threads, and made one plane at a time.
+// Copies a strided tensor. It merges axes where it can, splits the work between threads, and copies one plane of two
+// axes at a time.
 #include "ascend_sim/strided_copy.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 namespace ascend_sim {
 namespace {
 
-constexpr int64_t kLeastPieceBytes = int64_t{128} << 10;  // about what pays for waking a thread
+constexpr int64_t kMinPieceBytes = int64_t{128} << 10;  // A smaller piece is not worth waking a thread for.
 constexpr int64_t kPiecesPerThread = 4;
 constexpr int64_t kPageBytes = 4096;
 
@@ -63,10 +64,10 @@ void CopyAs(Copy copy) {
   const auto holdsASquare = [](const Axis& axis) { return axis.size * kBytes >= kSquareBytes; };
   Axis* const adjacent =
       std::find_if(copy.axes, plane + 1, [&](const Axis& axis) { return axis.from == kBytes && holdsASquare(axis); });
-  const bool turns =
+  const bool transposes =
       adjacent != plane + 1 && plane[1].to == kBytes && plane[1].from != kBytes && holdsASquare(plane[1]);
-  if (turns) std::rotate(adjacent, adjacent + 1, plane + 1);
-  Walk(copy.axes, plane, turns ? Transposer<T>::Copy : RowCopier<T>::Copy, copy.source, copy.target);
+  if (transposes) std::rotate(adjacent, adjacent + 1, plane + 1);
+  Walk(copy.axes, plane, transposes ? Transposer<T>::Copy : RowCopier<T>::Copy, copy.source, copy.target);
 }
 
 void CopyAlone(const Copy& copy) {
@@ -74,7 +75,8 @@ void CopyAlone(const Copy& copy) {
   kBySize[__builtin_ctzll(copy.elementBytes)](copy);
 }
 
-// The outermost axis on which the pieces lie apart in both layouts, or else the longest.
+// Chooses the axis along which the work is split. That is the outermost one on which the pieces are at least a page
+// apart in both layouts. If there is none, it is the longest.
 size_t AxisToCut(const Copy& copy, int64_t pieces) {
   const Axis* const end = copy.axes + copy.rank;
   const Axis* found = std::find_if(copy.axes, end, [&](const Axis& axis) {
@@ -101,7 +103,7 @@ void CopyStrided(const gert::Shape& sizes, int64_t elementBytes, const Layout& s
   if (bytes == 0) return;
   const Copy copy = Simplified(sizes, elementBytes, source, target);
   const int64_t most = threads == 0 ? HostThreads() : threads;
-  const int64_t pieces = std::min(bytes / kLeastPieceBytes, most * kPiecesPerThread);
+  const int64_t pieces = std::min(bytes / kMinPieceBytes, most * kPiecesPerThread);
   if (most == 1 || pieces < 2) return CopyAlone(copy);
 
   const size_t cut = AxisToCut(copy, pieces);

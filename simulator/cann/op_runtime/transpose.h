@@ -12,14 +12,15 @@
 
 namespace ascend_sim {
 
-// The side of the squares that are turned in registers.
+// The side of the squares that are transposed in registers.
 constexpr int64_t kSquareBytes = 16;
 
 template <class T>
 class Transposer {
  public:
-  // The plane is at least one square high and wide. Large ones go by tiles, so that each cache line is visited once:
-  // with a pitch that is a power of two, the lines of a column would evict each other.
+  // The plane must be at least one square high and wide. A large plane is copied tile by tile, so that each cache line
+  // is visited once. Otherwise, with a pitch that is a power of two, the cache lines of a column would evict each
+  // other.
   static void Copy(Axis columns, Axis rows, const char* source, char* target) {
     const Plane plane = {rows.size, columns.size, rows.from, columns.to};
     if (plane.rows < kTileSide || plane.columns < kTileSide) return CopySquares(plane, source, target);
@@ -64,13 +65,14 @@ class Transposer {
           [plane](const char* from, char* to) { CopySquare(plane, from, to, std::make_index_sequence<kSide>()); });
   }
 
-  // The lanes of a and b in turn, from the first or the second half of each.
+  // Interleaves the first halves, or the second halves, of a and b.
   template <size_t kHalf, size_t... kLane>
   static Row Interleave(Row a, Row b, std::index_sequence<kLane...> /*lanes*/) {
     return __builtin_shufflevector(a, b, (kHalf * kSide / 2 + kLane / 2 + kLane % 2 * kSide)...);
   }
 
-  // Each round rotates the bits of (row, column) by one, so log2(side) rounds swap the two.
+  // Write an element's position as the bits of its row followed by those of its column. Each round rotates these bits
+  // by one place. So after log2(side) rounds, the row and the column are swapped.
   template <size_t... kRow>
   static void CopySquare(const Plane& plane, const char* source, char* target, std::index_sequence<kRow...> all) {
     Row rows[kSide];

@@ -1,4 +1,4 @@
-// Ranges of bits in arrays of words, and masks of bytes and lanes.
+// Helpers for bitmaps, and for converting between masks of bytes and masks of lanes.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace ascend_sim::checker {
 
 constexpr uint32_t LowBits(uint64_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
 
-// Gives bits [begin, end) one value. The range is not empty.
+// Sets bits [begin, end) to kValue. The range must not be empty.
 template <bool kValue>
 [[gnu::always_inline]] inline void FillBits(uint64_t* words, uint64_t begin, uint64_t end) {
   const auto apply = [](uint64_t& word, uint64_t bits) { word = kValue ? word | bits : word & ~bits; };
@@ -24,7 +24,7 @@ template <bool kValue>
   apply(words[last], tail);
 }
 
-// The first bit of [begin, end) that has the value, or `end`. The range is not empty.
+// Returns the first bit of [begin, end) that equals kValue, or `end`. The range must not be empty.
 template <bool kValue>
 [[gnu::always_inline]] inline uint64_t FindBit(const uint64_t* words, uint64_t begin, uint64_t end) {
   const uint64_t last = (end - 1) / 64;
@@ -53,8 +53,9 @@ void ForEachBit(uint32_t bits, Visit&& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(__builtin_ctz(bits)));
 }
 
-// `Bits` is uint32_t or a vector of them, here and below.
-// From one bit a byte to one bit a lane, which is set if that of any of its bytes is.
+// Converts a mask with one bit for each byte into a mask with one bit for each lane. A lane's bit is set if any of its
+// bytes is. With 2-byte lanes, 0b00'10'00'11 becomes 0b0101.
+// Here and below, `Bits` is uint32_t or a vector of them.
 template <class Bits>
 constexpr Bits LanesOf(Bits bits, uint32_t laneBytes) {
 #pragma GCC unroll 4
@@ -74,12 +75,13 @@ inline uint64_t LoadWord(const uint8_t* at) {
   return word;
 }
 
-// Between eight bits and the eight bytes of a word.
+// Returns a bit for each byte of `word` that is not 0. For example, 0x0500FF gives 0b101.
 constexpr uint32_t NonzeroBytes(uint64_t word) {
   constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
   return ((((word & kLow) + kLow) | word) & ~kLow) * 0x0002040810204081 >> 56;
 }
 
+// Turns each of the low 8 bits into a whole byte. For example, 0b101 gives 0xFF00FF.
 inline uint64_t SpreadToBytes(uint32_t bits) {
   static constexpr std::array<uint64_t, 256> kWords = [] {
     std::array<uint64_t, 256> words = {};
@@ -89,7 +91,7 @@ inline uint64_t SpreadToBytes(uint32_t bits) {
   return kWords[bits & 0xFF];
 }
 
-// Every byte of each lane that has one in `bytes`.
+// Extends a mask of bytes to whole lanes. With 2-byte lanes, 0b00'10'00'11 becomes 0b00'11'00'11.
 template <class Bits>
 constexpr Bits WholeLanes(Bits bytes, uint32_t laneBytes) {
   if (laneBytes >= 2) bytes |= (bytes & 0x55555555) << 1 | (bytes >> 1 & 0x55555555);
@@ -98,7 +100,8 @@ constexpr Bits WholeLanes(Bits bytes, uint32_t laneBytes) {
   return bytes;
 }
 
-// From one bit a lane to one bit a byte. Lanes beyond the first block are dropped.
+// Converts a mask of lanes into a mask of bytes. With 2-byte lanes, 0b0101 becomes 0b00'11'00'11. Lanes beyond the
+// first block are dropped.
 template <class Bits>
 constexpr Bits BytesOf(Bits bits, uint32_t laneBytes) {
 #pragma GCC unroll 4

@@ -9,21 +9,23 @@
 
 namespace ascend_sim::checker {
 
-// One bit a byte, in pages. A page that is empty or was added whole takes no bits, so long runs are cheap.
+// A bitmap with one bit for each address, divided into pages. A page that is empty, or that was added whole, needs no
+// bitmap. So long ranges are cheap.
 class ByteSet {
  public:
-  // Takes time for what was added, and keeps the memory.
+  // Its time is proportional to what was added. It keeps the allocated memory.
   void Clear();
   bool Empty() const { return used_.empty(); }
 
   void Add(Range range);
   void Add(const Region& region);
 
-  // The first address of `range` that is (or is not) in the set, or range.end.
+  // These return the first address of `range` that is in the set, or that is not in it. If there is none, they return
+  // range.end.
   uint64_t FirstIn(Range range) const { return Find<true>(range); }
   uint64_t FirstNotIn(Range range) const { return Find<false>(range); }
 
-  // Some run of bytes that are in both; empty if there is none.
+  // Returns one range of bytes that are in both the set and the region. It is empty if there are none.
   Range Common(const Region& region) const;
 
  private:
@@ -46,7 +48,7 @@ class ByteSet {
   std::vector<uint64_t> used_;  // the pages that are not empty
 };
 
-// Some run of bytes that both regions touch; empty if there is none. It overwrites `scratch`.
+// Returns one range of bytes that both regions touch. It is empty if there are none. This overwrites `scratch`.
 Range SharedBytes(const Region& a, const Region& b, ByteSet& scratch);
 
 }  // namespace ascend_sim::checker

@@ -9,7 +9,7 @@ uint64_t Modulo(uint64_t value, uint64_t period) {
   return value == period ? 0 : value % period;
 }
 
-// Modulo `period`, every byte of the region lies within this distance after its first.
+// Returns a width w such that, modulo `period`, every byte of the region lies less than w bytes after its first byte.
 [[gnu::always_inline]] inline uint64_t Width(const Region& region, uint64_t period) {
   if (region.dense) return region.end - region.address;
   const uint64_t down = Modulo(region.pitch, period) == 0 ? 0 : (region.rows - 1) * region.pitch;
@@ -22,6 +22,7 @@ bool ApartModulo(const Region& low, const Region& high, uint64_t period) {
   return shift >= Width(low, period) && shift + Width(high, period) <= period;
 }
 
+// If the `count` regions that `order` lists are evenly spaced, writes their union to `merged` and returns true.
 bool MergeEvenlySpaced(Slice<Region> rows, const uint8_t* order, uint32_t count, Region& merged) {
   const Region& first = rows[order[0]];
   const Region& last = rows[order[count - 1]];
@@ -50,6 +51,8 @@ bool Interleaved(const Region& a, const Region& b) {
 }
 
 Slice<Region> MergeRowRegions(Slice<Region> rows, Region (&storage)[2]) {
+  // A transpose lists its rows in order. For 32-bit elements, it may also interleave the two halves of the list, in
+  // either direction.
   static constexpr uint8_t kOrders[][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
                                             {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15},
                                             {0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15}};

@@ -1,4 +1,4 @@
-// Walks over regions, and cheap facts about them.
+// Iterates over regions, and answers simple questions about them.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,12 @@ struct Range {
   Range operator&(Range other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
 };
 
-constexpr Range kEmptyBounds = {UINT64_MAX, 0};  // meets nothing, and | leaves it out
+// This overlaps nothing, and `kEmptyBounds | range` equals `range`.
+constexpr Range kEmptyBounds = {UINT64_MAX, 0};
 
 inline Range BoundsOf(const Region& region) { return {region.address, region.end}; }
 
-// `like`, but covering every byte of `range` and no other.
+// Returns a copy of `like` that covers exactly the bytes of `range`.
 inline Region DenseRegion(Region like, Range range) {
   like.address = range.begin;
   like.end = range.end;
@@ -42,13 +43,13 @@ inline uint64_t AddressOf(const Region& region, uint32_t row, uint32_t offset) {
          (offset % kBlockBytes);
 }
 
-// From the start of a whole row to one past its highest byte.
+// Returns the distance from the start of a whole row to the end of its highest byte.
 inline uint64_t RowSpan(const Region& region) {
   const uint64_t lastByte = AddressOf(region, 0, region.rowBytes - 1) - region.address;
   return std::max<uint64_t>(lastByte + 1, std::min(region.rowBytes, kBlockBytes));
 }
 
-// The part of one row that begins a multiple of 32 bytes into it.
+// Up to 32 bytes of one row, starting at a multiple of 32 bytes from the row's start.
 struct Chunk {
   uint32_t row;
   uint32_t offset;  // in the row
@@ -89,7 +90,7 @@ void ForEachChunk(const Region& region, Visit&& visit) {
   }
 }
 
-// About how many steps it takes to visit a region.
+// Estimates how many steps it takes to visit a region.
 inline uint64_t CountPieces(const Region& region) {
   if (region.dense) return 1;
   const bool wholeRows = !region.masked && region.blockPitch == kBlockBytes;
@@ -103,11 +104,15 @@ inline bool SameBytes(const Region& a, const Region& b) {
                      (!a.masked || (a.mask == b.mask && a.laneBytes == b.laneBytes)));
 }
 
-// True only if the regions share no byte, because they take different columns of one pitch.
+// A quick test for regions that take different columns of the same matrix. If it returns true, they share no byte. If
+// it returns false, they may or may not.
 bool Interleaved(const Region& a, const Region& b);
 
-// The same bytes as the 16 regions of one side of a TransDataTo5HD: as one or two regions in `room` if they are evenly
-// spaced, taken in order, alternately, or half by half.
+// Each side of a TransDataTo5HD is a list of 16 regions. They are usually evenly spaced, and then this returns the same
+// bytes as one or two regions, which it puts in `storage`. Otherwise it returns `rows`.
+//
+// For example, 16 regions of one block each, at addresses 0, 64, 128 and so on, become one region whose rows have 16
+// blocks with a block pitch of 64.
 Slice<Region> MergeRowRegions(Slice<Region> rows, Region (&storage)[2]);
 
 }  // namespace ascend_sim::checker

@@ -5,9 +5,10 @@
 namespace ascend_sim::checker {
 namespace {
 
-constexpr int kMaxExactBounds = 12;   // a tail this short gets a hull of its own
-constexpr int kMaxLinearSearch = 64;  // and one this short is searched without keeping accounts
-constexpr uint64_t kPieceCost = 6;    // of adding or looking up one piece of a region, in comparisons of hulls
+constexpr int kMaxExactBounds = 12;   // BoundsAfter computes exact bounds only for a tail up to this length.
+constexpr int kMaxLinearSearch = 64;  // A tail up to this length is searched without counting the cost.
+// The cost of adding or looking up one piece of a region in a ByteSet. The unit is one comparison of bounds.
+constexpr uint64_t kPieceCost = 6;
 
 uint32_t Hash(const Region& region) {
   const uint64_t key = (region.address * 0x9E3779B1) + region.end + (region.masked ? uint64_t(region.mask) % 8191 : 0);
@@ -85,8 +86,10 @@ const Access* AccessList::SearchLong(const Region& region, uint64_t known, TailI
   return nullptr;
 }
 
-// Works from the latest access back, moving the survivors to the end. An access goes if a later one has the same bytes:
-// whatever races with it races with that one too. It joins the next one from its line if they touch and no cut falls
+// This goes from the latest access to the earliest, and moves those that it keeps to the end of the array.
+// - It removes an access if a later one covers the same bytes. Anything that races with the earlier one races with the
+// later one too.
+// - It merges an access into the next one from the same source line, if their bytes are adjacent and no sync point lies
 // between them.
 void AccessList::Compact(const SyncPoints& syncPoints) {
   constexpr uint32_t kNone = UINT32_MAX;
@@ -97,7 +100,7 @@ void AccessList::Compact(const SyncPoints& syncPoints) {
   nextOfLine.fill(kNone);
 
   auto point = syncPoints.numbers.rbegin();
-  uint64_t ceiling = UINT64_MAX;  // the lowest cut at or after the access in hand
+  uint64_t ceiling = UINT64_MAX;  // the lowest sync point at or after the current access
   uint32_t kept = size_;
   for (auto at = Latest(); at != BeforeFirst() && at->number > syncPoints.finished; ++at) {
     const Access& access = *at;

@@ -1,4 +1,4 @@
-// What one pipe has read, or written, in one memory.
+// A list of the reads, or of the writes, that one pipe has made in one memory space.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ namespace ascend_sim::checker {
 
 struct Access {
   Region region;    // in global memory, as AddressSpace numbers it
-  uint64_t number;  // of its instruction on its core
+  uint64_t number;  // the number of its instruction on its core
   Site site;
   Op op;
   bool write;
@@ -37,17 +37,23 @@ struct Access {
   }
 };
 
+// Atomic writes of the same kind give the same result in any order.
 inline bool Commute(const Access& a, const Access& b) { return a.atomic != Atomic::kNone && a.atomic == b.atomic; }
 
-// What tells a list's accesses apart. An instruction number n separates the accesses up to n from those after it.
+// The instruction numbers that matter when a list is compacted. A number n separates the accesses up to n from the
+// later ones. Accesses on different sides of it must not be merged.
 struct SyncPoints {
-  uint64_t finished = 0;          // every pipe knows that accesses up to here are over, so they can go
-  uint64_t acquired = 0;          // accesses up to here stay as they are
-  std::vector<uint64_t> numbers;  // sorted: every number that a pipe or another core knows, or may learn from a flag
+  uint64_t finished = 0;  // Every pipe knows that the accesses up to here have finished, so they can be removed.
+  uint64_t acquired = 0;  // The accesses up to here came before a poll, and must not be changed.
+  // Every number that is in a vector clock of a pipe, a raised flag or another core, in increasing order.
+  std::vector<uint64_t> numbers;
 };
 
-// Accesses in issue order. Knowing that a pipe has finished an instruction means knowing it of all earlier ones, so the
-// accesses that could race with a new one are always the end of the list.
+// The accesses are kept in the order of their instructions. If a pipe has finished an instruction, it has finished all
+// earlier ones too. So the accesses that can race with a new one are always the tail of the list:
+//
+//   instruction number    3   5   8 | 12  13  17
+//                       finished    | the tail, if the other pipe's vector clock says 10
 class AccessList {
  public:
   void Clear();
@@ -64,30 +70,32 @@ class AccessList {
     modes_ |= 1U << static_cast<int>(access.atomic);
   }
 
-  // The latest access after instruction `known` that shares a byte with `region`, or null. `asker` only picks a memo.
+  // Returns the latest access after instruction `known` that shares a byte with `region`, or null. `searcher` is the
+  // pipe that asks. If `mayIndex` is set, a long tail may get a TailIndex for that pipe.
   const Access* Find(const Region& region, uint64_t known, Pipe searcher, bool mayIndex, ByteSet& scratch);
   bool HasAfter(uint64_t known) const { return last_ > known; }
-  // Covers at least the accesses after instruction `known`.
+  // Returns a range that contains all accesses after instruction `known`. It may be larger than necessary.
   Range BoundsAfter(uint64_t known) const;
-  // Whether it has held writes in more than one atomic mode, counting none as one.
+  // Whether the list has held writes with different Atomic modes. kNone counts as a mode.
   bool Mixed() const { return (modes_ & (modes_ - 1)) != 0; }
 
-  // Compacting when the list has grown fourfold keeps it within a few times the ranges touched, at a constant cost an
-  // access.
+  // The list is compacted whenever it has grown to four times its size. So its length stays proportional to the number
+  // of ranges that were touched, and the mean cost of an access is constant.
   bool Full() const { return size_ == limit_; }
-  // Makes room. It drops and joins accesses without changing whether any later Find succeeds.
+  // Removes and merges accesses. This never changes whether a later Find returns null.
   void Compact(const SyncPoints& syncPoints);
 
  private:
   static constexpr uint32_t kShortest = 256;
 
-  // Where one pipe keeps asking about the same long tail, its bytes are gathered in a set, once the searches have cost
-  // as much as that will.
+  // If one pipe searches the same long tail again and again, the total time grows with the square of its length. That
+  // happens when a kernel writes many columns of an output and never waits for the copies. So the bytes of such a tail
+  // are collected in a set. This starts once the searches have cost as much as building the set will.
   struct TailIndex {
     uint64_t known = UINT64_MAX;
     uint64_t wasted = 0;
     bool active = false;
-    uint64_t indexedUpTo = 0;  // up to this instruction
+    uint64_t indexedUpTo = 0;  // `bytes` holds the accesses up to this instruction.
     ByteSet bytes;
   };
 
@@ -101,7 +109,7 @@ class AccessList {
   std::vector<Access> accesses_;  // at least limit_ long
   uint32_t modes_ = 0;
   std::unique_ptr<std::array<TailIndex, kPipes>> tailIndexes_;
-  std::vector<uint32_t> table_;  // Compact's
+  std::vector<uint32_t> table_;  // a hash table that only Compact uses
 };
 
 }  // namespace ascend_sim::checker

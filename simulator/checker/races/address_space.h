@@ -1,4 +1,5 @@
-// Numbers the bytes of a launch's global memory from 0, the same way on every run.
+// Numbers the bytes of a launch's global memory from 0. Unlike the host's addresses, these numbers are the same on
+// every run.
 #pragma once
 
 #include <string>
@@ -9,8 +10,8 @@
 
 namespace ascend_sim::checker {
 
-// Inputs are left out: nobody writes them, so they take part in no race and hold no garbage. Each allocation starts on
-// a new cache line, as it does on a device.
+// Inputs get no numbers. Nothing writes them, so they are part of no race and hold no garbage. Each allocation starts
+// on a new cache line, as it does on a device.
 class AddressSpace {
  public:
   void Reset(const Launch& launch) {

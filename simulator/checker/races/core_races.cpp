@@ -3,7 +3,7 @@
 namespace ascend_sim::checker {
 namespace {
 
-// What an access may change: for a write through the scalar cache, its whole line.
+// Returns the bytes that an access can affect. For a write through the scalar cache, that is its whole cache line.
 Region AffectedRegion(const Access& access) {
   return access.cached && access.write ? DenseRegion(access.region, WholeCacheLines(BoundsOf(access.region)))
                                        : access.region;
@@ -25,7 +25,7 @@ void CoreRaces::Start(const Launch& launch) {
 }
 
 void CoreRaces::AtBarrier() {
-  if (!logs_[0].atBarrier) return;  // the mutator hid it
+  if (!logs_[0].atBarrier) return;  // The mutator has hidden this SyncAll.
   CompareCores();
   CompareCaches(&CoreLog::unflushed);
   CompareCaches(&CoreLog::cache);
@@ -47,7 +47,9 @@ void CoreRaces::AtEnd() {
   }
 }
 
-// Sets of bytes find the few accesses that meet another core's write; only those are compared pair by pair.
+// Comparing all pairs of accesses would be slow. So this goes through the cores in order, and keeps a set of the bytes
+// that earlier cores have written. Only an access that touches this set is compared with other accesses one by one. A
+// second pass, in reverse order, finds the reads that race with a later core's write.
 void CoreRaces::CompareCores() {
   if (cores_ == 1) return;
   uint32_t atomics = 0;
@@ -97,8 +99,9 @@ void CoreRaces::RequireNoRace(uint32_t core, const Access& access) {
   }
 }
 
-// A barrier neither empties a scalar cache nor writes it back, so its lines meet the other cores' accesses.
-// Where cores have polled, a line may have been loaded or flushed at the right moment, so it is given the benefit.
+// SyncAll does not empty a scalar cache or write it back. So the cached lines of each core are compared with the other
+// cores' accesses. If any core has polled, a line may have been loaded or flushed at a safe moment, so nothing is
+// reported.
 void CoreRaces::CompareCaches(ScalarCache CoreLog::* lines) {
   if (globalFlags_.AnyPolled()) return;
   for (uint32_t owner = 0; owner < cores_; ++owner) {
@@ -149,7 +152,8 @@ void CoreRaces::RequireWritten(uint16_t output) const {
 void CoreRaces::Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other, Range bytes,
                      bool onlyLine) const {
   std::vector<ReportedInstruction> instructions = {other.Reported(otherCore), access.Reported(core)};
-  // How long a poll spins depends on the host, so after one the instructions' numbers must not decide.
+  // The number of instructions in a polling loop depends on the host. So after a poll, the instructions' numbers must
+  // not decide the order of the report.
   const bool first = globalFlags_.AnyPolled() ? access.write && core < otherCore
                                               : std::pair(access.number, core) < std::pair(other.number, otherCore);
   if (first) std::swap(instructions[0], instructions[1]);

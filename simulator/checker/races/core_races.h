@@ -1,4 +1,5 @@
-// What the cores of a launch did to global memory, compared once for each SyncAll and once at the end.
+// Finds races between cores. Each core logs its accesses to global memory. The logs are compared at each SyncAll and at
+// the end of the launch.
 #pragma once
 
 #include <vector>
@@ -9,13 +10,13 @@
 
 namespace ascend_sim::checker {
 
-// One core's share. Only that core touches it while any is running.
+// The log of one core. While cores are running, only that core touches it.
 struct alignas(64) CoreLog {
   std::vector<Access> accesses;  // since the last barrier
   ScalarCache cache;
-  ScalarCache unflushed;  // its changed lines at the last barrier
+  ScalarCache unflushed;  // the cache lines that it had written but not flushed at the last barrier
   bool atBarrier = false;
-  ReportedInstruction last{};  // stands for the core where no access of its is to blame
+  ReportedInstruction last{};  // A report names this instruction if no access of the core is involved.
 };
 
 class CoreRaces {
@@ -25,7 +26,7 @@ class CoreRaces {
   const AddressSpace& Addresses() const { return addresses_; }
   CoreLog& Log(uint32_t core) { return logs_[core]; }
   GlobalFlags& Flags() { return globalFlags_; }
-  // What was written before the last barrier.
+  // Returns the bytes of outputs and of the workspace that were written before the last barrier.
   const ByteSet& Written() const { return written_; }
 
   void AtBarrier();
@@ -49,8 +50,8 @@ class CoreRaces {
   std::vector<CoreLog> logs_;
   GlobalFlags globalFlags_;
   ByteSet written_;
-  ByteSet plain_;   // while comparing: the cores' ordinary writes so far
-  ByteSet atomic_;  // and their atomic ones
+  ByteSet plain_;   // During a comparison, this holds the ordinary writes of the cores so far.
+  ByteSet atomic_;  // This holds their atomic writes.
   ByteSet scratch_;
   bool mixedAtomics_ = false;
 };

@@ -44,7 +44,7 @@ void GlobalFlags::AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>&
   for (const auto stored : record.writes) numbers.push_back(stored->second.own[pipe]);
 }
 
-// The signals in `bytes` that the core has not heard of, latest first.
+// Returns the writes of flags in `bytes` that the core has not learnt of yet, latest first.
 std::vector<GlobalFlags::Table::const_iterator> GlobalFlags::UnseenWrites(uint32_t core, Range bytes) {
   const Knowledge known = cores_[core].Now();
   std::vector<Table::const_iterator> unseen;

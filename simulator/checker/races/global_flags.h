@@ -1,4 +1,5 @@
-// Order between cores that comes from a flag in global memory: one core writes it, and another polls it.
+// Tracks the ordering that global flags create. A global flag is a small value in global memory that one core writes
+// and another core polls.
 #pragma once
 
 #include <atomic>
@@ -13,44 +14,52 @@
 
 namespace ascend_sim::checker {
 
-// A poll that finds its flag already set looks just like a read that races. To tell them apart however the cores were
-// scheduled, a core's first load after another core's write is given the old value, as it may be on a device. A core
-// that then loads the same bytes again, with no write between, is polling, and learns all that the writer knew. A core
-// that does not has raced.
+// A poll that succeeds at its first read looks exactly like a read that races. The verdict must not depend on which
+// core the host ran first. So a core's first load after another core's write returns the old value, as it may on a
+// device:
 //
-// Only a small write of integers can be a flag. Everything here lasts until the next SyncAll.
+//   core 0: writes data, then writes flag = 1
+//   core 1: reads flag    gets 0, the old value
+//           reads flag    gets 1; core 1 is polling, so it is now ordered after core 0's writes
+//
+// A core that loads the same bytes again, with no write in between, is polling. It learns everything that the writer
+// knew. A core that continues after the first load has raced.
+//
+// Only a small write of integers can be a flag. All state here is cleared at the next SyncAll.
 class GlobalFlags {
  public:
   static constexpr uint64_t kMaxFlagBytes = 256;
 
   void Reset();
 
-  // Before `write` lands at `host`. `known` is what is over on its core by then.
+  // Call this before `write` changes the memory at `host`. `known` is the work that its core has finished by then.
   void RecordWrite(uint32_t core, const Access& write, const uint8_t* host, const VectorClock& known);
 
-  // Adds the instructions of `pipe` up to which other cores know, or may yet learn, that this core has come.
+  // Adds the sync points of one pipe of `core`: the instruction numbers that other cores have learnt from its flags, or
+  // may still learn.
   void AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers);
 
-  // False if no flag can have been written there.
+  // Returns false only if no flag has been written in these bytes.
   bool Near(Range bytes) const { return bytes.begin < highest_ && lowest_ < bytes.end; }
 
   struct LoadTime {
     uint64_t number;  // of the instruction
-    uint64_t pass;    // loads in the same pass count as one
-    uint64_t writes;  // how many the core has made to global memory
+    uint64_t pass;    // Loads with the same value count as one read of the flag.
+    uint64_t writes;  // how many writes to global memory the core has made
   };
-  // `data` has just been loaded from `bytes`. Either
-  // turns `data` back to its old value, or returns true because the core has learnt something.
+  // Call this after `data` has been loaded from `bytes`. It returns true if the load completes a poll. Otherwise it may
+  // replace `data` with the old value.
   bool Load(uint32_t core, LoadTime now, Range bytes, uint8_t* data);
 
-  // The rest are for when no core is running.
+  // The remaining functions may be called only while no core is running.
   bool AnyPolled() const { return !polled_.Empty(); }
   bool Polled(Range bytes) const { return polled_.FirstNotIn(bytes) == bytes.end; }
   bool Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const;
 
  private:
   static constexpr size_t kMaxWritesPerCore = 1024;  // remembered for each core
-  static constexpr uint32_t kMaxStalePasses = 4;     // so that a loop that writes as it spins still ends
+  // After this many old values, a load gets the new one. So a polling loop that also writes still ends.
+  static constexpr uint32_t kMaxStalePasses = 4;
 
   struct KnownProgress {
     uint64_t lastWrite = 0;
@@ -61,7 +70,7 @@ class GlobalFlags {
   struct FlagWrite {
     uint32_t core;
     uint64_t number;
-    uint64_t order;  // among all signals
+    uint64_t order;  // among all writes of flags
     VectorClock own;
     Knowledge others;
     std::vector<uint8_t> before;
@@ -74,10 +83,11 @@ class GlobalFlags {
   };
 
   struct CoreRecord {
-    std::vector<std::pair<uint64_t, Knowledge>> history;  // from which instruction on it knew what
-    std::map<uint64_t, StaleLoad> staleLoads;             // by address
+    // what the core knew, from each of these instructions on
+    std::vector<std::pair<uint64_t, Knowledge>> history;
+    std::map<uint64_t, StaleLoad> staleLoads;  // by address
     std::deque<Table::iterator> writes;
-    std::vector<VectorClock> polledClocks;  // of its posts that were polled
+    std::vector<VectorClock> polledClocks;  // the clocks of this core's flags that another core has polled
 
     Knowledge Now() const { return history.empty() ? nullptr : history.back().second; }
   };

@@ -1,4 +1,4 @@
-// Happens-before among the four pipes of one core.
+// The happens-before relation between the four pipes of one core.
 #pragma once
 
 #include <algorithm>
@@ -9,13 +9,14 @@
 
 namespace ascend_sim::checker {
 
-// For each pipe, the last instruction up to which all its work is known to be over.
+// For each pipe, an instruction number. All work on that pipe up to this number is known to have finished.
 class VectorClock {
  public:
   uint64_t& operator[](Pipe pipe) { return numbers_[static_cast<int>(pipe)]; }
   uint64_t operator[](Pipe pipe) const { return numbers_[static_cast<int>(pipe)]; }
 
-  // By numbers: a wider load would stall the host on one that has only just been stored.
+  // This copies one number at a time. A wider load would stall the host's processor if one of them has just been
+  // stored.
   void Assign(const VectorClock& other) {
 #pragma GCC unroll 4
     for (int i = 0; i < kPipes; ++i) numbers_[i] = other.numbers_[i];
@@ -45,7 +46,7 @@ class PipeOrder {
     lastSet_ = {};
   }
 
-  // What is over before the next instruction on `pipe` starts.
+  // Returns the work that has finished before the next instruction on `pipe` starts.
   const VectorClock& Known(Pipe pipe) const { return known_[static_cast<int>(pipe)]; }
 
   void Set(Pipe from, Pipe to, uint8_t id, uint64_t number) {
@@ -70,17 +71,17 @@ class PipeOrder {
     known_.fill(all);
   }
 
-  // Acts as the flag that the vendor's compiler would put after instruction `number`.
+  // Adds the ordering of a flag that the vendor's compiler would insert after instruction `number`.
   void Insert(Pipe from, Pipe to, uint64_t number) {
     VectorClock flag = Known(from);
     flag[from] = number;
     JoinInto(to, flag);
   }
 
-  // The instruction that last set such a flag, or 0.
+  // Returns the number of the instruction that last set a flag of this event, or 0.
   uint64_t LastSet(Pipe from, Pipe to) const { return lastSet_[EventIndex({from, to})]; }
 
-  // Fills in what the pipes can tell apart among the accesses of `pipe`.
+  // Computes the sync points for the accesses of `pipe`.
   void FindSyncPoints(Pipe pipe, SyncPoints& syncPoints) const {
     syncPoints.numbers.clear();
     syncPoints.finished = UINT64_MAX;
@@ -96,7 +97,7 @@ class PipeOrder {
   }
 
  private:
-  // The scalar pipe issues every instruction, so while it waits, all that comes later waits too.
+  // The scalar pipe issues every instruction. So when it waits, all later instructions on every pipe wait too.
   void JoinInto(Pipe pipe, const VectorClock& clock) {
     if (pipe != Pipe::kS) return known_[static_cast<int>(pipe)].Join(clock);
     for (VectorClock& known : known_) known.Join(clock);

@@ -132,7 +132,8 @@ void PipeRaces::Search(const Instruction& instruction, const Region& region, boo
   const Access late = region.space == Space::kGlobal ? Access::Global(instruction, core_->Issued(), region, write)
                                                      : Access(instruction, core_->Issued(), region, write);
   if (!Commute(*early, late)) Fail(*early, late);
-  // Atomic writes of one kind need no order among themselves, but may hide another write behind them.
+  // Atomic writes of one kind need no order among themselves. But Find returns only the latest access, and an earlier
+  // one may be of another kind.
   if (!list.Mixed()) return;
   for (const Access& access : list.Accesses()) {
     if (access.number <= order_.Known(pipe)[other] || Commute(access, late)) continue;

@@ -1,4 +1,5 @@
-// Races among the pipes of one core.
+// Finds races between the pipes of one core. Each new access is compared with the earlier accesses that are not known
+// to have finished.
 #pragma once
 
 #include "checker/races/access_list.h"
@@ -28,10 +29,10 @@ class PipeRaces {
     if (instruction.op == Op::kWaitFlag) return order_.Wait(instruction.otherPipe, instruction.pipe, instruction.flag);
     order_.Set(instruction.pipe, instruction.otherPipe, instruction.flag, number);
   }
-  // For any other instruction that touches no memory.
+  // Handles any other instruction that touches no memory.
   void Synchronize(const Instruction& instruction, uint64_t number);
 
-  // Throws if `region` races with an access that was recorded. Check all of an instruction's regions before any is.
+  // Throws if `region` races with a recorded access. Check all regions of an instruction before you record any of them.
   void Check(const Instruction& instruction, const Region& region, bool write) {
     const Pipe pipe = instruction.pipe;
 #pragma GCC unroll 4
@@ -44,7 +45,8 @@ class PipeRaces {
     }
   }
 
-  // The same as Check and RecordLocal for all of a vector instruction's regions, but quicker.
+  // Checks and records all regions of a vector instruction. It is faster than Check, because it first compares each
+  // region with the bounds in Pending.
   [[gnu::always_inline]] void OnVector(const Instruction& instruction, uint64_t number, Slice<Region> writes,
                                        Slice<Region> reads) {
     if (fastPaths_.pendingBounds) {
@@ -77,10 +79,11 @@ class PipeRaces {
 
   const VectorClock& Known(Pipe pipe) const { return order_.Known(pipe); }
   Slice<Access> GlobalWrites(Pipe pipe) { return List(Space::kGlobal, pipe, true).Accesses(); }
-  // Moves every access to global memory into `log`. The pipes must have been drained, or the kernel have ended.
+  // Moves every access to global memory into `log`. All pipes must have finished, or the kernel must have ended.
   void TakeGlobal(std::vector<Access>& log);
 
-  // The core has learnt of other cores' progress, which holds only for its accesses from here on.
+  // Call this when a poll has succeeded. What the core has learnt applies only to its later accesses, so they must not
+  // be merged with earlier ones.
   void NoteAcquire(uint64_t number) { acquired_ = number; }
 
  private:
@@ -89,10 +92,11 @@ class PipeRaces {
     return lists_[static_cast<int>(space)][static_cast<int>(pipe)][write ? 1 : 0];
   }
 
-  // Covers at least those accesses of one list that the vector pipe does not know to be over.
+  // The bounds of the accesses in one list that the vector pipe does not know to have finished. They may be larger than
+  // necessary.
   struct Pending {
     Range bounds = kEmptyBounds;
-    uint64_t known = 0;  // when the hull was last tightened
+    uint64_t known = 0;  // the vector pipe's clock for that list when the bounds were last recomputed
   };
   Pending& PendingOn(Pipe pipe, bool write) { return pending_[write ? 1 : 0][static_cast<int>(pipe)]; }
 
@@ -118,14 +122,21 @@ class PipeRaces {
   }
   void CheckVectorWithoutBounds(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
 
-  // The instruction has no race with the run, of which it now becomes a part.
+  // Adds an instruction to the sequence, which is the list of vector instructions since the last vector barrier.
+  //
+  // Instructions with interleaved operands take long to compare, and a kernel issues the same sequence for every tile.
+  // So an instruction caches the hash of a sequence with which it had no race, and skips the search when it follows
+  // that sequence again. The hash is computed from the serial numbers of cached instructions, which determine their
+  // regions. It has 64 bits, so a collision is too unlikely to matter. One instruction that is not cached makes the
+  // sequence unknown until the next barrier.
   [[gnu::always_inline]] void ExtendSequence(CheckCache* checkCache) {
     if (checkCache == nullptr || sequence_ == kUnknownSequence) {
       sequence_ = kUnknownSequence;
       return;
     }
     if (order_.Known(Pipe::kV)[Pipe::kV] == sequenceStart_)
-      checkCache->raceFreeWith = sequence_;  // all the run was searched
+      // The search has covered the whole sequence only if no flag has ordered a part of it.
+      checkCache->raceFreeWith = sequence_;
     const uint64_t mixed = (sequence_ ^ checkCache->serial) * 0x9E3779B97F4A7C15;
     sequence_ = mixed ^ (mixed >> 29);
   }
@@ -145,8 +156,7 @@ class PipeRaces {
   bool autoSync_ = false;
   FastPaths fastPaths_;
   uint64_t acquired_ = 0;
-  // The vector instructions since the barrier at sequenceStart_, hashed. Interleaved ones take long to tell apart in
-  // pairs.
+  // The hash of the vector instructions since the barrier at sequenceStart_.
   uint64_t sequence_ = kEmptySequence;
   uint64_t sequenceStart_ = 0;
   Pending pending_[2][kPipes];

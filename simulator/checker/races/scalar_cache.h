@@ -1,4 +1,5 @@
-// A core's cache for scalar access to global memory, which is coherent with nothing.
+// Models the cache through which a core's GetValue and SetValue reach global memory. The hardware does not keep it
+// coherent with anything.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace ascend_sim::checker {
 
-// The whole cache lines that `bytes` lie in.
+// Returns the whole cache lines that contain `bytes`.
 inline Range WholeCacheLines(Range bytes) {
   return {bytes.begin / kCacheLineBytes * kCacheLineBytes,
           (bytes.end + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes};
@@ -25,7 +26,7 @@ struct CacheConflict {
   Range bytes;
 };
 
-// The unkind reading: a line stays until it is flushed, and a changed line is written back whole.
+// The model is pessimistic. A cache line stays until it is flushed, and a line that was written is written back whole.
 class ScalarCache {
  public:
   bool Empty() const { return lines_.empty(); }
@@ -33,18 +34,18 @@ class ScalarCache {
   void Flush(uint64_t address) { lines_.erase(address / kCacheLineBytes); }
   // Returns a copy that has only the lines which this core has written.
   ScalarCache Changed() const;
-  // The instruction that brought in the line that holds `address`.
+  // Returns the number of the instruction that loaded the cache line of `address`.
   uint64_t LoadedAt(uint64_t address) const { return lines_.at(address / kCacheLineBytes).loadedAt; }
 
-  // An access by this cache's core that goes through the cache.
+  // Records an access of this cache's core that goes through the cache.
   std::optional<CacheConflict> OnCachedAccess(const Access& access, uint32_t core);
-  // An access by this or another core that goes past the cache.
+  // Records an access of any core that does not go through this cache.
   std::optional<CacheConflict> OnUncachedAccess(const Access& access, uint32_t accessor);
 
  private:
   struct Line {
     uint64_t loadedAt = 0;
-    uint64_t changed = 0;  // one bit a byte
+    uint64_t changed = 0;  // a bit for each byte that was written in the cache
     uint64_t stale = 0;    // bytes that were written in memory since the line was loaded
     ReportedInstruction cacheWriter{};
     ReportedInstruction memoryWriter{};

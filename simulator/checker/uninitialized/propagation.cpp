@@ -1,4 +1,4 @@
-// The bookkeeping of Propagation, its reports, and the flows of copies and reductions.
+// The core of Propagation: its reports, and the flows of copies and reductions.
 #include "checker/uninitialized/propagation.h"
 
 #include <limits>
@@ -43,7 +43,9 @@ const Explanation& Explain(Cause cause) {
 
 }  // namespace
 
-// Strided operands take long to walk, and the garbage in their gaps mostly stays as it is from tile to tile.
+// Handles an instruction that has garbage within the bounds of an operand. Often that garbage lies only in the gaps of
+// a strided operand, and finding this out is slow. So a cached instruction remembers when its operands were last found
+// clean. If no garbage has been added near them since then, there is nothing to do.
 void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
   CheckCache* const checkCache = core_->GetOptions().fastPaths.cleanCache ? instruction.checkCache : nullptr;
   if (checkCache != nullptr && shadow_.NoneAddedSince(checkCache->cleanAt, writes) &&
@@ -211,7 +213,8 @@ void Propagation::Reduce(const Instruction& instruction) {
   const Region& source = instruction.reads[0];
   if (const std::optional<Chunk> first = shadow_.First(source)) {
     InheritOrigin(instruction, first->address + __builtin_ctz(first->bytes));
-    if (!HasRepeatRows(source)) return AddBytes(result.address, LowBits(result.rowBytes));  // a sum of one long row
+    // Accumulate sums one long row.
+    if (!HasRepeatRows(source)) return AddBytes(result.address, LowBits(result.rowBytes));
     shadow_.ForEachRow(source, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
       uint32_t affected = byBlock ? 0 : LowBits(result.rowBytes);
       for (uint32_t block = 0; byBlock && block < RowBytes::kBlocks; ++block)

@@ -1,4 +1,5 @@
-// Follows garbage from an instruction's sources to its results, by its Flow.
+// Propagates garbage from an instruction's sources to its results, according to the instruction's Flow. Computing on
+// garbage is allowed. It is a fault only when garbage reaches global memory, a scalar or an offset.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +18,9 @@ namespace ascend_sim::checker {
 // Why an instruction's result holds garbage that was not in its sources.
 enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes, kPartialRepeat };
 
-// The flows of garbage_lanes.h aside, an instruction's garbage is first collected, from its sources as they were. Then
-// all that it writes is made clean, and the collected garbage is put back. So the work grows with the garbage.
+// Most flows take three steps. First, the result's garbage is computed from the sources and collected in a list. Then
+// everything that the instruction writes is marked clean. Last, the collected garbage is marked. So the work is
+// proportional to the amount of garbage. The flows in row_propagation.h work in place instead.
 class Propagation {
  public:
   void Start(CoreState& core) {
@@ -38,12 +40,13 @@ class Propagation {
     if (near) PropagateNearGarbage(instruction, writes, reads);
   }
 
-  // Before Follow, for an inbound copy: these bytes of one burst come from global memory that nothing has written.
+  // Call this before Propagate, for an inbound copy. It says that these bytes of one burst come from global memory that
+  // nothing has written.
   void AddUnwritten(const Instruction& copy, uint32_t row, Range bytes);
-  // Before Follow: the copy's padding counts as garbage.
+  // Call this before Propagate. It makes the copy's padding count as garbage.
   void AddPadding(const Instruction& copy);
 
-  // `outcome` completes "garbage ...".
+  // Throws if the region holds garbage. The report's headline is "garbage " followed by `outcome`.
   void RequireClean(const Instruction& instruction, const Region& region, const char* outcome);
 
  private:
@@ -53,7 +56,7 @@ class Propagation {
   };
   struct PendingGarbage {
     uint32_t address;
-    uint32_t mask;  // of the 32 bytes from there, or of the bits of one byte
+    uint32_t mask;  // a bit for each of the 32 bytes from `address`, or for each bit of one byte
     ShadowMemory::Origin origin;
   };
 
@@ -68,12 +71,12 @@ class Propagation {
   }
 
   void PropagateNearGarbage(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
-  // True if that has dealt with what the instruction writes.
+  // Returns true if it has already updated the shadow memory for the instruction's results.
   bool PropagateFromSources(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
   void Collect(const Instruction& instruction);
   void Apply();
 
-  // One for each Flow that is collected.
+  // Each of these collects the garbage for one Flow.
   void Copy(const Instruction& instruction);
   void Reduce(const Instruction& instruction);
   void Broadcast(const Instruction& instruction);
@@ -83,7 +86,8 @@ class Propagation {
   void Merge(const Instruction& instruction);
   void AddSpareBytes(const Instruction& instruction);
 
-  // Calls visit(chunk, garbage) for the garbage in a source, which is then the origin of what is added.
+  // Calls visit(chunk, garbage) for each chunk of a source that has garbage. Garbage that is added meanwhile gets the
+  // origin of the first chunk.
   template <class Visit>
   void ForEachIn(const Instruction& instruction, const Region& source, Visit&& visit) {
     bool first = true;
@@ -112,14 +116,14 @@ class Propagation {
     if (bits != 0) pendingBits_.push_back({static_cast<uint32_t>(address), bits, origin_});
   }
   void AddRange(uint64_t address, uint64_t bytes);
-  // The garbage at `from` goes to `to` bit for bit.
+  // Copies the garbage at `from` to `to`, bit by bit.
   void AddMoved(uint64_t to, uint64_t from, Garbage garbage);
 
   [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
 
   CoreState* core_ = nullptr;
   ShadowMemory::Origin origin_ = ShadowMemory::kNeverWritten;
-  std::vector<Source> origins_;  // Origin n is element n - 1; there is one for each line and cause
+  std::vector<Source> origins_;  // Origin n is element n - 1. There is one for each source line and cause.
   std::vector<PendingGarbage> pendingBytes_;
   std::vector<PendingGarbage> pendingBits_;
   ShadowMemory shadow_;

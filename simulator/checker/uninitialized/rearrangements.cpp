@@ -1,4 +1,4 @@
-// The flows of Propagation that move lanes about.
+// Propagates garbage through the instructions that move elements between lanes.
 #include <array>
 
 #include "arch/sort_key.h"
@@ -10,7 +10,7 @@ namespace {
 
 constexpr uint32_t kIndexOffset = 4;  // in a sort record
 
-// The garbage of `bytes` bytes, `offset` bytes into a chunk.
+// Returns the garbage of the `bytes` bytes that start `offset` bytes into a chunk.
 Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
   return Garbage{garbage.bytes >> offset, garbage.partly >> offset} & LowBits(bytes);
 }
@@ -37,7 +37,8 @@ void Propagation::Gather(const Instruction& instruction) {
   const uint32_t element = LowBits(size);
   const int shift = __builtin_ctz(size);
   const uint64_t base = instruction.scalar;
-  if (offsets.dense) {  // garbage mostly lies between the elements that are taken
+  // Usually the garbage lies only between the gathered elements. This loop finds that out quickly.
+  if (offsets.dense) {
     uint32_t any = 0;
 #pragma GCC unroll 4
     for (uint64_t at = offsets.address; at != offsets.end; at += 4) {
@@ -83,7 +84,8 @@ void Propagation::Compress(const Instruction& instruction) {
   }
   const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
   const int shift = __builtin_ctz(size);
-  // The pattern's bits for up to 32 lanes, from a multiple of 8 on and before `end`.
+  // Returns the pattern's bits for up to 32 lanes from `lane`, which is a multiple of 8. Lanes from `end` on are left
+  // out.
   const auto chosen = [&](uint32_t row, uint32_t lane, uint32_t end) {
     const uint64_t bits =
         pattern != nullptr ? LoadWord(memory + AddressOf(*pattern, row, lane / 8)) : FixedPattern(instruction.mode);
@@ -91,7 +93,7 @@ void Propagation::Compress(const Instruction& instruction) {
   };
   uint32_t row = 0;
   uint32_t lane = 0;
-  uint64_t kept = 0;  // before that lane of that row
+  uint64_t kept = 0;  // the number of elements that are kept before `lane` of `row`
   const auto countUpTo = [&](uint32_t end) {
     for (; lane < end; lane = std::min(lane + 32, end)) kept += __builtin_popcount(chosen(row, lane, end));
   };
@@ -113,7 +115,8 @@ void Propagation::Compress(const Instruction& instruction) {
   AddRange(keptEnd, result.end - keptEnd);
 }
 
-// One garbage key can displace every record. A garbage index only travels with its own.
+// One garbage value can change the position of every record, so the whole result is garbage. A garbage index affects
+// only its own record.
 void Propagation::Sort(const Instruction& instruction) {
   AddSpareBytes(instruction);
   const Region& result = instruction.writes[0];
@@ -166,6 +169,7 @@ void Propagation::Merge(const Instruction& instruction) {
   }
 }
 
+// A sort record of a half has two unused bytes:  [value value unused unused index index index index]
 void Propagation::AddSpareBytes(const Instruction& instruction) {
   if (instruction.type != Type::kHalf) return;
   SetNewOrigin(instruction, Cause::kSpareBytes);

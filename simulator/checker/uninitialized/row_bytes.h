@@ -1,4 +1,4 @@
-// One repeat of an operand, as a bit for each byte.
+// A bitmap with one bit for each of the 256 bytes of a repeat.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace ascend_sim::checker {
 
-// Block by block.
+// Each 32-bit word is one block.
 struct RowBytes {
   static constexpr uint32_t kBlocks = kRepeatBytes / kBlockBytes;
   using Half = uint32_t __attribute__((vector_size(16)));
@@ -50,12 +50,12 @@ inline RowBytes EnabledBytes(const Region& region, uint32_t rowBytes) {
   return RowBytes::Of([&](uint32_t i) { return i * kBlockBytes < rowBytes ? masks.At(i * kBlockBytes, rowBytes) : 0; });
 }
 
-// Whether each row of the region starts on a block and is at most a repeat, so that RowBytes can stand for it.
+// Whether RowBytes can describe the region's rows. Each must start on a block and be at most one repeat long.
 inline bool HasRepeatRows(const Region& region) {
   return (region.address | region.pitch) % kBlockBytes == 0 && region.rowBytes <= kRepeatBytes;
 }
 
-// Some rows of one length, as the blocks that they lie in.
+// Describes which blocks the rows of a region lie in, for rows of one length.
 struct RowShape {
   RowShape(const Region& region, uint32_t rowBytes)
       : enabled(EnabledBytes(region, rowBytes)),
@@ -76,8 +76,9 @@ struct RowShape {
   uint32_t rowStep;
   uint32_t blockStep;
   uint32_t blocks;
-  RowBytes reached;                          // every byte of those blocks
-  uint32_t offsets[RowBytes::kBlocks] = {};  // if they are apart: of each from the first, and then of the last again
+  RowBytes reached;  // every byte of those blocks
+  // For strided blocks, the distance of each from the first. Unused entries repeat the last one.
+  uint32_t offsets[RowBytes::kBlocks] = {};
 };
 
 }  // namespace ascend_sim::checker

@@ -38,8 +38,13 @@ RowBytes RowOfLanes(Mask lanes, uint32_t laneBytes) {
   });
 }
 
-// From the garbage bytes of a row to all the bytes of the result's lanes that they spoil. Rows are mostly all clean,
-// all garbage, or like the last that was neither.
+// Maps the garbage bytes of a source row to the garbage bytes of the result. One garbage byte makes its whole result
+// lane garbage. For a Cast from half to float:
+//
+//   source bytes    .. .x ..          x is garbage
+//   result bytes    .... xxxx ....
+//
+// Most rows are all clean, all garbage, or equal to the previous row.
 class LaneSpreader {
  public:
   LaneSpreader(uint32_t sourceBytes, uint32_t resultBytes, bool reuse)
@@ -108,7 +113,7 @@ class RowPropagation {
     RowShape b;
   };
 
-  // Calls visit(shapes, row) for the other rows.
+  // Calls visit(shapes, row) for each row from firstRow_ on.
   template <class Visit>
   [[gnu::always_inline]] void ForEachRow(const Region& a, const Region& b, Visit&& visit) {
     const uint32_t rows = result_.rows;
@@ -119,7 +124,8 @@ class RowPropagation {
     }
   }
 
-  // For the flows that keep bits apart. bitsOf(a, b) gives the result for those blocks of the sources.
+  // Handles the operations that are tracked bit by bit. bitsOf(a, b) returns the result's garbage bits for source
+  // blocks a and b. `movesBytes` says that a byte which is garbage in both sources is garbage in the result.
   template <class Bits>
   void PutWords(bool movesBytes, Bits&& bitsOf) {
     const Region& first = instruction_.reads[0];
@@ -146,7 +152,7 @@ class RowPropagation {
     });
   }
 
-  // A third source is the result itself, and so has its width.
+  // An operation such as MulAddDst also reads its destination. That is its last source, and it has the result's width.
   void Arithmetic() {
     const Slice<Region> reads = instruction_.reads;
     const Region& second = reads[reads.size > 1 && reads[1].laneBytes == reads[0].laneBytes ? 1 : 0];
@@ -164,7 +170,8 @@ class RowPropagation {
     PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return shadow_.Words(a); });
   }
 
-  // A known 0 decides And, and a known 1 decides Or, whatever the other bit is.
+  // If one bit is a known 0, the result of And is 0 whatever the other bit is. The same holds for a known 1 and Or. So
+  // a kernel can remove garbage with a mask.
   void Logic() {
     const uint64_t deciding = instruction_.op == Op::kAnd ? 0 : ~uint64_t{0};
     core_.Read(instruction_.reads[0]);
@@ -182,7 +189,8 @@ class RowPropagation {
     });
   }
 
-  // Works on all the lanes of a word at once. A signed lane keeps its sign bit, which a right shift also spreads.
+  // Shifts the garbage bits of all lanes in a 64-bit word at once. A signed lane keeps its sign bit, and a right shift
+  // also copies that bit downwards.
   void Shift() {
     const uint32_t width = 8 * result_.laneBytes;
     const auto by = static_cast<uint32_t>(instruction_.scalar);

@@ -1,5 +1,6 @@
-// The flows that a kernel may run over whole tiles with garbage in every block. They work on the map in place, a repeat
-// at a time, so that they cost about as much as the instruction itself.
+// Propagates garbage through element-wise instructions and transposes. A kernel may run these on whole tiles that have
+// garbage in every block, such as padded rows. So they update the shadow memory in place, one repeat at a time, and
+// cost about as much as the instruction itself.
 #pragma once
 
 #include "checker/uninitialized/shadow_memory.h"
@@ -15,10 +16,11 @@ constexpr bool PropagatesByRows(Flow flow) {
          flow == Flow::kTransposeRows;
 }
 
-// Gives `writes`, which cover all that the instruction writes, their new garbage. No source has any before `firstRow`.
+// Updates the shadow memory for `writes`, which cover everything that the instruction writes. No source has garbage
+// before row `firstRow`.
 void PropagateByRows(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, Slice<Region> writes,
                      uint32_t firstRow, ShadowMemory::Origin origin);
-// The part of that for the two transposing flows.
+// Does the work of PropagateByRows for Transpose and TransDataTo5HD.
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
                                uint32_t firstRow, ShadowMemory::Origin origin);
 

@@ -3,7 +3,8 @@
 namespace ascend_sim::checker {
 namespace {
 
-// Calls visit(block, bytes) for the one or two blocks that a mask of 32 bytes from `address` falls in.
+// `bytes` is a mask of the 32 bytes from `address`. Calls visit(block, bytes) for each of the one or two blocks that
+// they lie in.
 template <class Visit>
 void SplitByBlock(uint64_t address, uint32_t bytes, Visit&& visit) {
   const uint64_t both = uint64_t{bytes} << (address % kBlockBytes);
@@ -100,7 +101,7 @@ void ShadowMemory::CleanDirty(const Region& region) {
   });
 }
 
-// For equal rows of up to a block, such as a reduction's results.
+// Cleans rows of equal length that are at most one block long, such as a reduction's results.
 void ShadowMemory::CleanShortRows(const Region& region) {
   const uint32_t enabled = ChunkMasks(region).At(0, region.rowBytes);
   uint64_t address = region.address;
@@ -111,7 +112,7 @@ void ShadowMemory::CleanShortRows(const Region& region) {
   }
 }
 
-// For a region of whole blocks.
+// Cleans a region that consists of whole blocks.
 void ShadowMemory::CleanBlocks(const Region& region) {
   const uint64_t step = region.pitch / kBlockBytes;
   for (uint32_t offset = 0; offset < region.rowBytes; offset += kBlockBytes) {

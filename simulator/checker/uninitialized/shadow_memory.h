@@ -1,4 +1,4 @@
-// Which bits of the unified buffer hold garbage.
+// The shadow memory records which bits of the unified buffer hold garbage.
 #pragma once
 
 #include <array>
@@ -12,22 +12,22 @@
 
 namespace ascend_sim::checker {
 
-// The garbage among 32 bytes; bit i stands for byte i.
+// The garbage in 32 bytes. Bit i stands for byte i.
 struct Garbage {
-  uint32_t bytes = 0;   // those with any garbage bit
-  uint32_t partly = 0;  // those of them that also have good bits
+  uint32_t bytes = 0;   // the bytes with at least one garbage bit
+  uint32_t partly = 0;  // those of these bytes that also have initialised bits
 
   Garbage operator&(uint32_t mask) const { return {bytes & mask, partly & mask}; }
 };
 
 using BlockWords = std::array<uint64_t, kBlockBytes / 8>;
 
-// The garbage bits of up to a block, as words and summed up by byte.
+// The garbage bits of up to one block, together with their summary by byte.
 struct BlockBits {
   BlockWords words = {};
   Garbage garbage;
 
-  // Neighbouring blocks mostly have the same garbage, which makes this cheap.
+  // Neighbouring blocks usually have the same garbage. With `reuse`, the summary is then not computed again.
   void Set(const BlockWords& next, bool reuse) {
     uint64_t differ = 0;
 #pragma GCC unroll 4
@@ -44,32 +44,37 @@ struct BlockBits {
   }
 };
 
-// Three levels, each consulted only where the one above is not enough: a bit a block, a bit a byte, a bit a bit.
+// It has three levels of detail. A lower level is read only where the one above it is not enough.
+//
+//   dirty_            one bit for each block    "this block may hold garbage"
+//   bytes_, partly_   one bit for each byte     valid only in a group of 64 blocks that has been expanded
+//   bits_             one bit for each bit      valid only for a byte that is partly garbage
 class ShadowMemory {
  public:
-  using Origin = uint8_t;  // the caller's note on where a block's garbage came from
+  using Origin = uint8_t;  // says where a block's garbage came from; the caller defines the values
   static constexpr Origin kNeverWritten = 0;
 
   // Makes everything garbage.
   void Reset();
 
-  // Most groups of blocks go from all garbage to all clean, and only the top level knows of it. This writes out the
-  // lower levels for `range`, which every member but Near, MayHold, Clean, MarkBytes and MarkBits needs first.
+  // Most groups of blocks change from all garbage to all clean in one step, and only the top level records that. This
+  // function fills in the lower levels for `range`. Call it before any other function except MayBeNear, MayHold, Clean,
+  // MarkBytes and MarkBits.
   void Expand(Range range) {
     for (uint64_t group = range.begin / kGroupBytes; group * kGroupBytes < range.end; ++group) {
       if (!expanded_[group]) ExpandGroup(group);
     }
   }
 
-  // False only if the region holds no garbage.
+  // Returns false only if there is no garbage within the region's bounds.
   [[gnu::always_inline]] bool MayBeNear(const Region& region) const {
     return AnyBit(dirty_, region.address / kBlockBytes, (region.end - 1) / kBlockBytes);
   }
 
-  // The same, but slower, and exact for a dense region.
+  // Returns false only if the region holds no garbage. It is slower than MayBeNear, and exact for a dense region.
   bool MayHold(const Region& region) const;
 
-  // The region's first chunk with garbage, with just those bytes.
+  // Returns the region's first chunk that has garbage. Its `bytes` are only the garbage bytes.
   std::optional<Chunk> First(const Region& region) const;
 
   // Calls visit(chunk, garbage) for each chunk of the region that holds any.
@@ -94,7 +99,7 @@ class ShadowMemory {
   uint8_t BitsAt(uint64_t address) const { return static_cast<uint8_t>(Word(address & ~7ULL) >> (8 * (address % 8))); }
   Origin OriginAt(uint64_t address) const { return origins_[address / kBlockBytes]; }
 
-  // The garbage bits of 8 aligned bytes.
+  // Returns the garbage bits of 8 aligned bytes.
   uint64_t Word(uint64_t address) const {
     const Garbage block = OfBlock(address / kBlockBytes);
     const uint32_t shift = address % kBlockBytes;
@@ -116,20 +121,23 @@ class ShadowMemory {
     return words;
   }
 
-  // The garbage in the enabled lanes of a row.
+  // Returns the garbage in the enabled lanes of a row.
   [[gnu::always_inline]] RowBytes Row(const RowShape& shape, uint32_t row) const {
     const uint32_t* first = bytes_ + shape.Block(row, 0);
     if (shape.blockStep == 1) return RowBytes::Load(first) & shape.enabled;
     return RowBytes::Of([&](uint32_t i) { return first[shape.offsets[i]]; }) & shape.enabled;
   }
 
+  // These three support CheckCache::cleanAt. Now returns a time that is later than all earlier ones.
   uint64_t Now() { return times_.Next(); }
-  // Whoever adds garbage says where, afterwards.
+  // Call this after adding garbage to these regions.
   void NoteAdded(Slice<Region> regions);
-  // False if `time` is not this map's.
+  // Whether no garbage has been added near the regions since `time`. It is false if `time` came from another core's
+  // shadow memory.
   bool NoneAddedSince(uint64_t time, Slice<Region> regions) const;
 
-  // Calls visit(shape, row, bytes) for each row that has garbage, until that gives false. The region HasRepeatRows.
+  // Calls visit(shape, row, bytes) for each row that has garbage, until it returns false. HasRepeatRows(region) must be
+  // true.
   template <class Visit>
   [[gnu::always_inline]] void ForEachRow(const Region& region, Visit&& visit) const {
     RowShape shape(region, region.rowBytes);
@@ -149,7 +157,7 @@ class ShadowMemory {
   void MarkBytes(uint64_t address, uint32_t bytes, Origin origin);
   void MarkBits(uint64_t address, uint8_t bits, Origin origin);
 
-  // These three replace what the `enabled` bytes held.
+  // PutBlock, PutRow and PutBits replace the state of the enabled bytes.
   void PutBlock(uint64_t block, uint32_t enabled, Garbage garbage, Origin origin) {
     const uint32_t bytes = (bytes_[block] & ~enabled) | (garbage.bytes & enabled);
     const uint64_t bit = uint64_t{1} << (block % 64);
@@ -176,7 +184,8 @@ class ShadowMemory {
     (now & shape.reached).Any() ? FillBits<true>(dirty_, first, first + shape.blocks)
                                 : FillBits<false>(dirty_, first, first + shape.blocks);
   }
-  // `address` is 8-aligned, bit 0 of `enabled` stands for it, and all the enabled bytes lie in its block.
+  // `address` must be a multiple of 8. Bit 0 of `enabled` stands for that address, and all enabled bytes must lie in
+  // its block.
   void PutBits(uint64_t address, uint32_t enabled, const BlockBits& bits, Origin origin) {
     anyPartly_ = true;
     if (enabled == ~0U) {
@@ -196,10 +205,11 @@ class ShadowMemory {
  private:
   static constexpr uint32_t kGroupBlocks = 64;
   static constexpr uint32_t kGroupBytes = kGroupBlocks * kBlockBytes;
-  static constexpr uint32_t kGroups = (kUbBytes / kGroupBytes) + 1;  // Row looks past the end
+  static constexpr uint32_t kGroups = (kUbBytes / kGroupBytes) + 1;  // one more, because Row reads past the end
   static constexpr uint32_t kBlocks = kGroups * kGroupBlocks;
 
-  // The start of the first dirty block that meets [begin, end), or something no less than `end`.
+  // Returns the address of the first dirty block that overlaps [begin, end). If there is none, the result is at least
+  // `end`.
   uint64_t NextDirty(uint64_t begin, uint64_t end) const {
     return FindBit<true>(dirty_, begin / kBlockBytes, (end + kBlockBytes - 1) / kBlockBytes) * kBlockBytes;
   }
@@ -214,9 +224,10 @@ class ShadowMemory {
   void CleanRange(Range run);
   void CleanWithinGroup(Range run);
 
-  uint64_t dirty_[kGroups];  // set for each block with garbage, and for some beside them
-  bool expanded_[kGroups];   // otherwise all the group's bits are as its word of dirty_ says
-  bool anyPartly_;           // otherwise partly_ is all 0 where it is open
+  uint64_t dirty_[kGroups];  // set for each block with garbage, and for some clean blocks beside them
+  // A group that is not expanded is all garbage or all clean, as its word of dirty_ says.
+  bool expanded_[kGroups];
+  bool anyPartly_;  // If this is false, partly_ is 0 in all expanded groups.
   SerialNumbers times_;
   uint64_t resetAt_ = 0;
   uint64_t addedAt_[kGroups] = {};
@@ -226,7 +237,7 @@ class ShadowMemory {
   uint8_t bits_[kUbBytes + kRepeatBytes];  // valid for bytes that are partly garbage
 };
 
-// Stops when `visit` returns false.
+// Calls visit(chunk, garbage) for each chunk that has garbage, until it returns false.
 template <class Visit>
 void ShadowMemory::Walk(const Region& region, Visit&& visit) const {
   uint64_t dirty = NextDirty(region.address, region.end);

@@ -1,4 +1,4 @@
-// The flow of garbage through Transpose and TransDataTo5HD.
+// Propagates garbage through Transpose and TransDataTo5HD.
 #include <array>
 
 #include "checker/uninitialized/row_propagation.h"
@@ -9,7 +9,8 @@ namespace {
 constexpr uint32_t kTileRows = 16;
 using Tile = std::array<uint32_t, kTileRows>;
 
-// Element j of source i becomes element i of the 16 that result j starts, or results 2j and 2j + 1 if they are 32-bit.
+// Transposes the garbage masks of 16 blocks as the instruction transposes their elements. Element j of source i becomes
+// element i of result j. For 32-bit elements, 16 of them need two blocks, which are results 2j and 2j + 1.
 template <uint32_t kSize>
 Tile Transposed(Tile tile) {
   if constexpr (kSize == 4) {
@@ -18,7 +19,10 @@ Tile Transposed(Tile tile) {
     for (uint32_t i = 0; i < kTileRows; ++i) mixed[i] = tile[(i / 2) + (i % 2 * 8)];
     tile = mixed;
   }
-  // Swaps the off-diagonal quarters of ever smaller squares.
+  // This is the usual transpose of a bit matrix. It swaps the quarters B and C, and then does the same inside each
+  // quarter:
+  //   A B      A C
+  //   C D  ->  B D
   constexpr uint32_t kRowsPerLane = kSize == 4 ? 2 : 1;
 #pragma GCC unroll 4
   for (uint32_t apart = kTileRows / 2; apart >= kRowsPerLane; apart /= 2) {

@@ -8,7 +8,7 @@
 namespace ascend_sim {
 namespace {
 
-constexpr uint32_t kMinSteppedBytes = 512;  // stepping through shorter bursts costs more than copying them
+constexpr uint32_t kMinSteppedBytes = 512;  // Reading shorter bursts in place is slower than copying them.
 
 // A Cast to a floating-point type is monotonic: it may round, but it never swaps two values, and NaN stays NaN. A Cast
 // to an integer type is not, because it turns NaN into 0. Routines::best has the source types that this lets through.
@@ -51,7 +51,7 @@ DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine 
   result.source = view.data;
   result.begin = static_cast<uint32_t>(dst.address);
   result.end = result.begin + (bursts * rows * kRepeatBytes);
-  if (view.pitch != static_cast<ptrdiff_t>(src.pitch)) {  // a burst for each row
+  if (view.pitch != static_cast<ptrdiff_t>(src.pitch)) {  // Each row of the source is in a burst of its own.
     result.pitch = kRepeatBytes;
     result.sourcePitch = view.pitch;
   } else if (bursts > 1) {
@@ -71,7 +71,7 @@ DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine 
   return result;
 }
 
-// How far on from a byte of the source to prefetch.
+// Returns the distance from a byte that is being read to the byte that should be prefetched.
 ptrdiff_t DeferredCopy::PrefetchDistance() const {
   if (pitch == 0) return kPrefetchBytes;
   return static_cast<ptrdiff_t>(sourcePitch * (((kPrefetchBytes - 1) / std::max(SourceBytes(), 128U)) + 1));
@@ -114,7 +114,7 @@ bool DeferredCopy::TryAlias(const Region& region, uint32_t row, View& view, Segm
   ptrdiff_t sourceStep = view.pitch >> conversion.growth;
   ptrdiff_t ahead = PrefetchDistance();
   if (region.end > begin + offset - within + dataBytes) {
-    if (pitch != 0 && step % pitch == 0) {  // a row a burst
+    if (pitch != 0 && step % pitch == 0) {  // Each row of the region lies in a different burst.
       segment.rows = std::min(left, ((end - begin - offset - 1) / step) + 1);
       sourceStep = static_cast<ptrdiff_t>(step / pitch * sourcePitch);
       ahead = sourceStep * (kPrefetchBytes / kRepeatBytes);
@@ -168,7 +168,7 @@ void DeferredCopy::CopyNow(uint8_t* bytes, uint32_t from, uint32_t to) const {
   ActiveRoutines().copy(work);
 }
 
-// The least piece of one burst that holds `address`.
+// Copies the smallest part of one burst that contains `address`.
 void DeferredCopy::CopyPieceNow(uint8_t* bytes, uint32_t address) const {
   DeferredCopy burst = *this;
   if (pitch != 0) {
@@ -183,8 +183,10 @@ void DeferredCopy::CopyPieceNow(uint8_t* bytes, uint32_t address) const {
 }
 
 void DeferredCopy::CopyBlocksNow(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const {
-  const DeferredCopy is = *this;                                                   // which the stores cannot change
-  const uint64_t reciprocal = pitch == 0 ? 0 : ((uint64_t{1} << 40) / pitch) + 1;  // exact below 2^20
+  // The stores below cannot change a local copy, so the compiler keeps it in registers.
+  const DeferredCopy is = *this;
+  // Multiplying by this and shifting right by 40 divides by `pitch`. It is exact for offsets below 2^20.
+  const uint64_t reciprocal = pitch == 0 ? 0 : ((uint64_t{1} << 40) / pitch) + 1;
   const uint32_t plainBytes = Converts() ? 0 : dataBytes;
   const uint32_t pieceBytes = Converts() ? kRepeatBytes : kBlockBytes;
   uint64_t lastPiece = UINT64_MAX;

@@ -1,4 +1,5 @@
-// Bytes that are on their way into the unified buffer: where they lie meanwhile, and how to bring in any part of them.
+// Describes a copy into the unified buffer that may not have been made yet. It can say where any of its bytes are in
+// the input, and it can copy any part of them.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,8 @@ struct Conversion {
   bool monotonic = false;  // Converting the maximum of some elements gives the maximum of the converted elements.
   bool shortcuts = false;  // for Work::shortcuts
 
-  // Makes `rows` adjacent repeats at `into`, but only the first `bytes` of each.
+  // Converts `rows` repeats and stores them contiguously at `into`. Only the first `bytes` bytes of each result are
+  // computed.
   void Apply(const View& from, uint32_t rows, uint32_t bytes, uint8_t* into) const {
     const uint32_t lanes = (bytes + laneBytes - 1) >> __builtin_ctz(laneBytes);
     Work work;
@@ -44,19 +46,25 @@ inline void PrefetchAlong(View& view, ptrdiff_t ahead) {
   view.prefetchPitch = view.pitch;
 }
 
-// How many rows a view is good for. If they are one whole burst, the same may hold `again` times more, each time after
-// a jump of `skip` bytes.
+// A segment is a number of consecutive rows of an operand that one View can describe. If these rows are one whole
+// burst, the pattern may repeat: `again` more segments follow, each after a jump of `skip` bytes in the input.
 struct Segment {
   uint32_t rows;
   uint32_t again;
   ptrdiff_t skip;
-  const Conversion* conversion;  // if not null, the view shows what has yet to be converted
+  const Conversion* conversion;  // If this is not null, the view shows elements that must still be converted.
 };
 
-// An inbound copy, a conversion of one, or what is left of either. Addresses and sizes are those in the buffer.
+// An inbound copy, a conversion of one, or the part of either that is still deferred. `source` and `sourcePitch` refer
+// to the input. The other addresses and sizes refer to the unified buffer:
+//
+//   input            [data]......[data]......[data]       bursts, sourcePitch apart
+//   unified buffer   [data|pad]..[data|pad]..[data|pad]   bursts, pitch apart; each fills paddedBytes
+//                    ^ begin                           ^ end
 struct DeferredCopy {
   const uint8_t* source = nullptr;
-  const uint8_t* firstElement = nullptr;  // of the first burst, which may have been cut off since
+  // The first element of the first burst, for padding. `source` may have moved past it.
+  const uint8_t* firstElement = nullptr;
   uint64_t sourcePitch = 0;
   uint64_t padValue = 0;
   uint32_t begin = 0;
@@ -67,30 +75,33 @@ struct DeferredCopy {
   uint8_t leftPadBytes = 0;
   uint8_t padBytes = 0;
   Padding padding = Padding::kNone;
-  Conversion conversion;  // only of bursts of whole repeats with no gaps between them
+  Conversion conversion;  // If there is one, the bursts are whole repeats, with no gaps in the unified buffer.
 
   static DeferredCopy OfCopy(const Instruction& copy);
-  // As many of a flat conversion's first rows as `view` and `stretch`, which are its source's, cover in whole bursts.
+  // Describes the first rows of a conversion with contiguous operands. `view` and `segment` describe its source, and
+  // only the whole bursts that they cover are included.
   static DeferredCopy OfConversion(const Instruction& instruction, Routine routine, const View& view,
                                    const Segment& segment, bool shortcuts);
 
   bool Converts() const { return conversion.routine != nullptr; }
   uint32_t Bursts() const { return pitch == 0 ? 1 : ((end - begin - 1) / pitch) + 1; }
-  // Whether the source is best fetched from end to end, gaps and all.
+  // Whether the gaps in the input are so small that it is best to prefetch them too.
   bool IsNearlyContiguous() const { return pitch == 0 || sourcePitch <= SourceBytes() + (SourceBytes() / 4); }
 
-  // The pieces that it can be cut into, and the start of the one that holds `address`.
+  // A deferred copy can be split only between pieces. A piece is a burst, or else a repeat of a conversion, or else a
+  // block. PieceStart returns the start of the piece that contains `address`.
   uint32_t PieceBytes() const { return pitch != 0 ? pitch : Converts() ? kRepeatBytes : kBlockBytes; }
   uint32_t PieceStart(uint64_t address) const {
     return begin + (static_cast<uint32_t>(address - begin) / PieceBytes() * PieceBytes());
   }
-  // Both cut at a Floor, and give false if nothing is left.
+  // These drop one end of the copy. `at` must be the start of a piece. They return false if nothing is left.
   bool KeepBefore(uint32_t at);
   bool KeepFrom(uint32_t at);
 
-  // Points `view` at the source, if row `row` of `region` lies within one burst.
+  // If row `row` of `region` lies inside one burst, points `view` at that row in the input and returns true.
   bool TryAlias(const Region& region, uint32_t row, View& view, Segment& segment) const;
-  // These write into the buffer at `bytes`: all from one Floor to another, or the blocks at base + offsets[i].
+  // These two copy data into the unified buffer, which starts at `bytes`. The first copies the pieces in [from, to).
+  // The second copies the blocks that contain base + offsets[i].
   void CopyNow(uint8_t* bytes, uint32_t from, uint32_t to) const;
   void CopyBlocksNow(uint8_t* bytes, uint64_t base, const uint8_t* offsets, uint32_t count) const;
 

@@ -1,4 +1,4 @@
-// While instructions work on one tile, they fetch the input that probably comes next into the host's cache.
+// While instructions work on one tile, they prefetch the input of the probable next tile into the host's cache.
 #pragma once
 
 #include <algorithm>
@@ -10,11 +10,11 @@ namespace ascend_sim {
 
 class Prefetcher {
  public:
-  // Guesses that a contiguous tile is followed by another, as far on as this one is from the last.
+  // Predicts the next tile. It assumes the same distance as between this tile and the previous one.
   void OnCopy(const DeferredCopy& copy, const Allocation& input) {
     const uint8_t* end = copy.source + ((copy.Bursts() - 1) * copy.sourcePitch) + copy.dataBytes;
     const uint8_t* next = last_ != nullptr && last_ < copy.source ? copy.source + (copy.source - last_) : end;
-    // What was expected and is not fetched yet comes first.
+    // If the previous prediction is not fully prefetched yet, that work continues first.
     if (next != end || next_ < copy.source || next_ > end) next_ = next;
     const uint8_t* inputEnd = static_cast<const uint8_t*>(input.data) + input.bytes;
     end_ = copy.IsNearlyContiguous() ? std::min(next + (end - copy.source), inputEnd) : next_;
@@ -23,7 +23,7 @@ class Prefetcher {
 
   bool HasWork() const { return next_ < end_; }
 
-  // Gives the next part to a view that has nothing else to prefetch, for `rows` rows of `pitch` bytes.
+  // If `view` has nothing to prefetch, gives it the next `rows` times `pitch` bytes of the predicted tile.
   [[gnu::always_inline]] void Assign(View& view, uint32_t rows, uint32_t pitch) {
     if (view.prefetchPitch != 0) return;
     view.prefetch = next_;

@@ -1,4 +1,4 @@
-// Cast on host vectors, for the common rounding modes; CastEach does the rest.
+// Cast on the host's vectors, for the common rounding modes. CastEach handles the others.
 #include <algorithm>
 #include <limits>
 
@@ -35,7 +35,8 @@ ASCEND_SIM_INLINE Ints ToIntegers(Floats value, RoundMode mode) {
 #ifdef __AVX512BW__  // NOLINTNEXTLINE(portability-simd-intrinsics)
   if (sizeof(To) < 4 && RoundsToNearestEven(mode)) return As<Ints>(_mm512_cvtps_epi32(held));
 #endif
-  if (mode != RoundMode::CAST_TRUNC) {  // adding 2^23 leaves no room for a fraction
+  // A float of 2^23 or more has no fraction. So adding 2^23 and subtracting it again rounds to the nearest integer.
+  if (mode != RoundMode::CAST_TRUNC) {
     const Floats big = As<Floats>((As<Ints>(held) & INT32_MIN) | As<int32_t>(0x1p23F));
     Floats near = (As<Ints>(held) & INT32_MAX) < As<int32_t>(0x1p23F) ? held + big - big : held;
     if (mode == RoundMode::CAST_FLOOR) near = near > held ? near - 1 : near;
@@ -66,7 +67,7 @@ ASCEND_SIM_INLINE Stored<To> Convert(Stored<From> value, RoundMode mode) {
   }
 }
 
-// Goes through the rows with vectors of `From` and `To` that have equally many lanes.
+// Applies `function` to the rows, using vectors `From` and `To` that have the same number of lanes.
 template <class To, class From, int kCount, class Function>
 ASCEND_SIM_INLINE void MapAcrossWidths(const Work& work, Function function) {
   WithVectors<To, kCount>(work, Contiguous(work.dst, work.src[0]), [&](const auto vectors) {
@@ -89,13 +90,15 @@ void Cast(const Work& work) {
 }
 
 #ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
-// Looks the two bytes of each half up in tables, 64 elements at a time.
+// Converts 64 elements at a time by table lookup. One table has the low byte of each half, and another has the high
+// byte.
 template <class From>
 void BytesToHalves(const Work& work) {
   using Bytes = Vec<int8_t>;
   struct Tables {
     Bytes part[2][4];  // [which byte of the half][which quarter of the elements]
-    Bytes spread;      // puts the elements where the interleaving of each 16 bytes wants them
+    // The unpack instructions interleave within 16 bytes. This permutation makes their output come out in order.
+    Bytes spread;
   };
   static const Tables kTables = [] {
     Tables tables{};
@@ -136,7 +139,8 @@ void BytesToHalves(const Work& work) {
 
 using Longs = Vec<int64_t>;
 
-// Rounds to nearest, and steps to the next float where that went the wrong way.
+// Converts integers to float. For a directed rounding mode, it rounds to nearest first, and moves to the neighbouring
+// float if that went in the wrong direction.
 template <class From>
 void ToFloat(const Work& work) {
   using Wide = Vec<From>;
@@ -176,7 +180,7 @@ void ToFloat(const Work& work) {
   });
 }
 
-// A float of 2^23 or more is whole already. Like every Cast to an integer, this saturates and turns NaN into 0.
+// A float of 2^23 or more is already an integer. Like every Cast to an integer, this saturates and turns NaN into 0.
 void FloatToInt64(const Work& work) {
   using Real = Vec<float, kLanesOf<Longs>>;
   using Reals = Vec<double>;

@@ -8,7 +8,8 @@ namespace {
 
 using AscendC::CMPMODE;
 
-// The magnitude, negated if the half is negative. Such a half's absolute value as an integer is 2^15 less that.
+// Returns an integer that compares as the half does: its magnitude, negated if the half is negative. For a negative
+// half with magnitude m, the absolute value of its bits is 2^15 - m, and flipping the sign bit of that gives -m.
 ASCEND_SIM_INLINE Bits<Half> HalfKey(Bits<Half> bits) {
 #ifdef __AVX512BW__
   const auto size = As<Bits<Half>>(_mm512_abs_epi16(As<__m512i>(bits)));  // NOLINT(portability-simd-intrinsics)
@@ -42,7 +43,7 @@ ASCEND_SIM_INLINE uint64_t Passes(Bits<T> a, Bits<T> b) {
   }
 }
 
-// Packs the bits that test(a, b) gives, where b is the scalar if there is one source.
+// Stores the bits that test(a, b) returns, contiguously. If there is only one source, b is the scalar.
 template <class T, int kSources, bool kOftenBroadcast = false, class Check>
 ASCEND_SIM_INLINE void Pack(const Work& work, Check test) {
   using V = Bits<T>;
@@ -122,8 +123,10 @@ void SelectFrom(const Work& work) {
   });
 }
 
-// A Select into one of its own sources, as for a running best, which soon hardly changes. If the first lanes do not,
-// others that do not are skipped; otherwise that would take too many wrong guesses.
+// A Select whose destination is one of its sources, as in a running maximum. It stores only the lanes that change.
+// After a while such a Select changes almost nothing. So if no lane changes at the start of the first rows, it skips
+// every group of 64 lanes that does not change. Otherwise it does not test for that, because the branch would often be
+// mispredicted.
 template <class T, bool kScalar>
 void SelectInPlace(const Work& work, const View& other, uint64_t flip) {
   using V = Bits<T>;

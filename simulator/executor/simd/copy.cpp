@@ -1,4 +1,4 @@
-// Copies of many short bursts, for which a call of memcpy each would cost more than the bytes.
+// Copies many short bursts. Calling memcpy for each would take longer than moving its bytes.
 #include <algorithm>
 
 #include "executor/simd/repeats.h"
@@ -8,7 +8,7 @@ namespace {
 
 using Bytes = Vec<int8_t>;
 
-// Between the first and the last vector, no store straddles two cache lines.
+// The stores between the first and the last are aligned, so none of them crosses a cache line.
 ASCEND_SIM_INLINE void CopyBurst(uint8_t* dst, const uint8_t* src, uint32_t bytes, ptrdiff_t ahead) {
   if (bytes < kWidth) {
     __builtin_prefetch(src + ahead);
@@ -25,7 +25,8 @@ ASCEND_SIM_INLINE void CopyBurst(uint8_t* dst, const uint8_t* src, uint32_t byte
   Store(dst + last, Load<Bytes>(src + last));
 }
 
-// `Pad` is void if there is no padding. It is laid down in whole blocks, which the data then partly covers.
+// `Pad` is void if there is no padding. Padding is written first, in whole blocks, and the data then overwrites a part
+// of it.
 template <class Pad>
 void CopyBursts(BurstWork work) {
   const uint32_t firstPadded = (work.leftBytes + work.dataBytes) / kBlock * kBlock;

@@ -1,10 +1,11 @@
-// Max and Min, lane by lane and down many rows.
+// Element-wise Max and Min, including the form that accumulates many rows into one.
 #include "executor/simd/repeats.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {
 
-// The best of some rows of `kCount` vectors, lane by lane, as keys that stay in registers.
+// Computes the maximum or minimum of several rows, lane by lane. A row has `kCount` vectors, and the running result
+// stays in registers as keys.
 template <class T, bool kMax, int kCount>
 class Column {
  public:
@@ -44,7 +45,8 @@ void Accumulate(const Work& work) {
 template <class T, bool kMax>
 void BestOfRows(const View& src, uint32_t rows, uint32_t bytes, uint8_t* into) {
   constexpr int kCount = sizeof(T) == 4 ? kVectors : kVectors / 2;
-  using Words = Vec<int32_t>;  // only counts the vectors: a mask has too few bits for bytes
+  // This type serves only to count the vectors. A Mask has too few bits for lanes of one byte.
+  using Words = Vec<int32_t>;
   WithVectors<Words, kCount>(FirstLanes((bytes + 3) / 4), (bytes + 3) / 4, true, [&](const auto vectors) {
     const Column<T, kMax, kCount> best(vectors, src, rows);
     vectors.ForEach([&](int index, uint64_t /*lanes*/) { Store(into + (index * kWidth), best.Value(index)); });

@@ -6,7 +6,7 @@
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {
 
-// Integers wrap.
+// Integer arithmetic wraps around on overflow.
 template <class T, int kSources, class Operator>
 void Arithmetic(const Work& work) {
   using V = Bits<T>;
@@ -30,7 +30,8 @@ void Absolute(const Work& work) {
   Map<T, 1>(work, [](auto a, auto /*unused*/) { return a & kMagnitude<T>; });
 }
 
-// A shift by the whole width, which the host lacks, is done in two steps. A signed value keeps its sign bit.
+// The chip can shift by the whole width of a lane, but the host cannot, so the shift takes two steps. A signed value
+// keeps its sign bit.
 template <class T>
 void ShiftLeft(const Work& work) {
   using V = Bits<T>;

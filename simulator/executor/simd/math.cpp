@@ -1,5 +1,6 @@
-// Routines that compute in float: division, roots, exponentials, fused operations and sums. A repeat is widened into an
-// array, worked on there and rounded once on its way out, so each operation is one line for all its types.
+// The routines that compute in float: division, roots, exponentials, fused operations and sums. Each repeat is widened
+// into an array of floats, computed there, and rounded once when it is stored. So one line defines an operation for all
+// its types.
 #include <cmath>
 
 #include "executor/simd/repeats.h"
@@ -32,7 +33,7 @@ void ReadRow(const View& view, uint32_t row, Type type, uint32_t lanes, Row valu
   }
 }
 
-// To nearest, saturating, with NaN as 0.
+// Rounds to the nearest integer and saturates. NaN becomes 0.
 Ints ToIntegers(Floats values, float lowest, float highest) {
   constexpr float kDropsFraction = 0x1.8p23F;
   const Floats clamped = Lesser(Greater(values, Floats{} + lowest), Floats{} + highest);
@@ -94,8 +95,9 @@ void Evaluate(const Work& work, Type from) {
   }
 }
 
-// Reciprocal and Rsqrt are estimates: they look at 8 and 7 bits of the fraction, and give 8. This reproduces the
-// examples in CANN's documents, which only say that the error exceeds one part in a thousand.
+// On the chip, Reciprocal and Rsqrt are approximations. Here they use 8 and 7 bits of the argument's fraction, and
+// return 8 bits. This reproduces the examples in CANN's documents. Apart from those, the documents say only that the
+// error exceeds one part in a thousand.
 float Estimate(float value, uint32_t bitsSeen, float (*exact)(float)) {
   if (!std::isnormal(value)) return exact(value);
   const uint32_t half = 1U << (22 - bitsSeen);
@@ -134,7 +136,8 @@ void RoundToType(Type type, Row values, uint32_t lanes) {
   }
 }
 
-// Sums each `group` lanes of a row into values[0, 1, ...] as the chip does: neighbours first, rounding at every level.
+// Sums each `group` lanes of a row, and leaves the sums at the start of `values`. Like the chip, it adds neighbours in
+// a tree and rounds at every level.
 void SumGroups(const View& src, uint32_t row, Type type, uint32_t lanes, Mask mask, uint32_t group, Row values) {
   const uint32_t perRepeat = kRepeatBytes / SizeOf(type);
   ReadRow(src, row, type, lanes, values);
@@ -161,7 +164,7 @@ void Sum(const Work& work, Type type) {
   }
 }
 
-// work.scalar elements, a repeat at a time.
+// Sums work.scalar elements, one repeat at a time.
 void SumAll(const Work& work, Type type) {
   const uint32_t perRepeat = kRepeatBytes / SizeOf(type);
   const View src = {work.src[0].data, kRepeatBytes, kBlock, work.src[0].data, 0};

@@ -1,5 +1,6 @@
-// Bitonic networks over arrays of vectors. They order tickets, the greatest first: unsigned words, or positive doubles,
-// because every host has a vector Max and Min for those.
+// Bitonic sorting networks on arrays of host vectors. They put the greatest key first. Keys are unsigned 32-bit
+// integers or positive doubles, because every host has vector Max and Min for those. A run is a part of the array that
+// is already sorted.
 #pragma once
 
 #include "executor/simd/vector.h"
@@ -29,13 +30,20 @@ ASCEND_SIM_INLINE void OrderLanes(Vec<double>& earlier, Vec<double>& later, Vec<
 }
 // NOLINTEND(portability-simd-intrinsics)
 
-// A step orders each ticket i with ticket i ^ distance, which is a power of two or one less. Two vectors are laid out
-// for it so that those face each other. With a distance of one vector, that is their natural order.
+// One step of the network compares each key i with key i ^ distance. The distance is a power of two, or one less than
+// that. Before a step, two vectors are shuffled so that the keys to compare are in the same lane. With 4 lanes:
+//
+//   distance 4 (natural order)    distance 2    distance 1
+//   first:   0 1 2 3              0 1 4 5       0 4 2 6
+//   second:  4 5 6 7              2 3 6 7       1 5 3 7
+//
+// Relayout is the shuffle from the layout for distance `kFrom` to the one for `kTo`. `kSide` is 0 for the first vector
+// and 1 for the second.
 template <int kFrom, int kTo, int kSide>
 struct Relayout {
   static constexpr int Top(int distance) { return distance == 1 ? 1 : 2 * Top(distance / 2); }
-  // The low bits of a ticket's number stay those of its lane, but for the top bit of the distance, which is 0 on the
-  // first side and so makes room for the vector's number. Hosts have cheap shuffles for such exchanges of two bits.
+  // Converts between a key's number and its lane in the first vector, by exchanging two bits: the top bit of the
+  // distance, and the bit that selects the vector. Hosts have cheap shuffles for that.
   static constexpr int Swap(int number, int distance, int lanes) {
     const int both = Top(distance) | lanes;
     return (number & both) == 0 || (number & both) == both || Top(distance) == lanes ? number : number ^ both;
@@ -59,8 +67,9 @@ struct Reversed {
   static constexpr int At(int lane, int lanes) { return lanes - 1 - lane; }
 };
 
-// The steps from `kDistance` on that merge runs into one of `kRun`, and those into ones of `kLastRun`. Each pair of
-// vectors is laid out for the distance `kLaidOut`, and ends in its natural order.
+// Runs the steps from `kDistance` on that produce runs of length `kRun`, and then the steps for longer runs up to
+// `kLastRun`. On entry, each pair of vectors has the layout for the distance `kLaidOut`. On return, it is in natural
+// order.
 template <int kLastRun, int kRun, int kDistance, int kLaidOut, class V, int kCount>
 ASCEND_SIM_INLINE void Steps(V (&keys)[kCount]) {
   constexpr int kLanes = kLanesOf<V>;
@@ -72,7 +81,7 @@ ASCEND_SIM_INLINE void Steps(V (&keys)[kCount]) {
     for (int i = 0; i < kCount; ++i) {
       const int other = i ^ (kDistance < 2 * kLanes ? 1 : kDistance / kLanes);
       if (other < i) continue;
-      // A reversed vector is not turned back: it stays bitonic, which is all that the next steps need.
+      // A reversed vector is not reversed back. It is still bitonic, and the next steps need nothing more.
       const bool reverses = kDistance > 2 * kLanes && kDistance % 2 == 1;
       const V partner = reverses ? Shuffle<Reversed>(keys[other], keys[other]) : keys[other];
       OrderLanes(keys[i], keys[other], keys[i], partner);
@@ -82,7 +91,7 @@ ASCEND_SIM_INLINE void Steps(V (&keys)[kCount]) {
   }
 }
 
-// Merges neighbouring sorted runs of `kRun` tickets until they are `kLastRun` long.
+// Merges neighbouring runs of `kRun` keys until the runs have `kLastRun` keys.
 template <int kRun, int kLastRun, class V, int kCount>
 ASCEND_SIM_INLINE void MergeRuns(V (&keys)[kCount]) {
   Steps<kLastRun, 2 * kRun, (2 * kRun) - 1, kLanesOf<V>>(keys);

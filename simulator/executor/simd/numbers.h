@@ -1,4 +1,4 @@
-// The chip's numbers on host vectors: their order, and conversion between widths.
+// Compares and converts the chip's number types in the host's vectors.
 #pragma once
 
 #include "ascend_sim/small_floats.h"
@@ -7,14 +7,15 @@
 // NOLINTBEGIN(portability-simd-intrinsics)
 namespace ascend_sim::ASCEND_SIM_SET {
 
-// Vectors hold every type as signed integers of its size.
+// A vector holds elements of any type as signed integers of the same size.
 template <class T>
 using Bits = Vec<Int<sizeof(T)>>;
 
 template <class T>
 constexpr bool kIsFloat = kIsAny<T, Half, Bfloat16, float>;
 
-// Also the bits of the one NaN that instructions give: that a sign or a payload survives is not documented.
+// All bits except the sign. This is also the only NaN that instructions produce, because the documents do not promise
+// that a sign or a payload is kept.
 template <class T>
 constexpr Int<sizeof(T)> kMagnitude = static_cast<Int<sizeof(T)>>((uint64_t{1} << ((8 * sizeof(T)) - 1)) - 1);
 
@@ -28,12 +29,13 @@ ASCEND_SIM_INLINE V WrappingAdd(V a, V b) {
   return As<V>(As<UnsignedOf<V>>(a) + As<UnsignedOf<V>>(b));
 }
 
-// Max or Min, with +0 above -0. What it gives for a NaN depends on the host.
+// Returns the maximum or the minimum, where +0 is greater than -0. The result for a NaN depends on the host.
 template <bool kMax>
 ASCEND_SIM_INLINE Vec<float> NumberWinner(Vec<float> a, Vec<float> b) {
 #ifdef __AVX512BW__
   return _mm512_range_ps(a, b, kMax ? 5 : 4);
-#elif defined(__AVX2__)  // on a tie these give their second operand
+// For equal operands, these return the second. Combining both orders gives the right zero.
+#elif defined(__AVX2__)
   return kMax ? _mm256_and_ps(_mm256_max_ps(a, b), _mm256_max_ps(b, a))
               : _mm256_or_ps(_mm256_min_ps(a, b), _mm256_min_ps(b, a));
 #elif defined(__x86_64__)
@@ -44,7 +46,7 @@ ASCEND_SIM_INLINE Vec<float> NumberWinner(Vec<float> a, Vec<float> b) {
 }
 
 #ifndef __AVX512BW__
-// All ones in the lanes where either is NaN.
+// Returns all ones in each lane where a or b is NaN.
 ASCEND_SIM_INLINE Vec<int32_t> Unordered(Vec<float> a, Vec<float> b) {
 #ifdef __AVX2__
   return As<Vec<int32_t>>(_mm256_cmp_ps(a, b, _CMP_UNORD_Q));
@@ -57,7 +59,7 @@ ASCEND_SIM_INLINE Vec<int32_t> Unordered(Vec<float> a, Vec<float> b) {
 }
 #endif
 
-// The same, with NaN winning.
+// Like NumberWinner, but the result is NaN if either operand is.
 template <bool kMax>
 ASCEND_SIM_INLINE Vec<float> FloatWinner(Vec<float> a, Vec<float> b) {
   const auto nan = Splat<Vec<float>>(kMagnitude<float>);
@@ -68,7 +70,7 @@ ASCEND_SIM_INLINE Vec<float> FloatWinner(Vec<float> a, Vec<float> b) {
 #endif
 }
 
-// Fails once it has seen a float that is NaN.
+// Records whether any of the floats that it is given is NaN.
 class FloatNanCheck {
  public:
 #ifdef __AVX512BW__
@@ -90,8 +92,11 @@ class FloatNanCheck {
 #endif
 };
 
-// Max or Min on T, as the same on integer keys. Float keys follow the values, with -0 below +0, and are shifted
-// so that the NaNs of both signs wrap round to the winning end.
+// Computes Max or Min of T on integer keys. A float's key grows with its value, and -0 is below +0. The NaNs lie at
+// both ends of that range. So the keys are shifted, and those at the losing end wrap around to the winning end:
+//
+//   after Mirror    -NaN  -inf ... -0  +0 ... +inf  +NaN
+//   key for Max           -inf ... -0  +0 ... +inf  +NaN  -NaN
 template <class T, bool kMax>
 struct Order {
   using V = Bits<T>;

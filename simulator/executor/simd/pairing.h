@@ -1,5 +1,10 @@
-// Max and Min across lanes. Many vectors are reduced together: the winners among the lanes of two vectors make one
-// vector, so no lane is wasted. `By` is an Order, or has its members.
+// Computes Max and Min across the lanes of a vector. Reducing one vector alone would leave half of the lanes unused at
+// each step. So several vectors are reduced together, and each step turns two vectors into one:
+//
+//   a0 a1 a2 a3
+//   b0 b1 b2 b3  ->  best(a0, a2)  best(b0, b2)  best(a1, a3)  best(b1, b3)
+//
+// The template parameter `By` is an Order, or a type with the same members.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +13,8 @@
 
 namespace ascend_sim::ASCEND_SIM_SET {
 
-// Whether the keys that it has seen may be compared by `By`.
+// Checks that `By` can compare the keys that it is given. This general form has nothing to check, because an Order
+// handles NaN.
 template <class By>
 struct NanCheck {
   ASCEND_SIM_INLINE void Include(typename By::V /*a*/, typename By::V /*b*/) {}
@@ -21,8 +27,9 @@ struct EveryOtherPart {
   static constexpr int At(int lane, int /*lanes*/) { return (lane / 2 * 4) + (2 * kFirst) + (lane % 2); }
 };
 
-// Each 16 bytes of a and b hold `kBytes` bytes of different results, over and over, and come out with twice as many.
-// From 16 bytes on, neighbouring parts meet.
+// One step of the reduction. Within each 16 bytes, a and b hold `kBytes` bytes of different results, several times
+// over. The returned vector holds twice as many different results. When `kBytes` is 16 or more, neighbouring 16-byte
+// parts are combined.
 template <class By, int kBytes>
 ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
   using V = typename By::V;
@@ -33,7 +40,8 @@ ASCEND_SIM_INLINE typename By::V Pair(typename By::V a, typename By::V b) {
                   As<V>(Shuffle<Second>(As<PieceBytes>(a), As<PieceBytes>(b))));
 }
 
-// Pairs off leaf(first) to leaf(first + kCount - 1), of which only those below `count` matter.
+// Combines the vectors leaf(first) to leaf(first + kCount - 1) in a tree. Those with an index from `count` on are not
+// read.
 template <class By, int kCount, class Leaf>
 ASCEND_SIM_INLINE typename By::V Tree(const Leaf& leaf, int first, int count, NanCheck<By>* nanCheck = nullptr) {
   if constexpr (kCount == 1) {
@@ -46,7 +54,7 @@ ASCEND_SIM_INLINE typename By::V Tree(const Leaf& leaf, int first, int count, Na
   }
 }
 
-// The values of the best lanes of up to a vector's count of keys, in order.
+// Reduces each of `count` vectors of keys to its best value, and stores those values in order in keys[0].
 template <class By>
 [[gnu::noinline]] void Collapse(typename By::V* keys, int count) {
   using V = typename By::V;
@@ -55,7 +63,8 @@ template <class By>
                                            : Tree<By, kLanesOf<V>>(leaf, 0, count));
 }
 
-// Where pairing has left each result, if a vector has `kGroups` runs and a part `kPerPart` lanes.
+// The shuffle that puts the results of Tree in order. A vector has `kGroups` groups, and 16 bytes have `kPerPart`
+// lanes.
 template <int kGroups, int kPerPart>
 struct InGroupOrder {
   static constexpr int At(int lane, int /*lanes*/) {
@@ -64,7 +73,8 @@ struct InGroupOrder {
   }
 };
 
-// The values of the best of each `kGroupLanes` lanes of leaf(first) and those after it, as many as fill a vector.
+// Reduces each group of `kGroupLanes` lanes to its best value. It starts at leaf(first), and returns one vector of
+// results.
 template <class By, int kGroupLanes, class Leaf>
 ASCEND_SIM_INLINE typename By::V BestOfGroups(const Leaf& leaf, int first, int count, NanCheck<By>& nanCheck) {
   using V = typename By::V;

@@ -44,7 +44,7 @@ OffsetRange RangeOf(const uint8_t* memory, const Region& offsets) {
   return range;
 }
 
-// Scalar loads: the hosts' gather instructions are no faster.
+// This uses scalar loads, because the hosts' gather instructions are no faster.
 template <class T>
 void Gather(const Work& work) {
   const uint8_t* elements = work.src[1].data;
@@ -82,7 +82,7 @@ void GatherBlocks(const Work& work) {
   }
 }
 
-// The lanes that fixed pattern `kPattern` keeps of the next few vectors, as one vector.
+// Returns one vector of the lanes that the fixed pattern `kPattern` keeps from the next 2 or 4 vectors.
 template <class V, int kPattern>
 ASCEND_SIM_INLINE V TakePattern(const Cursor<true>& src, int index) {
   const auto read = [&](int i) { return src.template Read<V>(index + i, kAllLanes<V>); };
@@ -94,7 +94,7 @@ ASCEND_SIM_INLINE V TakePattern(const Cursor<true>& src, int index) {
   }
 }
 
-// Gives the lanes that it has dealt with.
+// Returns the number of source lanes that it has handled. The caller handles the rest.
 template <class V, int kPattern>
 uint32_t TakePatternFromRow(const Cursor<true>& src, uint32_t lanes, uint8_t*& dst) {
   constexpr int kStep = kPattern <= 2 ? 2 : 4;
@@ -130,7 +130,8 @@ void Compress(const Work& work) {
   }
 }
 
-// Transposes the squares of 16-byte rows that lie side by side in `rows`.
+// Each vector of `rows` consists of 16-byte parts. The parts at the same position in all rows form a square matrix, and
+// this transposes each of them.
 template <class V, int kSide>
 ASCEND_SIM_INLINE void TransposeSquares(V (&rows)[kSide]) {
 #pragma GCC unroll 4
@@ -146,7 +147,7 @@ ASCEND_SIM_INLINE void TransposeSquares(V (&rows)[kSide]) {
   }
 }
 
-// Of two vectors of four 16-byte parts: parts kFirst and kFirst + 2 of each, in turn.
+// Interleaves parts kFirst and kFirst + 2 of two vectors that have four 16-byte parts each.
 template <int kFirst>
 struct ZipParts {
   static constexpr int At(int lane, int lanes) {
@@ -161,7 +162,7 @@ struct SwapMiddleParts {
   static constexpr int At(int lane, int /*lanes*/) { return (lane / 2 % 2 * 4) + (lane / 4 * 2) + (lane % 2); }
 };
 
-// One repeat, in eight vectors of two blocks.
+// Transposes one repeat on a host with 64-byte vectors, each of which holds two blocks.
 template <class T>
 ASCEND_SIM_INLINE void TransposeWide(const TileWork& work, ptrdiff_t from, ptrdiff_t to) {
   using V = Vec<T, 2 * kBlock / sizeof(T)>;
@@ -189,8 +190,9 @@ ASCEND_SIM_INLINE void TransposeWide(const TileWork& work, ptrdiff_t from, ptrdi
   }
 }
 
-// Element j of the 16 sources, in order, fills destination j, or 2j and 2j + 1 for 32-bit elements. 8-bit operands are
-// half blocks. A whole tile is read before any of it is written, so it may be transposed in place.
+// Transposes one repeat. Destination j gets element j of each of the 16 sources. For 32-bit elements these fill
+// destinations 2j and 2j + 1, and for 8-bit elements the operands are half blocks. The whole tile is read before any of
+// it is written, so it can be transposed in place.
 template <class T>
 ASCEND_SIM_INLINE void TransposeTile(const TileWork& work, ptrdiff_t from, ptrdiff_t to) {
   constexpr int kSide = 16 / sizeof(T);
@@ -233,7 +235,7 @@ void Transpose(const TileWork& work) {
   Cursor<true> ahead({nullptr, 0, 0, work.prefetch, work.prefetchPitch});
   for (ptrdiff_t row = 0; row < rows; ++row, ahead.Next()) {
     ahead.Prefetch(2 * kRepeatBytes);
-    if (work.streams) {  // the host's own prefetcher does not follow sixteen
+    if (work.streams) {  // The host's own prefetcher cannot follow 16 streams.
 #pragma GCC unroll 8
       for (ptrdiff_t i = 0; i < 8; ++i) __builtin_prefetch(work.src[(2 * i) + (row % 2)] + ((row + 8) * srcPitch));
     }

@@ -8,7 +8,8 @@ namespace {
 
 using AscendC::ReduceOrder;
 
-// Compares floats as they are, which takes fewer steps than making keys of them, but is right only without NaN.
+// Compares floats directly. That is faster than converting them to keys, but it is correct only if there is no NaN. A
+// routine that finds one continues with the order `Exact`.
 template <bool kMax>
 struct NumberOrder {
   using V = Bits<float>;
@@ -37,7 +38,7 @@ ASCEND_SIM_INLINE typename By::V KeysAt(const AnyVectors& vectors, const CursorF
   return AnyVectors::kWhole ? keys : Blend(vectors.Lanes(index), keys, Splat<V>(By::kIdentity));
 }
 
-// The rows of `work` from `done` on.
+// Returns the rows of `work` from row `done` on.
 Work Rest(Work work, uint32_t done) {
   work.rows -= done;
   work.dst.data += done * work.dst.pitch;
@@ -45,8 +46,9 @@ Work Rest(Work work, uint32_t done) {
   return work;
 }
 
-// Calls run(pieces). Keys are the slow way for floats, so one layout does for them. With `kCounts`, a row
-// is so little work that asking how many vectors it has would be much of it.
+// Calls run(vectors) with a RepeatVectors for the source. Floats that are compared by keys are rare, so they get only
+// the general layout. With `kCounts`, the number of vectors in a row becomes a constant, because testing it would be a
+// large part of the work on a row.
 template <class By, bool kCounts, class Run>
 ASCEND_SIM_INLINE void WithSourceVectors(const Work& work, Run&& run) {
   using V = typename By::V;
@@ -67,14 +69,14 @@ ASCEND_SIM_INLINE void WithSourceVectors(const Work& work, Run&& run) {
 
 // ---- Repeats
 
-// The first enabled lane that holds `value`. The index of a NaN is not documented, so here it is garbage; nor is that
-// of a zero among both zeros, so here the two do not tie.
+// Returns the first enabled lane that holds `value`. Two cases are not documented, and the simulator is pessimistic
+// about both: the index of a NaN is wrong, and +0 and -0 do not count as equal.
 template <class T, class By, class AnyVectors>
 ASCEND_SIM_INLINE uint32_t Find(const AnyVectors& vectors, const CursorFor<AnyVectors>& src, const uint8_t* value) {
   using V = Bits<T>;
   if (!kAssumesNoNan<By> && Load<LaneOf<V>>(value) == kMagnitude<T>) return kMagnitude<T>;
   const V sought = V{} + Load<LaneOf<V>>(value);
-  return FirstMatch<V, AnyVectors::kMost>([&](int index) -> uint64_t {
+  return FirstMatch<V, AnyVectors::kMaxVectors>([&](int index) -> uint64_t {
     if (index != 0 && index >= vectors.Count()) return 0;
     const uint64_t lanes = vectors.Lanes(index);
     return CompareLanes<Test::kEqual>(src.template Reread<V>(index, lanes), sought,
@@ -93,7 +95,8 @@ ASCEND_SIM_INLINE void StoreResults(const Work& work, const AnyVectors& vectors,
     for (; rows != 0; --rows, value += sizeof(T), dst.Next()) Store(dst.Row(), Load<Lane>(value));
     return;
   }
-  // A lone index has 32 bits, so for half it takes the value's place too, and for float overwrites it.
+  // With ORDER_ONLY_INDEX, the index has 32 bits. For half, it is stored as a 16-bit index and a zero in the value's
+  // place. For float, it overwrites the value.
   const bool alone = order == ReduceOrder::ORDER_ONLY_INDEX;
   const ptrdiff_t indexAt = order == ReduceOrder::ORDER_VALUE_INDEX ? sizeof(T) : 0;
   const ptrdiff_t valueAt = alone && sizeof(T) == 4 ? 0 : sizeof(T) - indexAt;
@@ -167,7 +170,7 @@ void ReduceBlocks(const Work& work) {
       const bool enabled = index % kVectors == 0 || index % kVectors < vectors.Count();
       return enabled ? KeysAt<By>(vectors, row, index % kVectors) : Splat<V>(By::kIdentity);
     };
-    // Gives false, having written nothing, if these rows need the exact order.
+    // Returns false, and writes nothing, if these rows hold a NaN that `By` cannot compare.
     const auto reduce = [&](auto rows, uint64_t lanes) {
       NanCheck<By> nanCheck;
       V best[kSteps];

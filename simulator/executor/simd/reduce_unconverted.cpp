@@ -1,10 +1,11 @@
-// Max and Min over each repeat or each block of a conversion that has been put off, chosen among its source's elements.
+// Max and Min over each repeat or each block of a deferred Cast. They work on the unconverted elements; see
+// executor/conversions.h.
 #include "executor/simd/pairing.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {
 namespace {
 
-// The vectors of elements that one repeat is converted from.
+// The number of host vectors of T that one repeat of the result is converted from.
 template <class T>
 constexpr int kSourceVectors = sizeof(T) == 4 ? kVectors : kVectors / 2;
 

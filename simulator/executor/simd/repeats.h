@@ -1,4 +1,4 @@
-// Walks the repeats of an instruction a host vector at a time, minding masks and block strides.
+// Iterates over the repeats of an instruction, one host vector at a time. It handles masks and block strides.
 #pragma once
 
 #include "executor/simd/numbers.h"
@@ -9,7 +9,7 @@ namespace ascend_sim::ASCEND_SIM_SET {
 constexpr int kVectors = kRepeatBytes / kWidth;  // in a repeat
 constexpr int kBlock = kBlockBytes;
 
-// Each file's rows of the table.
+// Each of these adds the routines of one file to the table.
 void AddLanewise(Routines& routines);
 void AddExtremes(Routines& routines);
 void AddCopies(Routines& routines);
@@ -24,14 +24,14 @@ void AddSorts(Routines& routines);
 template <class V>
 constexpr uint64_t kAllLanes = ~uint64_t{0} >> (64 - kLanesOf<V>);
 
-// The mask bits of vector `index` of a repeat.
+// Returns the mask's bits for host vector `index` of a repeat.
 template <class V>
 ASCEND_SIM_INLINE uint64_t LanesOf(Mask mask, int index) {
   const int first = index * kLanesOf<V>;
   return static_cast<uint64_t>(first < 64 ? mask : mask >> 64) >> (first % 64) & kAllLanes<V>;
 }
 
-// Steps through the rows of an operand. A plain one has contiguous rows.
+// Steps through the rows of an operand. If `kPlain` is true, the blocks of a row are contiguous.
 template <bool kPlain>
 class Cursor {
  public:
@@ -53,14 +53,14 @@ class Cursor {
     for (int line = 0; line < bytes; line += 64) __builtin_prefetch(prefetch_ + line);
   }
 
-  // Vector `index` of the row, of which only `lanes` need be right.
+  // Returns vector `index` of the row, and prefetches. Only the lanes in `lanes` are certain to be right.
   template <class V>
   ASCEND_SIM_INLINE V Read(int index, uint64_t lanes) const {
     if (index * sizeof(V) % 64 == 0) __builtin_prefetch(prefetch_ + (index * sizeof(V)));
     return Reread<V>(index, lanes);
   }
 
-  // The same, with no prefetching.
+  // Like Read, but without prefetching.
   template <class V>
   ASCEND_SIM_INLINE V Reread(int index, [[maybe_unused]] uint64_t lanes) const {
     const uint8_t* at = At(index * sizeof(V));
@@ -98,8 +98,8 @@ class Cursor {
   ptrdiff_t prefetchPitch_;
 };
 
-// For a source whose blocks lie any distance apart and are all enabled, so that no read needs a test. With `kSame`,
-// that distance is 0.
+// A cursor for a source with any block stride and with all lanes enabled, so that a read needs no test. If `kSame` is
+// true, the block stride is 0.
 template <bool kSame>
 class BlockCursor : public Cursor<false> {
  public:
@@ -117,20 +117,20 @@ class BlockCursor : public Cursor<false> {
   }
 };
 
-// What a loop over the repeats may take for granted.
+// What a loop over the repeats may assume. A routine is compiled once for each layout that it uses.
 enum class RowLayout : uint8_t {
   kWhole,    // contiguous rows, with every lane enabled
   kMasked,   // contiguous rows
   kCounted,  // contiguous rows that reach into each of their vectors
   kSpaced,   // every lane is enabled, and the destination's rows are contiguous
-  kSpread,   // nothing
+  kSpread,   // the general case
 };
 
-// The vectors of a repeat that has `kCount` of type V, each with its enabled lanes.
+// Describes one repeat as `kCount` host vectors of type V, with the enabled lanes of each.
 template <RowLayout kLayout, class V, int kCount = kVectors>
 class RepeatVectors {
  public:
-  static constexpr int kMost = kCount;
+  static constexpr int kMaxVectors = kCount;
   static constexpr bool kWhole = kLayout == RowLayout::kWhole || kLayout == RowLayout::kSpaced;
   static constexpr bool kIsSpaced = kLayout == RowLayout::kSpaced;
   static constexpr bool kIsPlain = kLayout != RowLayout::kSpread;
@@ -167,7 +167,8 @@ class RepeatVectors {
   uint64_t lanes_[kCount];
 };
 
-// Calls run(pieces), in the best layout that holds. Narrower vectors hardly gain from kMasked.
+// Calls run(vectors) with the most specific layout that applies. kMasked is used only with 64-byte vectors, because
+// narrower ones gain little from it.
 template <class V, int kCount = kVectors, class Run>
 ASCEND_SIM_INLINE void WithVectors(Mask mask, uint32_t lanes, bool contiguous, Run&& run) {
   if (contiguous && mask == FirstLanes(kCount * kLanesOf<V>))
@@ -194,7 +195,7 @@ using CursorFor = Cursor<std::decay_t<VectorsType>::kIsPlain>;
 template <class VectorsType>
 using SourceFor = std::conditional_t<std::decay_t<VectorsType>::kIsSpaced, BlockCursor<false>, CursorFor<VectorsType>>;
 
-// As WithVectors, for a routine that reads through SourceFor and is worth one more copy of its loop.
+// Like WithVectors, but it also uses the layout kSpaced. The routine must read through SourceFor.
 template <class V, class Run>
 ASCEND_SIM_INLINE void WithSpacedVectors(const Work& work, bool contiguousSources, Run&& run) {
   if (!contiguousSources && Contiguous(work.dst) && work.mask == FirstLanes(kVectors * kLanesOf<V>))
@@ -202,7 +203,7 @@ ASCEND_SIM_INLINE void WithSpacedVectors(const Work& work, bool contiguousSource
   WithVectors<V>(work, contiguousSources && Contiguous(work.dst), run);
 }
 
-// dst = function(a, b), where a and b are the first `kSources` sources and otherwise the scalar.
+// Computes dst = function(a, b). The first `kSources` of a and b are sources, and the others are the scalar.
 template <class T, int kSources, bool kOftenSpaced = false, class Function>
 ASCEND_SIM_INLINE void Map(const Work& work, Function function) {
   using V = Bits<T>;

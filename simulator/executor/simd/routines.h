@@ -1,4 +1,4 @@
-// The routines that do an instruction's arithmetic, one set for each instruction set of the host.
+// The routines that compute the instructions' results. There is one table of them for each instruction set of the host.
 #pragma once
 
 #include <atomic>
@@ -17,12 +17,13 @@ struct View {
   uint8_t* data;
   ptrdiff_t pitch;
   ptrdiff_t blockPitch;
-  // What to prefetch while reading the first row, and how far that moves with each row. It need not be this operand.
+  // The address to prefetch while the first row is read, and how far it advances with each row. It may belong to
+  // another operand.
   const uint8_t* prefetch;
   ptrdiff_t prefetchPitch;
 };
 
-// Some repeats of one instruction, all under one mask.
+// The arguments of a routine: some repeats of one instruction, which all have the same mask.
 struct Work {
   View dst;
   View src[3];  // as Instruction::reads
@@ -42,10 +43,10 @@ using Routine = void (*)(const Work&);
 struct OffsetRange {
   uint32_t lowest;
   uint32_t highest;
-  uint32_t anyBits;  // all of them, or-ed
+  uint32_t anyBits;  // the bitwise OR of all offsets
 };
 
-// 16 blocks in, 16 blocks out, `rows` times.
+// The arguments of a transpose. Each of its `rows` repeats reads 16 blocks and writes 16 blocks.
 struct TileWork {
   uint8_t* dst[16];
   const uint8_t* src[16];
@@ -57,14 +58,14 @@ struct TileWork {
   ptrdiff_t prefetchPitch;
 };
 
-// Bursts that each fill `filledBytes`: `leftBytes` of padding, the data, and more padding. Only padded ones must start
-// on blocks. A destination may be its own source.
+// The arguments of a copy. Each burst writes `filledBytes` bytes: first `leftBytes` of padding, then the data, then
+// more padding. A padded burst must start on a block. The destination may be the same as the source.
 struct BurstWork {
   uint8_t* dst;
   const uint8_t* src;
   ptrdiff_t dstPitch;
   ptrdiff_t srcPitch;
-  ptrdiff_t ahead;  // from each source to what is to be prefetched
+  ptrdiff_t ahead;  // the distance from each source byte to the byte that is prefetched
   uint32_t bursts;
   uint32_t dataBytes;
   uint32_t filledBytes;
@@ -74,15 +75,18 @@ struct BurstWork {
   uint32_t padBytes;
 };
 
-// The source of whole repeats that have yet to be converted. The winners go to `values`, packed, in whole vectors.
+// The arguments of a reduction that runs before a deferred Cast. The results are stored contiguously at `values`, in
+// whole host vectors.
 struct ElementWork {
   View src;
   uint32_t rows;
   uint8_t* values;
-  uint32_t* lanes;  // of each repeat's first winner, if it is not null; only for 16-bit elements
+  // If this is not null, it receives the first lane that holds each repeat's result. Only 16-bit elements support it.
+  uint32_t* lanes;
 };
 
-// The lists that MrgSort merges, as offsets from `memory`. With each repeat they and `dst` move on by their total.
+// The arguments of MrgSort. Addresses are offsets from `memory`. After each repeat, they all advance by the total
+// length of the lists.
 struct MergeWork {
   uint8_t* memory;
   uint32_t dst;
@@ -98,8 +102,8 @@ struct Routines {
   Routine ops[kOps][kTypes];              // by the sources' type
   Routine casts[kTypes][kTypes];          // [to][from]; null where only the scalar conversion exists
   void (*transpose[5])(const TileWork&);  // by the bytes in an element
-  // The best of `rows` rows of `bytes` bytes, lane by lane, in whole vectors at `into`. [1 for Max][type], for the
-  // types that kernels have to convert before they can compare them.
+  // These three reduce elements before a deferred Cast. They are indexed by [1 for Max, 0 for Min][source type]. `best`
+  // combines `rows` rows of `bytes` bytes lane by lane, and stores whole host vectors at `into`.
   void (*best[2][kTypes])(const View& src, uint32_t rows, uint32_t bytes, uint8_t* into);
   void (*bestOfRepeats[2][kTypes])(const ElementWork&);
   void (*bestOfBlocks[2][kTypes])(const ElementWork&);
@@ -108,14 +112,14 @@ struct Routines {
   OffsetRange (*offsetRange)(const uint8_t* memory, const Region& offsets);
 
   void Add(Op op, Type type, Routine routine);
-  // For an operation that only moves bits.
+  // Adds an operation that only moves bits, so that only the size of its type matters.
   void AddBySize(Op op, Routine twoBytes, Routine fourBytes);
 };
 
 extern std::atomic<const Routines*> activeRoutines;
 inline const Routines& ActiveRoutines() { return *activeRoutines.load(std::memory_order_acquire); }
 
-// Cast, one element at a time, for any types and rounding mode.
+// Runs Cast one element at a time. It supports all types and rounding modes.
 void CastEach(const Work& work, Type to, Type from);
 
 }  // namespace ascend_sim

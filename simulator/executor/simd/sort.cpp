@@ -1,4 +1,5 @@
-// Sort32 and MrgSort. A record's rank and its place make one ticket, so no two tickets tie and the order is stable.
+// Sort32 and MrgSort. Each record gets a key that holds its rank (see arch/sort_key.h) and its position. No two keys
+// are equal, so sorting the keys is stable. The positions in the sorted keys then say which record goes where.
 #include <memory>
 
 #include "arch/sort_key.h"
@@ -15,12 +16,16 @@ ASCEND_SIM_INLINE V LaneNumbers() {
   return numbers;
 }
 
-// Groups of 32 records have tickets of one word: 27 bits of the rank, then the place counted down.
+// For a group of 32 records, a key has 32 bits. The position is stored as 31 - position, so that an earlier record wins
+// a tie.
+//
+//   [ the top 27 bits of the rank, rounded | 31 - position, in 5 bits ]
 
 using Words = Vec<uint32_t>;
 constexpr int kWords = kLanesOf<Words>;
 constexpr int kPerGroup = kSortGroup / kWords;
-constexpr int kTogether = kWidth == 64 ? 8 : kWidth / 16;  // each step waits for the one before, so groups go abreast
+// Each step of a network waits for the previous one. So this many groups are sorted together, to keep the host busy.
+constexpr int kTogether = kWidth == 64 ? 8 : kWidth / 16;
 constexpr uint32_t kLastPosition = kSortGroup - 1;
 
 struct Group {
@@ -32,7 +37,8 @@ ASCEND_SIM_INLINE Words GroupKeys(Words ranks, int vector) {
   return (ranks & ~kLastPosition) | (kLastPosition - (vector * kWords) - LaneNumbers<Words>());
 }
 
-// Rounding to odd keeps the order, and only values that come out odd may have lost something.
+// Shortens ranks to 27 bits by rounding to odd: the lowest kept bit is set if any dropped bit was. That never swaps two
+// values. Two different values can become equal only if the result is odd.
 ASCEND_SIM_INLINE Words RoundedRanks(Words values, uint32_t valueBytes) {
   const Words value = values << (32 - (8 * valueBytes));
   return SortRank<32, Ints>((value | ((value & kLastPosition) + kLastPosition)) & ~kLastPosition);
@@ -42,8 +48,8 @@ struct NextLane {
   static constexpr int At(int lane, int /*lanes*/) { return lane + 1; }
 };
 
-// Whether any neighbours among these sorted tickets tie in a rank that was rounded. The tickets of missing
-// records are all zero, and so differ in nothing, not even their places.
+// Whether two neighbours among these sorted keys have the same rounded rank, and it is not exact. Then their order may
+// be wrong. The keys of missing records are all 0, and they do not count.
 template <int kCount>
 ASCEND_SIM_INLINE bool AnyAmbiguous(const Words (&keys)[kCount]) {
   Words least = ~Words{};
@@ -51,12 +57,13 @@ ASCEND_SIM_INLINE bool AnyAmbiguous(const Words (&keys)[kCount]) {
   for (int i = 0; i < kCount; ++i) {
     const Words own = keys[i];
     const Words next = Shuffle<NextLane>(own, (i + 1) % kPerGroup == 0 ? ~Words{} : keys[(i + 1) % kCount]);
-    const Words exact = (own ^ (own >> 26)) & kSortGroup;  // set if the value came out even
+    const Words exact = (own ^ (own >> 26)) & kSortGroup;  // set if the rounded value is even, and so exact
     least = Lesser(least, ((own ^ next) - 1) | exact);
   }
   return CompareLanes<Test::kEqual>(As<Ints>(least >> 5), Ints{}) != 0;
 }
 
+// Returns the words at the positions that these keys hold.
 ASCEND_SIM_INLINE Words GatherByKeys(const Words (&words)[kPerGroup], Words keys) {
   const Words positions = keys ^ kLastPosition;
 #ifdef __AVX512BW__  // NOLINTBEGIN(portability-simd-intrinsics)
@@ -105,8 +112,8 @@ ASCEND_SIM_INLINE void StoreGroup(uint8_t* dst, const Group& group, uint32_t cou
   }
 }
 
-// Sorts groups that consist of sorted runs of `kRun`, in which `present` marks the records, into adjacent lists.
-// It gives false, and writes nothing, if rounded ranks cannot decide.
+// Sorts groups that consist of sorted runs of `kRun` records, and stores them one after another. `present` has a bit
+// for each record of a group that exists. It returns false, and writes nothing, if the rounded ranks are ambiguous.
 template <int kRun, int kGroups>
 ASCEND_SIM_INLINE bool SortByRoundedRanks(uint8_t* dst, const Group (&groups)[kGroups], uint32_t valueBytes,
                                           uint32_t present) {
@@ -127,7 +134,8 @@ ASCEND_SIM_INLINE bool SortByRoundedRanks(uint8_t* dst, const Group (&groups)[kG
   return true;
 }
 
-// Two stable passes: by the low half of each float's rank, then by the high half.
+// Sorts floats exactly, in two stable passes. The first sorts by the low 16 bits of each rank, and the second by the
+// high 16 bits.
 template <int kGroups>
 ASCEND_SIM_INLINE void SortByHalves(uint8_t* dst, Group (&groups)[kGroups]) {
   for (const int shift : {16, 0}) {
@@ -145,7 +153,8 @@ ASCEND_SIM_INLINE void SortByHalves(uint8_t* dst, Group (&groups)[kGroups]) {
   for (size_t i = 0; i < kGroups; ++i) StoreGroup(dst + (i * kRepeatBytes), groups[i], kSortGroup);
 }
 
-// A NaN loses its payload and takes its sign from its lane, and the spare bytes beside a half hold garbage.
+// Returns the value words of the records. The simulator is pessimistic: a NaN loses its payload and gets a sign that
+// depends on its lane, and the two unused bytes beside a half hold garbage.
 template <class T>
 ASCEND_SIM_INLINE Ints RecordValues(const uint8_t* values) {
   constexpr int kBits = 8 * sizeof(T);
@@ -155,10 +164,10 @@ ASCEND_SIM_INLINE Ints RecordValues(const uint8_t* values) {
   return sizeof(T) == 2 ? (value & 0xFFFF) | 0x7EA50000 : value;
 }
 
-// After this many doubts in a row, an instruction stops trying rounded ranks.
+// After rounded ranks have been ambiguous this many times in a row, an instruction stops trying them.
 constexpr uint32_t kMaxFailures = 2;
 
-// Sorts groups `kGroups` at a time, from `done` on, and then the rest.
+// Sorts the groups from `done` on, `kGroups` at a time, and then the remaining ones in smaller batches.
 template <class T, int kGroups>
 void SortBatches(const Work& work, uint32_t done) {
   // A half always fits a rounded rank exactly, so for halves this is the only method, and it never fails.
@@ -188,7 +197,10 @@ void SortGroups(const Work& work) {
   SortBatches<T, kTogether>(work, 0);
 }
 
-// Longer merges have tickets of two words: the rank, then the list and the record's address, both counted down.
+// For longer merges, a key is a positive double, so that the host's Max and Min for doubles can order it. The list and
+// the address are inverted, so that an earlier record wins a tie.
+//
+//   [ a fixed exponent, 12 bits | rank, 32 bits | list, 4 bits | the record's address / 8, 16 bits ]
 
 using WideKeys = Vec<double>;
 using Records = Vec<uint64_t>;
@@ -197,13 +209,14 @@ constexpr int kPerVector = kLanesOf<WideKeys>;
 constexpr uint64_t kKeyExponent = uint64_t{0x433} << 52;
 constexpr int kPositionBits = 16;  // more than enough for every record of the unified buffer
 constexpr uint64_t kPositionMask = (1 << 20) - 1;
-constexpr uint32_t kStep = kWidth == 64 ? 32 : 16;  // tickets that a merge takes at a time
+constexpr uint32_t kStep = kWidth == 64 ? 32 : 16;  // the number of keys that a merge takes at a time
 constexpr int kPerStep = kStep / kPerVector;
 constexpr uint32_t kMaxMergeKeys = (5 * 4096) + (16 * kStep);
 
 uint32_t TotalOf(const MergeWork& work) { return work.length[0] + work.length[1] + work.length[2] + work.length[3]; }
 
-// Makes a list's tickets, a vector at a time and without regard to its end. The repeats before take `skip` records.
+// Computes the keys of one list, one vector at a time. It does not stop at the list's end. `skip` is the number of
+// records in earlier repeats.
 class KeyReader {
  public:
   ASCEND_SIM_INLINE KeyReader(const MergeWork& work, uint32_t skip, uint32_t list)
@@ -225,7 +238,7 @@ class KeyReader {
   Records positions_;
 };
 
-// Copies the records that the first `count` of these tickets stand for.
+// Copies the records that the first `count` keys stand for.
 template <int kCount>
 ASCEND_SIM_INLINE void GatherByKeys(uint8_t* dst, const uint8_t* memory, const WideKeys* keys, size_t count) {
   alignas(kWidth) uint16_t positions[4 * kCount * kPerVector];
@@ -242,7 +255,7 @@ ASCEND_SIM_INLINE void GatherByKeys(uint8_t* dst, const uint8_t* memory, const W
   for (; done < count; ++done) copy(done);
 }
 
-// Sorted tickets. Zeros, which come last, follow them to the end of a step and for one step more.
+// A sorted list of keys. It is padded with zeros, which sort last, to the end of a step and for one more step.
 struct List {
   double* keys;
   uint32_t length;
@@ -251,8 +264,9 @@ struct List {
   double* End() const { return keys + Rounded() + kStep; }
 };
 
-// Takes the next step from the list whose head comes first. The later half of each merged pair waits for the next, and
-// `take` gets the earlier half and the rank of its first ticket.
+// Merges two lists, kStep keys at a time. Each round takes kStep keys from the list whose next key is greater, and
+// merges them with the kStep keys left from the previous round. It calls take(keys, position) with the greater half,
+// and keeps the other half.
 template <class Take>
 ASCEND_SIM_INLINE void MergeTwo(const List& first, const List& second, const Take& take) {
   const uint32_t total = first.length + second.length;
@@ -292,7 +306,8 @@ void MergeLong(const MergeWork& work, uint32_t skip) {
   };
   static thread_local const std::unique_ptr<Scratch> kScratch = std::make_unique<Scratch>();
   Scratch& scratch = *kScratch;
-  const MergeWork own = work;  // which the stores below cannot change
+  // The stores below cannot change a local copy, so the compiler keeps it in registers.
+  const MergeWork own = work;
   List lists[4];
   double* free = scratch.keys[0];
   for (uint32_t i = 0; i < Greater(own.lists, 2U); free = lists[i++].End()) {
@@ -305,7 +320,7 @@ void MergeLong(const MergeWork& work, uint32_t skip) {
     lists[0] = Merged(lists[0], lists[1], scratch.keys[1]);
     lists[1] = own.lists == 3 ? lists[2] : Merged(lists[2], lists[3], lists[0].End());
   }
-  // The steps of a merge wait for each other, which leaves time to fetch the records.
+  // Each step of a merge waits for the previous one, so the host can copy the records in the meantime.
   uint8_t* dst = own.memory + own.dst + (size_t{skip} * kRecordBytes);
   const uint32_t total = TotalOf(own);
   MergeTwo(lists[0], lists[1], [&](const WideKeys* keys, uint32_t rank) {
@@ -313,7 +328,7 @@ void MergeLong(const MergeWork& work, uint32_t skip) {
   });
 }
 
-// `kLists` lists of at most `kLength` records each, all in registers.
+// Merges `kLists` lists of at most `kLength` records each, entirely in registers.
 template <int kLists, int kLength>
 void MergeShort(const MergeWork& work, uint32_t skip) {
   constexpr int kPerList = kLength / kPerVector;
@@ -334,7 +349,8 @@ void MergeShort(const MergeWork& work, uint32_t skip) {
 
 constexpr uint32_t kQuarter = kSortGroup / 4;
 
-// Lists that each fit a quarter of a group, `kGroups` repeats at a time from `done` on. Gives how far it came.
+// Merges lists of at most 8 records as one group of 32. It handles `kGroups` repeats at a time from repeat `done` on,
+// and returns the first repeat that it has not handled.
 template <int kGroups>
 uint32_t MergeBatches(const MergeWork work, uint32_t done) {
   const uint32_t total = TotalOf(work);

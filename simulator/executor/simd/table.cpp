@@ -1,4 +1,4 @@
-// Gathers this instruction set's routines.
+// Collects the routines of this instruction set in one table.
 #include "executor/simd/repeats.h"
 
 namespace ascend_sim::ASCEND_SIM_SET {

@@ -1,5 +1,6 @@
-// Host vectors at the native width of the instruction set that this file is compiled for, and the few operations that
-// the compilers' vector extensions lack or do badly. Every file here is compiled once for each set, in its namespace.
+// The host's vectors, with the few operations that the compilers' vector extensions lack or compile badly. Every file
+// in this folder is compiled once for each instruction set, into a namespace named after that set. kWidth is the size
+// of its vectors.
 #pragma once
 
 #include <cstddef>
@@ -69,7 +70,8 @@ ASCEND_SIM_INLINE V Load(const void* at) {
   return value;
 }
 
-// On x86 a compiler would load it again for each use, which is dear when it straddles two cache lines.
+// Loads a vector and keeps it in a register. On x86 the compiler would load it again for each use, which is slow if it
+// crosses a cache line.
 template <class V>
 ASCEND_SIM_INLINE V LoadOnce(const void* at) {
   V value = Load<V>(at);
@@ -84,7 +86,7 @@ ASCEND_SIM_INLINE void Store(void* at, V value) {
   std::memcpy(at, &value, sizeof(value));
 }
 
-// The low bits of `bits` in every lane.
+// Returns a vector with the low bits of `bits` in every lane.
 template <class V>
 ASCEND_SIM_INLINE V Splat(uint64_t bits) {
   return As<V>(SignedOf<V>{} + static_cast<Int<sizeof(LaneOf<V>)>>(bits));
@@ -100,7 +102,7 @@ ASCEND_SIM_INLINE V Lesser(V a, V b) {
   return a < b ? a : b;
 }
 
-// Lane i of the result is lane Pick::At(i, lanes) of a and b laid end to end.
+// Lane i of the result is lane Pick::At(i, lanes) of the concatenation of a and b.
 template <class Pick, class V, int... kLane>
 ASCEND_SIM_INLINE V Shuffle(V a, V b, std::integer_sequence<int, kLane...> /*lanes*/) {
 #ifdef __clang__
@@ -159,7 +161,7 @@ ASCEND_SIM_INLINE V PowersOfTwo(std::integer_sequence<int, kLane...> /*lanes*/) 
   return V{static_cast<LaneOf<V>>(uint64_t{1} << kLane)...};
 }
 
-// `chosen` in the lanes whose bit is set, and `other` elsewhere. Lanes have 16 bits or more.
+// Returns `chosen` in the lanes whose bit is set, and `other` in the rest. Lanes must have at least 16 bits.
 template <class V>
 ASCEND_SIM_INLINE V Blend(uint64_t bits, V chosen, V other) {
 #ifdef __AVX512BW__
@@ -173,7 +175,7 @@ ASCEND_SIM_INLINE V Blend(uint64_t bits, V chosen, V other) {
 #endif
 }
 
-// Writes the lanes whose bit is set. It may rewrite the others with what they hold.
+// Stores the lanes whose bit is set. It may also store the other lanes' old values again.
 template <class V>
 ASCEND_SIM_INLINE void StoreSome(uint8_t* at, V value, uint64_t bits) {
   constexpr int kSize = sizeof(LaneOf<V>);
@@ -203,7 +205,7 @@ ASCEND_SIM_INLINE void CopyFew(uint8_t* dst, const uint8_t* src, uint32_t bytes)
 
 enum class Test : uint8_t { kEqual, kGreater, kGreaterOrEqual };
 
-// A bit for each lane of `among` in which the test holds. Lanes are int16, int32 or float.
+// Returns a bit for each lane of `among` in which the test is true. Lanes must be int16, int32 or float.
 template <Test kTest, class V>
 ASCEND_SIM_INLINE uint64_t CompareLanes(V a, V b, uint64_t among = ~uint64_t{0}) {
   constexpr int kSize = sizeof(LaneOf<V>);
@@ -232,11 +234,11 @@ ASCEND_SIM_INLINE uint64_t CompareLanes(V a, V b, uint64_t among = ~uint64_t{0})
 #endif
 }
 
-// The first lane of a repeat's `kCount` vectors whose bit is set in hits(index). There must be one.
+// Returns the first lane of `kCount` vectors whose bit is set in matches(index). There must be one.
 template <class V, int kCount, class Matches>
 ASCEND_SIM_INLINE uint32_t FirstMatch(Matches&& matches) {
   uint64_t words[2] = {};
-#ifdef __AVX512BW__  // joined in the mask registers, since the way out of them is narrow
+#ifdef __AVX512BW__  // The masks are joined in the mask registers, because moving each out of them is slow.
   if constexpr (kCount == 1) {
     words[0] = matches(0);
   } else if constexpr (kCount == 2) {
@@ -253,11 +255,11 @@ ASCEND_SIM_INLINE uint32_t FirstMatch(Matches&& matches) {
     words[index * kLanesOf<V> / 64] |= matches(index) << (index * kLanesOf<V> % 64);
 #endif
   if constexpr (kCount * kLanesOf<V> <= 64) return __builtin_ctzll(words[0]);
-  const uint64_t late = words[0] == 0 ? ~uint64_t{0} : 0;  // no branch: it would be a guess
+  const uint64_t late = words[0] == 0 ? ~uint64_t{0} : 0;  // A branch here would often be mispredicted.
   return (late & 64) + __builtin_ctzll(words[0] | (words[1] & late));
 }
 
-// Packs the lanes whose bit is set at `at`, writes nothing beyond them, and gives their end.
+// Stores the lanes whose bit is set contiguously at `at`, and returns their end. It writes nothing beyond that.
 template <class V>
 ASCEND_SIM_INLINE uint8_t* StorePacked(uint8_t* at, V value, uint64_t bits) {
 #ifdef __AVX512BW__

@@ -1,4 +1,4 @@
-// The few names that kernels, hosts and the simulator's own parts all share.
+// The constants and small types that kernels, host code and the simulator all use.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +7,15 @@
 
 namespace ascend_sim {
 
+// A block is the unit of addressing in the unified buffer. A vector instruction handles 8 blocks in each repeat.
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kMaxBlockDim = 65535;
 constexpr uint32_t kUbBytes = 192 * 1024;
-constexpr uint32_t kLibraryUbBytes = 8 * 1024;  // at the top of the unified buffer; Select uses them
+// CANN's library uses this many bytes at the top of the unified buffer, for example in Select.
+constexpr uint32_t kLibraryUbBytes = 8 * 1024;
 
-// A line of kernel source. As a trailing argument that defaults to Site::Here(), it is the caller's line.
+// A line of the kernel's source. A last parameter with the default value Site::Here() receives the caller's line.
 struct Site {
   const char* file = "";
   uint32_t line = 0;
@@ -68,6 +70,6 @@ enum class FaultKind : uint8_t {
   kLeak,
 };
 
-ASCEND_SIM_API const char* Name(FaultKind kind);  // as reports spell it: "out-of-bounds"
+ASCEND_SIM_API const char* Name(FaultKind kind);  // the name in reports, such as "out-of-bounds"
 
 }  // namespace ascend_sim

@@ -1,5 +1,5 @@
-// What the inline Ascend C API calls in the simulator's library. Each function acts on the calling core. One that
-// finds a fault ends the core there and does not return.
+// The functions of the simulator's library that the Ascend C headers call. Each one acts on the core that calls it. If
+// it finds a fault, it stops that core and does not return.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +9,19 @@
 
 namespace ascend_sim {
 
-// A place in the unified buffer, with the bounds of the buffer that it was taken from.
+// An address in the unified buffer, with the bounds [begin, end) of the kernel's buffer that it belongs to.
 struct Local {
   Local() = default;
   constexpr Local(uint32_t at, uint32_t first, uint32_t beyond) : begin(first), end(beyond), address(at) {}
 
-  uint32_t begin = 0;  // these two are one word, which offsetting a tensor leaves alone
+  // The bounds come first and share one 64-bit word, so that adding an offset to a tensor copies them in one step.
+  uint32_t begin = 0;
   uint32_t end = 0;
   uint32_t address = 0;
 };
 
-// A place in global memory. `origin` is the pointer that it was offset from, which says whose bounds apply.
+// An address in global memory. `origin` is the pointer before any offset was added. It tells which argument's bounds
+// apply.
 struct Global {
   uint64_t address = 0;
   uint64_t origin = 0;
@@ -28,14 +30,14 @@ struct Global {
 
 // ---- Vector instructions
 
-// Strides count blocks.
+// An operand of a vector call. Both strides are counted in blocks.
 struct Operand {
   Local at;
   uint32_t blockStride = 1;
   uint32_t repeatStride = 8;
 };
 
-// The lanes that a call covers.
+// The lanes that a call works on. A lane is the position of one element in a repeat.
 struct Extent {
   enum Form : uint8_t {
     kCount,    // `low` contiguous elements
@@ -45,7 +47,8 @@ struct Extent {
   };
 
   Form form;
-  int64_t repeats;  // wider than the hardware's field, so that a value that would wrap is seen
+  // This is wider than the hardware's field, so that a value which is too large can be reported.
+  int64_t repeats;
   uint64_t low;
   uint64_t high;
 };
@@ -56,7 +59,7 @@ struct VectorCall {
   Type sourceType;
   uint8_t mode;
   uint8_t sources;
-  Operand dst;  // a reduction's repeat stride counts results
+  Operand dst;  // For a reduction, the repeat stride is counted in results, not in blocks.
   Operand src[2];
   uint64_t scalar;
   Extent extent;
@@ -64,14 +67,15 @@ struct VectorCall {
 };
 
 ASCEND_SIM_API void Lanewise(const VectorCall& call);
-// Lanewise on types that may differ in width. `readsDst` makes the destination a last source.
+// Runs an element-wise operation for which ComputesInFloat is true. The result's type may differ from the sources'. If
+// `readsDst` is set, the destination is also the last source.
 ASCEND_SIM_API void Compute(const VectorCall& call, bool readsDst);
-// PairReduceSum and the int4 casts, whose narrow side has one lane for each two of the other.
+// Runs PairReduceSum or a cast to or from int4. In these, two elements on one side make one lane on the other.
 ASCEND_SIM_API void Pairwise(const VectorCall& call);
 ASCEND_SIM_API void Compare(const VectorCall& call);
 ASCEND_SIM_API void Select(const VectorCall& call, const Local& bits);
 ASCEND_SIM_API void Reduce(const VectorCall& call);
-// Sums all of src[0] into one element, which Accumulated then gives too.
+// Adds up all of src[0] into one element. Accumulated then returns that sum too.
 ASCEND_SIM_API void Accumulate(const VectorCall& call);
 ASCEND_SIM_API uint64_t Accumulated(Site site);
 // src[0] holds the offsets and src[1] the blocks.
@@ -79,7 +83,7 @@ ASCEND_SIM_API void GatherBlocks(const VectorCall& call);
 ASCEND_SIM_API void Broadcast(const VectorCall& call);
 // src[0] holds the offsets, src[1] the elements, and `scalar` the base.
 ASCEND_SIM_API void Gather(const VectorCall& call);
-// src[1] holds the pattern if there are two sources. Gives the number of lanes kept.
+// If there are two sources, src[1] holds the pattern. Returns the number of lanes that were kept.
 ASCEND_SIM_API uint64_t GatherMask(const VectorCall& call, bool counterMode);
 ASCEND_SIM_API void Transpose(Type type, Local dst, Local src, Site site);
 
@@ -108,23 +112,24 @@ struct MergeCall {
   Site site;
 };
 ASCEND_SIM_API void Merge(const MergeCall& call);
-// How many records the last merge took from each list, 16 bits each.
+// Returns how many records the last merge took from each list, in 16 bits for each list.
 ASCEND_SIM_API uint64_t MergeResult(Site site);
 
 // ---- Copies
 
-// Lengths and gaps in bytes. In the unified buffer each burst starts on a block.
+// A burst is one contiguous piece of a copy. Lengths and gaps are in bytes. In the unified buffer, each burst starts on
+// a block.
 struct Bursts {
   uint64_t count;
   uint64_t bytes;
   uint64_t srcGap;
   uint64_t dstGap;
-  bool anyAddress;  // DataCopyPad: the global address need not be aligned to an element
+  bool anyAddress;  // Set for DataCopyPad, whose global address does not have to be aligned to an element.
 };
 
 struct Pads {
   bool useValue = false;
-  uint32_t left = 0;  // elements
+  uint32_t left = 0;  // in elements, like `right`
   uint32_t right = 0;
   uint64_t value = 0;
 };
@@ -140,7 +145,7 @@ ASCEND_SIM_API uint64_t GetValue(Type type, Local at, Site site);
 ASCEND_SIM_API uint64_t GetValue(Type type, Global at, Site site);
 ASCEND_SIM_API void SetValue(Type type, Local at, uint64_t bits, Site site);
 ASCEND_SIM_API void SetValue(Type type, Global at, uint64_t bits, Site site);
-// Writes back and drops the scalar cache's line at `at`, or all its lines.
+// Writes back and removes one line of the scalar cache, the one at `at`, or all its lines.
 ASCEND_SIM_API void FlushCache(Global at, bool wholeCache, Site site);
 ASCEND_SIM_API void ScalarOp(Site site);
 
@@ -150,11 +155,13 @@ ASCEND_SIM_API void SetAtomic(Atomic atomic, Type type, Site site);
 
 ASCEND_SIM_API void SetPadValue(uint64_t bits, Site site);
 ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
-// The compare-mask register, which here only remembers where its bits lie.
+// These two write and read the compare-mask register. Here it does not hold the bits, but their address in the unified
+// buffer.
 ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
 ASCEND_SIM_API Local CompareMask();
 ASCEND_SIM_API uint64_t InstructionCount();
-// Room for the API's own note about an address. It starts as zeros, and lasts as long as the block.
+// Returns storage in which the Ascend C headers may keep a fact about an address, such as a tensor's shape. It starts
+// as zeros and lasts until the block ends.
 constexpr uint32_t kAnnotationBytes = 72;
 ASCEND_SIM_API void* AnnotationAt(uint64_t address);
 
@@ -163,7 +170,7 @@ ASCEND_SIM_API uint32_t BlockCount();
 ASCEND_SIM_API uint64_t TilingKey();
 ASCEND_SIM_API uint8_t* Workspace();
 ASCEND_SIM_API void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site);
-// Whether the kernel is declared as one whose blocks may meet at SyncAll.
+// Records the kernel's declared type. Only a kernel of a mixed type may call SyncAll.
 ASCEND_SIM_API void DeclareKernelType(bool mixed);
 
 // ---- Debugging
@@ -178,7 +185,7 @@ struct Printed {
 };
 
 ASCEND_SIM_API void Print(const char* format, const Printed* values, uint32_t count);
-// `row` elements go on a line; 0 for the default.
+// Prints `count` elements, with `row` of them on each line. A `row` of 0 means the default.
 ASCEND_SIM_API void Dump(Type type, Local at, uint32_t label, uint32_t count, uint32_t row, Site site);
 ASCEND_SIM_API void Dump(Type type, Global at, uint32_t label, uint32_t count, uint32_t row, Site site);
 ASCEND_SIM_API void FailAssertion(const char* condition, const char* format, const Printed* values, uint32_t count,
@@ -199,16 +206,16 @@ constexpr uint32_t kMaxQueueBuffers = 8;
 struct Queue {
   Event filled;  // from the pipe that fills a buffer to the one that uses it
   uint8_t depth;
-  uint8_t first = 0;  // its buffers are first .. first + count among the core's
+  uint8_t first = 0;  // The queue owns `count` of the core's buffers, starting with this one.
   uint8_t count = 0;
   uint8_t cursor = 0;  // where the search for a free buffer starts
   uint8_t waiting = 0;
-  uint64_t fifo = 0;  // the enqueued buffers, a byte each, the oldest lowest
+  uint64_t fifo = 0;  // The indexes of the enqueued buffers, one in each byte. The oldest is in the lowest byte.
 };
 
-// A piece of the unified buffer that is shared out again after each reset.
+// A part of the unified buffer that is divided into buffers again after each reset.
 struct Pool {
-  Local memory;          // its address is the first byte not shared out
+  Local memory;          // Its `address` is the first byte that has not been allocated.
   uint64_t buffers = 0;  // a bit for each of the core's buffers that lies in it
   uint8_t count = 0;
 };
@@ -221,21 +228,22 @@ ASCEND_SIM_API int32_t FreeEventId(Event event, bool reserve, Site site);
 ASCEND_SIM_API void ReleaseEventId(Event event, int32_t id, Site site);
 
 ASCEND_SIM_API Local NewBuffer(uint64_t bytes, Site site);
-// Room that is no buffer yet.
+// Allocates bytes of the unified buffer without making a buffer of them. A pool uses this.
 ASCEND_SIM_API Local ReserveBytes(uint64_t bytes, Site site);
+// Returns the part of the unified buffer that has not been allocated.
 ASCEND_SIM_API Local UnsharedMemory();
-// The top 8 KiB; a fault if the kernel's buffers reach into them.
+// Returns the top 8 KiB of the unified buffer. It is a fault if the kernel's buffers reach into them.
 ASCEND_SIM_API Local LibraryMemory(Site site);
-// A queue in a pool is started, and then each of its buffers is placed.
+// To make a queue in a pool, call StartQueue, and then PlaceInPool for each of its buffers.
 ASCEND_SIM_API void StartQueue(Queue& queue, uint32_t buffers, Site site);
 ASCEND_SIM_API void PlaceInPool(Pool& pool, const Queue& queue, uint32_t slot, Local at, Site site);
-// Waits until the pool's buffers are out of use, and forgets them.
+// Waits until the pool's buffers are no longer in use, and removes them.
 ASCEND_SIM_API void ResetPool(Pool& pool, Site site);
-// A buffer at an address of the kernel's own choosing.
+// Returns a buffer at an address that the kernel has chosen.
 ASCEND_SIM_API Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site);
-// A bare address, bounded by the buffer that holds it.
+// Adds bounds to a plain address. They are those of the buffer that contains it.
 ASCEND_SIM_API Local BufferAt(uint64_t address);
-// Part of a buffer; a fault if it does not fit.
+// Reports a fault unless these bytes lie inside the buffer.
 ASCEND_SIM_API void RequireFits(Local buffer, uint64_t offset, uint64_t bytes, Site site);
 ASCEND_SIM_API void InitQueue(Queue& queue, uint32_t buffers, uint64_t bytes, Site site);
 ASCEND_SIM_API Local AllocTensor(Queue& queue, Site site);
@@ -243,7 +251,7 @@ ASCEND_SIM_API void EnQue(Queue& queue, Local tensor, Site site);
 ASCEND_SIM_API Local DeQue(Queue& queue, Site site);
 ASCEND_SIM_API void FreeTensor(Queue& queue, Local tensor, Site site);
 ASCEND_SIM_API bool HasFreeBuffer(const Queue& queue);
-// Waits for the flags that FreeTensor raised, which gives their ids back.
+// Waits for the flags that FreeTensor has set, so that their ids become free.
 ASCEND_SIM_API void AwaitFreed(const Queue& queue, Site site);
 
 }  // namespace ascend_sim

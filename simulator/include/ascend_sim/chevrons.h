@@ -1,4 +1,4 @@
-// What `kernel<<<blocks, 0, stream>>>(arguments)` is rewritten to. Link with ascend_sim_acl.
+// The loader rewrites `kernel<<<blocks, 0, stream>>>(arguments)` into a call of Chevrons. Link with ascend_sim_acl.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace ascend_sim {
 
 struct HostLaunch {
   const char* kernel;
-  const char* arguments;  // as they are written, with commas between
+  const char* arguments;  // the arguments' source text, separated by commas
   uint32_t blocks;
   void* stream;
   Site site;
@@ -23,10 +23,10 @@ struct HostLaunch {
 
 // Runs a kernel on the memory from aclrtMalloc or AllocateGlobal, with DeviceOptions(). Throws Fault.
 ASCEND_SIM_API void RunFromHost(const HostLaunch& launch);
-// The same, but a fault prints its report and ends the process with status 1.
+// Runs a kernel as RunFromHost does. After a fault it prints the report and ends the process with status 1.
 ASCEND_SIM_API void LaunchFromHost(const HostLaunch& launch);
 
-// For this thread's later launches.
+// Sets the tiling key for this thread's later launches.
 ASCEND_SIM_API void UseTilingKey(uint64_t key);
 ASCEND_SIM_API void* AllocateGlobal(size_t bytes);
 ASCEND_SIM_API void FreeGlobal(void* memory);
@@ -37,14 +37,14 @@ const volatile void* PointerIn(const T& argument) {
   return nullptr;
 }
 
-// The launch's second value, which is reserved.
+// The second value between <<< and >>>. CANN reserves it, and it is ignored here.
 struct Reserved {
   Reserved() = default;
   template <class T>
   Reserved(T /*value*/) {}
 };
 
-// The result must be called at once, with the kernel's arguments.
+// Returns a function that launches the kernel. Call it at once, with the kernel's arguments.
 template <void (*kLaunch)(const HostLaunch&) = LaunchFromHost, class Kernel>
 auto Chevrons(const char* name, const char* spelled, const Kernel& kernel, uint32_t blocks, Reserved /*unused*/ = {},
               void* stream = nullptr, Site site = Site::Here()) {

@@ -5,8 +5,8 @@
 
 namespace ascend_sim {
 
-// How this process's launches run. They assume the compiler's auto-sync, as the vendor's projects do. Change it only
-// while nothing is being launched.
+// Returns the options for this process's launches. By default they assume the compiler's auto-sync, as the vendor's
+// projects do. Change them only while no launch is running.
 ASCEND_SIM_API Options& DeviceOptions();
 
 }  // namespace ascend_sim

@@ -1,4 +1,4 @@
-// What a library built by `ar.sim.build` says about its kernel.
+// A library that `ar.sim.build` has built describes its kernel with these types.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 
 namespace ascend_sim {
 
-// One parameter of an entry; for a pointer, what it points to.
+// One parameter of a kernel's entry function. For a pointer, `kind` and `bytes` describe what it points to.
 struct Parameter {
   bool isPointer;
   char kind;  // as NumPy's dtype.kind, with 'E' for bfloat16 and 'V' for a struct

@@ -1,12 +1,13 @@
-// Keeps a kernel that crashes or spins from taking its process with it.
+// Turns a kernel's crash or endless loop into a fault, so that the process survives.
 #pragma once
 
 #include "ascend_sim/basics.h"
 
 namespace ascend_sim {
 
-// While one lives, a kernel that gets a fatal signal, or computes for seconds without one instruction, ends its launch
-// with a Fault. Signals outside kernels go to the handlers that were there before. It uses ITIMER_VIRTUAL.
+// While a Guard exists, a launch ends with a Fault if its kernel gets a fatal signal, or runs for seconds without
+// issuing an instruction. A signal outside a kernel goes to the handler that was installed before. The guard uses the
+// timer ITIMER_VIRTUAL.
 class ASCEND_SIM_API Guard {
  public:
   Guard();

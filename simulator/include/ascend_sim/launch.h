@@ -22,7 +22,7 @@ struct Chip {
   uint64_t l2Bytes;
 };
 
-// Every chip that can be simulated; the default comes first.
+// Returns every chip that can be simulated. The first is the default.
 ASCEND_SIM_API const std::vector<Chip>& Chips();
 // Throws std::invalid_argument, naming the known chips, if there is none of that name.
 ASCEND_SIM_API const Chip& FindChip(std::string_view name);
@@ -34,7 +34,7 @@ enum class Role : uint8_t {
   kGeneral,    // initialised, and may be written
 };
 
-// A piece of global memory. A kernel may touch nothing else.
+// A piece of global memory. A kernel may touch only the allocations of its launch.
 struct Allocation {
   const char* name;
   void* data;
@@ -47,14 +47,16 @@ class Mutator;
 
 struct Options {
   Chip chip = Chips().front();
-  bool check = true;      // races and garbage; bounds, alignment and parameters are always checked
+  // Whether to look for races and garbage. Bounds, alignment and parameters are always checked.
+  bool check = true;
   bool autoSync = false;  // assume the ordering that the vendor's compiler adds
-  unsigned threads = 0;   // 0 for as many as the host has
+  unsigned threads = 0;   // 0 means as many as the host has
   FastPaths fastPaths;
   Profiler* profiler = nullptr;
   Mutator* mutator = nullptr;
-  std::string* printed = nullptr;  // collects what the kernel prints; if null, that goes to the standard output
-  // Asked on the calling thread a few times a second. If it answers true, the launch throws Interrupted.
+  // Collects what the kernel prints. If it is null, the text goes to the standard output.
+  std::string* printed = nullptr;
+  // The launching thread calls this a few times a second. If it returns true, the launch throws Interrupted.
   std::function<bool()> interrupted;
 };
 
@@ -64,10 +66,10 @@ struct Launch {
   uint32_t blockDim = 1;
   std::vector<Allocation> memory;
   uint64_t tilingKey = 0;
-  void* workspace = nullptr;  // what GetUserWorkspace gives
-  bool small = false;         // perhaps too little work to be worth waking other threads
-  // Refill the unified buffer with one pattern for each block, so that even a kernel that reads garbage unchecked
-  // gives the same result on every run. Otherwise the garbage is what the last block left.
+  void* workspace = nullptr;  // what GetUserWorkspace returns
+  bool small = false;         // The launch may be so short that other threads are not worth waking.
+  // Whether to fill the unified buffer with a fixed pattern before each block. Then even an unchecked kernel that reads
+  // garbage gives the same result on every run. Otherwise, the garbage is what the previous block left.
   bool repeatableGarbage = true;
 };
 
@@ -75,7 +77,7 @@ struct Launch {
 // it.
 ASCEND_SIM_API bool IsWorkspaceName(const char* name);
 
-// What the kernel did wrong. what() is the whole report.
+// A mistake of the kernel. what() returns the whole report.
 class ASCEND_SIM_API Fault : public std::runtime_error {
  public:
   Fault(FaultKind faultKind, Site site, const std::string& report)
@@ -94,7 +96,7 @@ class ASCEND_SIM_API Interrupted : public std::runtime_error {
 // Returns when every block has ended. Throws Fault or Interrupted. Any number of threads may call it at once.
 ASCEND_SIM_API void Run(const Launch& launch, const Options& options);
 
-// The host instruction sets that the executor was built for and this machine can run, best first.
+// Returns the host's instruction sets that the executor can use on this machine, best first.
 ASCEND_SIM_API std::vector<std::string> InstructionSets();
 // Chooses one of them for the whole process. Throws std::invalid_argument for any other name.
 ASCEND_SIM_API void UseInstructionSet(std::string_view name);

@@ -1,4 +1,5 @@
-// Takes one synchronisation or fill out of a kernel while it runs, to show that the checker would miss it.
+// Supports mutation testing. It hides one synchronisation or one fill of a running kernel. If neither a fault nor a
+// wrong result follows, then the kernel does not need that line, or the checker has a blind spot.
 #pragma once
 
 #include <cstdint>
@@ -15,23 +16,25 @@ namespace ascend_sim {
 
 struct Instruction;
 
-// All the instructions of one kind that one line of source issues.
+// What to hide: all the instructions of one kind that one source line issues.
 struct Mutant {
   std::string file;
   uint32_t line;
-  std::string what;  // the instruction, with a flag's event: "SetFlag V_S", "SyncAll", "Duplicate"; or "Padding"
+  // The instruction's name, with the event if it is a flag: "SetFlag V_S", "SyncAll", "Duplicate". "Padding" means a
+  // copy's padding.
+  std::string what;
 
   bool operator<(const Mutant& other) const {
     return std::tie(file, line, what) < std::tie(other.file, other.line, other.what);
   }
 };
 
-// A hidden instruction reaches neither the checker, the clock nor the executor. Hidden padding counts as garbage.
-// A hidden set or SyncAll keeps its books and loses only its ordering, so it is missed unless that ordering is needed.
-// A hidden wait leaves its flag raised.
+// The checker, the timing model and the executor do not see a hidden instruction. Hidden padding counts as garbage. A
+// hidden SetFlag still raises its flag, and a hidden SyncAll still stops the core, but they order nothing. So they are
+// noticed only if that ordering is needed. A hidden WaitFlag leaves its flag raised.
 class ASCEND_SIM_API Mutator {
  public:
-  // With no mutant it hides nothing, and lists those that the launches reach.
+  // Without a mutant it hides nothing, and Reached lists the mutants that the launches have reached.
   explicit Mutator(std::optional<Mutant> hidden = std::nullopt) : hidden_(std::move(hidden)) {}
 
   std::vector<Mutant> Reached() const;

@@ -1,4 +1,4 @@
-// The instruction set: every operation that a core can issue, and the element types.
+// The instruction set: every operation that a core can issue.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,9 @@
 
 namespace ascend_sim {
 
-// Which source lanes feed each result lane. It also fixes what an instruction's regions mean; w is Instruction::writes
-// and r is Instruction::reads.
+// An operation's flow says which source lanes each result lane depends on. It also defines what the instruction's
+// regions mean. Below, w0 and w1 are the regions in Instruction::writes, and r0, r1 and r2 are those in
+// Instruction::reads.
 enum class Flow : uint8_t {
   kNone,           // touches no memory
   kCopy,           // row i of w0 is row i of r0, with Instruction::padding around it
@@ -22,16 +23,18 @@ enum class Flow : uint8_t {
   kGather,         // lane i of w0 is the element at byte (scalar + lane i of r0) of the buffer; r1 spans all those
   kCompress,       // w0 packs the lanes of r0 whose bit is set in r1, or in the fixed pattern `mode` if there is no r1
   kTranspose,      // w0 is the 16 x 16 tile r0, transposed
-  kTransposeRows,  // the same between 16 w and 16 r, which hold one block a row
+  kTransposeRows,  // a transpose from 16 r to 16 w, each of which has one block in a row
   kSort,           // row i of w0 holds the 32 values in row i of r0 and indexes in row i of r1, ordered by value
   kMerge,          // row i of w0 holds the records in row i of every r, ordered by value
   kScalarRead,     // r0 goes to a scalar register
   kScalarWrite,    // w0 takes the scalar
 };
 
-// Accumulate has all its source in one row. Gatherb's lanes are blocks. PairReduceSum and the int4 casts have pairs of
-// elements as lanes.
-// One row an operation: its name, its pipe and its flow. Flags and barriers carry their own pipes.
+// Three special cases: Accumulate has its whole source in one row. A lane of Gatherb is a block. A lane of
+// PairReduceSum or of an int4 cast is a pair of elements.
+//
+// Each row of this table is one operation: X(name, pipe, flow). For a flag or a barrier, the instruction itself names
+// the pipe.
 #define ASCEND_SIM_OPS(X)               \
   X(SetFlag, kS, kNone)                 \
   X(WaitFlag, kS, kNone)                \
@@ -134,12 +137,12 @@ constexpr bool ComputesInFloat(Op op) {
          op == Op::kPairReduceSum;
 }
 
-// What outbound copies do with the value that global memory holds.
+// How an outbound copy combines its data with the value that is already in global memory.
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 }  // namespace ascend_sim
 
-// The modes that an instruction carries, under the names that kernels use.
+// The modes of instructions, with the names and numbers that Ascend C gives them.
 // NOLINTBEGIN(readability-identifier-naming)
 namespace AscendC {
 enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
@@ -157,7 +160,7 @@ constexpr bool RoundsToNearestEven(AscendC::RoundMode mode) {
 
 constexpr uint32_t ModeBit(AscendC::RoundMode mode) { return 1U << static_cast<int>(mode); }
 
-// The rounding modes that Cast has between two types, as a bit for each RoundMode; 0 if there is no such Cast.
+// Returns the ModeBit of each rounding mode that Cast has between two types, or 0 if there is no such Cast.
 constexpr uint32_t CastModes(Type to, Type from) {
   using AscendC::RoundMode;
   constexpr uint32_t kNone = ModeBit(RoundMode::CAST_NONE);

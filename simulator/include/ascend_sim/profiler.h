@@ -1,4 +1,5 @@
-// Estimates how long launches would take on the chip. docs/performance.md has the method and its measured error.
+// Estimates how long launches would take on the chip. docs/timing-model.md describes the method, and docs/validation.md
+// gives its measured error.
 #pragma once
 
 #include <array>
@@ -27,10 +28,11 @@ struct TimingConstant {
 // What one kind of vector instruction costs, in cycles.
 struct VectorTiming {
   double repeat16;  // for each repeat of 8- or 16-bit lanes, without bank conflicts
-  double repeat32;  // and of wider lanes
+  double repeat32;  // for each repeat of wider lanes
   double fixed;     // once for each instruction
-  double ragged;    // more, if a count ends inside a repeat, or a comparison's bits inside a block
-  double latency;   // from the end of its repeats until its result can be used; other work overlaps this
+  double ragged;    // added if a count ends inside a repeat, or a comparison's bits end inside a block
+  // The time from the end of the last repeat until the result can be used. Other work can run meanwhile.
+  double latency;
   Confidence confidence;
   const char* source;
 };
@@ -38,7 +40,7 @@ struct VectorTiming {
 ASCEND_SIM_API std::vector<TimingConstant> TimingConstants();
 ASCEND_SIM_API std::vector<std::pair<const char*, VectorTiming>> VectorTimings();
 
-// The yardstick for a kernel that reads and writes this many bytes from a cold cache.
+// Returns the floor: a reference time for a kernel that reads and writes this many bytes, starting with a cold cache.
 ASCEND_SIM_API double FloorMicroseconds(uint64_t bytes);
 
 struct ProfileSettings {
@@ -60,7 +62,7 @@ struct LineProfile {
   double issueUs = 0;   // on the scalar pipe
 };
 
-// Over all the blocks that the core ran.
+// The figures of one core, summed over all the blocks that it ran.
 struct CoreProfile {
   double startUs = 0;
   double endUs = 0;
@@ -76,12 +78,13 @@ struct MemoryProfile {
   double busyUs = 0;      // of the memory that all cores share
 };
 
-// One stretch of work on one pipe. Those of a pipe never overlap.
+// One interval of work on one pipe. The intervals of a pipe never overlap.
 struct TraceSlice {
   double startUs;
   double endUs;
   uint32_t core;
-  uint32_t line;  // an index into LaunchProfile::lines, which gives the pipe unless the slice is an issue
+  // An index into LaunchProfile::lines. `pipe` is that line's pipe, or the scalar pipe while it issues the instruction.
+  uint32_t line;
   Pipe pipe;
 };
 
@@ -101,15 +104,15 @@ struct ASCEND_SIM_API LaunchProfile {
   std::vector<LineProfile> lines;
   std::shared_ptr<const timing::LaunchLog> log;
 
-  // Replays the launch once more, this time keeping every slice.
+  // Replays the launch again, and returns every interval of work.
   std::vector<TraceSlice> Trace() const;
 };
 
 // Collects the launches whose Options point to it, from any number of threads.
 class ASCEND_SIM_API Profiler {
  public:
-  // `outer`, if given, is handed every launch too, as this one estimated it.
-  // Throws std::invalid_argument for a scale that is out of range or names no low-confidence constant.
+  // If `outer` is not null, it also receives every launch, with this profiler's estimate. Throws std::invalid_argument
+  // if a scale is out of range, or if its name is not that of a low-confidence constant.
   explicit Profiler(ProfileSettings settings = {}, Profiler* outer = nullptr);
 
   const ProfileSettings& Settings() const { return settings_; }

@@ -8,7 +8,7 @@
 
 namespace ascend_sim {
 
-// One element converted as Cast does it. Bits in, bits out.
+// Converts one element as Cast does. The argument and the result are raw bits.
 ASCEND_SIM_API uint64_t Convert(Type to, Type from, uint64_t bits, AscendC::RoundMode mode);
 
 template <class T>
@@ -25,10 +25,10 @@ T FromBits(uint64_t bits) {
   return value;
 }
 
-// Constants are converted by the compiler, which cannot call Convert. They must be finite, and within range.
+// Converts constants at compile time, where Convert cannot be called. They must be finite and within the type's range.
 template <Type kType>
 struct SmallFloatConstant {
-  static constexpr int kUnits = 1 << Info(kType).fractionBits;  // from one power of two to the next
+  static constexpr int kUnits = 1 << Info(kType).fractionBits;  // the steps between two powers of two
   static constexpr double kSmallest = kType == Type::kHalf ? 0x1p-24 : 0x1p-133;
 
   static constexpr uint16_t Bits(double value) {

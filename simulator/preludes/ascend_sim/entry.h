@@ -1,4 +1,5 @@
-// Lets a loader call a kernel whose signature it does not know. `ar.sim.build` puts it around a user's file.
+// Lets the loader call a kernel whose signature it does not know. `ar.sim.build` compiles this together with a user's
+// file.
 #pragma once
 
 #include <cstddef>
@@ -60,7 +61,7 @@ struct Signature {
 
 }  // namespace detail
 
-// The element type with one of the numbers of graph/c_types.h.
+// TypeCode<code>::Type is the element type that has this number in CANN.
 template <uint64_t kCode>
 struct TypeCode;
 #define ASCEND_SIM_ROW(enumerator, numpy, ascendC, cann, code, ...) \
@@ -71,7 +72,8 @@ struct TypeCode;
 ASCEND_SIM_ELEMENT_TYPES(ASCEND_SIM_ROW)
 #undef ASCEND_SIM_ROW
 
-// A library describes one entry. Taking the function as an argument picks it out from others of its name, such as abs.
+// Describes the library's one entry function. Passing the function as an argument selects it among others of the same
+// name, such as abs.
 template <class... Parameters>
 Entry DescribeEntry(void (*function)(Parameters...)) {
   using Signature = detail::Signature<Parameters...>;
@@ -82,7 +84,7 @@ Entry DescribeEntry(void (*function)(Parameters...)) {
 
 }  // namespace ascend_sim
 
-// For ORIG_DTYPE_* and FORMAT_*. They are macros, since kernels test them with #if.
+// These are the values of ORIG_DTYPE_* and FORMAT_*. They must be macros, because kernels test them with #if.
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2

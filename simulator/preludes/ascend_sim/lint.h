@@ -1,4 +1,5 @@
-// What `ascend-reduce lint` puts before a kernel. It gives the device's qualifiers a meaning that libclang can see.
+// `ascend-reduce lint` includes this before a kernel. It defines the device's qualifiers as attributes that libclang
+// can see.
 #pragma once
 
 #define __gm__ __attribute__((address_space(1)))
@@ -13,7 +14,7 @@ namespace ascend_sim {
 
 void ReadTiling(void* into, const __gm__ void* tiling, uint64_t bytes, Site site);
 
-// In place of the real launch: the host's pointers arrive in the kernel as pointers to global memory.
+// These replace the real launch. They turn the host's pointers into pointers to global memory.
 template <class T>
 T& OnDevice(T& value);
 template <class T>

@@ -1,4 +1,4 @@
-// What `ascend-reduce exec` puts before each file: the device's compiler has all this built in.
+// `ascend-reduce exec` includes this before each file, because the device's compiler has all of it built in.
 #pragma once
 
 #include <cassert>

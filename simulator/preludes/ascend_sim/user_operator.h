@@ -1,7 +1,7 @@
-// What `ar.sim.load_op` puts before a user's op_host/ files.
+// `ar.sim.load_op` includes this before each of a user's op_host/ files.
 #pragma once
 
-// CANN's headers bring these in, and operators rely on that.
+// CANN's headers include these, and operators rely on that.
 #include <algorithm>
 #include <array>
 #include <cmath>

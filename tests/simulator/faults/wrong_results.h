@@ -1,4 +1,4 @@
-// Mistakes that break no rule. The simulator gives the device's answer, or an unkind one where that is not documented.
+// Mistakes that break no rule. The simulator gives the device's result, or a pessimistic one if that is not documented.
 #pragma once
 
 #include "example.h"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
-from ascend_reduce.profiling.launch import unkind
+from ascend_reduce.profiling.launch import pessimistic
 
 SOURCE = Path(__file__).with_name("probes.cpp")
 TILE = 32 * 1024
@@ -56,7 +56,7 @@ def test_blocks_beyond_the_cores_wait_for_one(run):
     assert {piece.core for piece in launch.slices()} == set(range(48))
 
 
-def test_only_dependent_instructions_pay_the_head(run):
+def test_only_dependent_instructions_wait_for_the_latency(run):
     assert cycles_each(run(Probe.CHAIN, 1000), 1000) == pytest.approx(16 + 24, rel=0.01)
     assert cycles_each(run(Probe.INDEPENDENT, 1000), 1000) == pytest.approx(16, rel=0.01)
 
@@ -176,10 +176,12 @@ def test_scaling_a_rate_scales_its_cost(run):
 
 
 @pytest.mark.parametrize("probe", list(Probe)[1:])
-def test_the_unkind_setting_is_slower_and_the_kind_one_faster(run, probe):
-    kind, plain, harsh = (run(probe, 64, 128, scale=scale) for scale in (dict.fromkeys(unkind(), 0.5), None, "unkind"))
-    assert kind.time_us < plain.time_us < harsh.time_us
-    assert harsh.conditions == "cold L2, unkind constants"
+def test_the_pessimistic_setting_is_slower_and_the_optimistic_one_faster(run, probe):
+    fast, plain, slow = (
+        run(probe, 64, 128, scale=scale) for scale in (dict.fromkeys(pessimistic(), 0.5), None, "unkind")
+    )
+    assert fast.time_us < plain.time_us < slow.time_us
+    assert slow.conditions == "cold L2, pessimistic constants"
 
 
 def test_a_slower_clock_slows_vector_work(run):

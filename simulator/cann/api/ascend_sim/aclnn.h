@@ -10,10 +10,12 @@
 
 namespace ascend_sim {
 
-// In the order of the generated function: inputs, attributes, outputs. An input that is ValueDepend is an array.
+// One argument of an aclnn function. They come in this order: inputs, attributes, outputs. An input that is declared
+// ValueDepend is an array.
 using AclnnArgument = std::variant<const aclTensor*, const aclIntArray*, bool, int64_t>;
 
-// Runs the tiling function. As under CANN there is no inference, and the executor serves one launch.
+// The first phase, which runs the tiling function. As in CANN, it runs no inference, and the executor can be used for
+// one launch.
 ASCEND_SIM_API aclnnStatus PrepareAclnn(const char* type, std::initializer_list<AclnnArgument> arguments,
                                         uint64_t* workspaceSize, aclOpExecutor** executor);
 

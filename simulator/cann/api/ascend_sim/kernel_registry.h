@@ -12,7 +12,7 @@
 
 namespace ascend_sim {
 
-// The type that one copy was compiled for: {"x", ge::DT_FLOAT} where DTYPE_X was float.
+// One type that a copy was compiled for. For example, {"x", ge::DT_FLOAT} means that DTYPE_X was float.
 struct KernelType {
   std::string parameter;
   ge::DataType type;

@@ -1,5 +1,5 @@
-// Stands in for CANN's operator runtime: it finds a registered operator, and runs its inference, its tiling and its
-// kernel. A graph takes all three steps. An aclnn call brings its own outputs, and skips the first.
+// The simulator's replacement for CANN's operator runtime. It finds a registered operator, and runs its inference, its
+// tiling and its kernel. A graph needs all three steps. An aclnn call is given its outputs, so it skips inference.
 #pragma once
 
 #include <list>
@@ -14,7 +14,7 @@
 
 namespace ascend_sim {
 
-// A registered callback returned a failure, or left its work undone.
+// A registered callback has returned a failure, or has not set a result that it must set.
 class ASCEND_SIM_API CallbackFailed : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
@@ -26,18 +26,18 @@ class ASCEND_SIM_API UnsupportedTypes : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-// As NumPy spells it: "float16".
+// Returns NumPy's name for the type, such as "float16".
 ASCEND_SIM_API std::string Name(ge::DataType type);
 
-// What a tiling function is told about a chip.
+// Returns the description of a chip that a tiling function gets.
 ASCEND_SIM_API fe::PlatFormInfos PlatformOf(const Chip& chip);
 
 // CANN neither tiles nor launches a call whose outputs are all empty.
 ASCEND_SIM_API bool HasNothingToDo(const OperatorCall& call);
 
 struct Execution {
-  // Tiling::workspaceBytes of memory. If null, the kernel's part is allocated for the launch. Nothing touches the
-  // system's part.
+  // This points to Tiling::workspaceBytes bytes. If it is null, the kernel's part is allocated for the launch. The
+  // system's part is never touched.
   void* workspace = nullptr;
   bool repeatableGarbage = true;       // see Launch
   const KernelCopy* kernel = nullptr;  // to run instead of the registered one
@@ -53,8 +53,8 @@ class ASCEND_SIM_API Operator {
   // The name of the kernel's function.
   const std::string& Entry() const { return entry_; }
 
-  // The first registered combination that fits: a type for each declared input, then output. A tensor that is absent,
-  // or has no type yet, fits any. Throws UnsupportedTypes.
+  // Returns the first registered combination of types that fits the call. It has a type for each declared input, and
+  // then for each output. A tensor that is absent, or has no type yet, fits any type. Throws UnsupportedTypes.
   const std::vector<ge::DataType>& Types(const OperatorCall& call) const { return Match(call).types; }
 
   // Sets the outputs' types and shapes. Throws CallbackFailed.
@@ -63,7 +63,8 @@ class ASCEND_SIM_API Operator {
   void InferRanges(const OperatorCall& min, const OperatorCall& max) const;
   // Throws UnsupportedTypes or CallbackFailed.
   Tiling Tile(const OperatorCall& call, const Chip& chip) const;
-  // Needs the tensors' addresses. Throws what Run throws, or std::bad_alloc for a workspace that cannot be had.
+  // Launches the kernel. The tensors must have addresses. It throws what Run throws, or std::bad_alloc if the workspace
+  // cannot be allocated.
   void Execute(const OperatorCall& call, const Tiling& tiling, const Options& options,
                const Execution& execution = {}) const;
 
@@ -78,8 +79,8 @@ class ASCEND_SIM_API Operator {
 
   void CheckCounts(const OperatorCall& call) const;
   const Combination& Match(const OperatorCall& call) const;
-  // Takes the copy for each combination that it was compiled for.
-  void Offer(const KernelCopy& copy);
+  // Uses this compiled kernel for each combination of types that it was compiled for.
+  void AddKernel(const KernelCopy& copy);
 
   ops::OpDef::Fields definition_;
   std::vector<ops::OpParamDef::Fields> parameters_;  // inputs, then outputs
@@ -87,7 +88,8 @@ class ASCEND_SIM_API Operator {
   std::vector<Combination> combinations_;
 };
 
-// What OP_ADD, REG_OP and RegisterKernel have registered, in any order. It changes only while a library loads.
+// Holds everything that OP_ADD, REG_OP and RegisterKernel have registered, in any order. It changes only while a
+// library is being loaded.
 class ASCEND_SIM_API Registry {
  public:
   Registry() = default;

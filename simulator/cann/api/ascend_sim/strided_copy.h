@@ -18,9 +18,9 @@ struct Layout {
 ASCEND_SIM_API void CopyStrided(const gert::Shape& sizes, int64_t elementBytes, const Layout& source,
                                 const Layout& target, unsigned threads);
 
-// The strides of a tensor that is row-major without gaps.
+// Returns the strides of a row-major tensor without gaps.
 ASCEND_SIM_API gert::Shape DenseStrides(const gert::Shape& sizes, int64_t elementBytes);
-// Whether these strides are those, wherever that matters.
+// Whether `strides` describe a row-major tensor without gaps. Strides that are never used do not count.
 ASCEND_SIM_API bool IsDense(const gert::Shape& sizes, int64_t elementBytes, const gert::Shape& strides);
 
 }  // namespace ascend_sim

@@ -1,4 +1,5 @@
-// What a library of a user's op_host/ code collects about itself. Each library has its own copy of all this.
+// The storage behind CANN's registration macros, when they are used in a library of a user's op_host/ code. Each such
+// library has its own copy.
 #pragma once
 
 #include <map>
@@ -9,7 +10,7 @@
 
 namespace ascend_sim {
 
-// What IMPL_OP_INFERSHAPE and IMPL_OP_OPTILING register, apart from the operator's definition.
+// The callbacks that IMPL_OP_INFERSHAPE and IMPL_OP_OPTILING register separately from the operator's definition.
 struct Callbacks {
   ge::graphStatus (*inferShape)(gert::InferShapeContext*) = nullptr;
   ge::graphStatus (*inferDataType)(gert::InferDataTypeContext*) = nullptr;
@@ -19,11 +20,12 @@ struct Callbacks {
 struct HostLibrary {
   std::vector<ops::OpDef> definitions;
   std::map<std::string, Callbacks> callbacks;
-  // The kernel's side of BEGIN_TILING_DATA_DEF, as source: all the structs, and the one that each operator uses.
+  // BEGIN_TILING_DATA_DEF generates source text for the kernel. These hold the text of all the structs, and the name of
+  // the struct that each operator uses.
   std::string tilingStructs;
   std::map<std::string, std::string> tilingTypes;
 
-  // What OP_LOGE has said on this thread.
+  // Returns the text that OP_LOGE has logged on this thread.
   std::string& (*errors)() = []() -> std::string& {
     thread_local std::string text;
     return text;

@@ -1,4 +1,4 @@
-// TPipe, which shares out the unified buffer and the flags, and the queues and plain buffers that it makes.
+// TPipe, which allocates the unified buffer and the flags, and the queues and plain buffers that it creates.
 #pragma once
 
 #include "ascendc/debug.h"
@@ -18,13 +18,13 @@ constexpr ascend_sim::Event Filled(TPosition src, TPosition dst) {
                                         : HardEvent::MTE2_MTE3);
 }
 
-// A pool in the same memory as another.
+// Returns a pool that uses the same memory as another.
 inline ascend_sim::Pool Sharing(const ascend_sim::Pool& other, uint32_t bytes, ascend_sim::Site site) {
   ascend_sim::RequireFits(other.memory, 0, bytes, site);
   return {{other.memory.begin, other.memory.begin, other.memory.begin + AlignUp(bytes, ascend_sim::kBlockBytes)}};
 }
 
-// What a pool needs of a queue or a TBuf.
+// The members that a pool calls on a queue or a TBuf.
 class PoolMember {
  public:
   void InitStartBufHandle(TBufHandle /*handle*/, uint8_t buffers, uint32_t /*bytes*/, ASCEND_SIM_SITE) {
@@ -49,7 +49,7 @@ class PoolMember {
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind : public detail::PoolMember {
  public:
-  // Depth 0 goes with the forms that fill in the caller's tensor, and sets no limit.
+  // Depth 0 is for the forms of AllocTensor and DeQue that fill in the caller's tensor. It sets no limit.
   TQueBind() : PoolMember({detail::Filled(src, dst), depth == 0 ? ascend_sim::kMaxQueueBuffers : depth}) {}
 
   template <class T>
@@ -109,7 +109,7 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
 template <TPosition position = TPosition::LCM>
 class TBuf : public detail::PoolMember {
  public:
-  // A TBuf takes a queue's calls, and orders nothing.
+  // A TBuf accepts the calls of a queue, but they order nothing.
   template <class T>
   LocalTensor<T> AllocTensor() {
     return Get<T>();

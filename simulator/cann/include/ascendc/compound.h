@@ -56,7 +56,8 @@ void AddScaled(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& sc
   Compute(Unary(Op::kAxpy, dst, src, ascend_sim::ToBits(scale), extent, params, site), true);
 }
 
-// An operator cannot take a default argument, so its right operand notes the line as it is converted.
+// A C++ operator cannot have a default argument. So the implicit conversion of its right operand records the source
+// line.
 template <class T>
 struct NotedOperand {
   NotedOperand(const LocalTensor<T>& operand, ASCEND_SIM_SITE) : tensor(operand), line(site) {}

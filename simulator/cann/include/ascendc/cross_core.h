@@ -1,4 +1,4 @@
-// Signals between cores through words of global memory, which must start as zeros. Each call here is built from
+// Synchronises cores through words of global memory, which must start as zeros. Each call here is built from
 // uncached scalar reads and writes, so it needs none of the unified buffer that the device's version borrows.
 #pragma once
 
@@ -32,12 +32,12 @@ void DataSyncBarrier(ASCEND_SIM_SITE) {
 namespace detail {
 
 // Words that lie `pitch` words apart.
-class Signals {
+class FlagWords {
  public:
-  Signals(const GlobalTensor<int32_t>& first, uint32_t pitch, ascend_sim::Site site)
+  FlagWords(const GlobalTensor<int32_t>& first, uint32_t pitch, ascend_sim::Site site)
       : first_(first), pitch_(pitch), site_(site) {}
-  Signals(const GlobalTensor<int32_t>& first, ascend_sim::Site site)
-      : Signals(first, ONE_BLK_SIZE / sizeof(int32_t), site) {}
+  FlagWords(const GlobalTensor<int32_t>& first, ascend_sim::Site site)
+      : FlagWords(first, ONE_BLK_SIZE / sizeof(int32_t), site) {}
 
   int32_t Read(uint64_t index) const { return static_cast<int32_t>(ascend_sim::GetValue(kType, At(index), site_)); }
   void Write(uint64_t index, int32_t value) const { ascend_sim::SetValue(kType, At(index), value, site_); }
@@ -73,20 +73,20 @@ template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event,
            ASCEND_SIM_SITE) {
   PipeBarrier<PIPE_ALL>(site);
-  detail::Signals(words, site).Swap((GetBlockNum() * event) + block, 0, 1);
+  detail::FlagWords(words, site).Swap((GetBlockNum() * event) + block, 0, 1);
 }
 
 template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event,
             ASCEND_SIM_SITE) {
-  detail::Signals(words, site).Swap((GetBlockNum() * event) + block, 1, 0);
+  detail::FlagWords(words, site).Swap((GetBlockNum() * event) + block, 1, 0);
   PipeBarrier<PIPE_ALL>(site);
 }
 
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& /*scratch*/, int32_t usedCores = 0,
              ASCEND_SIM_SITE) {
-  const detail::Signals rounds(words, site);
+  const detail::FlagWords rounds(words, site);
   PipeBarrier<PIPE_ALL>(site);
   const int32_t round = rounds.Read(GetBlockIdx()) + 1;
   rounds.Write(GetBlockIdx(), round);
@@ -94,24 +94,25 @@ void SyncAll(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& /*s
   PipeBarrier<PIPE_ALL>(site);
 }
 
-// These three pass a token from block to block. Block 0's word is 1 while the token is out; another's is 1 at its turn.
+// These three pass a token from block to block. Block 0's word is 1 while another block has the token. Any other
+// block's word is 1 when it is that block's turn.
 inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& words, LocalTensor<int32_t>& /*scratch*/,
                                           ASCEND_SIM_SITE) {
   for (int64_t block = 0; GetBlockIdx() == 0 && block < GetBlockNum(); ++block)
-    detail::Signals(words, site).Write(block, 0);
+    detail::FlagWords(words, site).Write(block, 0);
   PipeBarrier<PIPE_ALL>(site);
 }
 
 inline void WaitPreBlock(GlobalTensor<int32_t>& words, LocalTensor<int32_t>& /*scratch*/, ASCEND_SIM_SITE) {
   const int32_t turn = GetBlockIdx() == 0 ? 0 : 1;
-  detail::Signals(words, site).Swap(GetBlockIdx(), turn, 1 - turn);
+  detail::FlagWords(words, site).Swap(GetBlockIdx(), turn, 1 - turn);
   PipeBarrier<PIPE_ALL>(site);
 }
 
 inline void NotifyNextBlock(GlobalTensor<int32_t>& words, LocalTensor<int32_t>& /*scratch*/, ASCEND_SIM_SITE) {
   const int64_t next = (GetBlockIdx() + 1) % GetBlockNum();
   PipeBarrier<PIPE_ALL>(site);
-  detail::Signals(words, site).Write(next, next == 0 ? 0 : 1);
+  detail::FlagWords(words, site).Write(next, next == 0 ? 0 : 1);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
@@ -140,8 +141,8 @@ class GroupBarrier {
  private:
   static constexpr uint32_t kPitch = 128;
 
-  detail::Signals Arrivals(ascend_sim::Site site) const { return {words_, kPitch, site}; }
-  detail::Signals Waits(ascend_sim::Site site) const { return {words_[kPitch / 2], kPitch, site}; }
+  detail::FlagWords Arrivals(ascend_sim::Site site) const { return {words_, kPitch, site}; }
+  detail::FlagWords Waits(ascend_sim::Site site) const { return {words_[kPitch / 2], kPitch, site}; }
 
   GlobalTensor<int32_t> words_;
   uint32_t arrivers_;

@@ -166,7 +166,8 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask
   Lanewise(call);
 }
 
-// Not one instruction: the scalar pipe writes a block, and a chain of Adds extends it by blocks, then by repeats.
+// This takes several instructions. The scalar pipe writes the first block. A series of Adds then extends it by blocks,
+// and then by repeats.
 template <class T>
 void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(CreateVecIndex, T, ASCEND_SIM_NUMBERS);

@@ -1,4 +1,4 @@
-// What the device's compiler builds in: qualifiers and the 16-bit floats.
+// The names that are built into the device's compiler: qualifiers and the 16-bit floats.
 #pragma once
 
 #include <cstddef>
@@ -36,7 +36,7 @@ using bfloat16_t = ascend_sim::Bfloat16;
 using float16_t = half;
 using float32_t = float;
 
-// They are no templates, so that they do not clash with std::min and std::max.
+// These are not templates, so that they do not conflict with std::min and std::max.
 #define ASCEND_SIM_MIN_MAX(T)                         \
   constexpr T min(T a, T b) { return b < a ? b : a; } \
   constexpr T max(T a, T b) { return a < b ? b : a; }
@@ -48,7 +48,8 @@ ASCEND_SIM_MIN_MAX(float)
 #undef ASCEND_SIM_MIN_MAX
 
 namespace ascend_sim {
-// A variable that each core reads its own value from. It is no macro, so a kernel may still use its name.
+// A variable that has a different value on each core. It is not a macro, so a kernel may still declare its own variable
+// of the same name.
 template <uint32_t (*kRead)()>
 struct PerCore {
   operator int64_t() const { return kRead(); }

@@ -70,7 +70,7 @@ class LaneMask {
 
 inline Extent Count(int64_t count) { return {Extent::kCount, 0, static_cast<uint64_t>(count), 0}; }
 
-// By fields: a wider load would stall the host on an address that has only just been stored.
+// This copies one field at a time. A wider load would stall the host's processor if the address has just been stored.
 template <class T>
 ascend_sim::Local PlaceOf(const LocalTensor<T>& tensor) {
   return {tensor.At().address, tensor.At().begin, tensor.At().end};

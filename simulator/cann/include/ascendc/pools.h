@@ -1,4 +1,4 @@
-// Other ways to share out the unified buffer: a plain allocator, and pools that reuse one piece of it.
+// Other ways to allocate the unified buffer: a plain allocator, and pools that reuse one part of it.
 #pragma once
 
 #include "ascendc/buffers.h"
@@ -42,7 +42,7 @@ class LocalMemAllocator {
   uint32_t next_ = 0;
 };
 
-// The part of the unified buffer that nothing has been given yet.
+// Returns the part of the unified buffer that has not been allocated.
 template <class T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
   tensor = LocalTensor<T>(ascend_sim::UnsharedMemory());

@@ -87,8 +87,9 @@ class WholeTensorReduction {
     if (source.hasTail) reduce(source.repeats, 1, source.tailMask);
   }
 
-  // Each level leaves a value and a lane for every repeat, and the next searches those values. The winner's position
-  // is then traced back down, for which the levels must not overwrite each other.
+  // The search has several levels. Each level stores a value and a lane for every repeat, and the next level searches
+  // those values. The position of the best value is then traced back through the levels, so they must not overwrite
+  // each other.
   Winner Find(const Source& source, const LocalTensor<T>& work) const {
     EachRepeat(work, source, ReduceOrder::ORDER_VALUE_INDEX);
     const uint32_t pairs = source.repeats + (source.hasTail ? 1 : 0);

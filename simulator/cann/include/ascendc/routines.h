@@ -74,7 +74,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Slice
   });
 }
 
-// Fills global memory from the part of the unified buffer that nothing has been given.
+// Fills global memory. It uses the unallocated part of the unified buffer as the source.
 template <class T>
 void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, ASCEND_SIM_SITE) {
   LocalTensor<T> values;
@@ -87,7 +87,7 @@ void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, ASCEND_SIM_SIT
   }
 }
 
-// The mask form numbers the lanes of each repeat on from the one before.
+// In the mask form, each repeat continues the numbering of the previous one.
 template <class T>
 void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, uint8_t repeats, uint16_t blockStride,
                     uint8_t repeatStride, ASCEND_SIM_SITE) {
@@ -112,7 +112,8 @@ struct TransposeParamsExt {
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
 };
 
-// Each image is a matrix to transpose. One table of offsets in `work` gathers a block's worth of pixels at a time.
+// Each image is a matrix to transpose. Gather moves one block of pixels at a time, using one table of offsets in
+// `work`.
 template <class T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work,
                const TransposeParamsExt& params, ASCEND_SIM_SITE) {

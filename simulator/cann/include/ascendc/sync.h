@@ -63,7 +63,7 @@ void PipeBarrier(ASCEND_SIM_SITE) {
 }
 
 namespace detail {
-// Puts what follows on the second pipe after all that came before on the first.
+// Orders all later work on the event's second pipe after all earlier work on its first pipe.
 template <HardEvent event>
 void Order(ascend_sim::Site site) {
   const int32_t id = ascend_sim::FreeEventId(ToEvent(event), false, site);

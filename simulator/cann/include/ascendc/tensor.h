@@ -27,7 +27,7 @@ enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 
-// Two to a byte, so it has no scalar value here. Only Cast takes it.
+// Two of these fit in a byte, so the type has no scalar value here. Only Cast accepts it.
 struct int4b_t {
   uint8_t pair;
 };
@@ -66,7 +66,7 @@ inline ShapeInfo& ShapeAt(uint64_t address) {
   return *static_cast<ShapeInfo*>(ascend_sim::AnnotationAt(address));
 }
 
-// What tensor(index) gives.
+// The result of tensor(index), which can be read or assigned.
 template <class Tensor>
 struct Element {
   using T = typename Tensor::PrimType;
@@ -124,7 +124,7 @@ class GlobalTensor {
   const ascend_sim::Global& At() const { return at_; }
 
  private:
-  // The L2 hint does not get a scalar access past the scalar cache.
+  // The L2 hint does not make a scalar access bypass the scalar cache.
   ascend_sim::Global Element(uint64_t offset) const { return {at_.address + (offset * sizeof(T)), at_.origin, false}; }
 
   ascend_sim::Global at_;
@@ -161,7 +161,7 @@ class LocalTensor {
   }
   detail::Element<LocalTensor> operator()(uint32_t index, ASCEND_SIM_SITE) const { return {(*this)[index], site}; }
 
-  // For dst = a + b and its kin, which cover all of dst.
+  // Supports dst = a + b and similar expressions, which write all of dst.
   template <class Expression, class = typename Expression::IsExpression>
   void operator=(const Expression& expression) const {  // NOLINT(misc-unconventional-assign-operator)
     expression.AssignTo(*this);

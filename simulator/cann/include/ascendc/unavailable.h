@@ -1,5 +1,5 @@
-// Calls that are not simulated. Using one is a compile error that says why. They take `...`, the worst match there is,
-// so that a kernel's own function of the same name still wins.
+// The calls that are not simulated. Using one is a compile error that says why. Their parameter is `...`, which has the
+// lowest priority in overload resolution. So a kernel's own function of the same name is still chosen.
 #pragma once
 
 #include "ascendc/tensor.h"

@@ -27,7 +27,7 @@ class AnchorInstanceInfo {
 
 namespace ascend_sim {
 
-// A run of objects that somebody else owns.
+// A view of consecutive objects. It does not own them.
 template <class T>
 struct Span {
   T* data;
@@ -68,7 +68,7 @@ struct OperatorCall {
 
 namespace gert {
 
-// A plain index counts the tensors that are present. That of the Required, Optional, Dynamic and Ir calls counts
+// A plain index counts the tensors that are present. The index of a Required, Optional, Dynamic or Ir call counts the
 // declarations.
 class ExtendedKernelContext {
  public:
