@@ -7,6 +7,7 @@ interface, an element takes more than SLACK times as long as it did at the size 
 
 import functools
 import itertools
+import math
 import os
 import subprocess
 import sys
@@ -23,6 +24,14 @@ from ascend_reduce import npu
 from ascend_reduce.functions import FUNCTIONS, Array
 from ascend_reduce.samples import random_array
 
+from .tables import Table
+
+INTERFACES = {
+    "NumPy": "NumPy arrays",
+    "PyTorch": "PyTorch tensors",
+    "aclnn": "aclnn, simulated, with its copies",
+    "command": "`ascend-reduce run`",
+}
 SHAPES = [(1, 64), (4, 1024), (64, 1024), (256, 4096), (4096, 4096), (65536, 4096)]
 CALLS = {"reduce_max": ((1,), ["--axes", "1"]), "argmax": ((1,), ["--axis", "1"]), "topk": ((8,), ["-k", "8"])}
 LARGEST_COMMAND = 2**24  # elements; beyond it, NumPy's own answer takes too long
@@ -48,17 +57,38 @@ def through_each(op: str, x: Array) -> dict[str, float]:
     return times
 
 
-def main() -> int:
+Times = dict[tuple[int, int], dict[str, dict[str, float]]]  # seconds by shape, function and interface
+
+
+def measure() -> Times:
     os.environ["ASCEND_HOME_PATH"] = str(npu.SIMULATED_HOME)
-    direct: dict[str, list[float]] = {op: [] for op in CALLS}
-    print(f"{'microseconds':26}{'NumPy':>12}{'PyTorch':>12}{'aclnn':>12}{'command':>12}")
+    times: Times = {}
     for shape in SHAPES:
         x = np.resize(random_array((min(shape[0], 256), shape[1]), "float32"), shape)
-        for op in CALLS:
-            times = through_each(op, x)
-            direct[op].append(times["NumPy"] / x.size)
-            print(f"{op:12}{shape!s:14}", *(f"{time * 1e6:12,.1f}" for time in times.values()), sep="", flush=True)
-    worst = max(larger / smaller for times in direct.values() for smaller, larger in itertools.pairwise(times))
+        times[shape] = {op: through_each(op, x) for op in CALLS}
+    return times
+
+
+def _cell(seconds: list[float]) -> str:
+    unit, size = ("s", 1.0) if min(seconds) >= 0.05 else ("ms", 1e-3) if min(seconds) >= 5e-4 else ("µs", 1e-6)
+    return " / ".join(f"{float(f'{time / size:.3g}'):g}" for time in seconds) + f" {unit}"
+
+
+def table(times: Times) -> Table:
+    """Each cell is reduce_max / argmax / topk."""
+    rows = [
+        [f"{shape[0]} x {shape[1]}"]
+        + [_cell([by_op[op][way] for op in CALLS]) if way in by_op["topk"] else "" for way in INTERFACES]
+        for shape, by_op in times.items()
+    ]
+    return Table(["Input", *INTERFACES.values()], rows)
+
+
+def main() -> int:
+    times = measure()
+    print(f"Each cell is {' / '.join(CALLS)}.", table(times), sep="\n\n", end="\n\n")
+    each = [[times[shape][op]["NumPy"] / math.prod(shape) for shape in SHAPES] for op in CALLS]
+    worst = max(larger / smaller for series in each for smaller, larger in itertools.pairwise(series))
     print(f"from one size to the next, the time for an element grows at most {worst:.2f} times; the limit is {SLACK}")
     return 0 if worst <= SLACK else 1
 

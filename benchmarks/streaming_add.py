@@ -13,12 +13,15 @@ import numpy as np
 
 import ascend_reduce as ar
 
+from .tables import Table
+
 MIB = 128  # in each operand
 TARGET = 3.0
 ROUNDS = 9
 
 
-def main() -> int:
+def measure() -> tuple[Table, float]:
+    """The times, and the kernel's time over NumPy's."""
     kernel = ar.sim.build(Path(__file__).parent.parent / "examples/add/add.cpp")
     pattern = np.random.default_rng(0).standard_normal((2, 1 << 19), np.float32).astype(np.float16)
     x, y = np.tile(pattern, MIB)
@@ -34,8 +37,13 @@ def main() -> int:
     np.testing.assert_array_equal(z[-pattern.shape[1] :], pattern[0] + pattern[1])
     numpy_ms, kernel_ms = (1e3 * statistics.median(times) for times in zip(*rounds, strict=True))
     ratio = statistics.median(ours / theirs for theirs, ours in rounds)
-    print(f"{MIB} MiB of halves, checked: {kernel_ms:.1f} ms; NumPy as float32: {numpy_ms:.1f} ms")
-    print(f"{ratio:.2f} times NumPy's time; the target is at most {TARGET:g}")
+    header = ["Operand", "The kernel on float16, checked", "NumPy on the same bytes as float32", "Ratio"]
+    return Table(header, [[f"{MIB} MiB", f"{kernel_ms:.1f} ms", f"{numpy_ms:.1f} ms", f"{ratio:.2f}x"]]), ratio
+
+
+def main() -> int:
+    table, ratio = measure()
+    print(table, f"The target is at most {TARGET:g}x.", sep="\n\n")
     return 0 if ratio <= TARGET else 1
 
 

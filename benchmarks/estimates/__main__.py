@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from ascend_reduce.cli.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import pessimistic
 
+from ..tables import Table
 from . import baseline, calibration, document, overhead, results, workloads
 from .results import Conditions, Estimate
-from .tables import Table
 from .workloads import Workload
 
 EXAMPLES = """examples:
@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     compare = commands.add_parser("baseline", help="compare the estimates with the committed ones, as CI does")
     compare.add_argument("--save", action="store_true", help="replace the committed ones")
     compare.set_defaults(run=_baseline)
-    summary = "rewrite the tables and pictures of docs/performance.md"
+    summary = "rewrite the estimates' tables and pictures in docs/ and benchmarks/RESULTS.md"
     commands.add_parser("document", help=summary).set_defaults(run=lambda _: document.rewrite())
     return parser
 
@@ -146,7 +146,7 @@ def _baseline(args: argparse.Namespace) -> None:
 
 def _overhead(_: argparse.Namespace) -> None:
     table, met = overhead.measure()
-    print(table, "The target is met." if met else "The target is MISSED.", sep="\n\n")
+    print(table, f"The target of {overhead.TARGET:g}x is {'met' if met else 'MISSED'}.", sep="\n\n")
 
 
 if __name__ == "__main__":

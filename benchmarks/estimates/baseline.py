@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..tables import grouped
 from . import results, workloads
-from .tables import grouped
 
 PATH = Path(__file__).parent / "data" / "baseline.csv"
 MEAN_TOLERANCE = 0.02  # for the geometric mean of a group

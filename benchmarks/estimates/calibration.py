@@ -11,7 +11,7 @@ import numpy as np
 
 import ascend_reduce as ar
 
-from .tables import Table, grouped
+from ..tables import Table, grouped
 
 HERE = Path(__file__).parent
 FAR_OFF = 0.30

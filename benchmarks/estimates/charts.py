@@ -1,13 +1,13 @@
-"""The charts of docs/performance.md."""
+"""The charts in the documents."""
 
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from ..tables import grouped
 from . import results
 from .calibration import FAR_OFF, Comparison
 from .results import Estimate
-from .tables import grouped
 
 OURS, THEIRS, THIRD, GREY = "#0072b2", "#d55e00", "#009e73", "#a5abb3"
 

@@ -1,43 +1,33 @@
-"""Rewrites the tables and pictures of docs/performance.md. A table stands between two comments that name it."""
+"""Rewrites the estimates' tables and pictures in docs/ and benchmarks/RESULTS.md."""
 
-import re
-from pathlib import Path
 
 import ascend_reduce as ar
 from ascend_reduce import _core
 from ascend_reduce.profiling.launch import pessimistic
 from ascend_reduce.samples import random_array
 
+from .. import pages
+from ..tables import Table, grouped
 from . import calibration, results, workloads
 from .results import Conditions, Estimate
-from .tables import Table, grouped
 
-DOCS = Path(__file__).parents[2] / "docs"
 HEADLINE_SETTINGS = {
     "910B2": Conditions(),
-    "Unkind": Conditions(scale="unkind"),
-    "Kind": Conditions(scale=dict.fromkeys(pessimistic(), 0.5)),
+    "Pessimistic": Conditions(scale="unkind"),
+    "Optimistic": Conditions(scale=dict.fromkeys(pessimistic(), 0.5)),
     "910B3": Conditions(soc="Ascend910B3"),
     "910B4": Conditions(soc="Ascend910B4"),
-}
-TARGETS = {
-    "reduce": "1.25x; worst 3x",
-    "arg": "1.6x",
-    "top_k": "4x",
-    "ArgMax": "5x; worst 1x",
-    "floating-point TopK": "3x; worst 1x",
-    "integer TopK": "none",
 }
 CLIFFS_LISTED = 8
 
 
 def _headline(title: str, runs: list[list[Estimate]]) -> Table:
     """Each cell is a geometric mean, with the worst case in brackets."""
-    table = Table([title, "Cases", "Target", *list(HEADLINE_SETTINGS)[: len(runs)]], [])
+    table = Table([title, "Cases", *list(HEADLINE_SETTINGS)[: len(runs)]], [])
     for group, members in results.by_group(runs[0]).items():
         figures = (results.mean_and_worst(results.by_group(run)[group]) for run in runs)
         cells = [f"{mean:,.2f}x ({worst:,.2f}x)" for mean, worst in figures]
-        table.rows.append([group, str(len(members)), TARGETS[group], *cells])
+        table.rows.append([group, str(len(members)), *cells])
     return table
 
 
@@ -60,23 +50,15 @@ def _constants() -> Table:
 
 
 def _vector_timings() -> Table:
-    table = Table(["Instructions", "Repeat, 16-bit", "32-bit", "Fixed", "Ragged", "Head", "Confidence", "Source"], [])
+    table = Table(
+        ["Instructions", "Repeat, 16-bit", "32-bit", "Fixed", "Ragged", "Latency", "Confidence", "Source"], []
+    )
     for alike in grouped(_core.vector_timings(), lambda row: str(row | {"name": ""})).values():
         cycles = [f"{alike[0][name]:g}" for name in ("repeat16", "repeat32", "fixed", "ragged", "latency")]
         table.rows.append(
             [", ".join(row["name"] for row in alike), *cycles, alike[0]["confidence"], alike[0]["source"]]
         )
     return table
-
-
-def fill(text: str, tables: dict[str, Table]) -> str:
-    for name, table in tables.items():
-        pattern = re.compile(rf"(?<=<!-- table: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        place = pattern.search(text)
-        if place is None:
-            raise ValueError(f"the page has no place for the table {name}")
-        text = f"{text[: place.start()]}{table}\n{text[place.end() :]}"
-    return text
 
 
 def rewrite() -> None:
@@ -104,10 +86,9 @@ def rewrite() -> None:
     }
     with ar.profile() as prof:
         ar.argmax(random_array((64, 151_936), "bfloat16"), -1)
-    pictures = DOCS / "images"
+    pictures = pages.DOCS / "images"
     prof.save_plot(pictures / "timeline.png")
     charts.against_vendor(vendor[0]).savefig(pictures / "vendor.png")
     charts.model_error(comparisons).savefig(pictures / "model-error.png")
-    page = DOCS / "performance.md"
-    page.write_text(fill(page.read_text(encoding="utf-8"), tables), encoding="utf-8")
+    pages.fill(tables)
     print(*(tables[name] for name in ("floor", "vendor", "sweep", "error")), sep="\n\n")

@@ -9,7 +9,7 @@ from typing import Any
 import ascend_reduce as ar
 from ascend_reduce.samples import random_array
 
-from .tables import Table
+from ..tables import Table
 
 TARGET = 3.0
 ROUNDS = 5
@@ -41,7 +41,7 @@ def _profiled(call: Callable[[], object]) -> float:
 def measure() -> tuple[Table, bool]:
     """Medians over rounds that alternate the two. Also says whether every call meets the target."""
     x = random_array([1 << 26], "float32")
-    table = Table(["Call on float32", "Checks", "Plain (ms)", "Profiled (ms)", f"Ratio; target {TARGET:g}x"], [])
+    table = Table(["Call on float32", "Checks", "Plain (ms)", "Profiled (ms)", "Ratio"], [])
     worst = 0.0
     for op, shape, arguments in CALLS:
         call = functools.partial(getattr(ar, op), x.reshape(shape), **arguments)

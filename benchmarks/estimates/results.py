@@ -9,7 +9,7 @@ import ascend_reduce as ar
 from ascend_reduce import _core
 from ascend_reduce.profiling import Scale
 
-from .tables import Table, grouped
+from ..tables import Table, grouped
 from .workloads import Workload
 
 

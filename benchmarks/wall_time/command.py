@@ -18,9 +18,8 @@ from ascend_reduce import _core
 
 from ..cases import FAMILIES, Case
 from . import report
-from .libraries import PEERS
 from .measure import OURS, Bench, Measurement
-from .suites import SUITES
+from .suites import SUITES, peers
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
 def measure(bench: Bench, suite: str, case: Case, cache: Path | None) -> Measurement:
     kept = json.loads(cache.read_text()) if cache and cache.exists() else {}
     key = repr(dataclasses.replace(case, name=""))
-    result = bench.measure(case, ("torch",) if suite == "small" else PEERS, kept.get(key))
+    result = bench.measure(case, peers(suite), kept.get(key))
     if cache and key not in kept:
         kept[key] = {library: rounds for library, rounds in result.rounds.items() if library not in OURS}
         cache.parent.mkdir(parents=True, exist_ok=True)

@@ -1,10 +1,12 @@
 """Which cases are timed, and the targets that they are held to."""
 
 import dataclasses
+from collections.abc import Sequence
 
 from ascend_reduce.dtypes import DTYPES
 
 from ..cases import FAMILIES, Case
+from .libraries import PEERS
 
 # The geometric mean of how many times faster than the fastest peer: without checks, and with them.
 SPEEDUP_TARGETS = {"reduce": (1.3, None), "arg": (3.0, 2.0), "top_k": (2.0, 1.3)}
@@ -52,6 +54,11 @@ def types(family: str) -> list[Case]:
     """Every type, on long rows, short rows and columns of odd sizes that no tuning has seen."""
     shapes = [((61, 30011), 1), ((20011, 91), 1), ((7, 331, 793), 1)]
     return [plain_case(family, *shape, dtype.name) for dtype in DTYPES for shape in shapes]
+
+
+def peers(suite: str) -> Sequence[str]:
+    """The libraries that a suite is compared with."""
+    return ("torch",) if suite == "small" else PEERS
 
 
 SUITES = {"models": FAMILIES.__getitem__, "variants": variants, "small": small, "types": types}

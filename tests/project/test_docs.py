@@ -71,7 +71,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
 
 def test_links_lead_somewhere():
     broken = []
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/**/*.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
