@@ -36,6 +36,7 @@ def slowdowns(case: Case) -> dict[str, float]:
         for mode, off in best:
             profile = ar.profile() if mode == "profiled" else contextlib.nullcontext()
             with override(threads=1, check=mode == "checked", disabled_fast_paths=off), profile:
+                call()  # This fills the host's caches, which the previous setting may have changed.
                 start = time.thread_time()
                 call()
                 best[mode, off] = min(best[mode, off], time.thread_time() - start)
