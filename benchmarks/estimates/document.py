@@ -1,6 +1,5 @@
 """Rewrites the estimates' tables and pictures in docs/ and benchmarks/RESULTS.md."""
 
-
 import ascend_reduce as ar
 from ascend_reduce import _core
 from ascend_reduce.profiling.launch import pessimistic

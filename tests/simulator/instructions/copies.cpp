@@ -194,8 +194,8 @@ void Picked() {
     if constexpr (std::is_same_v<Lane, Raw>) {
       Adds(Tensor<Lane>(0), Tensor<Raw>(24576), addend, converted);
     } else {
-      Cast(Tensor<Lane>(0), Tensor<Raw>(24576),
-           sizeof(Raw) == 4 || !kIsFloat<Lane> ? RoundMode::CAST_FLOOR : RoundMode::CAST_NONE, converted);
+      Cast(Tensor<Lane>(0), Tensor<Raw>(24576), sizeof(Raw) == 4 ? RoundMode::CAST_FLOOR : RoundMode::CAST_NONE,
+           converted);
     }
     const auto best = Tensor<Lane>(kSrc2);
     if constexpr (kIsFloat<Lane>) {
@@ -211,6 +211,20 @@ void Picked() {
     const BinaryRepeatParams strides(1, 1, 1, next, stride, next);
     max ? Max(best, Tensor<Lane>(first), Tensor<Lane>(second), lanes, repeats, strides)
         : Min(best, Tensor<Lane>(first), Tensor<Lane>(second), lanes, repeats, strides);
+  });
+}
+
+// A Cast to an integer turns NaN into 0, so the maximum must not be chosen before that Cast.
+void NanBeforeACastToInteger() {
+  constexpr uint32_t kCount = 80 * 64;
+  Image input;
+  for (uint32_t i = 0; i < kCount; ++i) input.Set(kSrc2 + (2 * i), Element<half>(i < 64 ? NAN : 7));
+  ExpectSameWhenDeferred(input, [&](uint8_t* memory) {
+    const auto best = Tensor<int32_t>(kSrc1);
+    DataCopy(Tensor<half>(kSrc2), Global<half>(memory + kSrc2), kCount);
+    Duplicate(best, -1, 64);
+    Cast(Tensor<int32_t>(0), Tensor<half>(kSrc2), RoundMode::CAST_RINT, kCount);
+    Max(best, Tensor<int32_t>(0), best, 64, kCount / 64, {1, 1, 1, 0, 8, 0});
   });
 }
 
@@ -254,7 +268,7 @@ const Test kTests[] = {
     {"best of deferred int16", Picked<float, int16_t>},
     {"best of deferred int32", Picked<float, int32_t>},
     {"best of deferred half", Picked<float, half>},
-    {"best of half cast to int32, where NaN becomes 0", Picked<int32_t, half>},
+    {"best of half cast to int32", NanBeforeACastToInteger},
     {"best of deferred bfloat16", Picked<float, bfloat16_t>},
     {"best of deferred 16-bit sums", Picked<int16_t, int16_t>},
     {"best of deferred 32-bit sums", Picked<int32_t, int32_t>},
