@@ -1,12 +1,13 @@
 """What each fast path of the simulator gains on the cases from real models: python -m benchmarks.fast_paths
 
-Each case runs on one thread, with all fast paths and then without each one in turn. The best of several rounds counts.
+Each case runs on one thread, alternately with and without one fast path. The best of several rounds counts.
 """
 
 import contextlib
 import functools
 import statistics
 import time
+from collections.abc import Callable
 
 import ascend_reduce as ar
 from ascend_reduce import _core
@@ -16,7 +17,7 @@ from ascend_reduce.settings import override
 from .cases import FAMILIES, Case
 from .tables import Table
 
-ROUNDS = 7
+ROUNDS = 9
 WORTHWHILE = 1.15
 PROFILER_PATHS = {"bank_cache"}
 CHECKER_PATHS = {"pending_bounds", "race_cache", "tail_index", "merged_rows", "clean_cache", "garbage_patterns"}
@@ -27,20 +28,23 @@ def _mode(path: str) -> str:
     return "profiled" if path in PROFILER_PATHS else "checked" if path in CHECKER_PATHS else "unchecked"
 
 
+def _seconds(call: Callable[[], object], mode: str, off: tuple[str, ...]) -> float:
+    profile = ar.profile() if mode == "profiled" else contextlib.nullcontext()
+    with override(threads=1, check=mode == "checked", disabled_fast_paths=off), profile:
+        start = time.thread_time()
+        call()
+        return time.thread_time() - start
+
+
 def slowdowns(case: Case) -> dict[str, float]:
     """For each fast path, the case's time without it over its time with it."""
     call = functools.partial(FUNCTIONS[case.op], case.values(), **case.arguments)
-    settings = {(_mode(path), off) for path in _core.fast_paths() for off in ((), (path,))}
-    best = dict.fromkeys(sorted(settings), float("inf"))
-    for _ in range(ROUNDS):
-        for mode, off in best:
-            profile = ar.profile() if mode == "profiled" else contextlib.nullcontext()
-            with override(threads=1, check=mode == "checked", disabled_fast_paths=off), profile:
-                call()  # This fills the host's caches, which the previous setting may have changed.
-                start = time.thread_time()
-                call()
-                best[mode, off] = min(best[mode, off], time.thread_time() - start)
-    return {path: best[_mode(path), (path,)] / best[_mode(path), ()] for path in _core.fast_paths()}
+    ratios = {}
+    for path in _core.fast_paths():
+        rounds = [[_seconds(call, _mode(path), off) for off in ((), (path,))] for _ in range(ROUNDS)]
+        with_it, without_it = map(min, zip(*rounds, strict=True))
+        ratios[path] = without_it / with_it
+    return ratios
 
 
 def measure() -> Table:
