@@ -23,6 +23,7 @@ def jobs() -> dict[Path, list[str]]:
     options = ["-DSKBUILD=ON", f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
     options.append(f"-DCMAKE_PREFIX_PATH={importlib.metadata.distribution('cmeel-boost').locate_file('')}")
     output("cmake", "-G", "Ninja", "-B", BUILD, *options)
+    output("cmake", "--build", BUILD, "--target", "generated_sources")
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
     # Tests and examples are compiled as users' code is. An operator's kernel compiles only inside generated code: ours

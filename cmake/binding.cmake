@@ -1,9 +1,9 @@
-# The Python module. Every file in python/binding adds its own part; see module.h there.
+# The Python module. python/binding/module.h lists its parts.
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 3 CONFIG REQUIRED)
 
-file(GLOB binding_sources CONFIGURE_DEPENDS python/binding/*.cpp)
+file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS python/binding/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_compile_options(_core PRIVATE ${HOST_TUNING})
 target_link_libraries(_core PRIVATE ascend_reduce_ops)

@@ -1,7 +1,7 @@
 # The build with CANN: a .run package made from the same op_host/ and op_kernel/ that the simulator runs.
 
 option(ASCEND_REDUCE_OVERRIDE "Drop the suffix Custom, and so replace CANN's own ReduceMax and ReduceMin" OFF)
-option(ASCEND_REDUCE_AUTO_SYNC "Let the compiler add synchronisation to that which the kernels spell out" OFF)
+option(ASCEND_REDUCE_AUTO_SYNC "Let the compiler add synchronisation to the kernels' own" OFF)
 set(ASCEND_COMPUTE_UNIT ascend910b ascend910_93 CACHE STRING "The families of chips to compile the kernels for")
 
 enable_language(C) # CANN's modules choose flags by the C compiler's version
@@ -18,7 +18,7 @@ if("${PROJECT_SOURCE_DIR}${PROJECT_BINARY_DIR}" MATCHES "[][ \t'\"$&;()<>|#%:*?`
                       "'${PROJECT_BINARY_DIR}' to paths without spaces, quotes or other special characters.")
 endif()
 
-# The generator's rule for inputs such as axes differs between releases. One that takes int32 lists it in a message.
+# Only some releases of the generator accept int32 for inputs such as axes. Those list the type in an error message.
 file(STRINGS "${ASCEND_CANN_PACKAGE_PATH}/tools/opbuild/op_build" takes_int32 LIMIT_COUNT 1
      REGEX "int64, uint64, int32")
 string(COMPARE NOTEQUAL "${takes_int32}" "" takes_int32)
@@ -44,11 +44,10 @@ target_link_options(cust_intf_pub INTERFACE LINKER:--no-as-needed)
 set(package ascend_reduce) # the folder under vendors/
 npu_op_package(${package} TYPE RUN CONFIG INSTALL_PATH ${PROJECT_BINARY_DIR})
 
-# CANN generates its own prototypes from the definitions, so op_proto/prototypes.cpp stays out.
-file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_host/*.cpp)
-list(APPEND host_sources ${PROJECT_SOURCE_DIR}/op_proto/inference.cpp)
+# CANN generates its own prototypes from the definitions, so no source includes op_proto/*/prototype.h here.
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_host/*.cpp op_proto/*.cpp)
 
-# The generator runs now, and leaves what it wrote for other type names in place.
+# CANN's generator runs now. It does not delete the files that it wrote earlier for other type names.
 file(GLOB stale ${ASCEND_AUTOGEN_PATH}/aclnn_*)
 file(REMOVE ${stale} ${ASCEND_AUTOGEN_PATH}/copy_kernel_src.timestamp)
 npu_op_code_gen(SRC ${host_sources} PACKAGE ${package} OUT_DIR ${ASCEND_AUTOGEN_PATH} COMPILE_OPTIONS ${definitions})

@@ -1,12 +1,6 @@
-# The four operators, built against the simulator's headers into one library.
+# The operators, built against the simulator's headers into one library. No operator is named here.
 
-include(cmake/kernel_copies.cmake)
-
-generate_kernel_copies(reduce_kernels ENTRIES reduce_max_custom reduce_min_custom X ${element_types})
-generate_kernel_copies(arg_kernels ENTRIES arg_min_max_custom arg_top_k_custom
-                       X ${element_types} INDICES DT_INT64 DT_INT32)
-
-# Host code is C++11, as under CANN. It is visible, since the binding calls the validator and the planners.
+# Host code is C++11, as under CANN. Its symbols are visible, because the binding calls the validators and the planners.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS op_proto/*.cpp op_host/*.cpp)
 add_library(ascend_reduce_host OBJECT ${host_sources})
 set_target_properties(ascend_reduce_host PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET default)
@@ -14,8 +8,35 @@ target_link_libraries(ascend_reduce_host PRIVATE ascend_sim_headers)
 target_compile_options(ascend_reduce_host PRIVATE ${HOST_TUNING} "$<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>")
 target_compile_definitions(ascend_reduce_host PRIVATE ASCEND_REDUCE_INT32_INPUTS)
 
-add_library(ascend_reduce_ops SHARED ${reduce_kernels} ${arg_kernels} $<TARGET_OBJECTS:ascend_reduce_host>)
+# As in CANN's build, a generator reads the definitions, and writes the kernels' copies and the aclnn functions.
+add_executable(generator cmake/generator.cpp $<TARGET_OBJECTS:ascend_reduce_host>)
+target_include_directories(generator PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(generator PRIVATE ascend_sim_headers)
+
+set(GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
+file(GLOB entries CONFIGURE_DEPENDS op_kernel/*.cpp)
+set(kernel_copies)
+set(ACLNN_HEADERS)
+foreach(entry IN LISTS entries)
+  get_filename_component(name "${entry}" NAME_WE)
+  list(APPEND kernel_copies "${GENERATED_DIR}/${name}.cpp")
+  list(APPEND ACLNN_HEADERS "${GENERATED_DIR}/include/aclnn_${name}.h")
+endforeach()
+set(generated ${kernel_copies} ${ACLNN_HEADERS} "${GENERATED_DIR}/aclnn.cpp")
+add_custom_command(OUTPUT ${generated} COMMAND generator "${GENERATED_DIR}" ${entries} DEPENDS generator ${entries}
+                   COMMENT "Generating the kernels' copies and the aclnn functions" VERBATIM)
+add_custom_target(generated_sources DEPENDS ${generated})
+
+# Including a prototype registers it.
+file(GLOB includes CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" op_proto/*/prototype.h)
+list(TRANSFORM includes REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${includes})
+file(GENERATE OUTPUT "${GENERATED_DIR}/prototypes.cpp" CONTENT "${includes}")
+
+add_library(ascend_reduce_ops SHARED ${kernel_copies} "${GENERATED_DIR}/prototypes.cpp"
+                                     $<TARGET_OBJECTS:ascend_reduce_host>)
+add_dependencies(ascend_reduce_ops generated_sources)
 target_include_directories(ascend_reduce_ops PUBLIC "${PROJECT_SOURCE_DIR}")
-# g++ would copy a call's fields in pairs just after storing them singly, which stalls the host.
+# Otherwise g++ stores the fields of a call one by one and then loads them in pairs, which stalls the processor.
 target_compile_options(ascend_reduce_ops PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>")
 target_link_libraries(ascend_reduce_ops PUBLIC ascend_sim)

@@ -1,7 +1,7 @@
 # The build without CANN: the simulator, the operators on top of it, and the Python module on top of both.
 #
 #   ascend_reduce/_core.*.so
-#   ascend_reduce/lib/libascend_reduce_ops.so   registers the four operators when it is loaded
+#   ascend_reduce/lib/libascend_reduce_ops.so   registers the operators when it is loaded
 #   ascend_reduce/lib/libascend_sim.so
 #   ascend_reduce/include/                      the simulator's public headers
 

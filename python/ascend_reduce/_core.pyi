@@ -12,10 +12,14 @@ MAX_BLOCK_DIM: int
 class _Bound(type):
     """The metaclass that pybind11 gives every class."""
 
-# settings.cpp
+# sim/convert.cpp
+
+def type_names() -> dict[str, tuple[str, str, int]]: ...
+
+# sim/settings.cpp
 
 class Settings(metaclass=_Bound):
-    device: Callable[[str, list[NDArray[Any]], list[Any], list[NDArray[Any]]], None] | None
+    device: Callable[[str, list[NDArray[Any] | list[int]], list[Any], list[NDArray[Any]]], None] | None
     def __init__(
         self,
         soc: str,
@@ -31,25 +35,31 @@ def fast_paths() -> list[str]: ...
 def instruction_sets() -> list[str]: ...
 def use_instruction_set(name: str) -> None: ...
 
-# functions.cpp
+# ops/functions.cpp
 
+def element_types() -> dict[str, str]: ...
+def functions() -> dict[str, tuple[list[str], dict[str, str]]]: ...
 def run(settings: Settings, function: str, x: ArrayLike, arguments: tuple[Any, ...], /) -> Any: ...
-def infer_shape(function: str, shape: Sequence[int], arguments: tuple[Any, ...], /) -> tuple[int, ...]: ...
-def parse_arguments(function: str, arguments: tuple[Any, ...], /) -> tuple[Any, ...]: ...
+def infer_shape(
+    function: str, shape: Sequence[int], arguments: tuple[Any, ...], dtype: np.dtype[Any] | None, /
+) -> tuple[int, ...]: ...
+def normalize_arguments(function: str, arguments: tuple[Any, ...], /) -> tuple[Any, ...]: ...
 def plan(
     settings: Settings, function: str, shape: Sequence[int], dtype: np.dtype[Any], arguments: tuple[Any, ...], /
 ) -> dict[str, Any]: ...
 
-# lowering.cpp
+# ops/lowering.cpp
+
+_Layout = tuple[tuple[int, ...], np.dtype[Any]]
 
 def lower(
     function: str, shape: Sequence[int], dtype: np.dtype[Any], arguments: tuple[Any, ...], /
-) -> tuple[str, tuple[int, ...], list[list[int] | bool | int], list[tuple[tuple[int, ...], np.dtype[Any]]]]: ...
+) -> tuple[str, list[_Layout | list[int]], list[bool | int], list[_Layout]]: ...
 def narrow_broadcast_axes(
     function: str, shape: Sequence[int], strides: Sequence[int], arguments: tuple[Any, ...], /
 ) -> tuple[tuple[int, ...], list[tuple[int, int]], int]: ...
 
-# registered.cpp
+# sim/registry.cpp
 
 _Tensors = Sequence[NDArray[Any] | tuple[Sequence[int], DTypeLike]]
 
@@ -67,7 +77,7 @@ class Operator(metaclass=_Bound):
 def find_operator(type: str, /) -> Operator: ...
 def prototypes() -> list[dict[str, Any]]: ...
 
-# profiler.cpp and mutator.cpp
+# sim/profiler.cpp and sim/mutator.cpp
 
 def timing_constants() -> list[dict[str, Any]]: ...
 def vector_timings() -> list[dict[str, Any]]: ...
@@ -104,7 +114,7 @@ class Profiler(metaclass=_Bound):
     def attach(self, settings: Settings) -> None: ...
     def launches(self) -> list[LaunchProfile]: ...
 
-# library.cpp
+# sim/library.cpp
 
 class Kernel(metaclass=_Bound):
     def __init__(self, library: Path, name: str, tiling_key: int, auto_sync: bool, /) -> None: ...
@@ -113,13 +123,13 @@ class Kernel(metaclass=_Bound):
         self, settings: Settings, block_dim: int, names: list[str], arguments: list[NDArray[Any] | None], /
     ) -> None: ...
 
-# program.cpp
+# sim/program.cpp
 
 def run_program(
     library: Path, settings: Settings, auto_sync: bool, arguments: list[bytes], finish: Callable[[], None], /
 ) -> NoReturn: ...
 
-# user_operator.cpp
+# sim/user_operator.cpp
 
 _Given = NDArray[Any] | list[NDArray[Any]] | None
 

@@ -5,20 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-_FLOATS = ("float16", "bfloat16", "float32", "float64")
-_INTEGERS = tuple(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u"))
-_GROUPS = {"FLOATS": _FLOATS, "INTEGERS": _INTEGERS, "DTYPES": (*_FLOATS, *_INTEGERS, "bool")}
+from . import _core
 
-# Made on request, since ml_dtypes can take longer to import than all the rest of a command takes to run.
+_KINDS = _core.element_types()
+_FLOATS = tuple(name for name, kind in _KINDS.items() if kind == "float")
+_INTEGERS = tuple(name for name, kind in _KINDS.items() if kind == "integer")
+_GROUPS = {"FLOATS": _FLOATS, "INTEGERS": _INTEGERS, "DTYPES": tuple(_KINDS)}
+
+# These three are made when they are first used, because importing ml_dtypes can take longer than a whole command.
 FLOATS: tuple[np.dtype[Any], ...]
 INTEGERS: tuple[np.dtype[Any], ...]
 DTYPES: tuple[np.dtype[Any], ...]
 
-# These come before NumPy's own reading: to it "float" is float64, and "i8" and "f16" count bytes.
+# These take priority over NumPy's own names. In NumPy, "float" is float64, and the numbers in "i8" and "f16" are bytes.
 _ALIASES = {
-    "half": "float16",
-    "bf16": "bfloat16",
-    "float": "float32",
+    **{ascend_c: name for name, (ascend_c, _, _) in _core.type_names().items()},
+    **{cann.lower().removeprefix("dt_"): name for name, (_, cann, _) in _core.type_names().items()},
     "int": "int32",
     **{f"{short}{bits}": f"float{bits}" for short in ("f", "fp") for bits in (16, 32, 64)},
     **{f"{long[0]}{bits}": f"{long}{bits}" for long in ("int", "uint") for bits in (8, 16, 32, 64)},

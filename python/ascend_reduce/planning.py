@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from .dtypes import to_dtype
-from .functions import FUNCTIONS
+from .functions import DESCRIPTORS
 from .settings import current
 
 
@@ -62,10 +62,10 @@ class Plan:
 
 @functools.cache
 def signature(op: str) -> inspect.Signature:
-    """That of one of the six functions, without ``x``."""
-    if op not in FUNCTIONS:
-        raise ValueError(f"op is {op!r}, but must be one of {', '.join(FUNCTIONS)}")
-    return inspect.Signature(list(inspect.signature(FUNCTIONS[op]).parameters.values())[1:])
+    """The signature of function ``op``, without ``x``."""
+    if op not in DESCRIPTORS:
+        raise ValueError(f"op is {op!r}, but must be one of {', '.join(DESCRIPTORS)}")
+    return inspect.Signature(list(inspect.signature(DESCRIPTORS[op].function).parameters.values())[1:])
 
 
 def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,15 +79,22 @@ def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return dict(bound.arguments)
 
 
+def for_binding(op: str, arguments: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
+    """The name and the arguments after ``x`` with which ``_core`` takes a call of function ``op``."""
+    values = with_defaults(op, arguments).values()
+    return DESCRIPTORS[op].core_name, DESCRIPTORS[op].to_operands(*values)
+
+
 def infer_shape(op: str, shape: Sequence[int], **arguments: Any) -> tuple[int, ...]:
     """The shape that function ``op`` returns. A size of -1 is unknown, and so is the rank of ``(-2,)``."""
-    return _core.infer_shape(op, shape, tuple(with_defaults(op, arguments).values()))
+    name, values = for_binding(op, arguments)
+    return _core.infer_shape(name, shape, values, None)
 
 
 def plan(op: str, shape: Sequence[int], dtype: DTypeLike, **arguments: Any) -> Plan:
     """How function ``op`` would run on a C-contiguous input, on the configured chip."""
-    values = tuple(with_defaults(op, arguments).values())
-    return Plan(**_core.plan(current().core, op, shape, to_dtype(dtype), values))
+    name, values = for_binding(op, arguments)
+    return Plan(**_core.plan(current().core, name, shape, to_dtype(dtype), values))
 
 
 def op_def(name: str) -> dict[str, Any]:

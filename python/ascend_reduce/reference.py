@@ -1,71 +1,35 @@
-"""The six functions in plain NumPy. They check results, and never produce one."""
+"""Checks results against the functions' references, which are plain NumPy. A reference never produces a result."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
-from .dtypes import comparable, limits
-from .functions import Array, ValuesAndIndices
+from .dtypes import comparable
+from .functions import DESCRIPTORS
+from .operators.results import Array, Result
 from .planning import with_defaults
 
-Result = Array | ValuesAndIndices
 
-
-def _reduce(x: Array, get_max: bool, axes: Any, keep_dims: bool, noop_with_empty_axes: bool) -> Array:
-    if axes is not None:
-        axes = tuple(int(axis) for axis in np.ravel(axes)) or (() if noop_with_empty_axes else None)
-    lowest, highest = limits(x.dtype)
-    reduce: Any = np.maximum.reduce if get_max else np.minimum.reduce
-    result = reduce(comparable(x), axis=axes, keepdims=keep_dims, initial=lowest if get_max else highest)
-    return np.array(result, dtype=x.dtype, order="C")
-
-
-def _take(x: Array, indices: Array, axis: int, index_dtype: DTypeLike) -> ValuesAndIndices:
-    values = np.take_along_axis(x, indices, axis)
-    return ValuesAndIndices(np.array(values, order="C"), np.array(indices, dtype=index_dtype, order="C"))
-
-
-def _arg(
-    x: Array, get_max: bool, axis: int | None, keep_dims: bool, select_last_index: bool, index_dtype: DTypeLike
-) -> ValuesAndIndices:
-    flat, along = (x.reshape(-1), 0) if axis is None else (x, axis)
-    search = np.argmax if get_max else np.argmin
-    if select_last_index:
-        indices = flat.shape[along] - 1 - search(np.flip(comparable(flat), along), along, keepdims=True)
-    else:
-        indices = search(comparable(flat), along, keepdims=True)
-    found = _take(flat, indices, along, index_dtype)
-    if keep_dims:
-        return ValuesAndIndices(*(part.reshape((1,) * x.ndim) if axis is None else part for part in found))
-    return ValuesAndIndices(*(part.squeeze(along) for part in found))
-
-
-def _topk(x: Array, k: int, axis: int | None, largest: bool, index_dtype: DTypeLike) -> ValuesAndIndices:
-    flat, along = (x.reshape(-1), 0) if axis is None else (x, axis)
-    keys = comparable(flat)
-    if largest:  # a stable ascending sort of the reversed axis, read backwards, is a stable descending sort
-        order = flat.shape[along] - 1 - np.flip(np.argsort(np.flip(keys, along), along, kind="stable"), along)
-    else:
-        order = np.argsort(keys, along, kind="stable")
-    return _take(flat, np.take(order, np.arange(k), along), along, index_dtype)
+def _native(x: ArrayLike) -> Array:
+    x = np.asarray(x)
+    return x if x.dtype.isnative else x.astype(x.dtype.newbyteorder("="))
 
 
 def expected(op: str, x: ArrayLike, **arguments: Any) -> Result:
     """What function ``op`` must return for valid arguments."""
     given = with_defaults(op, arguments)
-    x = np.asarray(x)
-    x = x.astype(x.dtype.newbyteorder("="), copy=False) if not x.dtype.isnative else x
-    with np.errstate(invalid="ignore"):  # signalling NaNs
-        if op in ("reduce_max", "reduce_min"):
-            return _reduce(x, op == "reduce_max", **given)
-        if op in ("argmax", "argmin"):
-            return _arg(x, op == "argmax", **given).indices
-        if op == "topk":
-            return _topk(x, **given)
-        if given["topk"] == 1:
-            return _arg(x, given["get_max"], given["axis"], given["keep_dims"], False, given["index_dtype"])
-        return _topk(x, given["topk"], given["axis"], given["get_max"], given["index_dtype"])
+    with np.errstate(invalid="ignore"):  # NumPy warns about signalling NaNs.
+        return DESCRIPTORS[op].reference(_native(x), **given)
+
+
+def problem(result: Result, op: str, x: ArrayLike, **arguments: Any) -> str | None:
+    """Says what is wrong with the result of a call of function ``op``, or gives None."""
+    compare = DESCRIPTORS[op].compare
+    if compare is None:
+        return difference(result, expected(op, x, **arguments))
+    with np.errstate(invalid="ignore"):
+        return compare(result, _native(x), **with_defaults(op, arguments))
 
 
 def _array_difference(name: str, actual: Array, wanted: Array, bit_for_bit: bool) -> str | None:

@@ -8,13 +8,15 @@ import pytest
 
 import ascend_reduce as ar
 from ascend_reduce import _core
+from ascend_reduce.functions import DESCRIPTORS
 from ascend_reduce.settings import current
 from entry_builds import KERNELS, agrees_with_numpy
 from helpers import DTYPES, random_array
 
-OPERATORS = ["ReduceMax", "ReduceMin", "ArgMinMax", "ArgTopK"]
+SELECTIONS = ["ReduceMax", "ReduceMin", "ArgMinMax", "ArgTopK"]
+OPERATORS = sorted({descriptor.operator for descriptor in DESCRIPTORS.values()})
 F32, I64 = np.dtype("float32"), np.dtype("int64")
-reduce_max, _, arg_min_max, arg_top_k = map(_core.find_operator, OPERATORS)
+reduce_max, _, arg_min_max, arg_top_k = map(_core.find_operator, SELECTIONS)
 
 
 def unknown(*shape):
@@ -31,15 +33,17 @@ def test_prototype_and_definition_agree(name):
         for declared, defined in zip(prototype[side], definition[side], strict=True):
             assert defined["name"] == declared["name"]
             real = {dtype for dtype in declared["types"] if not dtype.startswith(("complex", "q"))}
-            assert set(defined["types"]) == (real | {"bool"} if "float32" in real else real)
+            assert set(defined["types"]) == (real | {"bool"} if "uint8" in real else real)
 
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_definition_has_each_combination_once_and_keeps_precision(name):
     definition = ar.op_def(name)
     combinations = list(zip(*(tensor["types"] for tensor in definition["inputs"] + definition["outputs"]), strict=True))
-    assert len(set(combinations)) == len(combinations) == len(DTYPES) * (4 if name == "ArgTopK" else 2)
-    assert set(definition["inputs"][0]["types"]) == set(map(str, DTYPES))
+    assert len(set(combinations)) == len(combinations)
+    if name in SELECTIONS:
+        assert len(combinations) == len(DTYPES) * (4 if name == "ArgTopK" else 2)
+        assert set(definition["inputs"][0]["types"]) == set(map(str, DTYPES))
     assert definition["inputs"][0]["types"] == definition["outputs"][0]["types"]
     flags = {soc: config["precision_reduce.flag"] for soc, config in definition["configs"].items()}
     assert flags == {"ascend910b": "false", "ascend910_93": "false"}
@@ -214,7 +218,7 @@ def test_no_entry_has_the_name_of_a_built_in_operator(name):
     assert {path.stem for path in KERNELS.glob("*.cpp")}.isdisjoint(BUILT_IN_FILES)
 
 
-@pytest.mark.parametrize("name", OPERATORS)
+@pytest.mark.parametrize("name", SELECTIONS)
 def test_the_binaries_for_int64_axes_and_k_serve_int32_too(name):
     definition = ar.op_def(name)
     tensors = definition["inputs"] + definition["outputs"]

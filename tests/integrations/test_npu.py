@@ -14,6 +14,7 @@ import pytest
 
 import ascend_reduce as ar
 from ascend_reduce import npu
+from ascend_reduce.functions import DESCRIPTORS
 from ascend_reduce.npu.library import Tensor, installed
 from helpers import check, every_dtype, hostile_array
 
@@ -166,19 +167,12 @@ def test_what_only_the_simulator_can_do_is_refused(library):
         pass
 
 
-@pytest.mark.parametrize("operator", ["ReduceMax", "ReduceMin", "ArgMinMax", "ArgTopK"])
-def test_the_headers_follow_the_definitions(operator):
-    def camel(name):
-        return re.sub("_(.)", lambda match: match[1].upper(), name)
+def test_the_headers_in_the_repository_are_the_generated_ones(library):
+    def declarations(folder):
+        return {path.name: re.sub(r"//.*|\s", "", path.read_text()) for path in folder.iterdir()}
 
-    definition = ar.op_def(operator)
-    inputs, outputs = ([tensor["name"] for tensor in definition[side]] for side in ("inputs", "outputs"))
-    wanted = [f"const {'aclTensor' if name == 'x' else 'aclIntArray'}* {name}" for name in inputs]
-    for attribute in definition["attributes"]:
-        wanted.append(f"{'bool' if isinstance(attribute['default'], bool) else 'int64_t'} {camel(attribute['name'])}")
-    wanted += [f"const aclTensor* {name + 'Out' if len(outputs) > 1 else 'out'}" for name in outputs]
-    text = " ".join(" ".join(path.read_text().split()) for path in (ROOT / "op_api/include").iterdir())
-    assert f"aclnn{operator}CustomGetWorkspaceSize({', '.join(wanted)}, uint64_t* " in text.replace("( ", "(")
+    generated = library.path.parents[1] / "include"
+    assert declarations(ROOT / "op_api/include") == declarations(generated), f"copy the headers from {generated}"
 
 
 def tensor(allocate, shape, dtype=F32, short_by=0):
@@ -328,6 +322,8 @@ def test_the_package_asks_for_cann(no_cann, tmp_path, preset):
 @pytest.mark.slow
 def test_the_package_gives_the_types_a_suffix():
     command = [os.getenv("CXX", "c++"), "-E", "-std=c++11", "-DASCEND_REDUCE_SUFFIX=Custom", f"-I{ar.sim.INCLUDE_DIR}"]
-    text = subprocess.run([*command, "op_host/definitions.cpp"], cwd=ROOT, capture_output=True, text=True, check=True)
-    names = {"ReduceMaxCustom", "ReduceMinCustom", "ArgMinMaxCustom", "ArgTopKCustom"}
-    assert set(re.findall(r'"((?:Reduce|Arg)\w+)"', text.stdout)) == names
+    text = subprocess.run([*command, "op_host/operators.cpp"], cwd=ROOT, capture_output=True, text=True, check=True)
+    operators = {descriptor.operator for descriptor in DESCRIPTORS.values()}
+    quoted = set(re.findall(r'"(\w+)"', text.stdout))
+    assert {f"{name}Custom" for name in operators} <= quoted
+    assert operators.isdisjoint(quoted)

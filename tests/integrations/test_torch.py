@@ -60,6 +60,10 @@ def assert_right(result, op, x, arguments):
     assert reference.difference(arrays, reference.expected(op, x, **arguments)) is None
 
 
+def on_npu(op, x, *arguments):
+    return art.kernels.on_npu(art.registration.RULES[op], x, *arguments)
+
+
 def tied(*shape):
     return torch.randint(3, shape, generator=torch.Generator().manual_seed(0)).double().requires_grad_()
 
@@ -134,7 +138,7 @@ def test_every_path_refuses_what_numpys_does(op, name, value):
         lambda: torch.vmap(call)(x[None]),
         lambda: torch.func.jvp(call, (x,), (x,)),
         lambda: torch.fx.symbolic_trace(call)(x),
-        lambda: art.kernels.on_npu(op, x.expand(2, 2, 3)[:, 0], *with_defaults(op, arguments).values()),
+        lambda: on_npu(op, x.expand(2, 2, 3)[:, 0], *with_defaults(op, arguments).values()),
     ]:
         with pytest.raises(expected.type, match=re.escape(str(expected.value))):
             path()
@@ -368,7 +372,7 @@ def test_the_npu_kernel_only_queues(card, library, monkeypatch, op, arguments):
     called, call = [], library.call
     monkeypatch.setattr(library, "call", lambda name, *rest: called.append(name) or call(name, *rest))
     with card:
-        result = art.kernels.on_npu(op, to_tensor(x).transpose(0, 2), *given.values())
+        result = on_npu(op, to_tensor(x).transpose(0, 2), *given.values())
     assert_right(result, op, x.T, arguments)
     assert all(name.startswith("aclnn") for name in called if name != "aclrtMalloc")  # that one is the stand-in's
     assert called.count("aclrtMalloc") <= 4  # x's copy, two outputs, the workspace
@@ -385,7 +389,7 @@ def test_the_npu_kernel_reads_only_the_start_of_an_expanded_axis(card, library, 
     read, prepare = [], library.prepare
     monkeypatch.setattr(library, "prepare", lambda name, call: read.append(call[0].shape) or prepare(name, call))
     with card:
-        result = art.kernels.on_npu(op, x, *with_defaults(op, arguments).values())
+        result = on_npu(op, x, *with_defaults(op, arguments).values())
     assert_right(result, op, to_array(x), arguments)
     if op != "topk" and "topk" not in arguments:
         assert [np.prod(shape) for shape in read] == [np.prod(stored)]

@@ -5,14 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from ..dtypes import to_dtype
-from ..functions import FUNCTIONS, Array
+from ..functions import DESCRIPTORS, Array
+from ..operators.options import SHARED, Option
 from ..planning import plan, signature
 from ..samples import random_array
 from ..support.notation import DEFAULT_DTYPE, integers, is_part_of_a_list
 from . import array_files
-from .options import add_chip_options, seed
+from .options import Group, add_chip_options, seed
 
 _NO_AXIS = ("all", "none")
+_OPTIONS = list(
+    dict.fromkeys([*SHARED, *(option for each in DESCRIPTORS.values() for option in each.options.values())])
+)
 
 
 class _Words(argparse.Action):
@@ -26,9 +30,33 @@ class _Words(argparse.Action):
         setattr(namespace, self.dest, " ".join(map(str.strip, values)))
 
 
+_LIST: dict[str, Any] = {"nargs": "+", "action": _Words, "metavar": "N"}
+
+
+def _destination(option: Option) -> str:
+    return option.flags[0].lstrip("-").replace("-", "_")
+
+
+def _add_option(group: Group, option: Option) -> None:
+    """The first function that has the option decides what kind of value it takes."""
+    users = {op: name for op, each in DESCRIPTORS.items() for name, used in each.options.items() if used == option}
+    op, name = next(iter(users.items()))
+    kind = DESCRIPTORS[op].kinds[name]
+    how: dict[str, Any] = {"type": option.convert}
+    if kind in ("axis", "axes"):
+        how = _LIST
+    elif kind == "index_dtype":
+        how = {"metavar": "DTYPE"}
+    elif kind == "flag":
+        needs_no_form = signature(op).parameters[name].default is True and not option.negates
+        how = {"action": argparse.BooleanOptionalAction if needs_no_form else "store_true", "default": None}
+    where = "" if len(users) == len(DESCRIPTORS) else f" ({', '.join(users)})"
+    group.add_argument(*option.flags, dest=_destination(option), help=option.help + where, **how)
+
+
 def add_call(parser: argparse.ArgumentParser, *, with_data: bool) -> None:
     """``with_data`` adds the input file and the seed; without it, --shape is required."""
-    parser.add_argument("op", choices=FUNCTIONS, metavar="OP", help=", ".join(FUNCTIONS))
+    parser.add_argument("op", choices=DESCRIPTORS, metavar="OP", help=", ".join(DESCRIPTORS))
     if with_data:
         # With nargs="?", argparse would settle on "no file" before it has seen the options.
         file = parser.add_argument(
@@ -36,21 +64,14 @@ def add_call(parser: argparse.ArgumentParser, *, with_data: bool) -> None:
         )
         file.required = False
     group = parser.add_argument_group("input")
-    words: dict[str, Any] = {"nargs": "+", "action": _Words, "metavar": "N"}
-    group.add_argument("--shape", required=not with_data, help="8x16, 8,16 or [8, 16]", **words)
+    group.add_argument("--shape", required=not with_data, help="8x16, 8,16 or [8, 16]", **_LIST)
     group.add_argument("--dtype", help=f"float16, fp16, half, bf16, int32, ...; default: {DEFAULT_DTYPE}")
     if with_data:
         group.add_argument("--seed", type=seed, default=0, help="of random input; default: 0")
 
     group = parser.add_argument_group("arguments of the function")
-    group.add_argument("--axes", "--axis", help="1, or 0,-1, or all; default: all, but the last for topk", **words)
-    group.add_argument("-k", "--k", "--topk", type=int, help="how many, for topk and arg_min_max")
-    flag: dict[str, Any] = {"action": "store_true", "default": None}
-    group.add_argument("--smallest", "--min", help="for topk and arg_min_max; default: the largest", **flag)
-    group.add_argument("--keep-dims", "--keepdims", help="keep the reduced axes, with size 1", **flag)
-    group.add_argument("--select-last-index", help="of equal elements take the last", **flag)
-    group.add_argument("--index-dtype", metavar="DTYPE", help="int32 or int64; default: int64")
-    group.add_argument("--noop-with-empty-axes", action=argparse.BooleanOptionalAction, help="whether --axes [] copies")
+    for option in _OPTIONS:
+        _add_option(group, option)
 
     group = parser.add_argument_group("chip")
     add_chip_options(group, with_threads=with_data)
@@ -67,28 +88,28 @@ def _axes(text: str, takes_several: bool) -> list[int] | int | None:
     return list(axes) if takes_several else axes[0]
 
 
+def _argument(option: Option, kind: str, value: Any) -> Any:
+    if kind in ("axis", "axes"):
+        return _axes(value, takes_several=kind == "axes")
+    if kind == "index_dtype":
+        return value and to_dtype(value).name
+    return not value if option.negates else value
+
+
 def arguments(args: argparse.Namespace) -> dict[str, Any]:
-    """The function's keywords."""
-    parameters = signature(args.op).parameters
-    options = {  # each option's value, and the names that the functions have for it
-        "--axes": (args.axes, "axes", "axis"),
-        "-k": (args.k, "k", "topk"),
-        "--smallest": (args.smallest and False, "largest", "get_max"),
-        "--keep-dims": (args.keep_dims, "keep_dims"),
-        "--select-last-index": (args.select_last_index, "select_last_index"),
-        "--index-dtype": (args.index_dtype and to_dtype(args.index_dtype).name, "index_dtype"),
-        "--noop-with-empty-axes": (args.noop_with_empty_axes, "noop_with_empty_axes"),
-    }
+    """Gives the keywords for the function. Raises if it lacks a given option, or needs one that is not given."""
+    descriptor, parameters = DESCRIPTORS[args.op], signature(args.op).parameters
+    names = {option: name for name, option in descriptor.options.items()}
     keywords = {}
-    for option, (value, *names) in options.items():
-        name = next((name for name in names if name in parameters), None)
+    for option in _OPTIONS:
+        value, name = getattr(args, _destination(option)), names.get(option)
         if value is None:
             if name and parameters[name].default is parameters[name].empty:
-                raise ValueError(f"{args.op} needs {'--axis' if name == 'axis' else option}")
+                raise ValueError(f"{args.op} needs {'--axis' if name == 'axis' else option.flags[0]}")
         elif name is None:
-            raise ValueError(f"{option} does not apply to {args.op}")
+            raise ValueError(f"{option.flags[0]} does not apply to {args.op}")
         else:
-            keywords[name] = _axes(value, name == "axes") if option == "--axes" else value
+            keywords[name] = _argument(option, descriptor.kinds[name], value)
     return keywords
 
 

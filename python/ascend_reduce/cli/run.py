@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import reference
 from ..dtypes import is_float
-from ..functions import FUNCTIONS, Array
+from ..functions import DESCRIPTORS, FUNCTIONS, Array
 from ..planning import plan
 from ..support.notation import describe
 from ..support.output_files import check_output
@@ -48,7 +48,7 @@ def _to_json(array: Array) -> dict[str, Any]:
 def run(args: argparse.Namespace) -> int:
     keywords = call_options.arguments(args)
     if args.output is not None:
-        array_files.check_format(args.output, 2 if args.op in ("topk", "arg_min_max") else 1)
+        array_files.check_format(args.output, len(DESCRIPTORS[args.op].outputs))
     check_output("-o", args.output, [args.file])
     with configured(args):
         x = call_options.load_input(args)
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     outputs = {"result": result} if isinstance(result, np.ndarray) else result._asdict()
     if args.output is not None:
         array_files.save(args.output, outputs)
-    difference = reference.difference(result, reference.expected(args.op, x, **keywords))
+    difference = reference.problem(result, args.op, x, **keywords)
 
     call = describe(args.op, x.shape, x.dtype, keywords)
     if args.json:

@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
 
@@ -122,15 +122,19 @@ _timing = _Timing()
 
 
 def run(
-    operator: str, inputs: Arrays, attributes: list[Any], outputs: Arrays, provider: ctypes.CDLL | None = None
+    operator: str,
+    inputs: Sequence[NDArray[Any] | list[int]],
+    attributes: list[Any],
+    outputs: Arrays,
+    provider: ctypes.CDLL | None = None,
 ) -> None:
-    """Fills ``outputs``. All arrays are C-contiguous, and an input after the first is ``axes`` or ``k``.
+    """Runs an operator, and fills ``outputs``. An input is a C-contiguous array, or a list such as ``axes`` or ``k``.
 
-    ``provider`` is as for ``Library.prepare``.
+    ``Library.prepare`` explains ``provider``.
     """
     with _Call() as call:
         results = [call.reserve(output) for output in outputs]
-        arguments = [call.upload(inputs[0]), *(integers.tolist() for integers in inputs[1:]), *attributes, *results]
+        arguments = [*(each if isinstance(each, list) else call.upload(each) for each in inputs), *attributes, *results]
         prepare = functools.partial(call.library.prepare, operator, arguments, provider)
         with prepare() as prepared, call.waiting(call.stream):
             workspace = call.allocate(prepared.workspace_bytes)

@@ -24,10 +24,7 @@ SIMULATED_HOME = Path(_core.__file__).parent
 """Stands in for CANN's folder. With ``ASCEND_HOME_PATH`` set to it, ``device="npu"`` runs on the simulated runtime."""
 
 FORMAT_ND = 2
-_TYPE_CODES = {
-    **{"float32": 0, "float16": 1, "float64": 11, "bfloat16": 27, "bool": 12},
-    **{"int8": 2, "int16": 6, "int32": 3, "int64": 9, "uint8": 4, "uint16": 7, "uint32": 8, "uint64": 10},
-}
+_TYPE_CODES = {name: code for name, (_, _, code) in _core.type_names().items()}
 
 
 class Tensor(NamedTuple):

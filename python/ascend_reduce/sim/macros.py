@@ -4,17 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-# For each of NumPy's names, what CANN's build defines DTYPE_* and ORIG_DTYPE_* as.
-_TYPES = {
-    "float16": ("half", "DT_FLOAT16"),
-    "bfloat16": ("bfloat16_t", "DT_BF16"),
-    "float32": ("float", "DT_FLOAT"),
-    "float64": ("double", "DT_DOUBLE"),
-    "bool": ("bool", "DT_BOOL"),
-    **{f"{u}int{n}": (f"{u}int{n}_t", f"DT_{u.upper()}INT{n}") for u in ("", "u") for n in (8, 16, 32, 64)},
-}
-_ELEMENTS = {name: element for name, (element, _) in _TYPES.items()}
-_CODES = dict(_TYPES.values())
+from .. import _core
+
+# CANN's build defines DTYPE_* as a type's name in Ascend C, such as half, and ORIG_DTYPE_* as its name in CANN.
+_ASCEND_C_NAMES = {numpy: ascend_c for numpy, (ascend_c, _, _) in _core.type_names().items()}
+_CANN_NAMES = {ascend_c: cann for ascend_c, cann, _ in _core.type_names().values()}
 
 
 def define_flags(defines: Mapping[str, object]) -> list[str]:
@@ -22,15 +16,15 @@ def define_flags(defines: Mapping[str, object]) -> list[str]:
     defines = {name: _element(value) if str(name).startswith("DTYPE_") else value for name, value in defines.items()}
     implied: dict[str, object] = {}
     for name, value in defines.items():
-        if str(name).startswith("DTYPE_") and str(value) in _CODES:
-            implied |= {f"ORIG_{name}": _CODES[str(value)], name.replace("DTYPE", "FORMAT", 1): "FORMAT_ND"}
+        if str(name).startswith("DTYPE_") and str(value) in _CANN_NAMES:
+            implied |= {f"ORIG_{name}": _CANN_NAMES[str(value)], name.replace("DTYPE", "FORMAT", 1): "FORMAT_ND"}
     return [_define(name, value) for name, value in {**implied, **defines}.items()]
 
 
 def _element(value: object) -> object:
     """Ascend C's name for a NumPy type, or for its name. Anything else stays as it is."""
     is_type = isinstance(value, type) and issubclass(value, np.generic)
-    return _ELEMENTS.get(str(np.dtype(value) if is_type else value), value)  # type: ignore[call-overload]
+    return _ASCEND_C_NAMES.get(str(np.dtype(value) if is_type else value), value)  # type: ignore[call-overload]
 
 
 def _define(name: str, value: object) -> str:

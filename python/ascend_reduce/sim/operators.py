@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core, settings
-from ..functions import Array
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .entries import build_entry
 from .macros import define_flags
 from .static_shape import STATIC_SHAPE_FLAG
 
-_HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/*.cpp", "op_graph/*_infer.cpp")
+Array = NDArray[Any]
+
+_HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/**/*.cpp", "op_graph/*_infer.cpp")
 
 
 def _writable(array: Any) -> Array:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -43,7 +43,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with partial.open("xb") as file:
                 if target.exists():  # what was private stays so
-                    shutil.copymode(target, partial)
+                    partial.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
                 file.flush()
                 os.fsync(file.fileno())  # or a restart of the machine could leave the new name on an empty file

@@ -1,14 +1,25 @@
-"""PyTorch's element types as NumPy's, and back."""
+"""The types of results, and the conversions between PyTorch's types and NumPy's."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from ..dtypes import DTYPES
 
+Result = Tensor | tuple[Tensor, ...]
+
+
+class ValuesAndIndices(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
 TO_TORCH: dict[np.dtype[Any], torch.dtype] = {dtype: getattr(torch, dtype.name) for dtype in DTYPES}
 _TO_NUMPY = {torch_dtype: dtype for dtype, torch_dtype in TO_TORCH.items()}
+_BFLOAT16 = _TO_NUMPY[torch.bfloat16]
 
 
 def to_numpy(dtype: torch.dtype) -> np.dtype[Any]:
@@ -18,7 +29,25 @@ def to_numpy(dtype: torch.dtype) -> np.dtype[Any]:
         raise TypeError(f"the type {dtype} is not one of {', '.join(map(str, DTYPES))}") from None
 
 
-def numpy_arguments(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A function's arguments after ``x``, as the binding takes them. ``index_dtype`` is always the last."""
-    last = arguments[-1]
-    return (*arguments[:-1], to_numpy(last)) if type(last) is torch.dtype else arguments
+def to_array(tensor: Tensor) -> NDArray[Any]:
+    """Gives an array that uses the memory of a CPU tensor."""
+    if tensor.requires_grad:
+        tensor = tensor.detach()
+    return tensor.view(torch.int16).numpy().view(_BFLOAT16) if to_numpy(tensor.dtype) is _BFLOAT16 else tensor.numpy()
+
+
+def to_tensor(array: NDArray[Any]) -> Tensor:
+    """Gives a tensor that uses the memory of an array."""
+    if array.dtype is _BFLOAT16:
+        return torch.from_numpy(array.view("i2")).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def known_sizes(shape: Any) -> list[int]:
+    """Replaces each symbolic size with -1, which the inference reads as unknown."""
+    return [-1 if isinstance(size, torch.SymInt) else size for size in shape]
+
+
+def shape_and_dtype(tensor: Tensor) -> tuple[list[int], np.dtype[Any]]:
+    """Describes a tensor to the binding, for a call that needs no data."""
+    return known_sizes(tensor.shape), to_numpy(tensor.dtype)

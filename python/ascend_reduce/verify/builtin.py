@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from .. import dtypes
-from .case import Case
+from ..functions import DESCRIPTORS
+from .case import Case, examples
 from .inputs import ASSUMPTIONS
 
 Sizes = tuple[tuple[int, ...], ...]
@@ -124,4 +125,6 @@ def _for_strategy(ends: list[Case]) -> Iterator[Case]:
 def cases() -> list[Case]:
     """For the configured chip."""
     searches = (reaching(op, dtype) for op in _VARIANTS for dtype in dtypes.DTYPES)
-    return [case for found in searches for ends in found.values() for case in _for_strategy(ends)]
+    searched = [case for found in searches for ends in found.values() for case in _for_strategy(ends)]
+    covered = {case.op for case in searched}
+    return searched + [case for op in DESCRIPTORS if op not in covered for case in examples(op)]

@@ -1,80 +1,38 @@
 """CANN's own operators, which ``verify`` times beside ours. It also checks them, since a bad install can break them."""
 
 import ctypes
-import dataclasses
 import functools
 import math
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from .. import _core, npu, planning, reference
 from ..dtypes import comparable
-from ..functions import Array
+from ..functions import DESCRIPTORS, Array
 from ..npu.library import installed, is_simulated
+from ..operators.descriptor import CannCall
 from .case import Case
 
 # In $ASCEND_HOME_PATH/lib64, in CANN's own order. The last is the single library of older releases.
 _LIBRARIES = ("libopapi_math.so", "libopapi_nn.so", "libopapi_legacy.so", "libopapi.so")
 
-# What each operator accepts on A2 and A3.
-_MOST_AXES = 8
-_NUMBERS = {"float16", "bfloat16", "float32", "float64", "int8", "uint8", "int16", "int32", "int64"}
-_TYPES = {
-    **dict.fromkeys(("Amax", "Amin"), _NUMBERS | {"bool"}),
-    **dict.fromkeys(("ArgMax", "ArgMin", "Topk"), _NUMBERS),
-    **dict.fromkeys(("MaxDim", "MinDim"), frozenset({"float16", "bfloat16", "float32", "int64", "bool"})),
-}
+_MAX_RANK = 8  # of CANN's operators on A2 and A3
+_TYPES = {name: types for descriptor in DESCRIPTORS.values() for name, types in descriptor.cann_types.items()}
 
 
-@dataclasses.dataclass(frozen=True)
-class Equivalent:
-    """The call of aclnn<name> that does a case's work. Reduced axes are always kept, which changes no kernel."""
-
-    name: str
-    shape: tuple[int, ...]  # of the input, which is flat if the case has axis=None
-    attributes: list[Any]  # those between the input and the outputs
-    op: str  # with ``keywords``, the function whose reference gives the right values
-    keywords: dict[str, Any]
-    index_dtype: np.dtype[Any] | None = None
-    has_values: bool = True
-
-
-def _equivalent(case: Case) -> Equivalent | None:
-    given = tuple(planning.with_defaults(case.op, case.arguments).values())
-    operator, shape, arguments, outputs = _core.lower(case.op, case.shape, case.dtype, given)
-    values: list[Any] = arguments
-    if operator == "ArgTopK":
-        [k], axis, largest, _ = values
-        keywords = {"k": k, "axis": axis, "largest": largest}
-        return Equivalent("Topk", shape, [k, axis, largest, True], "topk", keywords, np.dtype(np.int64)) if k else None
-    if operator == "ArgMinMax":
-        axis, get_max, _, select_last_index, _ = values
-        if select_last_index:
-            return None
-        extreme, has_values = "Max" if get_max else "Min", case.op == "arg_min_max"
-        keywords = {"axis": axis, "get_max": get_max, "keep_dims": True}
-        name = f"{extreme}Dim" if has_values else f"Arg{extreme}"
-        return Equivalent(name, shape, [axis, True], "arg_min_max", keywords, outputs[1][1], has_values)
-    axes, _, noop_with_empty_axes = values
-    if not axes and noop_with_empty_axes:
-        return None
-    axes = axes or list(range(len(shape)))
-    name = "Amax" if operator == "ReduceMax" else "Amin"
-    return Equivalent(name, shape, [axes, True], case.op, {"axes": axes, "keep_dims": True})
-
-
-def equivalent(case: Case) -> Equivalent | None:
+def equivalent(case: Case) -> CannCall | None:
     """None if CANN has no operator for the case, or if its manual does not say what the result must be.
 
     The manual has no rule for NaN or subnormals, so only the kinds of data that start with an ordinary array qualify.
     """
     if case.data not in ("hostile", "random") or math.prod(case.shape) == 0:
         return None
-    call = _equivalent(case)
-    return call if call and 0 < len(call.shape) <= _MOST_AXES and case.dtype.name in _TYPES[call.name] else None
+    descriptor = DESCRIPTORS[case.op]
+    plain = _core.normalize_arguments(*planning.for_binding(case.op, case.arguments))
+    call = descriptor.cann_call(case.shape, **dict(zip(descriptor.kinds, plain, strict=True)))
+    return call if call and 0 < len(call.shape) <= _MAX_RANK and case.dtype.name in _TYPES[call.name] else None
 
 
 @functools.cache
@@ -118,7 +76,7 @@ def _index_problem(x: Array, indices: Array, axis: int, wanted: Array) -> str | 
 class Comparison:
     """One run of an equivalent on the input ``x``."""
 
-    def __init__(self, call: Equivalent, x: Array) -> None:
+    def __init__(self, call: CannCall, x: Array) -> None:
         self._call, self._x = call, x.reshape(call.shape)
         wanted = reference.expected(call.op, self._x, **call.keywords)
         self._wanted = wanted if isinstance(wanted, np.ndarray) else wanted.values

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import planning
 from ..dtypes import to_dtype
+from ..functions import DESCRIPTORS
 from ..support import notation
 from .inputs import KINDS
 
@@ -47,6 +48,13 @@ class Case:
     def __str__(self) -> str:
         call = notation.describe(self.op, self.shape, self.dtype, self.arguments)
         return (f"{self.name}: " if self.name else "") + call + (f" on {self.data}" if self.data != KINDS[0] else "")
+
+
+def examples(op: str) -> list[Case]:
+    """Gives the examples in the descriptor of function ``op``, for every type that it accepts."""
+    descriptor = DESCRIPTORS[op]
+    dtypes = map(to_dtype, descriptor.dtype_names)
+    return [Case(op, shape, dtype, arguments) for dtype in dtypes for shape, arguments in descriptor.examples]
 
 
 def from_json(value: Any) -> Case:

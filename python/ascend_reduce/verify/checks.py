@@ -9,6 +9,8 @@ from typing import Any
 from .. import npu, reference
 from ..functions import FUNCTIONS, Array
 from ..npu import device
+from ..operators import results
+from ..operators.descriptor import CannCall
 from ..profiling import profile
 from ..settings import config
 from . import cann_operators, inputs
@@ -71,12 +73,12 @@ def _running_on(where: str, setup: Setup, case: Case) -> Iterator[None]:
         yield
 
 
-def _call(case: Case, x: Array) -> reference.Result:
-    result: reference.Result = FUNCTIONS[case.op](x, **case.arguments)
+def _call(case: Case, x: Array) -> results.Result:
+    result: results.Result = FUNCTIONS[case.op](x, **case.arguments)
     return result
 
 
-def _timed_call(case: Case, x: Array, setup: Setup, times: dict[str, float]) -> reference.Result:
+def _timed_call(case: Case, x: Array, setup: Setup, times: dict[str, float]) -> results.Result:
     """Fills ``times``. Beside a card, the simulator runs the call too, for the estimates."""
     if setup.device == "sim":
         with _running_on("sim", setup, case), profile() as cold:
@@ -104,14 +106,14 @@ def check_ours(case: Case, setup: Setup) -> Result:
             else:
                 with _running_on(setup.device, setup, case):
                     actual = _call(case, x)
-            if problem := reference.difference(actual, reference.expected(case.op, x, **case.arguments)):
+            if problem := reference.problem(actual, case.op, x, **case.arguments):
                 assumption = inputs.ASSUMPTIONS.get(case.data)
                 result.problem = problem + (f"\nthis case tests the assumption that {assumption}" if assumption else "")
                 break
     return result
 
 
-def check_canns(case: Case, setup: Setup, call: cann_operators.Equivalent) -> Result:
+def check_canns(case: Case, setup: Setup, call: CannCall) -> Result:
     """Runs CANN's own operator on the input that ours was timed on."""
     result = Result()
     with _recording(result):

@@ -1,0 +1,26 @@
+// The types that the operators are registered for.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+#include "../../op_kernel/common/shared/element_info.h"
+#include "graph/types.h"
+
+namespace ascend_reduce {
+
+#define ASCEND_REDUCE_CODE(Type, code, kind, bytes) ge::code,
+constexpr ge::DataType kElementTypes[] = {ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_REDUCE_CODE)};
+#undef ASCEND_REDUCE_CODE
+
+constexpr ge::DataType kIndexTypes[] = {ge::DT_INT64, ge::DT_INT32};
+
+// `type` must be one of kElementTypes.
+inline ElementInfo InfoOf(ge::DataType type) {
+#define ASCEND_REDUCE_INFO(Type, code, kind, bytes) {NumberKind::kind, bytes},
+  constexpr ElementInfo kInfos[] = {ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_REDUCE_INFO)};
+#undef ASCEND_REDUCE_INFO
+  return kInfos[std::find(std::begin(kElementTypes), std::end(kElementTypes), type) - std::begin(kElementTypes)];
+}
+
+}  // namespace ascend_reduce

@@ -1,0 +1,1 @@
+"""One module for each operator, with its functions for tensors, their rules and their derivatives."""

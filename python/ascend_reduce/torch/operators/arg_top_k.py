@@ -1,0 +1,53 @@
+"""``topk`` for tensors."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ...operators.arg_top_k import TOPK
+from ..calls import call
+from ..derivatives import Derivative
+from ..registration import register
+from ..rules import Rules
+from ..types import ValuesAndIndices
+
+
+def topk(
+    x: Tensor, k: int, axis: int | None = -1, *, largest: bool = True, index_dtype: torch.dtype = torch.int64
+) -> ValuesAndIndices:
+    """The best ``k`` elements along an axis, sorted and stable. The gradient goes to the chosen elements."""
+    found = call("topk", x, k, axis, largest, index_dtype)
+    return ValuesAndIndices(found[0], found[1])  # torch.fx cannot trace *found.
+
+
+class ToChosenElements(Derivative):
+    """The derivative of values that are elements of x at the result's indices."""
+
+    def __init__(self, rules: Rules, x: Tensor, arguments: tuple[Any, ...]) -> None:
+        self._axis = rules.by_name(arguments).get("axis", -1)
+        self._shape = x.shape
+
+    def saved_tensors(self, x: Tensor, result: Any) -> tuple[Tensor, ...]:
+        return (result[1],)
+
+    def _with_axis(self, tensor: Tensor) -> Tensor:
+        """Puts the searched axis back, if the result has dropped it."""
+        return tensor.unsqueeze(self._axis) if tensor.ndim < len(self._shape) else tensor
+
+    def gradient(self, gradient: Tensor, indices: Tensor) -> Tensor:
+        zeros = gradient.new_zeros(self._shape)
+        if self._axis is None:
+            return zeros.flatten().scatter(0, indices.long().flatten(), gradient.flatten()).reshape(self._shape)
+        return zeros.scatter(self._axis, self._with_axis(indices.long()), self._with_axis(gradient))
+
+    def tangent(self, tangent: Tensor, indices: Tensor) -> Tensor:
+        if self._axis is None:
+            return tangent.flatten().gather(0, indices.long().flatten()).reshape(indices.shape)
+        return tangent.gather(self._axis, self._with_axis(indices.long())).reshape(indices.shape)
+
+    def with_same_gradient(self, source: Tensor, indices: Tensor) -> Tensor:
+        return self.tangent(source, indices)
+
+
+register(Rules(TOPK), ToChosenElements)

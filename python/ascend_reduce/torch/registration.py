@@ -1,0 +1,87 @@
+"""Registers a function as a PyTorch operator, and checks the arguments of a call."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.fx import Proxy
+
+from .. import _core
+from . import batching, derivatives, kernels
+from .rules import Rules
+from .types import to_numpy
+
+# The type in an operator's schema, for each kind of parameter. PyTorch would read None as False for a "bool". For a
+# "bool?" it passes None on, and the kernels then refuse it.
+_SCHEMA_TYPES = {
+    "flag": "bool?",
+    "integer": "SymInt",
+    "axis": "int?",
+    "axes": "int[]?",
+    "index_dtype": "ScalarType",
+    "tensor": "Tensor",
+}
+_SYMBOLIC_TYPES = frozenset({torch.SymInt, torch.SymBool, Proxy})
+
+# The key of these three is the function's name.
+RULES: dict[str, Rules] = {}
+OPERATORS: dict[str, Any] = {}
+KINDS: dict[str, list[str]] = {}
+
+_library: Any = torch.library.Library("ascend_reduce", "DEF")  # type: ignore[no-untyped-call]
+
+
+def register(rules: Rules, derivative: type[derivatives.Derivative] | None = None) -> None:
+    """Defines ``torch.ops.ascend_reduce.<name>``. Without a derivative, its results never require a gradient."""
+    descriptor = rules.descriptor
+    name = descriptor.name
+    parameters = ["Tensor x", *(f"{_SCHEMA_TYPES[kind]} {each}" for each, kind in descriptor.kinds.items())]
+    results = "(Tensor values, Tensor indices)" if len(descriptor.outputs) > 1 else "Tensor"
+    _library.define(f"{name}({', '.join(parameters)}) -> {results}", tags=(torch.Tag.pt2_compliant_tag,))
+    op = getattr(torch.ops.ascend_reduce, name).default
+    _library.impl(name, partial(kernels.on_cpu, rules), "CPU")
+    _library.impl(name, partial(kernels.on_npu, rules), "PrivateUse1")
+    torch.library.register_fake(op, partial(kernels.on_fake, rules), lib=_library)
+    torch.library.register_vmap(op, partial(batching.on_batch, rules, op), lib=_library)
+    if derivative is None:
+        _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
+    else:
+        _library.impl(name, partial(derivatives.differentiate, rules, op, derivative), "Autograd", with_keyset=True)
+    RULES[name], OPERATORS[name], KINDS[name] = rules, op, list(descriptor.kinds.values())
+
+
+def _normalize(rules: Rules, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    at = rules.index_dtype_position
+    if at is None:
+        return _core.normalize_arguments(rules.core_name, arguments)
+    index_dtype = arguments[at]
+    if not isinstance(index_dtype, torch.dtype):
+        raise TypeError(f"index_dtype is {index_dtype!r}, but must be torch.int32 or torch.int64")
+    plain = _core.normalize_arguments(rules.core_name, (*arguments[:at], to_numpy(index_dtype), *arguments[at + 1 :]))
+    return *plain[:at], index_dtype, *plain[at + 1 :]
+
+
+def _normalize_symbolic(rules: Rules, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Leaves a symbolic ``k`` and the proxies of ``torch.fx`` as they are. The binding gets 0 in their place.
+
+    Any other symbolic value is read, which makes it a constant in the graph that is being traced.
+    """
+    kinds = KINDS[rules.descriptor.name]
+    unknown = {
+        at: value
+        for at, value in enumerate(arguments)
+        if isinstance(value, Proxy) or (isinstance(value, torch.SymInt) and kinds[at] == "integer")
+    }
+    known = (bool(value) if isinstance(value, torch.SymBool) else value for value in arguments)
+    plain = _normalize(rules, tuple(0 if at in unknown else value for at, value in enumerate(known)))
+    return tuple(unknown.get(at, value) for at, value in enumerate(plain))
+
+
+def call_checked(name: str, x: Tensor, *arguments: Any) -> Any:
+    """Lets the binding check the arguments before the call, so that every interface refuses the same ones.
+
+    PyTorch itself would accept True for an integer, and 2.5 for a flag.
+    """
+    normalize = _normalize if _SYMBOLIC_TYPES.isdisjoint(map(type, arguments)) else _normalize_symbolic
+    return OPERATORS[name](x, *normalize(RULES[name], arguments))
