@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import enum
 import os
 import re
 import subprocess
@@ -144,9 +145,13 @@ def test_every_path_refuses_what_numpys_does(op, name, value):
             path()
     # The compiler wraps a ValueError in an error of its own, and it cannot read NumPy's bool without a graph break.
     error = RuntimeError if expected.type is ValueError else expected.type
+    message = str(value) if error is RuntimeError else f"{name}(:| is)"
+    if torch.__version__ < "2.8":  # These versions wrap other errors too, and they refuse NumPy's bool themselves.
+        error = (error, RuntimeError)
+        message += "|'numpy.bool_?' object cannot be" if value is np.False_ else ""
     for fullgraph in (False,) if value is np.False_ else (False, True):
         torch.compiler.reset()
-        with pytest.raises(error, match=str(value) if error is RuntimeError else f"{name}(:| is)"):
+        with pytest.raises(error, match=message):
             torch.compile(call, fullgraph=fullgraph, backend="aot_eager")(x)
 
 
@@ -178,9 +183,41 @@ def test_other_spellings_of_arguments_compile(fullgraph):
     torch.testing.assert_close(results, model(x, 1))
     assert [result.shape for result in results] == [(3, 1), (3,), *[(3, 3)] * 2, *[(3, 2)] * 2]
     assert torch.equal(results[2], x.topk(3, largest=False).values)
+    if fullgraph and torch.__version__ < "2.8":
+        return  # These versions cannot read such a k in one graph, not even for torch.topk.
     for k in (np.int64(2), torch.tensor(2)):
         compiled = torch.compile(lambda x, k: art.topk(x, k).values, fullgraph=fullgraph, backend="aot_eager")
         assert torch.equal(compiled(x, k), x.topk(2).values)
+
+
+class Axis(enum.IntEnum):
+    COLUMNS = 1
+
+
+class One:
+    def __index__(self):
+        return 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"keep_dims": 1},
+        {"keep_dims": 0},
+        *({"axes": axes} for axes in (range(1), (0, 1), Axis.COLUMNS, One(), [One()])),
+    ],
+    ids=["1", "0", "range", "tuple", "enum", "index", "list of index"],
+)
+def test_any_spelling_compiles_beside_a_numpy_integer(arguments):
+    """To read the integer, the compiler must split the graph."""
+    k = np.int64(2)
+
+    def model(x):
+        return art.reduce_max(x, **arguments), *art.topk(x, k, largest=0)
+
+    torch.compiler.reset()
+    x = tied(3, 6)
+    torch.testing.assert_close(torch.compile(model, backend="aot_eager")(x), model(x))
 
 
 @every_call

@@ -1,4 +1,4 @@
-"""The functions of ``ascend_reduce`` for PyTorch tensors, as the custom operators ``torch.ops.ascend_reduce.*``.
+"""The six functions for PyTorch tensors, as the custom operators ``torch.ops.ascend_reduce.*``.
 
 Arguments and results are those of the functions in ``ascend_reduce``. A CPU tensor goes to the simulator without a
 copy, under the current ``ar.config``. An NPU tensor goes to the installed package, on its card's current stream.

@@ -1,5 +1,6 @@
-"""A call inside ``torch.compile``, whose tracer reads Python code and cannot follow a call into the binding."""
+"""Makes a call inside ``torch.compile``. Its tracer reads Python code, and cannot follow a call into the binding."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def _has_type(value: Any, kind: str) -> bool:
     if kind == "flag":
         return type(value) is bool
     if kind == "integer":
-        return type(value) is int  # the tracer says so of a symbolic integer too, whose range may be unknown
+        return type(value) is int  # For the tracer, this includes a symbolic integer, whose range may be unknown.
     if value is None:
         return True
     if kind == "axes":
@@ -43,21 +44,35 @@ def _call_untraced(name: str, x: Tensor, *arguments: Any) -> Any:
         raise ArgumentTypeError(f"{name} got a bad argument: {error}") from None
 
 
+def _is_short(axes: Sequence[Any]) -> bool:
+    """A long sequence cannot be legal. In PyTorch 2.6 and 2.7, the tracer builds a whole range to find its length."""
+    return ((axes.stop - axes.start) // axes.step if isinstance(axes, range) else len(axes)) <= 64
+
+
 def _to_python(value: Any, kind: str) -> Any:
-    """Makes a list of any axes, and reads NumPy's values and tensors, whose data only traced code can reach."""
-    if kind == "tensor":
+    """Gives any legal spelling of an argument the type in the schema. The binding refuses what is left unchanged."""
+    if kind in ("tensor", "index_dtype"):
         return value
-    if isinstance(value, (Tensor, np.ndarray, np.generic)):
+    if isinstance(value, (Tensor, np.ndarray, np.generic)):  # Only traced code can read their data.
         value = value.item() if value.ndim == 0 else value.tolist()
-    if kind != "axes":
+    if kind == "axes" and isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+        return [_to_python(entry, "axis") for entry in value] if _is_short(value) else value
+    if value is not None and type(value) not in (bool, int, float) and hasattr(value, "__index__"):
+        # The tracer cannot follow operator.index for every type.
+        value = int(value) if isinstance(value, int) else value.__index__()
+    if type(value) is not int:
         return value
-    if type(value) in (list, tuple):
-        return [_to_python(entry, "axis") for entry in value]
-    return [value] if type(value) is int else value
+    if kind == "flag" and value in (0, 1):
+        return value == 1
+    return [value] if kind == "axes" else value
 
 
 def call(name: str, x: Tensor, *arguments: Any) -> Any:
-    """The usual call puts the operator itself into the graph, which PyTorch can cache. Others need the binding."""
+    """A legal call puts the operator itself into the graph. For any other call, the binding raises the error.
+
+    ``_call_untraced`` must not stay in a graph. PyTorch cannot cache such a graph, and it cannot split it where a NumPy
+    integer is read.
+    """
     kinds = registration.KINDS[name]
     values = [_to_python(value, kinds[at]) for at, value in enumerate(arguments)]
     if all(_has_type(value, kinds[at]) for at, value in enumerate(values)):
