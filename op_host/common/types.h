@@ -15,7 +15,7 @@ constexpr ge::DataType kElementTypes[] = {ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_RED
 
 constexpr ge::DataType kIndexTypes[] = {ge::DT_INT64, ge::DT_INT32};
 
-// `type` must be one of kElementTypes.
+// Gives the table's row for a type, which must be one of kElementTypes.
 inline ElementInfo InfoOf(ge::DataType type) {
 #define ASCEND_REDUCE_INFO(Type, code, kind, bytes) {NumberKind::kind, bytes},
   constexpr ElementInfo kInfos[] = {ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_REDUCE_INFO)};

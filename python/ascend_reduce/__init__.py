@@ -35,7 +35,7 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Imports ``sim`` on first use, since a compiler's driver is slow to import and most callers need none."""
+        """Imports ``sim`` when it is first used, because it is slow to import and most callers do not need it."""
         if name != "sim":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return importlib.import_module(".sim", __name__)

@@ -32,7 +32,7 @@ def to_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     if not isinstance(dtype, str):
         return np.dtype(dtype)
     name = dtype.strip()
-    if len(name.lstrip("<>=|")) > 1:  # in NumPy's one-letter codes, case tells signed from unsigned
+    if len(name.lstrip("<>=|")) > 1:  # In NumPy's one-letter codes, a capital letter means unsigned.
         name = name.lower().rpartition(".")[2].removeprefix("dt_").removesuffix("_t")
     name = _ALIASES.get(name, name)
     if name == "bfloat16":
@@ -50,14 +50,14 @@ def is_float(dtype: np.dtype[Any]) -> bool:
 
 
 def limits(dtype: np.dtype[Any]) -> tuple[Any, Any]:
-    """The lowest and the highest value."""
+    """Gives the lowest and the highest value of a type."""
     if is_float(dtype):
         return -np.inf, np.inf
     return (0, 1) if dtype == np.bool_ else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
 def comparable(x: NDArray[Any]) -> NDArray[Any]:
-    """The same numbers in a type that NumPy compares and sorts properly."""
+    """Gives the same numbers in a type that NumPy compares and sorts correctly."""
     if x.dtype == np.bool_:
         return np.asarray(x.view(np.uint8) != 0, np.uint8)
     return x.astype(np.float32) if is_float(x.dtype) and x.itemsize == 2 else x

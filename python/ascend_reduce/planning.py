@@ -69,7 +69,7 @@ def signature(op: str) -> inspect.Signature:
 
 
 def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """All of a function's arguments after ``x``, in order."""
+    """Gives all arguments of function ``op`` after ``x``, in order, with the defaults filled in."""
     expected = signature(op)
     try:
         bound = expected.bind(**arguments)

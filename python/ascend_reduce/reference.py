@@ -17,7 +17,7 @@ def _native(x: ArrayLike) -> Array:
 
 
 def expected(op: str, x: ArrayLike, **arguments: Any) -> Result:
-    """What function ``op`` must return for valid arguments."""
+    """Gives what function ``op`` must return for valid arguments."""
     given = with_defaults(op, arguments)
     with np.errstate(invalid="ignore"):  # NumPy warns about signalling NaNs.
         return DESCRIPTORS[op].reference(_native(x), **given)

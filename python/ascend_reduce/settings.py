@@ -13,7 +13,7 @@ _CHIPS = {name.lower().removeprefix("ascend"): name for name in _core.chips()}
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """``core`` is the same in the form that every launch takes."""
+    """One set of settings. ``core`` holds the same values, in the form that the binding takes."""
 
     soc: str = "Ascend910B2"
     check: bool = True
@@ -23,14 +23,15 @@ class Settings:
     ub_bytes: int | None = None
     disabled_fast_paths: tuple[str, ...] = ()  # names from _core.fast_paths(), for tests and benchmarks
     profiler: _core.Profiler | None = None
-    mutator: _core.Mutator | None = None  # hides one synchronisation or fill, for the mutation run
-    outer: "Settings | None" = dataclasses.field(default=None, repr=False, compare=False)  # before this block
+    mutator: _core.Mutator | None = None  # The mutation run uses it to hide one synchronisation or fill.
+    # The settings that were current before this block was entered.
+    outer: "Settings | None" = dataclasses.field(default=None, repr=False, compare=False)
     core: _core.Settings = dataclasses.field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:
             raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
-        # npu-smi says 910B2, and CANN's build ascend910b2.
+        # Other tools spell the name differently: npu-smi prints 910B2, and CANN's build uses ascend910b2.
         object.__setattr__(self, "soc", _CHIPS.get(str(self.soc).lower().removeprefix("ascend").strip(), self.soc))
         core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.disabled_fast_paths)
         if self.profiler is not None:
@@ -48,7 +49,7 @@ class Settings:
             raise ValueError("cores and ub_bytes shrink the simulated chip, so they must be None with device='npu'")
         if self.profiler is not None:
             raise ValueError("a profile is the simulator's estimate, so it needs device='sim', not 'npu'")
-        npu.card()  # raises if there is none
+        npu.card()  # This raises if there is no card.
         core.device = npu.run
 
 
@@ -57,7 +58,7 @@ current = _current.get
 
 
 class override(contextlib.ContextDecorator):
-    """Changes any fields of the current settings for the length of a block. Entering it leaves no state in it."""
+    """Changes any fields of the current settings inside a block. It keeps no state, so it can be entered many times."""
 
     def __init__(self, **changes: Any) -> None:
         self._changes = changes
@@ -96,5 +97,5 @@ def config(
     """
     given = {"soc": soc, "check": check, "threads": threads, "device": device, "cores": cores, "ub_bytes": ub_bytes}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not _INHERITED}
-    dataclasses.replace(current(), **changes)  # a bad value raises here, not only when the block is entered
+    dataclasses.replace(current(), **changes)  # This raises for a bad value now, before the block is entered.
     return override(**changes)

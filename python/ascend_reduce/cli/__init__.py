@@ -31,12 +31,12 @@ _COMMANDS_WITH_AXES = ("run", "plan", "profile")
 FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 128 + signal.SIGINT
-NO_READER = 128 + signal.SIGPIPE
+BROKEN_PIPE = 128 + signal.SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        """One line, as for bad input; the usage would bury it."""
+        """Prints one line, as for bad input. The usage text would make the error hard to find."""
         self.exit(BAD_INPUT, f"{self.prog}: error: {message}; see {self.prog} --help\n")
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
@@ -48,7 +48,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser(first_word: str = "") -> argparse.ArgumentParser:
-    """If the first word names a command, the others are not even imported."""
+    """If the first word names a command, the other commands are not imported, which saves time."""
     parser = _Parser(
         prog="ascend-reduce",
         description="Max, min, arg and top-k operators for Ascend NPUs, and a simulator that runs kernels on any CPU.",
@@ -72,7 +72,7 @@ def build_parser(first_word: str = "") -> argparse.ArgumentParser:
 
 
 def _as_value(word: str) -> str:
-    """Before Python 3.14, argparse takes a word such as -1,-2 or -1.npy for an option. This respells it as a value."""
+    """Before Python 3.14, argparse takes a word such as -1,-2 or -1.npy for an option. This rewrites it as a value."""
     if not re.match(r"-\d", word) or re.fullmatch(r"-\d+(\.\d+)?", word):
         return word
     is_file_name = re.search(r"\.[A-Za-z]\w*$|/", word)
@@ -84,15 +84,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words and words[0] in _COMMANDS_WITH_AXES:
         words = list(map(_as_value, words))
     args = build_parser(*words[:1]).parse_args(words)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no reason to fail
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show must not cause an error.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = int(args.run(args))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # as after `| head`
+    except BrokenPipeError:  # The reader has exited, as `head` does.
         discard(sys.stdout)
-        return NO_READER
+        return BROKEN_PIPE
     except KernelFault as fault:
         print(fault, file=sys.stderr)
         return FAILED

@@ -16,11 +16,11 @@ from ..support.output_files import replacing
 
 Shape = tuple[int, ...]
 
-_TEXT = (".csv", ".tsv", ".txt", ".json")  # named so, a file is not meant as raw bytes
+_TEXT = (".csv", ".tsv", ".txt", ".json")  # A file with such a name is not meant to be raw bytes.
 
 
 def _read_elements(path: Path, file: BinaryIO, shape: Shape, dtype: np.dtype[Any], *, has_header: bool) -> Array:
-    """The rest of the file, flat, which must be exactly the array."""
+    """Reads the rest of the file as a flat array. Its size must be exactly that of the shape."""
     needed, present = math.prod(shape) * dtype.itemsize, os.fstat(file.fileno()).st_size - file.tell()
     if needed != present:
         cause = "is truncated" if has_header and present < needed else "does not fit the shape"
@@ -36,14 +36,14 @@ def _read_npy(path: Path, file: BinaryIO) -> Array:
         raise ValueError(f"{path} has no whole .npy header: it is truncated, or not from np.save") from None
     if dtype.hasobject:
         raise ValueError(f"{path} holds pickled objects, which are not safe to load; save an array of numbers")
-    if dtype == np.dtype("V2"):  # all that np.save records of bfloat16
+    if dtype == np.dtype("V2"):  # This is how np.save records bfloat16.
         dtype = to_dtype("bfloat16")
     flat = _read_elements(path, file, shape, dtype, has_header=True)
     return np.asarray(flat.reshape(shape, order="F" if fortran_order else "C"), dtype.newbyteorder("="), order="C")
 
 
 def load(path: Path, shape: Shape | None, dtype: np.dtype[Any] | None) -> Array:
-    """A .npy file, which must agree with whatever is given, or raw row-major bytes, which need both."""
+    """Reads a .npy file, which must agree with any given shape and type, or raw row-major bytes, which need both."""
     if path.suffix.lower() == ".npz":
         raise ValueError(f"{path} is an archive of arrays; save the one that you mean with np.save")
     with path.open("rb") as file:
@@ -62,7 +62,7 @@ def load(path: Path, shape: Shape | None, dtype: np.dtype[Any] | None) -> Array:
 
 
 def check_format(path: Path, count: int) -> None:
-    """Raises if the name's ending is no format for ``count`` arrays."""
+    """Raises unless the name's ending is a format that can hold ``count`` arrays."""
     if count > 1 and path.suffix.lower() != ".npz":
         raise ValueError(f"{path} cannot hold both values and indices; name a .npz file")
     if path.suffix.lower() not in ("", ".npy", ".npz", ".bin"):

@@ -1,4 +1,4 @@
-"""The options that describe one call of a function: which, on what input, with which arguments, on which chip."""
+"""The options that describe one call: the function, its input, its arguments and the chip."""
 
 import argparse
 from pathlib import Path
@@ -19,8 +19,8 @@ _OPTIONS = list(
 )
 
 
-class _Words(argparse.Action):
-    """Takes a list that the shell has split at its spaces. A last word that is no part of one is the input file."""
+class _JoinWords(argparse.Action):
+    """Joins a list that the shell has split at its spaces. A last word that cannot be in a list is the input file."""
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
         if len(values) > 1 and not is_part_of_a_list(values[-1]) and vars(namespace).get("file", "") is None:
@@ -30,7 +30,7 @@ class _Words(argparse.Action):
         setattr(namespace, self.dest, " ".join(map(str.strip, values)))
 
 
-_LIST: dict[str, Any] = {"nargs": "+", "action": _Words, "metavar": "N"}
+_LIST: dict[str, Any] = {"nargs": "+", "action": _JoinWords, "metavar": "N"}
 
 
 def _destination(option: Option) -> str:
@@ -48,17 +48,17 @@ def _add_option(group: Group, option: Option) -> None:
     elif kind == "index_dtype":
         how = {"metavar": "DTYPE"}
     elif kind == "flag":
-        needs_no_form = signature(op).parameters[name].default is True and not option.negates
-        how = {"action": argparse.BooleanOptionalAction if needs_no_form else "store_true", "default": None}
+        is_on_by_default = signature(op).parameters[name].default is True and not option.negates
+        how = {"action": argparse.BooleanOptionalAction if is_on_by_default else "store_true", "default": None}
     where = "" if len(users) == len(DESCRIPTORS) else f" ({', '.join(users)})"
     group.add_argument(*option.flags, dest=_destination(option), help=option.help + where, **how)
 
 
 def add_call(parser: argparse.ArgumentParser, *, with_data: bool) -> None:
-    """``with_data`` adds the input file and the seed; without it, --shape is required."""
+    """``with_data`` adds the input file and the seed. Without it, --shape is required."""
     parser.add_argument("op", choices=DESCRIPTORS, metavar="OP", help=", ".join(DESCRIPTORS))
     if with_data:
-        # With nargs="?", argparse would settle on "no file" before it has seen the options.
+        # With nargs="?", argparse would decide that there is no file before it has read the options.
         file = parser.add_argument(
             "file", type=Path, metavar="[FILE]", help=".npy or raw bytes; without it, random input"
         )
@@ -76,7 +76,9 @@ def add_call(parser: argparse.ArgumentParser, *, with_data: bool) -> None:
     group = parser.add_argument_group("chip")
     add_chip_options(group, with_threads=with_data)
     if with_data:
-        group.add_argument("--check", action=argparse.BooleanOptionalAction, help="races and garbage; default: on")
+        group.add_argument(
+            "--check", action=argparse.BooleanOptionalAction, help="look for races and uninitialised data; default: on"
+        )
 
 
 def _axes(text: str, takes_several: bool) -> list[int] | int | None:
@@ -121,12 +123,12 @@ def shape(args: argparse.Namespace) -> tuple[int, ...]:
 
 
 def load_input(args: argparse.Namespace) -> Array:
-    """The file's array, or seeded random input."""
+    """Gives the array in the input file, or seeded random numbers if there is no file."""
     if args.file is not None:
         given_shape = None if args.shape is None else shape(args)
         return array_files.load(args.file, given_shape, None if args.dtype is None else to_dtype(args.dtype))
     if args.shape is None:
         raise ValueError("give an input file, or --shape for random input")
     dtype = args.dtype or DEFAULT_DTYPE
-    plan(args.op, shape(args), dtype, **arguments(args))  # refuses a bad call before its input is made
+    plan(args.op, shape(args), dtype, **arguments(args))  # This refuses a bad call before any input is made.
     return random_array(shape(args), dtype, args.seed)

@@ -26,13 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print that profile as one last line of JSON")
     parser.add_argument("--trace", type=Path, metavar="FILE", help="save the launches' timeline for Perfetto")
     parser.add_argument("--soc", default=Settings.soc, help="the chip to simulate (default: %(default)s)")
-    parser.add_argument("--no-check", action="store_true", help="do not look for races and uses of garbage")
+    parser.add_argument("--no-check", action="store_true", help="do not look for races and uninitialised data")
     parser.add_argument("--no-auto-sync", action="store_true", help="assume no ordering from the vendor's compiler")
     parser.add_argument("--args", nargs=argparse.REMAINDER, default=[], help="all that follows goes to main")
 
 
 def run(args: argparse.Namespace) -> int:
-    Settings(soc=args.soc)  # an unknown chip is refused before the build
+    Settings(soc=args.soc)  # This refuses an unknown chip before the build starts.
     check_output("--trace", args.trace, [*args.files, *map(Path, args.args)])
     request = Request(
         library=str(build_program(args.files, defines(args), args.include_dirs)),

@@ -14,7 +14,7 @@ class Group(Protocol):
 
 
 def seed(text: str) -> int:
-    """An option's type."""
+    """Reads the value of --seed."""
     if int(text) < 0:
         raise argparse.ArgumentTypeError(f"it is {text}, but must be at least 0")
     return int(text)
@@ -29,13 +29,13 @@ def add_chip_options(group: Group, *, with_threads: bool, default_soc: str = Set
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    """Those of ``ar.config``'s settings that the command has and was given."""
+    """Gives the keywords for ``ar.config`` that the user has set on the command line."""
     names = ("soc", "cores", "ub_bytes", "threads", "check")
     return {name: value for name, value in vars(args).items() if name in names and value is not None}
 
 
 def configured(args: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
-    """A block under the given settings."""
+    """Gives a block in which the settings from the command line apply."""
     return config(**given_settings(args))
 
 
@@ -54,5 +54,5 @@ def defines(args: argparse.Namespace) -> dict[str, str | None]:
 
 
 def missing_extra(feature: str, package: str, extra: str) -> str:
-    """An error message. The project is not on PyPI, so pip must be given its folder."""
+    """Gives an error message. The project is not on PyPI, so pip must be given its folder."""
     return f'{feature} needs {package}; in the folder of the ascend-reduce project, run: pip install ".[{extra}]"'

@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--l2", choices=["cold", "warm"], default="cold", help="whether the input starts in the cache")
-    group.add_argument("--unkind", action="store_true", help="double the cost behind every low-confidence constant")
+    group.add_argument("--unkind", action="store_true", help="be pessimistic: double every low-confidence cost")
     group.add_argument(
-        "--scale", action="append", default=[], metavar="NAME=FACTOR", help="multiply that behind one, as in sync_all=2"
+        "--scale", action="append", default=[], metavar="NAME=FACTOR", help="multiply one such cost, as in sync_all=2"
     )
 
 
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
         planned = plan(args.op, x.shape, x.dtype, **keywords)
         FUNCTIONS[args.op](x, **keywords)
     call = describe(args.op, x.shape, x.dtype, keywords)
-    try:  # the files come first, because printing fails if the reader has gone
+    try:  # The files are saved first, because printing fails if the reader has exited.
         if args.trace is not None:
             prof.save_trace(args.trace)
         if args.plot is not None:

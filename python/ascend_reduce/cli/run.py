@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _to_json(array: Array) -> dict[str, Any]:
-    """JSON has no NaN and no infinities, so those are strings."""
+    """JSON has no NaN and no infinities, so those become strings."""
     first = array.ravel()[:JSON_ELEMENTS]
     if is_float(array.dtype):
         elements = [value if math.isfinite(value) else str(value) for value in map(float, first)]

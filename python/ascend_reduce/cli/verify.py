@@ -74,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_options(args: argparse.Namespace) -> None:
-    """Before the run, so that none is wasted and no file is lost."""
+    """Runs before any case, so that a bad option wastes no time and overwrites no file."""
     if args.max_slowdown is not None and args.baseline is None:
         raise ValueError("--max-slowdown needs --baseline")
     check_output("--save", args.save, [*args.cases, args.junit])
@@ -82,13 +82,13 @@ def _check_options(args: argparse.Namespace) -> None:
 
 
 def _open_card(settings: dict[str, Any]) -> tuple[str, bool]:
-    """For the worker process. Also refuses the settings that only the simulator has."""
+    """Runs in the worker process. It also refuses the settings that only the simulator has."""
     config(device="npu", **settings)
     return npu.card()
 
 
 def _choose_device(args: argparse.Namespace, worker: Worker) -> str:
-    """Says what the cases will run on. With a card, ``args.soc`` becomes the card's chip."""
+    """Gives a description of what the cases will run on. With a card, ``args.soc`` becomes the card's chip."""
     asked = Settings(soc=args.soc or current().soc).soc
     if args.device == "sim":
         return f"the simulator ({asked})"
@@ -109,7 +109,7 @@ def _choose_device(args: argparse.Namespace, worker: Worker) -> str:
 
 
 def _find_cann_operators(args: argparse.Namespace, worker: Worker) -> tuple[set[str], str | None]:
-    """The same as ``cann_operators.available``, but nothing if there is no card."""
+    """Gives the result of ``cann_operators.available``. On the simulator, it gives no operators."""
     try:
         return worker.call(cann_operators.available) if args.device == "npu" else (set(), None)
     except WorkerDied as error:
@@ -119,7 +119,7 @@ def _find_cann_operators(args: argparse.Namespace, worker: Worker) -> tuple[set[
 def _choose_cases(args: argparse.Namespace, recorded: dict[str, baseline.Recorded]) -> list[case.Case]:
     cases = [each for path in args.cases for each in case.load(path)]
     cases += [case.parse(text, "--case") for text in args.case]
-    if not cases:  # the built-in cases follow the planners, so the baseline's may no longer be among them
+    if not cases:  # The built-in cases change with the planners, so the baseline's cases are added to them.
         every = [*builtin.cases(), *(record.case for record in recorded.values())]
         cases = list({each.key(): each for each in every}.values())
     if args.baseline is not None and not any(each.key() in recorded for each in cases):
@@ -128,7 +128,7 @@ def _choose_cases(args: argparse.Namespace, recorded: dict[str, baseline.Recorde
 
 
 def _show_progress(text: str) -> None:
-    """The run goes on if nobody reads this any more."""
+    """Prints to stderr. The run continues if the reader has exited."""
     try:
         print(text, end="", file=sys.stderr, flush=True)
     except OSError:
@@ -148,7 +148,7 @@ def _with_progress(record: Record) -> Iterator[case.Case]:
         failed += bool(record.outcomes[-1].problem)
 
 
-def _repeat(args: argparse.Namespace, outcome: Outcome) -> str:
+def _repeat_command(args: argparse.Namespace, outcome: Outcome) -> str:
     words = ["ascend-reduce", "verify", "--case", json.dumps(outcome.case.to_json())]
     for name in ("device", "soc", "cores", "ub_bytes", "seed", "timeout", "baseline", "max_slowdown"):
         if (value := getattr(args, name)) not in (None, "sim"):
@@ -156,8 +156,10 @@ def _repeat(args: argparse.Namespace, outcome: Outcome) -> str:
     return shlex.join(words)
 
 
-def _add(args: argparse.Namespace, record: Record, outcome: Outcome, recorded: baseline.Recorded | None) -> None:
-    """A slowdown past the limit becomes the outcome's problem."""
+def _add_outcome(
+    args: argparse.Namespace, record: Record, outcome: Outcome, recorded: baseline.Recorded | None
+) -> None:
+    """A slowdown above the limit makes the case fail."""
     limit = _DEFAULT_SLOWDOWN if args.max_slowdown is None else args.max_slowdown
     if change := baseline.change(outcome, recorded):
         record.changes.append(change)
@@ -170,7 +172,7 @@ def _print_failures(args: argparse.Namespace, failed: list[Outcome]) -> None:
     for number, outcome in enumerate(failed):
         problem = outcome.problem or ""
         shown = problem if number < _FAILURES_IN_FULL else problem.partition("\n")[0]
-        details = textwrap.indent(f"{shown}\nrepeat with: {_repeat(args, outcome)}", "  ")
+        details = textwrap.indent(f"{shown}\nrepeat with: {_repeat_command(args, outcome)}", "  ")
         print(f"FAILED {outcome.case}\n{details}\n", file=sys.stderr if args.json else sys.stdout)
 
 
@@ -214,7 +216,7 @@ def run(args: argparse.Namespace) -> int:
         runner = Runner(
             worker, checks.Setup(args.device, given_settings(args), args.seed, timed, args.timeout), cann_names
         )
-        files = Files(record, args.save, args.junit, args.baseline, functools.partial(_repeat, args))
+        files = Files(record, args.save, args.junit, args.baseline, functools.partial(_repeat_command, args))
         files.update()
         worker.on_tick = files.update
 
@@ -224,6 +226,6 @@ def run(args: argparse.Namespace) -> int:
         stack.callback(_show_progress, "\x1b[K" if sys.stderr.isatty() else "")
         stack.callback(files.finish)
         for each in _with_progress(record):
-            _add(args, record, runner.run(each), recorded.get(each.key()))
+            _add_outcome(args, record, runner.run(each), recorded.get(each.key()))
             files.update()
     return 1 if record.failed else 0

@@ -24,7 +24,7 @@ def lint(
     include_dirs: Iterable[StrPath] = (),
     types: Sequence[str] = ("half", "float"),
 ) -> list[Finding]:
-    """The findings in the files and folders `paths`, and in the headers that they include, in order of place.
+    """Gives the findings in `paths` and in the headers that they include, sorted by file and line.
 
     A file that leaves ``DTYPE_*`` macros undefined is checked once for each of `types`.
     """

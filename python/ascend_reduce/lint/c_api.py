@@ -21,7 +21,7 @@ class _String(ctypes.Structure):
 
 @functools.cache
 def function(name: str, result: type | None, *arguments: type) -> Any:
-    """A C function, by its name and its types."""
+    """Gives a C function, from its name and its types."""
     return ctypes.CFUNCTYPE(result, *arguments)((name, _LIBRARY))
 
 
@@ -37,11 +37,11 @@ def file_name(file: File) -> str:
 
 
 def spelling(of: Cursor | Type | Diagnostic) -> str:
-    """A declaration's name, a type as it is written, or a diagnostic's message."""
+    """Gives a declaration's name, a type as it is written, or a diagnostic's message."""
     kind = next(kind for kind in (Cursor, Type, Diagnostic) if isinstance(of, kind))
     return _text(f"clang_get{kind.__name__}Spelling", kind, of)
 
 
 def symbol_id(cursor: Cursor) -> str:
-    """The unified symbol resolution: a name that also has the declaration's namespaces."""
+    """Gives a declaration's USR, which is a unique name that includes its namespaces."""
     return _text("clang_getCursorUSR", Cursor, cursor)

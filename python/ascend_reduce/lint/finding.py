@@ -1,4 +1,4 @@
-"""One thing that the lint objects to."""
+"""One problem that the lint has found."""
 
 import os
 from dataclasses import dataclass

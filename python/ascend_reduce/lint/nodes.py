@@ -32,7 +32,7 @@ _SHORT_FLOAT = re.compile(r"ascend_sim::SmallFloat<[\w:]*k(Half|Bfloat16)>")
 
 
 def kind_of(cursor: Cursor) -> CursorKind | None:
-    """None for the few kinds that the library has and its binding lacks."""
+    """Gives None for the few kinds that the library has and its binding lacks."""
     try:
         return cursor.kind
     except ValueError:
@@ -47,7 +47,7 @@ def type_kind(of: Type) -> TypeKind | None:
 
 
 def number_class(of: Type) -> str | None:
-    """One of signed, unsigned (with bool), int128, half, bfloat16_t, float and double; None for other types."""
+    """Gives signed, unsigned (also for bool), int128, half, bfloat16_t, float or double. Other types give None."""
     kind = type_kind(of)
     if kind == TypeKind.RECORD:
         match = _SHORT_FLOAT.fullmatch(spelling(of.get_canonical().get_declaration().type.get_canonical()))
@@ -55,8 +55,8 @@ def number_class(of: Type) -> str | None:
     return _CLASSES.get(kind)
 
 
-def marks(function: Cursor) -> set[str]:
-    """The qualifiers of a function, such as "aicore" and "global". See ascend_sim/lint.h."""
+def qualifiers(function: Cursor) -> set[str]:
+    """Gives the qualifiers of a function, such as "aicore" and "global". See ascend_sim/lint.h."""
     return {spelling(child) for child in function.get_children() if kind_of(child) == CursorKind.ANNOTATE_ATTR}
 
 
@@ -65,7 +65,7 @@ def operands(cursor: Cursor) -> list[Cursor]:
 
 
 def as_written(cursor: Cursor) -> Cursor:
-    """An expression without its parentheses and the conversions that the compiler added."""
+    """Gives an expression without its parentheses and the conversions that the compiler added."""
     while len(inner := operands(cursor)) == 1:
         callee = cursor.referenced if kind_of(cursor) in (CursorKind.CALL_EXPR, CursorKind.MEMBER_REF_EXPR) else None
         converts = callee is not None and kind_of(callee) == CursorKind.CONVERSION_FUNCTION
@@ -76,7 +76,7 @@ def as_written(cursor: Cursor) -> Cursor:
 
 
 def is_constant(cursor: Cursor) -> bool:
-    """Whether the compiler can work an expression out, so that no instruction is needed for it."""
+    """Whether the compiler can evaluate an expression, so that no instruction is needed for it."""
     result = c_api.function("clang_Cursor_Evaluate", ctypes.c_void_p, Cursor)(cursor)
     if result is not None:
         c_api.function("clang_EvalResult_dispose", None, ctypes.c_void_p)(result)
@@ -84,7 +84,7 @@ def is_constant(cursor: Cursor) -> bool:
 
 
 def operator_of(cursor: Cursor) -> int:
-    """libclang's number for a unary or binary operator."""
+    """Gives libclang's number for a unary or binary operator."""
     arity = "Unary" if kind_of(cursor) == CursorKind.UNARY_OPERATOR else "Binary"
     return int(str(c_api.function(f"clang_getCursor{arity}OperatorKind", ctypes.c_int, Cursor)(cursor)))
 

@@ -13,17 +13,17 @@ from ..sim.compiler import INCLUDE_DIR, include_line, preprocess, run_compiler
 from ..sim.tokens import string_literal
 from .c_api import file_name, spelling
 from .finding import Finding
-from .nodes import marks
+from .nodes import qualifiers
 from .tiling import tiling_declarations
 
 _INDEX_NAME = re.compile(r"INDEX|INDICE|AXES|AXIS|_K$")
 _SCOPES = {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
-_TILING_HEADER = str(INCLUDE_DIR / "generated_tiling.h")  # it exists only in memory
+_TILING_HEADER = str(INCLUDE_DIR / "generated_tiling.h")  # This file exists only in memory.
 _GM_ATTRIBUTE = "__attribute__((address_space(1)))"
 
 
 def type_choices(file: Path, flags: Sequence[str], types: Sequence[str]) -> list[dict[str, str]]:
-    """For each run, the ``DTYPE_*`` macros that CANN's build would have defined. Indices are always int32."""
+    """Gives the ``DTYPE_*`` macros that CANN's build would define, one set for each type. Indices are int32."""
     text = preprocess(include_line(file), flags)
     declared = set(re.findall(r"\b(?:typename|class|using)\s+(DTYPE_\w+)", text))
     names = sorted(set(re.findall(r"\b(?:ORIG_)?(DTYPE_[A-Z0-9_]+)\b", text)) - declared)
@@ -34,7 +34,7 @@ def type_choices(file: Path, flags: Sequence[str], types: Sequence[str]) -> list
 
 @functools.cache
 def _system_dirs() -> list[str]:
-    """libclang comes without a standard library, so it borrows the local compiler's."""
+    """libclang comes without a standard library, so it uses that of the local compiler."""
     log = os.fsdecode(run_compiler(["-E", "-v", "-x", "c++", "-"]).stderr)
     return [
         os.path.normpath(line[1:]) for line in log.splitlines() if line.startswith(" /") and Path(line[1:]).is_dir()
@@ -43,7 +43,7 @@ def _system_dirs() -> list[str]:
 
 @functools.cache
 def origin(file: str) -> str:
-    """Whose file this is: the "system"'s, the "simulator"'s or the "user"'s."""
+    """Says where a file comes from: "system", "simulator" or "user"."""
     path = Path(os.path.normpath(file))
     if path.is_relative_to(INCLUDE_DIR):
         return "simulator"
@@ -62,7 +62,7 @@ class Unit:
         self._arguments = ["-x", "c++", "-std=c++17", "-ferror-limit=0", "-nostdinc", "-w", *flags]
         self._arguments += [f"-isystem{folder}" for folder in _system_dirs()]
         self._arguments += ["-include", "ascend_sim/lint.h", "-include", _TILING_HEADER]
-        if any(flag.startswith("-DORIG_DTYPE_") for flag in flags):  # their values would clash with a host's names
+        if any(flag.startswith("-DORIG_DTYPE_") for flag in flags):  # Their values could clash with host code.
             self._arguments += ["-include", "ascend_sim/entry.h"]
         self._tiling = tiling_declarations(file)
         # libclang takes only UTF-8. Other encodings differ from it in comments and literals, which do not matter here.
@@ -85,7 +85,7 @@ class Unit:
         return {Path(name).resolve() for name in [str(self._file), *names] if origin(name) == "user"}
 
     def declarations(self, scope: Cursor | None = None) -> Iterator[Cursor]:
-        """What the user's files declare at namespace scope."""
+        """Gives what the user's files declare at namespace scope."""
         for cursor in (self._parsed.cursor if scope is None else scope).get_children():
             if not is_users(cursor.location):
                 continue
@@ -95,9 +95,9 @@ class Unit:
                 yield cursor
 
     def _instances(self) -> Iterator[str]:
-        """Code that instantiates the template entries that only CANN's build would, with 0 and with 1."""
+        """Only CANN's build instantiates a template entry. This gives code that does so, with the values 0 and 1."""
         for cursor in [] if self.has_host_code else self.declarations():
-            if cursor.kind != CursorKind.FUNCTION_TEMPLATE or "global" not in marks(cursor):
+            if cursor.kind != CursorKind.FUNCTION_TEMPLATE or "global" not in qualifiers(cursor):
                 continue
             kinds = [child.kind for child in cursor.get_children()]
             for number in "01":
@@ -107,7 +107,7 @@ class Unit:
                 yield f"\nconstexpr auto {name} = &{spelling(cursor)}<{arguments}>;"
 
     def _errors(self) -> Iterator[Finding]:
-        """The parser's own objections. In the simulator's headers only its assertions are about the kernel."""
+        """Gives the parser's own errors. In the simulator's headers, only a failed assertion is about the kernel."""
         for diagnostic in self._parsed.diagnostics:
             if diagnostic.severity < Diagnostic.Error:
                 continue

@@ -1,4 +1,4 @@
-"""What the device's compiler refuses inside a function. Each rule looks at one node and names its objection."""
+"""What the device's compiler refuses inside a function. Each rule checks one node of the syntax tree."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,11 +17,11 @@ from .nodes import (
 )
 from .parse import origin
 
-Objections = Iterator[tuple[str, str]]  # the rule's name, and the message
+Violations = Iterator[tuple[str, str]]  # Each is the rule's name and a message.
 
 _SHORT_FLOATS = ("half", "bfloat16_t")
 _DOUBLE = "the device has no double arithmetic; use float, and write literals as 1.0f"
-# CXUnaryOperatorKind's & and *, and CXBinaryOperatorKind's = and comma: they move a value and compute nothing.
+# These operators move a value and compute nothing: & and * in CXUnaryOperatorKind, = and , in CXBinaryOperatorKind.
 _MOVES = {CursorKind.UNARY_OPERATOR: (5, 6), CursorKind.BINARY_OPERATOR: (22, 33)}
 
 _FORBIDDEN = {
@@ -35,11 +35,11 @@ _FORBIDDEN = {
 }
 
 
-def _forbidden(cursor: Cursor) -> Objections:
+def _forbidden(cursor: Cursor) -> Violations:
     yield _FORBIDDEN[cursor.kind]
 
 
-def _conversion(cursor: Cursor, source: str | None, target: str | None) -> Objections:
+def _conversion(cursor: Cursor, source: str | None, target: str | None) -> Violations:
     pair = {source, target}
     if None in pair or len(pair) == 1:
         return
@@ -54,7 +54,7 @@ def _conversion(cursor: Cursor, source: str | None, target: str | None) -> Objec
         )
 
 
-def _cast(cursor: Cursor) -> Objections:
+def _cast(cursor: Cursor) -> Violations:
     inner = operands(cursor)
     if len(inner) != 1:
         return
@@ -65,12 +65,12 @@ def _cast(cursor: Cursor) -> Objections:
         yield "address-space", "a cast cannot add or drop __gm__; write __gm__ in both pointer types"
 
 
-def _short_float_arithmetic(arguments: list[Cursor]) -> Objections:
+def _short_float_arithmetic(arguments: list[Cursor]) -> Violations:
     for name in {number_class(as_written(argument).type) for argument in arguments}.intersection(_SHORT_FLOATS):
         yield "half-arithmetic", f"the scalar unit cannot compute with or compare {name}; convert it to float first"
 
 
-def _operator(cursor: Cursor) -> Objections:
+def _operator(cursor: Cursor) -> Violations:
     if cursor.kind in _MOVES and operator_of(cursor) in _MOVES[cursor.kind]:
         return
     inner = operands(cursor)
@@ -82,7 +82,7 @@ def _operator(cursor: Cursor) -> Objections:
     yield from _short_float_arithmetic(inner)
 
 
-def _call(cursor: Cursor) -> Objections:
+def _call(cursor: Cursor) -> Violations:
     """half and bfloat16_t are classes here, so their operators and conversions are calls."""
     callee = cursor.referenced
     if callee is None or callee.location.file is None or origin(file_name(callee.location.file)) != "simulator":
@@ -98,8 +98,8 @@ def _call(cursor: Cursor) -> Objections:
         yield from _short_float_arithmetic(arguments)
 
 
-def variable(cursor: Cursor) -> Objections:
-    """For locals, parameters and fields."""
+def variable(cursor: Cursor) -> Violations:
+    """Checks a local variable, a parameter or a field."""
     declared = cursor.type.get_canonical()
     if type_kind(declared) == TypeKind.VARIABLEARRAY:
         yield "variable-array", "the size of an array must be a constant"
@@ -113,23 +113,23 @@ def variable(cursor: Cursor) -> Objections:
         yield "library", f"{spelling(cursor.type)} is from the host's library, which the device lacks"
 
 
-def _local(cursor: Cursor) -> Objections:
+def _local(cursor: Cursor) -> Violations:
     yield from variable(cursor)
     if cursor.storage_class == StorageClass.STATIC and is_mutable(cursor):
         yield "static", f"the static local {spelling(cursor)} has nowhere to live on the device; pass it in"
 
 
 def is_mutable(cursor: Cursor) -> bool:
-    """Of a variable. libclang gives an array's const to the array or to its element, as it was written."""
+    """Whether a variable is not const. libclang puts an array's const on the array or on its element, as written."""
     declared = cursor.type.get_canonical()
     while type_kind(declared) == TypeKind.CONSTANTARRAY and not declared.is_const_qualified():
         declared = declared.element_type
     return not declared.is_const_qualified()
 
 
-RULES: dict[CursorKind, Callable[[Cursor], Objections]] = {
+RULES: dict[CursorKind, Callable[[Cursor], Violations]] = {
     **dict.fromkeys(_FORBIDDEN, _forbidden),
-    CursorKind.UNEXPOSED_EXPR: _cast,  # as libclang shows an implicit conversion
+    CursorKind.UNEXPOSED_EXPR: _cast,  # This is how libclang shows an implicit conversion.
     CursorKind.CSTYLE_CAST_EXPR: _cast,
     CursorKind.CXX_STATIC_CAST_EXPR: _cast,
     CursorKind.CXX_REINTERPRET_CAST_EXPR: _cast,

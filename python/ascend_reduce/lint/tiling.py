@@ -17,7 +17,7 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 def tiling_declarations(kernel: Path) -> str:
-    """C++ source. It is read from the host's text, since a lint must not run the code that it checks."""
+    """Gives C++ source. It is taken from the text of the host code, because a lint must not run what it checks."""
     hosts = [folder.with_name("op_host") for folder in kernel.parents if folder.name == "op_kernel"][:1]
     files = sorted(file for host in hosts for suffix in ("h", "cpp") for file in host.rglob(f"[!.]*.{suffix}"))
     text = _COMMENT.sub("", "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files))

@@ -1,4 +1,4 @@
-"""Finds a file's device code, and puts every node of it to the rules.
+"""Finds a file's device code, and applies the rules to every node of it.
 
 Device code is each function marked ``__aicore__`` or ``__global__``, and whatever those call. A call leads to the
 instance of a template, with its real types, so a template is checked as written and once more for each use.
@@ -10,9 +10,9 @@ from clang.cindex import Cursor, CursorKind, TypeKind
 
 from .c_api import file_name, spelling, symbol_id
 from .finding import Finding
-from .nodes import as_written, kind_of, marks, points_to_global_memory, type_kind
+from .nodes import as_written, kind_of, points_to_global_memory, qualifiers, type_kind
 from .parse import Unit, is_users, origin
-from .rules import RULES, Objections, is_mutable, variable
+from .rules import RULES, Violations, is_mutable, variable
 
 _FUNCTIONS = {
     CursorKind.FUNCTION_DECL,
@@ -40,7 +40,7 @@ def check_unit(unit: Unit) -> list[Finding]:
         if kind_of(cursor) == CursorKind.VAR_DECL and not unit.has_host_code:
             walk.report(cursor, _global(cursor))
         walk.declaration(cursor)
-    entries = [cursor for cursor in declarations if kind_of(cursor) in _FUNCTIONS and "global" in marks(cursor)]
+    entries = [cursor for cursor in declarations if kind_of(cursor) in _FUNCTIONS and "global" in qualifiers(cursor)]
     for entry in entries:
         for parameter in entry.get_children():
             if kind_of(parameter) == CursorKind.PARM_DECL:
@@ -48,12 +48,12 @@ def check_unit(unit: Unit) -> list[Finding]:
     defined = [entry for entry in entries if entry.is_definition()]
     if len(defined) > 1 and "KERNEL_TASK_TYPE" not in unit.text:
         message = "in a file with several kernels each needs a type: __vector__, or KERNEL_TASK_TYPE_DEFAULT"
-        for entry in [entry for entry in defined if "typed" not in marks(entry)][-1:]:
+        for entry in [entry for entry in defined if "typed" not in qualifiers(entry)][-1:]:
             walk.report(entry, [("kernel-type", message)])
     return unit.errors + walk.findings
 
 
-def _global(cursor: Cursor) -> Objections:
+def _global(cursor: Cursor) -> Violations:
     if any(kind_of(node) == CursorKind.STRING_LITERAL for node in cursor.walk_preorder()):
         yield (
             "global",
@@ -63,7 +63,7 @@ def _global(cursor: Cursor) -> Objections:
         yield "global", f"the global {spelling(cursor)} is host data; make it constexpr, or pass it in"
 
 
-def _kernel_argument(parameter: Cursor) -> Objections:
+def _kernel_argument(parameter: Cursor) -> Violations:
     declared = parameter.type.get_canonical()
     kind = type_kind(declared)
     if kind == TypeKind.POINTER and not points_to_global_memory(declared):
@@ -86,8 +86,8 @@ def _is_plain(record: Cursor) -> bool:
     )
 
 
-def _needs_a_core(function: Cursor) -> bool:
-    """The simulator gives each such call its source line as a last parameter."""
+def _is_device_call(function: Cursor) -> bool:
+    """Whether it is an Ascend C call. In the simulator, each of those has its source line as the last parameter."""
     parameters = list(function.get_arguments())
     return symbol_id(function).startswith("c:@N@AscendC@") and bool(parameters) and spelling(parameters[-1]) == "site"
 
@@ -99,12 +99,12 @@ class _Walk:
         self._seen_on_host: set[int] = set()
         self._callers: list[str] = []
 
-    def report(self, cursor: Cursor, objections: Iterable[tuple[str, str]]) -> None:
-        self.findings += [Finding.at(cursor.location, *each) for each in objections if is_users(cursor.location)]
+    def report(self, cursor: Cursor, violations: Iterable[tuple[str, str]]) -> None:
+        self.findings += [Finding.at(cursor.location, *each) for each in violations if is_users(cursor.location)]
 
     def declaration(self, cursor: Cursor) -> bool:
         """Checks the device code in a function or a class, and says whether there was any."""
-        if kind_of(cursor) in _FUNCTIONS and marks(cursor):
+        if kind_of(cursor) in _FUNCTIONS and qualifiers(cursor):
             self._function(cursor)
             return True
         if kind_of(cursor) not in _CLASSES:
@@ -119,7 +119,7 @@ class _Walk:
                 self._node(member)
             elif member.is_virtual_method():
                 self.report(member, [("virtual", "the device has no virtual functions; use a template")])
-            elif kind_of(member) == CursorKind.DESTRUCTOR:  # its calls are not in the tree
+            elif kind_of(member) == CursorKind.DESTRUCTOR:  # The syntax tree does not show calls of a destructor.
                 self._require_qualifier(member)
         return on_device
 
@@ -132,9 +132,9 @@ class _Walk:
             callee = node.referenced if kind_of(node) == CursorKind.CALL_EXPR else None
             if callee is None or callee.location.file is None or origin(file_name(callee.location.file)) == "system":
                 continue
-            if _needs_a_core(callee):
+            if _is_device_call(callee):
                 self._require_qualifier(host_function)
-            elif "global" in marks(callee):
+            elif "global" in qualifiers(callee):
                 self._function(callee)
             elif callee.hash not in self._seen_on_host:
                 self._seen_on_host.add(callee.hash)
@@ -158,7 +158,7 @@ class _Walk:
         children: Iterable[Cursor] = cursor.get_children()
         if kind == CursorKind.CALL_EXPR:
             self.report(cursor, self._call(cursor))
-            if spelling(cursor) in _DEVICE_LIBRARY:  # a variadic call widens float to double only on the host
+            if spelling(cursor) in _DEVICE_LIBRARY:  # A variadic call widens float to double only on the host.
                 children = map(as_written, children)
         elif kind == CursorKind.DECL_REF_EXPR:
             self._reference(cursor.referenced)
@@ -188,9 +188,9 @@ class _Walk:
             self._function(callee)
 
     def _require_qualifier(self, function: Cursor) -> bool:
-        """A lambda has a rule of its own, and what the compiler writes runs wherever it is used."""
+        """A lambda has its own rule. A function that the compiler generates needs no qualifier."""
         in_lambda = spelling(function.semantic_parent).startswith("(lambda")
-        if marks(function) or function.is_default_method() or in_lambda:
+        if qualifiers(function) or function.is_default_method() or in_lambda:
             return True
         self.report(function, [("host-function", f"{spelling(function)} runs on the device, so it needs __aicore__")])
         return False

@@ -1,4 +1,4 @@
-"""Operator calls on NumPy arrays, which are copied to the card and back."""
+"""Calls operators on NumPy arrays, which are copied to the card and back."""
 
 import contextlib
 import ctypes
@@ -21,8 +21,8 @@ _TO_DEVICE, _TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0
 # A short kernel is timed over enough launches to take this long, so that the cost of the two events matters little.
 _TIMED_MICROSECONDS = 1000
-_MOST_TIMED_LAUNCHES = 32
-# An output starts as this, so that a kernel that skips a part cannot pass on what an earlier call left there.
+_MAX_TIMED_LAUNCHES = 32
+# Each output is first filled with this byte. Otherwise an earlier call's result could hide a part that a kernel skips.
 _UNWRITTEN = 0xA5
 
 
@@ -35,7 +35,7 @@ class _Call(contextlib.ExitStack):
         self.stream = self.create_stream()
 
     def create_stream(self) -> c_void_p:
-        def destroy(error_type: object, *_: object) -> None:  # the usual call would wait for a kernel that hangs
+        def destroy(error_type: object, *_: object) -> None:  # The usual call would wait for a hung kernel.
             native = self.library.native
             (native.aclrtDestroyStream if error_type is None else native.aclrtDestroyStreamForce)(stream)
 
@@ -66,14 +66,14 @@ class _Call(contextlib.ExitStack):
         self.copy(address, array.ctypes.data, array.nbytes, _TO_DEVICE)
         return Tensor(address, array.shape, array.dtype)
 
-    def reserve(self, array: NDArray[Any]) -> Tensor:
+    def allocate_output(self, array: NDArray[Any]) -> Tensor:
         address, count = self.allocate(array.nbytes), c_size_t(array.nbytes)
         self.library.call("aclrtMemset", c_void_p(address), count, _UNWRITTEN, count)
         return Tensor(address, array.shape, array.dtype)
 
     @contextlib.contextmanager
     def waiting(self, stream: c_void_p) -> Iterator[None]:
-        """Waits for the work that the block puts on the stream. After an error too, since memory is freed next."""
+        """Waits for the work that the block puts on the stream. It waits after an error too, to free memory safely."""
         try:
             yield
         except BaseException:
@@ -95,8 +95,10 @@ class _Call(contextlib.ExitStack):
                 self.library.call("aclrtRecordNotify", notify, other)
 
     def time(self, prepare: Prepare, workspace: int, count: int) -> float:
-        """Microseconds for one of ``count`` launches. All are queued before the first starts, so the card never waits
-        for the host between the two events."""
+        """Gives the mean time of ``count`` launches, in microseconds.
+
+        All launches are queued before the first one starts, so the card never waits for the host.
+        """
         calls = [self.enter_context(prepare()) for _ in range(count)]
         start, end = self.create("Event"), self.create("Event")
         with self.waiting(self.stream), self.blocked():
@@ -110,7 +112,7 @@ class _Call(contextlib.ExitStack):
 
     def measure(self, prepare: Prepare, workspace: int) -> float:
         once = self.time(prepare, workspace, 1)
-        count = min(int(_TIMED_MICROSECONDS / max(once, 1)), _MOST_TIMED_LAUNCHES)
+        count = min(int(_TIMED_MICROSECONDS / max(once, 1)), _MAX_TIMED_LAUNCHES)
         return self.time(prepare, workspace, count) if count > 1 else once
 
 
@@ -133,7 +135,7 @@ def run(
     ``Library.prepare`` explains ``provider``.
     """
     with _Call() as call:
-        results = [call.reserve(output) for output in outputs]
+        results = [call.allocate_output(output) for output in outputs]
         arguments = [*(each if isinstance(each, list) else call.upload(each) for each in inputs), *attributes, *results]
         prepare = functools.partial(call.library.prepare, operator, arguments, provider)
         with prepare() as prepared, call.waiting(call.stream):

@@ -12,7 +12,7 @@ from .library import Library, installed
 
 _ALREADY_INITIALISED = 100002
 _NO_TIMEOUT = -1
-_LONGEST_TIMEOUT = 1000  # seconds; CANN's own default on A2 and A3 is only a little longer
+_LONGEST_TIMEOUT = 1000  # This is in seconds. CANN's own default on A2 and A3 is only a little longer.
 
 # The host waits this much longer than the card lets a kernel run, so that the card can report the timeout itself.
 WAIT_MARGIN_SECONDS = 10
@@ -24,7 +24,7 @@ class _Connection:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.process = os.getpid()
-        self.chosen_devices = 0  # CANN counts each aclrtSetDevice
+        self.chosen_devices = 0  # CANN counts the calls of aclrtSetDevice, and each needs a reset.
         self.wait_ms = _NO_TIMEOUT
         self.started_acl = True
         try:
@@ -32,14 +32,14 @@ class _Connection:
         except DeviceError as error:
             if error.status != _ALREADY_INITIALISED:
                 raise
-            self.started_acl = False  # torch_npu did, for example, and it will also finalise ACL
+            self.started_acl = False  # Another library, such as torch_npu, has started ACL and will finalise it.
 
     def close(self) -> None:
-        if self.process != os.getpid():  # a forked child must not close its parent's device
+        if self.process != os.getpid():  # A forked child must not close its parent's device.
             return
         for _ in range(self.chosen_devices):
             self.library.native.aclrtResetDevice(0)
-        if self.started_acl:  # unlike aclFinalize, this leaves ACL running for a library that called aclInit after us
+        if self.started_acl:  # Unlike aclFinalize, this keeps ACL running for a library that called aclInit later.
             self.library.native.aclFinalizeReference(None)
 
 
@@ -48,14 +48,14 @@ _lock = threading.Lock()
 
 
 def connect() -> Library:
-    """The library, with a card current on this thread: the one that it has chosen, or else the first."""
+    """Gives the library, and makes sure that this thread has a card. If it has chosen none, it gets the first."""
     library = installed()
     try:
         with _lock:
             if library not in _connections:
                 _connections[library] = _Connection(library)
             if library.native.aclrtGetDevice(byref(ctypes.c_int32())) != 0:
-                library.native.aclGetRecentErrMsg()  # reading it clears it
+                library.native.aclGetRecentErrMsg()  # Reading the message clears it.
                 library.call("aclrtSetDevice", 0)
                 _connections[library].chosen_devices += 1
     except DeviceError as error:
@@ -71,7 +71,7 @@ def disconnect() -> None:
 
 
 def card() -> tuple[str, bool]:
-    """The chip's name, and whether the runtime is the simulated one. Raises DeviceError if there is none."""
+    """Gives the chip's name, and whether the runtime is the simulated one. Raises DeviceError if there is no card."""
     library = connect()
     if not (name := library.native.aclrtGetSocName()):
         raise DeviceError("no NPU can be used: aclrtGetSocName does not name the card's chip")

@@ -1,4 +1,4 @@
-"""The error of everything that uses a card."""
+"""The error that any use of a card may raise."""
 
 
 class DeviceError(OSError):

@@ -1,7 +1,7 @@
 """Loads the package's ``libcust_opapi.so`` and calls into it.
 
-The library is opened by its full path and privately, and the ACL runtime is reached only through it. So another
-package's library is never taken for it, and the simulated runtime and CANN's can never be mixed.
+The library is opened by its full path, with RTLD_LOCAL, and the ACL runtime is reached only through it. So it cannot be
+confused with the library of another package, and the simulated runtime cannot be mixed with CANN's.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from .errors import DeviceError
 from .search import find_library
 
 SIMULATED_HOME = Path(_core.__file__).parent
-"""Stands in for CANN's folder. With ``ASCEND_HOME_PATH`` set to it, ``device="npu"`` runs on the simulated runtime."""
+"""It can replace CANN's folder. With ``ASCEND_HOME_PATH`` set to it, ``device="npu"`` runs on the simulated runtime."""
 
 FORMAT_ND = 2
 _TYPE_CODES = {name: code for name, (_, _, code) in _core.type_names().items()}
@@ -119,7 +119,7 @@ _on_a_card: Library | None = None
 
 
 def installed() -> Library:
-    """The package that CANN itself finds first. CANN looks once in a process, so on a card the answer never changes."""
+    """Gives the package that CANN finds first. CANN searches once in a process, so on a card this never changes."""
     global _on_a_card
     if _on_a_card is not None:
         return _on_a_card

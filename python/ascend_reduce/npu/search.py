@@ -11,19 +11,19 @@ from .errors import DeviceError
 
 _VENDOR = "ascend_reduce"
 _LIBRARY = "op_api/lib/libcust_opapi.so"
-_OUR_SYMBOL = b"aclnnArgTopK"  # no operator of CANN has this name
+_OUR_SYMBOL = b"aclnnArgTopK"  # No operator of CANN has this name.
 
 
 def _vendor_folders(opp: str, home: str) -> Iterator[Path]:
     """CANN uses only ASCEND_OPP_PATH. The simulated runtime needs no variable but ASCEND_HOME_PATH."""
     if opp:
         yield Path(opp, "vendors")
-    if home and os.access(Path(home, "include/ascend_sim"), os.F_OK):  # unlike exists(), this never raises
+    if home and os.access(Path(home, "include/ascend_sim"), os.F_OK):  # Unlike exists(), this never raises.
         yield Path(home, "opp/vendors")
 
 
 def _listed(config: Path) -> list[str]:
-    """The names in the first line such as ``load_priority=a,b``. Like CANN, this keeps any spaces around them."""
+    """Gives the names in the first line like ``load_priority=a,b``. Like CANN, this keeps any spaces around them."""
     for line in config.read_text("utf-8", "surrogateescape").splitlines():
         if "priority" in line and not line.startswith("#"):
             return [name for name in line.partition("=")[2].split(",") if name]
@@ -38,10 +38,10 @@ def _no_permission(error: PermissionError) -> str:
 
 
 def find_library(custom: str, opp: str, home: str) -> Path:
-    """The package's aclnn library. The arguments are ASCEND_CUSTOM_OPP_PATH, ASCEND_OPP_PATH and ASCEND_HOME_PATH."""
+    """Finds the package's aclnn library, from ASCEND_CUSTOM_OPP_PATH, ASCEND_OPP_PATH and ASCEND_HOME_PATH."""
     packages = [Path(entry) for entry in custom.split(":") if entry]
     places = list(packages)
-    causes = []  # CANN skips a package that it cannot use, so these matter only if no other is found
+    causes = []  # CANN skips a package that it cannot use, so these matter only if no other is found.
     for vendors in _vendor_folders(opp, home):
         places.append(vendors / _VENDOR)
         try:
@@ -54,7 +54,7 @@ def find_library(custom: str, opp: str, home: str) -> Path:
             causes.append(_no_permission(error))
     for package in packages:
         try:
-            content = (package / _LIBRARY).read_bytes()  # loading another vendor's library would run its code
+            content = (package / _LIBRARY).read_bytes()  # Loading another vendor's library would run its code.
         except PermissionError as error:
             causes.append(_no_permission(error))
         except OSError:

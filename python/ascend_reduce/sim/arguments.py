@@ -13,7 +13,7 @@ from ..dtypes import to_dtype
 
 @dataclass(frozen=True)
 class Parameter:
-    """One parameter of an entry. `dtype` is its type, or for a pointer its element's; a struct is a void type."""
+    """One parameter of an entry. For a pointer, `dtype` is the element's type. For a struct, it is a void type."""
 
     name: str
     is_pointer: bool
@@ -32,7 +32,7 @@ class Parameter:
         return f"{self.name}: {element}{'*' if self.is_pointer else ''}"
 
     def convert(self, value: object) -> NDArray[Any] | None:
-        """An array over the memory that a pointer points to, or over a value's bytes. None is the null pointer."""
+        """Gives an array with the memory behind a pointer, or with a value's bytes. None stands for a null pointer."""
         if self.is_pointer:
             return None if value is None else self._memory(value)
         if self.is_struct:

@@ -13,13 +13,13 @@ from .tokens import Token, closing, location, string_literal, tokenize
 
 _OPENING = re.compile(r"<<\s*<")
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
-# What may stand before a leading `::` or a `(` without being part of the kernel's name.
+# These words may come before a leading `::` or a `(`, and are not part of the kernel's name.
 _KEYWORDS = {"return", "else", "do"}
 
 
 @dataclass(frozen=True)
 class _Launch:
-    """Indexes of tokens."""
+    """The positions of a launch's parts in the list of tokens."""
 
     name: int
     opening: int  # the `<<` of `<<<`
@@ -37,7 +37,7 @@ def rewrite_launches(text: str) -> str:
     for match in _OPENING.finditer(text):
         at = bisect_left(starts, match.start())
         if starts[at : at + 1] != [match.start()] or (at > 0 and tokens[at - 1].text == "operator"):
-            continue  # inside a literal, or the name of a template's operator<<
+            continue  # The match is inside a literal, or it is the name of a template's operator<<.
         launch = _parse(text, tokens, at)
         if tokens[launch.name].start < done:
             raise CompileError(f"{location(text, match.start())}: error: a launch cannot be part of another")
@@ -47,7 +47,7 @@ def rewrite_launches(text: str) -> str:
 
 
 def _call(text: str, tokens: list[Token], launch: _Launch) -> str:
-    """What replaces everything from the name to `>>>`. The lambda lets template arguments still be deduced."""
+    """Gives the text that replaces everything from the name to `>>>`. The lambda keeps template deduction working."""
 
     def spelled(part: list[Token]) -> str:
         return string_literal("".join(token.text for token in part))
@@ -101,7 +101,7 @@ def _name_start(tokens: list[Token], at: int) -> int:
 
 
 def _group_start(tokens: list[Token], at: int) -> int:
-    """The bracket that the one at `at` closes. Angle brackets count only outside other brackets."""
+    """Finds the opening bracket that belongs to the one at `at`. Angle brackets count only outside others."""
     last = tokens[at].text
     first = _BRACKETS.get(last, "<")
     at -= 1

@@ -31,19 +31,19 @@ INCLUDE_DIR = PACKAGE_DIR / "include"
 LIBRARY_DIR = PACKAGE_DIR / "lib"
 CMAKE_DIR = PACKAGE_DIR / "cmake"
 
-# Kernels pun types freely, and a fused multiply-add would make results depend on the host.
+# Kernels often read memory through another type, and a fused multiply-add would make results depend on the host.
 _FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
 
 
 def cache_dir() -> Path:
-    """Where builds are kept. It is safe to delete."""
+    """Gives the folder in which builds are kept. It is safe to delete."""
     if chosen := os.environ.get("ASCEND_REDUCE_CACHE"):
         return Path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ascend-reduce"
 
 
 def search_flags(defines: Mapping[str, object] | None, include_dirs: Iterable[StrPath]) -> list[str]:
-    """The compiler's options for a user's macros and header folders, and for the simulator's headers."""
+    """Gives the compiler's options for a user's macros and header folders, and for the simulator's headers."""
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError(f"include_dirs is a list of folders, not one: write [{os.fspath(include_dirs)!r}]")
     if not isinstance(defines, Mapping | None):
@@ -57,7 +57,7 @@ def search_flags(defines: Mapping[str, object] | None, include_dirs: Iterable[St
 
 
 def source_file(path: StrPath) -> Path:
-    """The absolute path of a file that a compiler can read."""
+    """Gives the absolute path of a file, and raises if a compiler could not read it."""
     file = Path(path).absolute()
     with file.open("rb") as stream:
         if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
@@ -66,7 +66,7 @@ def source_file(path: StrPath) -> Path:
 
 
 def include_line(path: StrPath) -> str:
-    """The directive that includes a user's file. C++ has no escapes there, only two kinds of quotes."""
+    """Gives the directive that includes a user's file. C++ has no escapes in it, but two kinds of quotes."""
     name = str(source_file(path))
     if re.search(r'[\r\n]|".*>|>.*"', name):
         raise ValueError(f'C++ cannot include a path with a line break, or with both " and >: {name!r}')
@@ -79,8 +79,8 @@ def preprocess(text: str, flags: Sequence[str]) -> str:
 
 
 def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
-    """Compiles preprocessed `units` into a shared library, unless the cache has it. Safe from many processes."""
-    compile_flags = [*_FLAGS, optimization, "-gdwarf-4", "-g1"]  # line tables give a crash its line
+    """Compiles preprocessed `units` into a shared library, unless the cache has it. Processes may share the cache."""
+    compile_flags = [*_FLAGS, optimization, "-gdwarf-4", "-g1"]  # A crash's line comes from the line tables.
     link = ["-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
     link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
     key = repr((_compiler_version(_compiler()), _core.__version__, compile_flags, link, units))
@@ -90,7 +90,7 @@ def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
         return folder / f"{prefix}-{_digest(file.read_bytes())}.so"
 
     for entry in folder.glob(f"{prefix}-*.so"):
-        with contextlib.suppress(FileNotFoundError):  # another process has just removed it
+        with contextlib.suppress(FileNotFoundError):  # Another process may have just removed it.
             if entry == entry_for(entry):
                 return entry
             entry.unlink()

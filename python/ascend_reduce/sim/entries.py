@@ -1,4 +1,4 @@
-"""Builds one entry of a kernel file into a library that describes itself."""
+"""Builds one entry of a kernel file into a library, which also describes the entry's parameters."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,11 +36,11 @@ class _Declaration:
 class Built:
     entry: str
     library: Path
-    parameters: list[str]  # their names, as far as the source shows them
+    parameters: list[str]  # The name of a parameter is empty if the source does not show it.
 
 
 def build_entry(path: StrPath, chosen: str | None, flags: Sequence[str], tiling_key: int, prelude: str = "") -> Built:
-    """If no entry is chosen, it is the one that is named after the file, or else the only one."""
+    """If `chosen` is None, this builds the entry that is named after the file, or else the file's only entry."""
     entry = re.sub(r"\W", "_", Path(path).stem) if chosen is None else chosen
     spelled = _ENTRY.fullmatch(entry)
     if spelled is None:
@@ -78,7 +78,7 @@ def _declarations(text: str) -> Iterator[_Declaration]:
             if tokens[at].text == "(" and tokens[at - 1].text not in ("__attribute__", "("):
                 try:
                     parameters = split_arguments(tokens[at + 1 : closing(tokens, at)])
-                except IndexError:  # the compiler will say what is wrong
+                except IndexError:  # The compiler will say what is wrong.
                     break
                 is_template = any(token.text == "template" for token in tokenize(before))
                 yield _Declaration(tokens[at - 1].text, is_template, list(map(_parameter_name, parameters)))
@@ -92,7 +92,7 @@ def _parameter_name(tokens: list[Token]) -> str:
 
 
 def _template_arguments(text: str, tiling_key: int) -> str:
-    """What the key stands for, by the file's ASCENDC_TPL_ARGS_DECL. See template_argument.h."""
+    """Decodes the key into template arguments, by the file's ASCENDC_TPL_ARGS_DECL. See template_argument.h."""
     arguments = []
     for index, kind in enumerate(re.findall(r"::ascend_sim::tpl::(Type|Value)Parameter\(", text)):
         value = f"::ascend_sim::tpl::Unpack(kAscendSimTemplate, {index}, {tiling_key}ULL)"

@@ -1,4 +1,4 @@
-"""The error that source which does not build raises, and its text."""
+"""The error for source that does not compile, and its message."""
 
 import re
 from pathlib import Path
@@ -18,7 +18,7 @@ class CompileError(ValueError):
 
 
 def explain(message: str, own_headers: Path) -> str:
-    """A compiler's message, under a line that has its first error and the place in the user's source that caused it."""
+    """Adds a first line to a compiler's message. It has the first error, and the user's line that caused it."""
     lines = message.splitlines()
     rest = [f"... and {len(lines) - _MESSAGE_LINES} more lines"] if len(lines) > _MESSAGE_LINES else []
     rest += [f"note: {note}" for pattern, note in _NOTES.items() if re.search(pattern, message)]
@@ -27,7 +27,7 @@ def explain(message: str, own_headers: Path) -> str:
 
 
 def _first_error(lines: list[str], own_headers: Path) -> str:
-    """g++ lists the uses of a template before its error and clang after it, both from the innermost out."""
+    """g++ lists the uses of a template before the error, and clang after it. Both list the innermost first."""
     placed = [found for line in lines if (found := _PLACED.fullmatch(line))]
     for at, found in enumerate(placed):
         if error := _ERROR.fullmatch(found["text"]):

@@ -1,4 +1,4 @@
-"""A user's kernel: built from its file, and launched on arrays."""
+"""Builds a user's kernel from its file, and launches it on arrays."""
 
 import numbers
 from collections.abc import Iterable, Mapping
@@ -36,7 +36,7 @@ class Kernel:
             KernelFault: The kernel did something that is wrong on a device.
             TypeError: A wrong number or kind of arguments.
         """
-        blocks = _bounded("block_dim", block_dim, 1, _core.MAX_BLOCK_DIM)
+        blocks = _integer_in_range("block_dim", block_dim, 1, _core.MAX_BLOCK_DIM)
         if len(arguments) != len(self._parameters):
             raise TypeError(f"{self!r} takes {len(self._parameters)} arguments after block_dim; got {len(arguments)}")
         converted = [parameter.convert(value) for parameter, value in zip(self._parameters, arguments, strict=True)]
@@ -69,13 +69,13 @@ def build(
     Raises:
         CompileError: With the compiler's message.
     """
-    key = _bounded("tiling_key", tiling_key, 0, 2**64 - 1)
+    key = _integer_in_range("tiling_key", tiling_key, 0, 2**64 - 1)
     flags = search_flags(defines, include_dirs) + ([STATIC_SHAPE_FLAG] if static_shape else [])
     built = build_entry(path, entry, flags, key)
     return Kernel(built.entry, _core.Kernel(built.library, built.entry, key, bool(auto_sync)), built.parameters)
 
 
-def _bounded(name: str, value: object, lowest: int, highest: int) -> int:
+def _integer_in_range(name: str, value: object, lowest: int, highest: int) -> int:
     if not isinstance(value, numbers.Integral) or isinstance(value, bool):
         raise TypeError(f"{name} must be an integer; got {type(value).__name__}")
     if not lowest <= int(value) <= highest:

@@ -12,7 +12,7 @@ _CANN_NAMES = {ascend_c: cann for ascend_c, cann, _ in _core.type_names().values
 
 
 def define_flags(defines: Mapping[str, object]) -> list[str]:
-    """The compiler's options. As in CANN's build, DTYPE_X brings ORIG_DTYPE_X and FORMAT_X, unless those are given."""
+    """Gives the -D options. As in CANN's build, DTYPE_X also sets the defaults of ORIG_DTYPE_X and FORMAT_X."""
     defines = {name: _element(value) if str(name).startswith("DTYPE_") else value for name, value in defines.items()}
     implied: dict[str, object] = {}
     for name, value in defines.items():
@@ -22,7 +22,7 @@ def define_flags(defines: Mapping[str, object]) -> list[str]:
 
 
 def _element(value: object) -> object:
-    """Ascend C's name for a NumPy type, or for its name. Anything else stays as it is."""
+    """Turns a NumPy type, or its name, into the name in Ascend C. Any other value is returned unchanged."""
     is_type = isinstance(value, type) and issubclass(value, np.generic)
     return _ASCEND_C_NAMES.get(str(np.dtype(value) if is_type else value), value)  # type: ignore[call-overload]
 

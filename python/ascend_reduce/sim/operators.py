@@ -1,4 +1,4 @@
-"""A user's whole operator: its registration, inference, tiling and kernel."""
+"""Builds and runs a user's whole operator, with its registration, inference, tiling and kernel."""
 
 import itertools
 import re

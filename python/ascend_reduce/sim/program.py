@@ -1,4 +1,4 @@
-"""A whole program, with its main, its ACL calls and its launches."""
+"""Builds and runs a whole program, with its main, its ACL calls and its launches."""
 
 import contextlib
 import dataclasses
@@ -18,8 +18,8 @@ from .chevrons import rewrite_launches
 from .compiler import StrPath, build_library, include_line, preprocess, search_flags
 from .errors import CompileError
 
-# C++ may not call main, so this reaches it by its symbol. As a library, the program can be profiled. With noexcept,
-# an exception that leaves main ends the process in the C++ runtime's way, with its message.
+# C++ may not call main, so this calls it by its symbol. The program is built as a library, so that it can be profiled.
+# With noexcept, an exception that leaves main makes the C++ runtime print its message and end the process.
 _START = """
 #define SPELLED(prefix) #prefix
 #define SYMBOL(prefix) SPELLED(prefix) "main"
@@ -53,9 +53,9 @@ def build_program(paths: Sequence[StrPath], defines: Mapping[str, object], inclu
 
 
 def run_program(request: Request) -> int:
-    """Runs it in a process of its own, which it may end as it likes. Returns the status, or minus a signal's number.
+    """Runs the program in a child process. Returns its exit status, or the negative number of the signal that ended it.
 
-    That process ends when this call does, however that happens.
+    The child always ends when this call ends, even if this process is killed.
     """
     reader, writer = os.pipe()
     with os.fdopen(reader, "rb"), os.fdopen(writer, "wb") as keeps_alive:
@@ -69,7 +69,7 @@ def run_program(request: Request) -> int:
 
 
 def _report(request: Request, launches: Profile) -> None:
-    """The trace comes first, because printing ends the process if the reader has gone."""
+    """The trace is saved first, because printing ends the process if the reader has exited."""
     failed = False
     if request.trace is not None:
         try:
@@ -84,7 +84,7 @@ def _report(request: Request, launches: Profile) -> None:
 
 
 def serve(encoded: str, pipe_from_parent: str) -> None:
-    """That process. It never returns."""
+    """The main function of the child process. It never returns."""
     request = Request(**json.loads(encoded))
     for number in (signal.SIGINT, signal.SIGPIPE):
         signal.signal(number, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""Chooses the struct behind ``GET_TILING_DATA`` as CANN's build for one static shape does."""
+"""Chooses the struct that ``GET_TILING_DATA`` reads, in the same way as CANN's build for a static shape."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Just enough of a lexer for C++ to find brackets and names outside literals."""
+"""A small lexer for C++, which finds the brackets and names that are outside literals."""
 
 import os
 import re
@@ -27,12 +27,12 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    """The tokens of `text`, without its comments, line markers and pragmas."""
+    """Gives the tokens of `text`, without its comments, line markers and pragmas."""
     return [Token(match[0], *match.span()) for match in _TOKEN.finditer(text) if not match["skipped"]]
 
 
 def closing(tokens: list[Token], at: int) -> int:
-    """The index of the bracket that closes the one at `at`. Raises IndexError if none does."""
+    """Gives the index of the bracket that closes the one at `at`. Raises IndexError if none does."""
     depth = _DEPTH[tokens[at].text]
     while depth > 0:
         at += 1
@@ -65,7 +65,7 @@ def _template_end(tokens: list[Token], at: int) -> int:
 
 
 def location(text: str, offset: int) -> str:
-    """The `file:line` that an offset in preprocessed text came from."""
+    """Gives the `file:line` that an offset in preprocessed text came from."""
     file, line, start = "<source>", 1, 0
     for marker in _LINE_MARKER.finditer(text, 0, offset):
         file, line, start = re.sub(r'\\(["\\])', r"\1", marker[2]), int(marker[1]), marker.end()
@@ -74,6 +74,6 @@ def location(text: str, offset: int) -> str:
 
 
 def string_literal(text: str) -> str:
-    """A C++ literal that holds exactly `text`."""
+    """Gives a C++ literal that holds exactly `text`."""
     plain = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\?' else f"\\{byte:03o}" for byte in os.fsencode(text))
     return '"' + "".join(plain) + '"'

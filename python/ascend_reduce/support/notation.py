@@ -1,4 +1,4 @@
-"""Calls as people type and read them, on the command line and in case files."""
+"""Reads and writes calls as people type them, on the command line and in case files."""
 
 import re
 from typing import Any
@@ -20,10 +20,10 @@ def integers(option: str, text: str) -> tuple[int, ...]:
 
 
 def is_part_of_a_list(word: str) -> bool:
-    """Whether ``integers`` could read it, perhaps with its neighbours."""
+    """Whether ``integers`` could read this word, alone or joined with the words around it."""
     return re.fullmatch(r"[-+−\d_\s,xX×*，\[\]()]*", word) is not None
 
 
 def describe(op: str, sizes: tuple[int, ...], dtype: object, keywords: dict[str, Any]) -> str:
-    """The call as one line."""
+    """Writes a call as one line of text."""
     return f"{op}({', '.join([f'{dtype}{list(sizes)}', *(f'{name}={value}' for name, value in keywords.items())])})"

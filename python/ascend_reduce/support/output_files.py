@@ -1,4 +1,4 @@
-"""Writes files so that nothing is lost: each appears whole or not at all, and never in the place of an input."""
+"""Writes files safely. Each file is written completely or not at all, and it never replaces an input."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ def _check_writable(path: Path) -> None:
 
 
 def is_same_file(path: Path, other: Path | None) -> bool:
-    """Neither has to exist. On a file system that ignores case, only ``samefile`` can tell."""
+    """The files need not exist. On a file system that ignores case, comparing the paths is not enough."""
     if other is None:
         return False
     return other.resolve() == path.resolve() or (path.exists() and other.exists() and path.samefile(other))
@@ -35,18 +35,18 @@ def check_output(option: str, path: Path | None, others: Iterable[Path | None]) 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of ``path`` only if the block ends well."""
+    """Gives a new file to write. It replaces ``path`` only if the block ends without an error."""
     _check_writable(path)
     target = path.resolve()
     partial = target.with_name(f".{os.urandom(8).hex()}.partial")
     with signals.cleanup_first():
         try:
             with partial.open("xb") as file:
-                if target.exists():  # what was private stays so
+                if target.exists():  # A private file must stay private.
                     partial.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
                 file.flush()
-                os.fsync(file.fileno())  # or a restart of the machine could leave the new name on an empty file
+                os.fsync(file.fileno())  # Without this, a power failure could leave an empty file.
             partial.replace(target)
         except OSError as error:
             raise OSError(f"cannot write {path}: {error.strerror or error}") from None
@@ -55,6 +55,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def discard(stream: TextIO) -> None:
-    """For a standard stream whose reader has gone. Python would otherwise try to write its buffer again at exit."""
+    """Redirects a standard stream whose reader has exited. Otherwise Python tries to write its buffer again at exit."""
     with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())

@@ -14,7 +14,7 @@ _CLEANUP_SECONDS = 1
 
 
 class Stopped(KeyboardInterrupt):
-    """Like Ctrl-C, but caused by the signal ``number``."""
+    """This is handled like Ctrl-C, but the signal ``number`` has caused it."""
 
     def __init__(self, number: int) -> None:
         self.number = number

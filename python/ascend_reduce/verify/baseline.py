@@ -24,7 +24,7 @@ def _recorded(entry: dict[str, Any]) -> Recorded:
 
 
 def load(path: Path, conditions: dict[str, Any]) -> dict[str, Recorded]:
-    """By ``Case.key``. Estimates compare only if they were made under the same ``conditions``."""
+    """Gives the saved cases by ``Case.key``. Raises unless they were estimated under the same ``conditions``."""
     text = read_text(path)
     try:
         saved = json.loads(text)
@@ -49,7 +49,7 @@ class Change:
     case: Case
     before_us: float
     after_us: float
-    fields: dict[str, tuple[Any, Any]]  # of the plan, before and after
+    fields: dict[str, tuple[Any, Any]]  # Each changed field of the plan has its old and its new value.
 
     @property
     def percent(self) -> float:
@@ -68,11 +68,11 @@ class Change:
 
 
 def change(outcome: Outcome, recorded: Recorded | None) -> Change | None:
-    """None if nothing changed, or there is nothing to compare."""
+    """Gives None if nothing has changed, or if there is nothing to compare."""
     if recorded is None or "estimate_us" not in outcome.times:
         return None
     before, after = recorded.plan, _flat(outcome.plan)
-    # Each strategy, and each version of this package, has its own tiling fields. Only those of both sides compare.
+    # Each strategy, and each version of this package, has its own tiling fields. Only common fields are compared.
     fields = {name: (before[name], value) for name, value in after.items() if before.get(name, value) != value}
     found = Change(outcome.case, recorded.estimate_us, outcome.times["estimate_us"], fields)
     return found if fields or found.before_us != found.after_us else None

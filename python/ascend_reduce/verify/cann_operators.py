@@ -1,4 +1,4 @@
-"""CANN's own operators, which ``verify`` times beside ours. It also checks them, since a bad install can break them."""
+"""Times CANN's own operators beside ours. It also checks their results, because a bad installation can break them."""
 
 import ctypes
 import functools
@@ -15,15 +15,15 @@ from ..npu.library import installed, is_simulated
 from ..operators.descriptor import CannCall
 from .case import Case
 
-# In $ASCEND_HOME_PATH/lib64, in CANN's own order. The last is the single library of older releases.
+# These are in $ASCEND_HOME_PATH/lib64, and CANN searches them in this order. Older releases have only the last one.
 _LIBRARIES = ("libopapi_math.so", "libopapi_nn.so", "libopapi_legacy.so", "libopapi.so")
 
-_MAX_RANK = 8  # of CANN's operators on A2 and A3
+_MAX_RANK = 8  # CANN's operators on A2 and A3 have this limit.
 _TYPES = {name: types for descriptor in DESCRIPTORS.values() for name, types in descriptor.cann_types.items()}
 
 
 def equivalent(case: Case) -> CannCall | None:
-    """None if CANN has no operator for the case, or if its manual does not say what the result must be.
+    """Gives None if CANN has no operator for the case, or if its manual does not say what the result must be.
 
     The manual has no rule for NaN or subnormals, so only the kinds of data that start with an ordinary array qualify.
     """
@@ -56,7 +56,7 @@ def _providers() -> tuple[dict[str, ctypes.CDLL], str]:
 
 
 def available() -> tuple[set[str], str | None]:
-    """The names of the operators that are installed, and a sentence about the others, if there are any."""
+    """Gives the names of the installed operators, and a sentence about any that are missing."""
     providers, cause = _providers()
     missing = [f"aclnn{name}" for name in _TYPES if name not in providers]
     which = f"CANN's {', '.join(missing)}" if providers else "CANN's own operators"
@@ -74,7 +74,7 @@ def _index_problem(x: Array, indices: Array, axis: int, wanted: Array) -> str | 
 
 
 class Comparison:
-    """One run of an equivalent on the input ``x``."""
+    """One run of CANN's own operator on the input ``x``."""
 
     def __init__(self, call: CannCall, x: Array) -> None:
         self._call, self._x = call, x.reshape(call.shape)
@@ -91,7 +91,7 @@ class Comparison:
         return measured[0]
 
     def problem(self) -> str | None:
-        """What is wrong with the result of ``run``."""
+        """Says what is wrong with the result of ``run``, or gives None."""
         if self._values is not None and (problem := reference.difference(self._values, self._wanted)):
             return problem
         if self._indices is None:

@@ -39,7 +39,7 @@ class Case:
         return fields | {key: value for key, value in extras.items() if value}
 
     def key(self) -> str:
-        """Equal for cases that differ only in their names, or in which defaults they spell out."""
+        """Two cases have the same key if they differ only in their names, or in which defaults they write out."""
         arguments = planning.with_defaults(self.op, self.arguments)
         if "index_dtype" in arguments:
             arguments["index_dtype"] = to_dtype(arguments["index_dtype"]).name
@@ -58,7 +58,7 @@ def examples(op: str) -> list[Case]:
 
 
 def from_json(value: Any) -> Case:
-    """Raises what the function itself would for a call that it refuses."""
+    """For a call that the function refuses, this raises the function's own error."""
     if not isinstance(value, dict):
         raise ValueError(f"a case must be one JSON object, such as {_EXAMPLE}")
     fields = dict(value)
@@ -98,7 +98,7 @@ def _located(where: str) -> Iterator[None]:
 
 
 def parse(text: str, where: str) -> Case:
-    """``where`` starts the message of any error, which is a ValueError."""
+    """Reads one case. Any error is a ValueError whose message starts with ``where``."""
     with _located(where):
         return from_json(json.loads(text, object_pairs_hook=_unique))
 

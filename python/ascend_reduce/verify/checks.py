@@ -17,7 +17,7 @@ from . import cann_operators, inputs
 from .case import Case
 from .worker import time_limit
 
-# The default timeout. The simulator is the slower device, and needs a small part of this.
+# These make the default timeout. The simulator is slower than a card, and it needs only a small part of this time.
 BASE_SECONDS = 20
 SECONDS_PER_MILLION_ELEMENTS = 2
 _START_SECONDS = 300
@@ -34,7 +34,7 @@ class Setup:
     timeout: float | None
 
     def timeout_for(self, case: Case) -> float:
-        """The seconds that one call may take."""
+        """Gives the number of seconds that one call may take."""
         return self.timeout or BASE_SECONDS + round(SECONDS_PER_MILLION_ELEMENTS * math.prod(case.shape) / 1e6)
 
 
@@ -49,11 +49,11 @@ class Result:
 
 @contextlib.contextmanager
 def _recording(result: Result) -> Iterator[None]:
-    """Any error in the block becomes the problem of ``result``, whose times are kept."""
+    """Stores any error in the block as the problem of ``result``. The times measured so far are kept."""
     try:
         yield
     except npu.DeviceError as error:
-        # The statuses 161xxx and 561xxx are those of aclnn, which has then refused the call before any launch.
+        # A status of 161xxx or 561xxx means that aclnn has refused the call before any launch.
         result.problem, result.needs_restart = str(error), (error.status or 0) // 1000 not in (161, 561)
     except MemoryError as error:
         result.problem = f"the host is out of memory: {error}"
@@ -63,12 +63,12 @@ def _recording(result: Result) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _running_on(where: str, setup: Setup, case: Case) -> Iterator[None]:
-    """The settings and the timeout for calls on one device."""
+    """Applies the settings and the timeout for calls on one device."""
     seconds = setup.timeout_for(case)
     if where == "npu":
-        with time_limit(_START_SECONDS):  # in a new worker process, this call starts CANN
+        with time_limit(_START_SECONDS):  # In a new worker process, this call starts CANN.
             device.set_timeout(seconds)
-        seconds += 2 * device.WAIT_MARGIN_SECONDS  # the process is ended only if both of ACL's timeouts fail
+        seconds += 2 * device.WAIT_MARGIN_SECONDS  # The process is ended only if both of ACL's timeouts fail.
     with config(device=where, **setup.settings), time_limit(seconds):
         yield
 
@@ -79,7 +79,7 @@ def _call(case: Case, x: Array) -> results.Result:
 
 
 def _timed_call(case: Case, x: Array, setup: Setup, times: dict[str, float]) -> results.Result:
-    """Fills ``times``. Beside a card, the simulator runs the call too, for the estimates."""
+    """Fills ``times``. With a card, the simulator also runs the call, to give the estimates."""
     if setup.device == "sim":
         with _running_on("sim", setup, case), profile() as cold:
             actual = _call(case, x)
@@ -113,7 +113,7 @@ def check_ours(case: Case, setup: Setup) -> Result:
     return result
 
 
-def check_canns(case: Case, setup: Setup, call: CannCall) -> Result:
+def check_cann_operator(case: Case, setup: Setup, call: CannCall) -> Result:
     """Runs CANN's own operator on the input that ours was timed on."""
     result = Result()
     with _recording(result):

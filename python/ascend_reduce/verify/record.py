@@ -1,4 +1,4 @@
-"""The results of a run so far, and the files that keep them while it goes on."""
+"""The results of a run so far, and the files to which they are saved during the run."""
 
 import dataclasses
 import itertools
@@ -55,10 +55,10 @@ def _unused_name(path: Path, reserved: Path | None) -> Path:
 
 
 class Files:
-    """Writes the files of --save and --junit, each time whole.
+    """Writes the files of --save and --junit. Each save writes them completely.
 
-    An earlier file at ``save`` is replaced only by a complete run and, if it is the baseline, only by one that passed.
-    Until then the results go to a new file beside it. ``saved_as`` is where they are.
+    Only a complete run replaces an existing file at ``save``. If that file is the baseline, the run must also pass.
+    Until then, the results go to a new file in the same folder. ``saved_as`` is the file that has the results.
     """
 
     def __init__(
@@ -78,11 +78,11 @@ class Files:
     def update(self) -> None:
         """Saves any new outcomes, but at most once a second."""
         if self._saved_count != len(self._record.outcomes) and time.monotonic() >= self._next_time:
-            self._write_all(self.saved_as, indent=None)  # indented JSON takes many times as long to make
+            self._write_all(self.saved_as, indent=None)  # Indented JSON is much slower to make.
             self._saved_count, self._next_time = len(self._record.outcomes), time.monotonic() + _SAVE_SECONDS
 
     def finish(self) -> None:
-        """The last save. A second Ctrl-C cannot cut it short."""
+        """Makes the last save. A second Ctrl-C cannot interrupt it."""
         may_replace = not self._record.not_run and not (self._saves_over_baseline and self._record.failed)
         with signals.deferred():
             self._write_all(self._save if may_replace else self.saved_as, indent=1)

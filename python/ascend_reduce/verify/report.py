@@ -1,4 +1,4 @@
-"""Outcomes as tables for people, and as JUnit XML."""
+"""Formats outcomes as text tables, and as JUnit XML."""
 
 import collections
 import re
@@ -53,7 +53,7 @@ def by_strategy(outcomes: Sequence[Outcome]) -> str:
     groups = collections.defaultdict(list)
     for outcome in outcomes:
         groups[f"{outcome.plan['operator']} {outcome.plan['strategy']}"].append(outcome)
-    # CANN runs only some cases of a strategy, so its median time would not compare with ours. The median ratio does.
+    # CANN runs only some cases of a strategy, so only the median ratio is meaningful, and not its median time.
     columns = [name for name in _columns(outcomes) if name != "cann_measured_us"]
     rows = [["cases", "failed", "types", *(f"median {_TITLES[name]}" for name in columns), "strategy"]]
     for name, group in sorted(groups.items()):

@@ -25,7 +25,7 @@ class Outcome:
     times: dict[str, float] = dataclasses.field(default_factory=dict)
     problem: str | None = None
     cann_function: str | None = None
-    seconds: float = 0  # on the host, checking included
+    seconds: float = 0  # This is the host's time for the case, including the checks.
 
     def to_json(self) -> dict[str, Any]:
         cann = {"cann_function": self.cann_function} if self.cann_function else {}
@@ -34,7 +34,7 @@ class Outcome:
 
 @dataclasses.dataclass(frozen=True)
 class Runner:
-    """``cann_names`` are those of CANN's own operators that are installed."""
+    """Runs cases. ``cann_names`` lists CANN's own operators that are installed."""
 
     worker: Worker
     setup: checks.Setup
@@ -55,12 +55,12 @@ class Runner:
         return result
 
     def run(self, case: Case) -> Outcome:
-        """The plan is for the configured chip."""
+        """Runs one case. The outcome's plan is made for the configured chip."""
         start, plan = time.perf_counter(), case.plan()
         ours = self._check(checks.check_ours, case)
         outcome = Outcome(case, {field: getattr(plan, field) for field in _PLAN_FIELDS}, ours.times, ours.problem)
         if self.cann_names and (call := cann_operators.equivalent(case)) and call.name in self.cann_names:
-            theirs = self._check(checks.check_canns, case, call)
+            theirs = self._check(checks.check_cann_operator, case, call)
             outcome.cann_function = f"aclnn{call.name}"
             outcome.times |= theirs.times
             if theirs.problem:

@@ -1,4 +1,4 @@
-"""Runs functions in a child process, so that a crash, a hang or a broken device context costs only one case."""
+"""Runs functions in a child process, so that a crash, a hang or a broken device context fails only one case."""
 
 import contextlib
 import multiprocessing
@@ -14,7 +14,7 @@ from ..support import signals
 T = TypeVar("T")
 
 _TICK_SECONDS = 0.25
-_EXIT_SECONDS = 10  # aclFinalize alone may take 2 s
+_EXIT_SECONDS = 10  # aclFinalize alone may take 2 s.
 
 
 class WorkerDied(OSError):
@@ -27,7 +27,7 @@ class WorkerTimedOut(WorkerDied):
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """For the child process. The system ends it if the block takes longer, even inside a kernel or a driver call."""
+    """The system ends the child process if this block takes too long, even inside a kernel or a driver call."""
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
@@ -37,7 +37,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 def _serve(connection: Connection, parents_end: Connection) -> None:
     parents_end.close()
-    for number in signals.STOP_SIGNALS:  # the whole process group gets them, and the parent decides what happens
+    for number in signals.STOP_SIGNALS:  # The whole process group gets them, and the parent decides what happens.
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signals.end_with_parent(cast(BaseProcess, multiprocessing.parent_process()).sentinel)
@@ -50,11 +50,11 @@ def _serve(connection: Connection, parents_end: Connection) -> None:
                 connection.send((None, error))
             else:
                 connection.send((result, None))
-    device.disconnect()  # multiprocessing runs no atexit functions
+    device.disconnect()  # multiprocessing does not run atexit functions.
 
 
 class Worker:
-    """One child process at a time, started when a call needs it. ``on_tick`` is called while a call takes long.
+    """Runs one child process, which starts when a call needs it. ``on_tick`` is called regularly during a long call.
 
     The child is forked, and CANN does not survive a fork. So the parent must leave all use of the card to the child.
     """
@@ -88,7 +88,7 @@ class Worker:
             result, error = connection.recv()
         except (EOFError, ConnectionError):
             self.stop()
-            raise _cause_of_death(process.exitcode) from None
+            raise _exit_error(process.exitcode) from None
         if error is not None:
             raise error
         return cast(T, result)
@@ -107,7 +107,7 @@ class Worker:
             process.join(_EXIT_SECONDS)
 
 
-def _cause_of_death(status: int | None) -> WorkerDied:
+def _exit_error(status: int | None) -> WorkerDied:
     if status == -signal.SIGALRM:
         return WorkerTimedOut("the process that ran it timed out")
     if status == -signal.SIGKILL:
