@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 
+import ascend_reduce as ar
+from ascend_reduce import _core
 from ascend_reduce.cli import main
+from ascend_reduce.functions import DESCRIPTORS
 from helpers import ODD_NAME
 
 lint = pytest.importorskip("ascend_reduce.lint", reason="needs the lint extra").lint
 
 ROOT = Path(__file__).parents[2]
-ALL_TYPES = "half,bfloat16_t,float,double,bool," + ",".join(f"{u}int{n}_t" for u in ("", "u") for n in (8, 16, 32, 64))
 
 
 def places(findings):
@@ -84,5 +86,9 @@ def test_bad_paths_are_bad_input(tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_our_kernels_are_clean(capsys):
-    assert main(["lint", str(ROOT / "op_kernel"), "--types", ALL_TYPES]) == 0, capsys.readouterr().out
+@pytest.mark.parametrize("operator", sorted({descriptor.operator for descriptor in DESCRIPTORS.values()}))
+def test_our_kernels_are_clean(operator, capsys):
+    definition = ar.op_def(operator)
+    entry = ROOT / "op_kernel" / f"{definition['configs']['ascend910b']['opFile.value']}.cpp"
+    types = sorted({_core.type_names()[name][0] for name in definition["inputs"][0]["types"]})
+    assert main(["lint", str(entry), "--types", ",".join(types)]) == 0, capsys.readouterr().out

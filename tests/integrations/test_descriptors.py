@@ -1,6 +1,8 @@
-"""Runs the examples of every descriptor through every interface, so that a new operator needs no change here."""
+"""Runs the examples of every descriptor through every interface, so that a new operator needs no change here.
 
-import inspect
+test_torch.py does the same for PyTorch.
+"""
+
 import json
 
 import numpy as np
@@ -11,10 +13,10 @@ from ascend_reduce import _core, reference
 from ascend_reduce.cli import main
 from ascend_reduce.dtypes import DTYPES
 from ascend_reduce.functions import DESCRIPTORS, FUNCTIONS
-from ascend_reduce.planning import signature, with_defaults
+from ascend_reduce.planning import signature
 from ascend_reduce.settings import current
 from ascend_reduce.verify import builtin, case
-from helpers import hostile_array, random_array
+from helpers import hostile_array
 
 EXAMPLES = [(name, *example) for name, descriptor in DESCRIPTORS.items() for example in descriptor.examples]
 every_function = pytest.mark.parametrize("op", DESCRIPTORS)
@@ -119,30 +121,3 @@ def test_the_binding_calls_any_operator_by_its_type(operator, operands, op, argu
         _core.run(current().core, operator, x, (0.5, *operands[1:]))
     with pytest.raises(TypeError, match=f"takes {len(operands)} arguments after x"):
         _core.run(current().core, operator, x, operands[1:])
-
-
-@pytest.mark.slow
-@every_example
-def test_pytorch(op, shape, arguments):
-    torch = pytest.importorskip("torch")
-    art = pytest.importorskip("ascend_reduce.torch")
-    assert op in art.__all__
-    assert list(inspect.signature(getattr(art, op)).parameters) == list(inspect.signature(FUNCTIONS[op]).parameters)
-
-    def to_torch(name, value):
-        kind = DESCRIPTORS[op].kinds[name]
-        if kind == "index_dtype":
-            return getattr(torch, np.dtype(value).name)
-        return torch.tensor(value) if kind == "tensor" and np.ndim(value) > 0 else value
-
-    keywords = {name: to_torch(name, value) for name, value in with_defaults(op, arguments).items()}
-
-    def call(x):
-        return tuple(parts(getattr(art, op)(x, **keywords)))
-
-    array = random_array(shape, "float32")
-    x, wanted = torch.from_numpy(array), tuple(map(torch.from_numpy, parts(FUNCTIONS[op](array, **arguments))))
-    torch.compiler.reset()
-    torch.testing.assert_close(call(x), wanted, rtol=0, atol=0)
-    torch.testing.assert_close(torch.compile(call, fullgraph=True, dynamic=True, backend="aot_eager")(x), wanted)
-    torch.testing.assert_close(tuple(part[1] for part in torch.vmap(call)(torch.stack([-x, x]))), wanted)

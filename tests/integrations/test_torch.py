@@ -3,6 +3,8 @@
 import contextlib
 import ctypes
 import enum
+import functools
+import inspect
 import os
 import re
 import subprocess
@@ -16,9 +18,9 @@ import pytest
 
 import ascend_reduce as ar
 from ascend_reduce import _core, reference
-from ascend_reduce.functions import FUNCTIONS
+from ascend_reduce.functions import DESCRIPTORS, FUNCTIONS
 from ascend_reduce.planning import with_defaults
-from helpers import every_dtype, hostile_array
+from helpers import every_dtype, hostile_array, random_array
 
 pytestmark = pytest.mark.slow
 
@@ -117,16 +119,16 @@ BAD_ARGUMENTS = [
     ("arg_min_max", "axis", 0.0),
     ("arg_min_max", "topk", True),
 ]
-FLAGS = [(op, name) for op in FUNCTIONS for name, value in FUNCTIONS[op].__kwdefaults__.items() if type(value) is bool]
-REQUIRED = {"topk": {"k": 2}, "arg_min_max": {"axis": 1}}
+FLAGS = [(op, name) for op, each in DESCRIPTORS.items() for name, kind in each.kinds.items() if kind == "flag"]
+VALID = {op: each.examples[0][1] for op, each in DESCRIPTORS.items()}
 
 
 @pytest.mark.filterwarnings("ignore:Dynamo does not know")
 @pytest.mark.parametrize(("op", "name", "value"), [*BAD_ARGUMENTS, *((*flag, None) for flag in FLAGS)], ids=str)
 def test_every_path_refuses_what_numpys_does(op, name, value):
-    arguments = REQUIRED.get(op, {}) | {name: value}
+    arguments = VALID[op] | {name: value}
     with pytest.raises((TypeError, ValueError)) as expected:
-        FUNCTIONS[op](np.ones((2, 3)), **arguments)
+        FUNCTIONS[op](np.ones((2, 3), np.float32), **arguments)
 
     def call(x):
         return getattr(art, op)(x, **arguments)
@@ -157,7 +159,7 @@ def test_every_path_refuses_what_numpys_does(op, name, value):
 
 @pytest.mark.parametrize(("op", "name"), FLAGS)
 def test_an_operator_refuses_none_for_a_flag(op, name):
-    given = with_defaults(op, REQUIRED.get(op, {}) | {name: None})
+    given = with_defaults(op, VALID[op] | {name: None})
     given |= {"index_dtype": torch.int64} if "index_dtype" in given else {}
     operator, x = getattr(torch.ops.ascend_reduce, op), torch.ones(2, 3)
     for tensor in (x, x.clone().requires_grad_(), x.to("meta")):
@@ -415,6 +417,45 @@ def test_the_npu_kernel_only_queues(card, library, monkeypatch, op, arguments):
     assert called.count("aclrtMalloc") <= 4  # x's copy, two outputs, the workspace
 
 
+@pytest.mark.parametrize(
+    ("op", "shape", "arguments"),
+    [(op, *example) for op, descriptor in DESCRIPTORS.items() for example in descriptor.examples],
+    ids=str,
+)
+def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, arguments):
+    function = getattr(art, op)
+    assert op in art.__all__
+    assert list(inspect.signature(function).parameters) == list(inspect.signature(FUNCTIONS[op]).parameters)
+
+    def to_torch(kind, value):
+        if kind == "index_dtype":
+            return getattr(torch, np.dtype(value).name)
+        return torch.tensor(value) if kind == "tensor" and np.ndim(value) > 0 else value
+
+    def parts(result):
+        return tuple(result) if isinstance(result, tuple) else (result,)
+
+    def call(x):
+        return parts(function(x, **keywords))
+
+    keywords = {name: to_torch(DESCRIPTORS[op].kinds[name], value) for name, value in arguments.items()}
+    x = to_tensor(random_array(shape, "float32"))
+    wanted = tuple(map(to_tensor, parts(FUNCTIONS[op](x.numpy(), **arguments))))
+    check = functools.partial(torch.testing.assert_close, expected=wanted, rtol=0, atol=0)
+    torch.compiler.reset()
+    check(call(x))
+    check(torch.compile(call, fullgraph=True, dynamic=True, backend="aot_eager")(x))
+    check(tuple(part[1] for part in torch.vmap(call)(torch.stack([-x, x]))))
+
+    def on_the_card(*operands):
+        torch.library.opcheck(getattr(torch.ops.ascend_reduce, op), operands)
+        with card:
+            return on_npu(op, *operands)
+
+    monkeypatch.setitem(art.registration.OPERATORS, op, on_the_card)
+    check(call(x))
+
+
 @pytest.mark.parametrize("stored", [(3, 1, 5), (1, 4, 1)])
 @pytest.mark.parametrize(
     ("op", "arguments"),
@@ -434,7 +475,7 @@ def test_the_npu_kernel_reads_only_the_start_of_an_expanded_axis(card, library, 
 
 RANK = """
 import sys, torch, torch.distributed as dist, ascend_reduce.torch as art, sharded_topk as example
-from ascend_reduce.samples import hostile_array
+from ascend_reduce.samples import hostile_array, random_array
 
 rank, sizes = int(sys.argv[1]), [700, 3, 297]
 dist.init_process_group("gloo", init_method=sys.argv[2], rank=rank, world_size=len(sizes))

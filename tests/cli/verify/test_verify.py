@@ -12,7 +12,7 @@ import pytest
 import ascend_reduce as ar
 from ascend_reduce import samples
 from ascend_reduce.cli import main
-from ascend_reduce.functions import FUNCTIONS
+from ascend_reduce.functions import DESCRIPTORS, FUNCTIONS
 from ascend_reduce.verify import builtin, case, inputs
 from helpers import DTYPES, FLOATS, every_float
 
@@ -58,7 +58,8 @@ def test_the_built_in_cases_reach_what_a_random_search_does(soc):
         ours = reached((each.op, each.shape, each.dtype, each.arguments) for each in cases)
         theirs = reached(random_calls(8000))
     assert {(operator, strategy) for operator, strategy, _ in theirs} <= {entry[:2] for entry in ours}
-    assert len({(operator, dtype) for operator, _, dtype in ours}) == 4 * len(DTYPES)
+    registered = {(each.operator, name) for each in DESCRIPTORS.values() for name in each.dtype_names}
+    assert {(operator, dtype.name) for operator, _, dtype in ours} == registered
     # For some type, a strategy may win only in a narrow range of sizes, or at sizes too large to verify quickly.
     assert len(theirs - ours) <= len(theirs) // 50, theirs - ours
     assert {
