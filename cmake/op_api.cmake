@@ -13,7 +13,8 @@ set_target_properties(cust_opapi PROPERTIES SUFFIX .so INSTALL_RPATH "${ORIGIN}/
 
 set(op_api ${PACKAGE_DIR}/opp/vendors/ascend_reduce/op_api)
 install(TARGETS cust_opapi LIBRARY DESTINATION ${op_api}/lib)
-install(FILES ${ACLNN_HEADERS} DESTINATION ${op_api}/include)
+list(JOIN ENTRY_NAMES "|" current_entries) # An old build folder may still have the header of a removed operator.
+install(DIRECTORY "${GENERATED_DIR}/include" DESTINATION ${op_api} FILES_MATCHING REGEX "/aclnn_(${current_entries})[.]h$")
 
 # CANN uses only the packages that this file lists.
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/config.ini" CONTENT "load_priority=ascend_reduce\n")

@@ -5,7 +5,7 @@
 namespace ascend_reduce {
 
 bool Refuse(Verdict* verdict, ErrorKind error, const std::string& message) {
-  return RefuseArgument(verdict, error, "", message);
+  return RefuseArgument(verdict, error, nullptr, message);
 }
 
 bool RefuseArgument(Verdict* verdict, ErrorKind error, const char* argument, const std::string& reason) {

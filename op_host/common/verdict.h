@@ -14,8 +14,8 @@ enum class ErrorKind { kNone, kAxis, kValue, kType };
 
 struct Verdict {
   ErrorKind error = ErrorKind::kNone;
-  // The argument that the error is about, such as "k", or "". A caller that has another name for it may change this.
-  std::string argument;
+  // The argument that the error is about, such as "k", or null. A caller that has another name for it may change this.
+  const char* argument = nullptr;
   // The rest of the error's sentence. It gives the value and says what is allowed: "is 5, but must be in [0, 4]".
   std::string reason;
 
@@ -26,7 +26,7 @@ struct Verdict {
   bool integersKnown = true;                  // false if a host input, such as axes or k, is not a constant
   bool sizesKnown = true;                     // false if a size of x is unknown
 
-  std::string Message() const { return argument.empty() ? reason : argument + " " + reason; }
+  std::string Message() const { return argument == nullptr ? reason : argument + (" " + reason); }
 };
 
 // Both put an error into the verdict and return false, so that a check can end with `return Refuse(...)`.

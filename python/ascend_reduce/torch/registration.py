@@ -1,5 +1,6 @@
 """Registers a function as a PyTorch operator, and checks the arguments of a call."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -51,18 +52,21 @@ def register(rules: Rules, derivative: type[derivatives.Derivative] | None = Non
     RULES[name], OPERATORS[name], KINDS[name] = rules, op, list(descriptor.kinds.values())
 
 
-def _normalize(rules: Rules, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+def _normalize(rules: Rules, arguments: tuple[Any, ...]) -> Sequence[Any]:
     at = rules.index_dtype_position
     if at is None:
         return _core.normalize_arguments(rules.core_name, arguments)
     index_dtype = arguments[at]
     if not isinstance(index_dtype, torch.dtype):
         raise TypeError(f"index_dtype is {index_dtype!r}, but must be torch.int32 or torch.int64")
-    plain = _core.normalize_arguments(rules.core_name, (*arguments[:at], to_numpy(index_dtype), *arguments[at + 1 :]))
-    return *plain[:at], index_dtype, *plain[at + 1 :]
+    values = [*arguments]
+    values[at] = to_numpy(index_dtype)
+    values = [*_core.normalize_arguments(rules.core_name, tuple(values))]
+    values[at] = index_dtype
+    return values
 
 
-def _normalize_symbolic(rules: Rules, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+def _normalize_symbolic(rules: Rules, arguments: tuple[Any, ...]) -> Sequence[Any]:
     """Leaves a symbolic ``k`` and the proxies of ``torch.fx`` as they are. The binding gets 0 in their place.
 
     Any other symbolic value is read, which makes it a constant in the graph that is being traced.

@@ -35,11 +35,14 @@ class Rules:
     ) -> tuple[Any, ...]:
         """Replaces PyTorch's tensors and types among the arguments."""
         at = self.index_dtype_position
+        if at is None and not self.tensor_positions:
+            return arguments
+        converted = [*arguments]
         if at is not None and type(arguments[at]) is torch.dtype:
-            arguments = (*arguments[:at], to_numpy(arguments[at]), *arguments[at + 1 :])
+            converted[at] = to_numpy(arguments[at])
         for at in self.tensor_positions:
-            arguments = (*arguments[:at], convert_tensor(arguments[at]), *arguments[at + 1 :])
-        return arguments
+            converted[at] = convert_tensor(arguments[at])
+        return tuple(converted)
 
     def infer(self, shape: Sequence[Any], given: dict[str, Any], dtype: torch.dtype | None = None) -> tuple[int, ...]:
         """Runs the registered inference, which raises the error of a bad call. Symbolic sizes count as unknown."""

@@ -25,7 +25,7 @@ const std::vector<BoundOperator>& BoundOperators() {
   static const auto* const operators = [] {
     auto* list = new std::vector<BoundOperator>;
     for (const OperatorDescriptor& host : OperatorDescriptors()) {
-      list->push_back({host, ascend_sim::Registry::Global().Find(host.type)});
+      list->push_back({host, ascend_sim::Registry::Global().Find(host.type), list->size()});
       CheckLimits(list->back().Definition());
     }
     return list;

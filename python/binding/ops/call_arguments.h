@@ -16,6 +16,7 @@ constexpr size_t kMaxAttributes = 6;
 struct BoundOperator {
   OperatorDescriptor host;
   const ascend_sim::Operator& runtime;
+  size_t number;  // its position in BoundOperators()
 
   const ops::OpDef::Fields& Definition() const { return runtime.Definition(); }
 };

@@ -12,8 +12,8 @@ std::unique_ptr<PreparedCall>& SlotFor(const CallArguments& arguments, const ger
   uint64_t hash = 0;
   const auto mix = [&](uint64_t value) { hash = (hash + value + 1) * 0x9E3779B97F4A7C15; };
   mix(type);
-  mix(arguments.op - BoundOperators().data());
-  for (const int64_t attribute : arguments.attributes) mix(attribute);
+  mix(arguments.op->number);
+  for (const int64_t attribute : arguments.attributes) hash = hash * 3 + attribute;
   for (const int64_t integer : arguments.integers) mix(integer);
   for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) mix(shape[axis]);
   return slots[hash >> (64 - kSlotBits)];

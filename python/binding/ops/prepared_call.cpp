@@ -1,5 +1,6 @@
 #include "prepared_call.h"
 
+#include <string_view>
 #include <vector>
 
 #include "../sim/convert.h"
@@ -72,7 +73,8 @@ void PreparedCall::SetAttributes(const ops::OpDef::Fields& definition) {
 void PreparedCall::Validate() {
   const gert::InferShapeContext context(Type().c_str(), call_);
   Verdict verdict = arguments_.op->host.validate(ReadOperands(context));
-  if (arguments_.nameOfK != nullptr && verdict.argument == "k") verdict.argument = arguments_.nameOfK;
+  const bool isAboutK = verdict.argument != nullptr && std::string_view(verdict.argument) == "k";
+  if (isAboutK && arguments_.nameOfK != nullptr) verdict.argument = arguments_.nameOfK;
   RaiseIfRefused(verdict);
   axes_ = verdict.axes;
 }
