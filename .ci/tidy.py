@@ -28,7 +28,12 @@ def jobs() -> dict[Path, list[str]]:
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
     # Tests and examples are compiled as users' code is. An operator's kernel compiles only inside generated code: ours
     # are checked there, while those in user_operators/ have none until a test loads them.
-    headers = ["", "op_api/include", *(f"simulator/{name}" for name in ("include", "cann/include", "cann/api"))]
+    headers = [
+        "",
+        "op_kernel",
+        "op_api/include",
+        *(f"simulator/{name}" for name in ("include", "cann/include", "cann/api")),
+    ]
     as_a_user = ["--", "-std=c++17", *(f"-I{ROOT / folder}" for folder in headers)]
     others = [ROOT / name for name in output("git", "ls-files", "*.cpp", ":!*op_kernel/*").splitlines()]
     return dict.fromkeys(others, as_a_user) | built

@@ -13,7 +13,9 @@ struct ArgMinMaxOperator {
 
   static void Define(ops::OpDef& op);
   static bool Validate(const Operands& operands, Problem* problem, Verdict* verdict);
-  static Plan<ArgTiling> MakePlan(const Problem& problem, const Chip& chip) { return PlanArg(problem, chip); }
+  static Plan<ArgTiling> MakePlan(const Problem& problem, const Chip& chip, const ForcedStrategy& forced) {
+    return PlanArg(problem, chip, forced);
+  }
   static ge::graphStatus InferTypes(gert::InferDataTypeContext* context);
   static ShapeRange OutputRange(const ShapeRange& x, const Verdict& verdict);
 };

@@ -17,6 +17,19 @@ Chip ReadChip(const gert::TilingContext& context) {
   return {platform.GetCoreNumAiv(), static_cast<uint32_t>(ubBytes)};
 }
 
+ForcedStrategy& StrategyForTests() {
+  static ForcedStrategy forced;
+  return forced;
+}
+
+bool CheckStrategy(const LaunchPlan& launch, Verdict* verdict) {
+  const ForcedStrategy& forced = StrategyForTests();
+  if (!forced.IsSet())
+    return !launch.strategy.empty() || Refuse(verdict, ErrorKind::kValue, "no strategy fits this chip");
+  return launch.strategy == forced.Name() ||
+         Refuse(verdict, ErrorKind::kValue, "the forced strategy " + forced.Name() + " cannot serve this call");
+}
+
 ge::graphStatus SetLaunch(gert::TilingContext* context, const LaunchPlan& launch) {
   size_t* workspace = context->GetWorkspaceSizes(1);
   if (workspace == nullptr) return ge::GRAPH_FAILED;

@@ -26,17 +26,11 @@ ge::graphStatus SetPlan(gert::TilingContext* context, const Plan<Tiling>& plan) 
   return SetLaunch(context, plan.launch);
 }
 
-template <class Tiling>
-Explanation ExplanationOf(const Plan<Tiling>& plan) {
-  return {plan.launch, Describe(plan)};
-}
+// For tests. All later calls take the strategy that is set here, and fail if it cannot serve them. Change it only while
+// no call is being tiled.
+ForcedStrategy& StrategyForTests();
 
-// The only place where the host calls a planner.
-template <class Operator>
-auto RunPlanner(const typename Operator::Problem& problem, const Chip& chip)
-    -> decltype(Operator::MakePlan(problem, chip)) {
-  return Operator::MakePlan(problem, chip);
-}
+bool CheckStrategy(const LaunchPlan& launch, Verdict* verdict);
 
 template <class Operator>
 ge::graphStatus Tile(gert::TilingContext* context) {
@@ -48,7 +42,9 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   const bool valid = Operator::Validate(operands, &problem, &verdict) &&
                      CheckLaunchSize(*operands.X().shape, &verdict) && CheckOutputs(*context, operands.X(), &verdict) &&
                      CheckChip(chip, Operator::kMinUbBytes, &verdict);
-  return valid ? SetPlan(context, RunPlanner<Operator>(problem, chip)) : Report(*context, verdict);
+  if (!valid) return Report(*context, verdict);
+  const auto plan = Operator::MakePlan(problem, chip, StrategyForTests());
+  return CheckStrategy(plan.launch, &verdict) ? SetPlan(context, plan) : Report(*context, verdict);
 }
 
 // Describes the plan that Tile makes. Tile must have accepted the same context.
@@ -57,7 +53,8 @@ Explanation Explain(const gert::TilingContext& context) {
   typename Operator::Problem problem{};
   Verdict verdict;
   Operator::Validate(ReadOperands(context), &problem, &verdict);
-  return ExplanationOf(RunPlanner<Operator>(problem, ReadChip(context)));
+  const auto plan = Operator::MakePlan(problem, ReadChip(context), StrategyForTests());
+  return {plan.launch, Describe(plan)};
 }
 
 }  // namespace ascend_reduce

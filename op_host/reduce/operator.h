@@ -13,7 +13,9 @@ struct ReduceOperator {
 
   static void Define(ops::OpDef& op);
   static bool Validate(const Operands& operands, Problem* problem, Verdict* verdict);
-  static Plan<ReduceTiling> MakePlan(const Problem& problem, const Chip& chip) { return PlanReduce(problem, chip); }
+  static Plan<ReduceTiling> MakePlan(const Problem& problem, const Chip& chip, const ForcedStrategy& forced) {
+    return PlanReduce(problem, chip, forced);
+  }
   static ge::graphStatus InferTypes(gert::InferDataTypeContext* context);
   static ShapeRange OutputRange(const ShapeRange& x, const Verdict& verdict);
 };

@@ -1,85 +1,79 @@
-// ArgMinMax across the cores: one pass, or one over parts of the axis and a second over the parts' winners.
+// ArgMinMax: the passes of a launch.
 #pragma once
 
+#include "../common/basics.h"
 #include "columns/search.h"
-#include "rows/approximate_tiles.h"
 #include "rows/long_rows.h"
 #include "rows/window_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
-struct Arguments {
-  GM_ADDR x;
-  GM_ADDR values;
-  GM_ADDR indices;
-  GM_ADDR workspace;
-  uint32_t indexBytes;
+// Where a pass reads and writes. Only the passes that list chunks, or search such lists, use `lists`.
+struct PassMemory {
+  GM_ADDR source;
+  IndexedArrays dst;
+  GM_ADDR lists = nullptr;
+  PartWinners parts = {};
 };
 
 template <class T, class Tiles>
-__aicore__ inline Range SearchWholeRows(const PassContext& sweep) {
-  if constexpr (kIsSame<typename Tiles::Key, float>) {
-    if (sweep.pass.method == kArgWindows) return WindowSearch<T, Tiles>(sweep).Run();
+__aicore__ inline Range SearchTilesOfRows(const PassContext& context) {
+  if constexpr (kInfo<typename Tiles::Key>.IsFloat32()) {
+    if (context.pass.method == ArgMethod::kWindowRows) return WindowSearch<T, Tiles>(context).Run();
   }
-  return SearchRows<T, Tiles>(sweep);
+  return SearchWholeRows<T, Tiles>(context);
 }
 
-// Runs this core's share, which must not be empty. Returns the rows that it leaves undone; only rounded keys leave any.
+// Runs this core's share, which must not be empty. It returns the rows that approximate keys have left undecided.
 template <class T>
-__aicore__ inline Range RunPass(AscendC::TPipe& pipe, const ArgTiling& tiling, const ArgPass& pass, GM_ADDR source,
-                                GM_ADDR workspace, Results& results) {
-  InputBuffer input(pipe, pass.slotBytes);
-  const Buffers buffers(pipe, pass);
-  const PassContext sweep{pass,   {tiling.getMax != 0, tiling.selectLast != 0}, source, workspace, buffers, input,
-                          results};
-  Range undone{0, 0};
-  if (pass.method == kArgColumns) {
-    ColumnSearch<T>(sweep).Run();
-  } else if (pass.rounded != 0) {
-    if constexpr (kHasRoundedKeys<T>) undone = SearchWholeRows<T, RoundedTiles<T>>(sweep);
-  } else if constexpr (Keys<T>::kPlanes == 1) {
-    if (pass.method < kArgLongRows) {
-      SearchWholeRows<T, ExactTiles<T>>(sweep);
+__aicore__ inline Range RunPass(TPipe& pipe, const ArgTiling& tiling, const ArgPass& pass, const PassMemory& memory) {
+  InputBuffer input(pipe, pass.input);
+  Output output(pipe, pass.output, memory.dst, memory.parts);
+  const PassContext context{
+      pipe, pass, {{tiling.findMax}, {tiling.selectLast}}, memory.source, input, output, {pipe, pass.scratch}};
+  Range undecided{0, 0};
+  if (pass.IsByColumns()) {
+    ColumnSearch<T>(context).Run();
+  } else if (pass.rows.approximate) {
+    if constexpr (DigitCount(kInfo<T>) > 1) undecided = SearchTilesOfRows<T, ApproximateRowTiles<T>>(context);
+  } else if constexpr (kInfo<T>.Planes() == 1) {
+    if (pass.IsByChunks()) {
+      LongRowSearch<T>(context, memory.lists).Run();
     } else {
-      LongRowSearch<T>(sweep).Run();
+      SearchTilesOfRows<T, ExactRowTiles<T>>(context);
     }
   }
   input.Close();
-  return undone;
+  output.Close();
+  return undecided;
 }
 
+// For a plan whose cores need nothing from each other.
 template <class T>
-__aicore__ inline void SearchWhole(const Arguments& arguments, const ArgTiling& tiling) {
-  AscendC::TPipe pipe;
-  Results results(arguments.values, arguments.indices, sizeof(T), arguments.indexBytes);
-  const Range undone = RunPass<T>(pipe, tiling, tiling.scan, arguments.x, arguments.workspace, results);
-  if constexpr (kHasRoundedKeys<T>) {
-    if (undone.begin == undone.end) return;
-    AscendC::PipeBarrier<PIPE_ALL>();
-    pipe.Reset();
-    ArgPass exact = tiling.second;
-    exact.outer = undone.end - undone.begin;
-    Results rest(arguments.values + undone.begin * sizeof(T), arguments.indices + undone.begin * arguments.indexBytes,
-                 sizeof(T), arguments.indexBytes);
-    RunPass<T>(pipe, tiling, exact, arguments.x + undone.begin * exact.length * sizeof(T), arguments.workspace, rest);
-  }
+__aicore__ inline void SearchWholeAxis(GM_ADDR x, const IndexedArrays& results, const ArgTiling& tiling) {
+  TPipe pipe;
+  const Range undecided = RunPass<T>(pipe, tiling, tiling.mainPass, {x, results});
+  if (DigitCount(kInfo<T>) == 1 || undecided.IsEmpty()) return;
+  NextPassOfThisCore(pipe);
+  ArgPass exact = tiling.secondPass;
+  exact.outer = undecided.end - undecided.begin;
+  RunPass<T>(pipe, tiling, exact, {x + undecided.begin * exact.length * sizeof(T), results.From(undecided.begin)});
 }
 
-// Unless the cores only list chunks, the parts' winners form a tensor like the input, with a shorter axis in the same
-// order. So the same search finds the part that holds the first or last winner.
+// For a plan that splits the axis. The winners of the parts form a tensor like the input, with a shorter axis in the
+// same order. So the same search finds the part that holds the first or the last winner.
 template <class T>
-__aicore__ inline void SearchInParts(const Arguments& arguments, const ArgTiling& tiling) {
-  AscendC::TPipe pipe;
-  GM_ADDR positions = arguments.workspace + tiling.positionsOffset;
-  Results partial(arguments.workspace, positions, sizeof(T), sizeof(int32_t));
-  RunPass<T>(pipe, tiling, tiling.scan, arguments.x, arguments.workspace, partial);
-  Exchange::Meet();
-  if (AscendC::GetBlockIdx() >= tiling.second.cores) return;
-  pipe.Reset();
-  const bool listed = tiling.second.method == kArgSearchLists;
-  Results results(arguments.values, arguments.indices, sizeof(T), arguments.indexBytes);
-  if (!listed) results.LookUpIn(tiling.scan, positions);
-  RunPass<T>(pipe, tiling, tiling.second, listed ? arguments.x : arguments.workspace, arguments.workspace, results);
+__aicore__ inline void SearchInParts(GM_ADDR x, const IndexedArrays& results, GM_ADDR workspace,
+                                     const ArgTiling& tiling) {
+  TPipe pipe;
+  const IndexedArrays winners{workspace, workspace + tiling.positionsOffset, sizeof(T), kWordBytes};
+  RunPass<T>(pipe, tiling, tiling.mainPass, {x, winners, workspace});
+  NextPassOfAllCores(pipe);
+  if (GetBlockIdx() >= tiling.secondPass.cores) return;
+  const PassMemory afterLists{x, results, workspace};
+  const PassMemory afterWinners{winners.values, results, nullptr, {&tiling.mainPass, winners.indices}};
+  RunPass<T>(pipe, tiling, tiling.secondPass,
+             tiling.mainPass.method == ArgMethod::kListChunks ? afterLists : afterWinners);
 }
 
 }  // namespace ascend_reduce::kernel::arg

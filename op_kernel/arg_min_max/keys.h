@@ -1,148 +1,80 @@
-// Each element type as keys that Compare takes, and as values that give the element back bit for bit.
+// Turns elements into the keys and values that key_info.h lists, and values back into elements.
 #pragma once
 
-#include "../common/keys/words.h"
-#include "../common/tile/masks.h"
+#include "../common/keys/approximate.h"
+#include "../common/tile/reduce_horizontal.h"
+#include "key_info.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// Most keys can be turned back into their elements, so they are the values too.
-template <class K, bool kNan, uint32_t kPlaneCount = 1, class V = K, bool kApart = false>
-struct KeysAs {
-  using Key = K;
-  using Value = V;
-  static constexpr bool kHasNan = kNan;
-  static constexpr uint32_t kPlanes = kPlaneCount;  // two for 64 bits: the low words, then the high words
-  static constexpr bool kValuesApart = kApart;
-};
+template <class T>
+using KeyOf =
+    Conditional<KeyLaneOf(kInfo<T>).IsInteger(), int32_t, Conditional<KeyLaneOf(kInfo<T>).bytes == 2, half, float>>;
+template <class T>
+using ValueOf = Conditional<ValueLaneBytes(kInfo<T>) == 2, half, KeyOf<T>>;
 
 template <class T>
-struct Keys : KeysAs<LaneOf<T>, false> {};  // 8- and 32-bit integers
-template <>
-struct Keys<half> : KeysAs<half, true> {};
-template <>
-struct Keys<float> : KeysAs<float, true> {};
-template <>
-struct Keys<int16_t> : KeysAs<float, false> {};
-template <>
-struct Keys<uint16_t> : KeysAs<float, false> {};
-template <>
-struct Keys<int64_t> : KeysAs<int32_t, false, 2> {};
-template <>
-struct Keys<uint64_t> : KeysAs<int32_t, false, 2> {};
-template <>
-struct Keys<bfloat16_t> : KeysAs<float, true, 1, half, true> {};  // Cast may change the bits of a NaN
-template <>
-struct Keys<bool> : KeysAs<half, false, 1, half, true> {};  // all nonzero bytes have one key
-template <>
-struct Keys<double> : KeysAs<int32_t, false, 2, int32_t, true> {};  // so have both zeros, and all NaNs
-
-// The lanes of one or two planes.
-template <class Lane>
-struct Planes {
-  LocalTensor<Lane> low;
-  uint32_t gap;
-
-  __aicore__ LocalTensor<Lane> operator[](uint32_t plane) const { return low[plane * gap]; }
+struct KeyTile {
+  Planes<KeyOf<T>> keys;
+  Planes<ValueOf<T>> values;
 };
 
+// The keys and values of `count` elements, in scratch unless they are the elements themselves. The keys are readable
+// for `capacity` lanes.
 template <class T>
-struct Tile {
-  Planes<typename Keys<T>::Key> keys;
-  Planes<typename Keys<T>::Value> values;
-};
-
-// Keys for doubles: the magnitude as a 64-bit integer, negated for a negative value, which merges the two zeros.
-// Every NaN gets one key that beats all others. Sync: finished on return.
-__aicore__ inline void DoubleKeys(const Planes<int32_t>& keys, const Planes<int32_t>& words, uint32_t count, bool max,
-                                  const Buffers& buffers) {
-  constexpr int32_t kInfinity = 0x7FF00000;
-  constexpr auto kEqual = AscendC::CMPMODE::EQ;
-  const auto lanes = static_cast<int32_t>(count);
-  const Planes<int32_t> spare{buffers.Get<int32_t>(kArgSpare), keys.gap};
-  const Bytes lowIsZero = buffers.Mask(0);
-  const Bytes positive = buffers.Mask(1);
-  const Bytes number = buffers.Mask(2);
-
-  AscendC::CompareScalar(lowIsZero, words[0], int32_t{0}, kEqual, RoundUp(count, kRepeatLanes<int32_t>));
-  AscendC::ShiftLeft(As<uint32_t>(spare[0]), As<uint32_t>(words[1]), uint32_t{1}, lanes);
-  AscendC::Muls(keys[0], words[0], int32_t{-1}, lanes);
-  AscendC::PipeBarrier<PIPE_V>();
-  AscendC::ShiftRight(As<uint32_t>(keys[1]), As<uint32_t>(spare[0]), uint32_t{1}, lanes);
-  AscendC::PipeBarrier<PIPE_V>();
-  CompareLanes(positive, keys[1], words[1], kEqual, count);
-  AscendC::Adds(spare[0], keys[1], int32_t{1}, lanes);
-  AscendC::PipeBarrier<PIPE_V>();
-  // The high word, rounded up: what negation needs. Negated, it is below that of -inf for NaN alone.
-  Choose(spare[0], lowIsZero, keys[1], spare[0], count);
-  Choose(keys[0], positive, words[0], keys[0], count);
-  AscendC::PipeBarrier<PIPE_V>();
-  AscendC::Muls(spare[1], spare[0], int32_t{-1}, lanes);
-  AscendC::Adds(keys[0], keys[0], INT32_MIN, lanes);
-  AscendC::PipeBarrier<PIPE_V>();
-  Choose(keys[1], positive, keys[1], spare[1], count);
-  AscendC::Maxs(spare[0], spare[1], -kInfinity, lanes);
-  AscendC::PipeBarrier<PIPE_V>();
-  CompareLanes(number, spare[0], spare[1], kEqual, count);
-  AscendC::PipeBarrier<PIPE_V>();
-  ChooseOr(keys[0], number, keys[0], 0, count);
-  ChooseOr(keys[1], number, keys[1], max ? INT32_MAX : INT32_MIN, count);
-  AscendC::PipeBarrier<PIPE_V>();
+__aicore__ inline KeyTile<T> ToKeyTile(Order order, const Bytes& elements, uint32_t count, uint32_t capacity,
+                                       Scratch& scratch) {
+  using Key = KeyOf<T>;
+  constexpr ElementInfo kType = kInfo<T>;
+  KeyTile<T> tile;
+  if constexpr (kType.Planes() == 2) {
+    tile.keys = tile.values = ToWords(elements, capacity, scratch);
+    if constexpr (kType.IsDouble())
+      tile.keys = ToDoubleKeys(order, tile.values, capacity, scratch);
+    else
+      FlipUnsignedWords(tile.keys, capacity, kType.IsUnsigned());
+    return tile;
+  } else if constexpr (kType.IsBool()) {
+    tile.values.low = As<half>(ToLanes(kType, elements, count, scratch));
+    tile.keys.low = scratch.Take<half>(count);
+    ClampBools(tile.keys.low, tile.values.low, count);
+  } else {
+    if constexpr (kInfo<Key>.IsFloat32())
+      tile.keys.low = ToApproximateKeys(kType, elements, count, scratch);
+    else
+      tile.keys.low = As<Key>(ToLanes(kType, elements, count, scratch));
+    tile.values.low = HasSeparateValues(kType) ? As<ValueOf<T>>(elements) : As<ValueOf<T>>(tile.keys.low);
+  }
+  if (!KeysAreElements(kType)) scratch.Take<Key>(capacity - count);
+  return tile;
 }
 
-// The keys and values of `count` elements, which are only read. Sync: finished on return.
+// Writes the elements that `count` values stand for. It may overwrite the values.
 template <class T>
-__aicore__ inline Tile<T> Encode(const Bytes& elements, uint32_t count, uint32_t gap, SearchMode goal,
-                                 const Buffers& buffers) {
-  using Key = typename Keys<T>::Key;
-  const Planes<Key> keys{buffers.Get<Key>(kArgKeys), gap};
-  if constexpr (kIsSame<T, double>) {
-    const Planes<int32_t> words{buffers.Get<int32_t>(kArgValues), gap};
-    SplitWords(words.low, gap, elements, count, buffers.Get<int32_t>(kArgSpare));
-    DoubleKeys(keys, words, count, goal.max, buffers);
-    return {keys, words};
-  } else if constexpr (Keys<T>::kPlanes == 2) {
-    SplitWords(keys.low, gap, elements, count, buffers.Get<int32_t>(kArgSpare));
-    FlipUnsignedWords(kWordOrder<T>, keys.low, gap, count);
-    return {keys, keys};
-  } else if constexpr (kIsSame<T, bool>) {
-    const auto bytes = Widen<uint8_t>(buffers.Get<half>(kArgValues), elements, count);
-    ClampBools(keys.low, bytes, count);
-    return {keys, {bytes, gap}};
-  } else if constexpr (kIsSame<T, bfloat16_t>) {
-    return {{Widen<T>(keys.low, elements, count), gap}, {As<half>(elements), gap}};
-  } else if constexpr (kIsSame<LaneOf<T>, int16_t>) {
-    const auto lanes = Widen<T>(buffers.Get<int16_t>(kArgSpare), elements, count);
-    AscendC::Cast(keys.low, lanes, AscendC::RoundMode::CAST_NONE, count);
-    AscendC::PipeBarrier<PIPE_V>();
-    return {keys, keys};
+__aicore__ inline void FromValues(const Bytes& elements, const Planes<ValueOf<T>>& values, uint32_t count,
+                                  Scratch scratch) {
+  constexpr ElementInfo kType = kInfo<T>;
+  if constexpr (kType.Planes() == 2) {
+    if constexpr (!kType.IsDouble()) FlipUnsignedWords(values, count, kType.IsUnsigned());
+    JoinWords(elements, values, count, scratch);
+  } else if constexpr (kType.bytes == 2 && kType.IsInteger()) {
+    Cast(As<int16_t>(elements), values.low, RoundMode::CAST_RINT, count);
+    PipeBarrier<PIPE_V>();
+    if constexpr (kType.IsUnsigned()) FromLanes(kType, elements, elements, count);
   } else {
-    const Planes<Key> lanes{Widen<T>(keys.low, elements, count), gap};
-    return {lanes, lanes};
+    FromLanes(kType.bytes == 2 ? kInfo<half> : kType, elements, As<uint8_t>(values.low), count);
   }
 }
 
-// The elements that `count` values stand for. The values may be lost. Sync: a copy out needs V_MTE3.
-template <class T>
-__aicore__ inline Bytes Decode(const Planes<typename Keys<T>::Value>& values, uint32_t count, const Buffers& buffers) {
-  const Bytes elements = buffers.Get(kArgElements);
-  if constexpr (Keys<T>::kPlanes == 2) {
-    if constexpr (!kIsSame<T, double>) FlipUnsignedWords(kWordOrder<T>, values.low, values.gap, count);
-    JoinWords(elements, values.low, values.gap, count, buffers.Get<int32_t>(kArgSpare));
-  } else if constexpr (sizeof(T) == 1) {
-    Narrow<typename Element<T>::Stored>(elements, values.low, count);
-  } else if constexpr (kIsSame<LaneOf<T>, int16_t>) {
-    AscendC::Cast(As<int16_t>(elements), values.low, AscendC::RoundMode::CAST_RINT, count);
-    if constexpr (kIsSame<T, uint16_t>) {
-      AscendC::PipeBarrier<PIPE_V>();
-      Narrow<T>(elements, As<int16_t>(elements), count);
-    }
-  } else if constexpr (kIsSame<T, uint32_t>) {
-    Narrow<T>(elements, values.low, count);
-  } else {
-    return As<uint8_t>(values.low);
-  }
-  return elements;
+// Max, Min and the reductions give the exact bits of a winner only if it is neither NaN nor zero. This tells whether
+// all keys are such numbers, from their least magnitude. Sync: the scalar pipe waits for the answer.
+template <class Key>
+__aicore__ inline bool AllNonzeroNumbers(const LocalTensor<Key>& keys, uint32_t count, Scratch scratch) {
+  const LocalTensor<Key> magnitudes = scratch.Take<Key>(count);
+  Abs(magnitudes, keys, count);
+  PipeBarrier<PIPE_V>();
+  const auto least = ReduceToScalar(MinOrder(), magnitudes, count, scratch);
+  return least > 0 && least <= MinOrder().Identity<Key>();
 }
 
 }  // namespace ascend_reduce::kernel::arg

@@ -1,84 +1,81 @@
-// The way out of a pass: winners and their positions go to the outputs, or to the workspace for a merge.
+// Writes the winners of a pass: to the operator's outputs, or to the workspace for a merge.
 #pragma once
 
-#include "../common/copy.h"
-#include "goal.h"
+#include "../common/indexed_output.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// Winners that are adjacent in global memory, from `first` on. The buffer holds them in runs of `width`.
-struct Batch {
-  uint64_t first;
-  uint32_t runs;
-  uint32_t width;
-  uint32_t pitch;
-
-  __aicore__ uint32_t Lanes() const { return (runs - 1) * pitch + width; }
-  __aicore__ Runs Of(uint32_t bytes) const { return {runs, width * bytes, width * bytes, pitch * bytes}; }
+// The steps of one part of the axis. The positions within a part count from `origin`.
+struct Part {
+  uint64_t firstStep;
+  uint32_t steps;
+  uint64_t origin;
 };
 
-class Results {
+// The position of the axis at which a step starts.
+__aicore__ inline uint64_t StepStart(const ArgPass& pass, uint64_t step) {
+  return ScalarMin(step * pass.stepLength, pass.length - pass.stepLength);
+}
+
+__aicore__ inline Part PartOf(const ArgPass& pass, uint64_t part) {
+  const uint64_t first = part * pass.partSteps;
+  return {first, static_cast<uint32_t>(ScalarMin(pass.Steps() - first, pass.partSteps)), StepStart(pass, first)};
+}
+
+// What a merge needs to know of the main pass. The merge finds the part that wins, and the index is then that part's
+// own winner, whose position is in the workspace.
+struct PartWinners {
+  const ArgPass* mainPass = nullptr;
+  GM_ADDR positions = nullptr;
+};
+
+// For each batch of winners, call Begin, fill the buffer that it gives with their elements, and call Write.
+class Output {
  public:
-  __aicore__ Results(GM_ADDR values, GM_ADDR indices, uint32_t elementBytes, uint32_t indexBytes)
-      : values_(values), indices_(indices), elementBytes_(elementBytes), indexBytes_(indexBytes) {}
+  __aicore__ Output(TPipe& pipe, const OutputBuffers& buffers, const IndexedArrays& dst, const PartWinners& parts)
+      : output_(pipe, buffers, dst), parts_(parts) {}
 
-  // For a merge, whose positions name parts of `scan`: the index is then that part's own winner, from `positions`.
-  // Batches must be one run.
-  __aicore__ void LookUpIn(const ArgPass& scan, GM_ADDR positions) {
-    scan_ = &scan;
-    partPositions_ = positions;
-  }
+  __aicore__ const Bytes& Begin() { return output_.Begin(); }
+  __aicore__ void Close() { output_.Close(); }
 
-  // Holds the vector pipe until the last batch has left its buffers.
-  __aicore__ void Reclaim() const {
-    if (written_) SYNC_PIPES(MTE3_V);
-  }
-
-  // Sync: `positions` is finished. Call Reclaim before either source is written again.
-  __aicore__ void Write(const Bytes& elements, const Positions& positions, const Batch& batch, const Buffers& buffers) {
-    Bytes indices = buffers.Get(kArgIndices);
-    if (scan_ == nullptr) {
-      indices = AsIndices(indices, positions, batch.Lanes(), indexBytes_);
-      SYNC_PIPES(V_MTE3);
+  // The winners are adjacent in global memory from element `first` on. In the buffers they are `rows` rows of `width`,
+  // which are `pitch` apart. A merge has one row.
+  __aicore__ void Write(const Ints& positions, uint64_t first, uint32_t width, Scratch scratch, uint32_t rows = 1,
+                        uint32_t pitch = 0) {
+    if (parts_.mainPass == nullptr) {
+      output_.PutIndices(positions, (rows - 1) * pitch + width);
     } else {
-      LookUp(indices, positions, batch, buffers.Get<int32_t>(kArgFetched));
+      LookUpIndices(positions, first, width, scratch);
     }
-    CopyOut(values_ + batch.first * elementBytes_, elements, batch.Of(elementBytes_));
-    CopyOut(indices_ + batch.first * indexBytes_, indices, batch.Of(indexBytes_));
-    written_ = true;
+    output_.Store(first, width, rows, width, pitch);
   }
 
  private:
-  // On the scalar pipe, which has 64-bit arithmetic. An axis is split only where outputs are few for the work.
-  __aicore__ void LookUp(const Bytes& indices, const Positions& parts, const Batch& batch,
-                         const Positions& fetched) const {
-    constexpr uint32_t kPitch = kBlockLanes<int32_t>;
+  // The scalar pipe does this, because it has 64-bit arithmetic. An axis is split only if the outputs are few.
+  __aicore__ void LookUpIndices(const Ints& winningParts, uint64_t first, uint32_t count, Scratch scratch) const {
+    const ArgPass& pass = *parts_.mainPass;
+    const Rows<int32_t> fetched{scratch.Take<int32_t>(count * kBlockWords), kBlockWords};
     SYNC_PIPES(V_S);
-    for (uint32_t i = 0; i < batch.width; ++i) {
-      const uint64_t slab = (batch.first + i) / scan_->inner;
-      const uint64_t column = (batch.first + i) % scan_->inner;
-      const uint64_t place = (slab * scan_->parts + parts.GetValue(i)) * scan_->inner + column;
-      CopyIn(As<uint8_t>(fetched[i * kPitch]), partPositions_ + place * sizeof(int32_t), Contiguous(sizeof(int32_t)));
+    for (uint32_t i = 0; i < count; ++i) {
+      const uint64_t outer = (first + i) / pass.inner;
+      const uint64_t element = (outer * pass.parts + winningParts.GetValue(i)) * pass.inner + (first + i) % pass.inner;
+      CopyIn(As<uint8_t>(fetched.Row(i)), parts_.positions + element * kWordBytes, Contiguous(kWordBytes));
     }
     SYNC_PIPES(MTE2_S);
-    for (uint32_t i = 0; i < batch.width; ++i) {
-      const uint64_t index = PartOf(*scan_, parts.GetValue(i)).origin + fetched.GetValue(i * kPitch);
-      if (indexBytes_ == sizeof(int32_t)) {
-        As<int32_t>(indices).SetValue(i, static_cast<int32_t>(index));
+    for (uint32_t i = 0; i < count; ++i) {
+      const uint64_t index = PartOf(pass, winningParts.GetValue(i)).origin + fetched.Row(i).GetValue(0);
+      if (output_.IndexBytes() == kWordBytes) {
+        As<int32_t>(output_.Indices()).SetValue(i, static_cast<int32_t>(index));
       } else {
-        As<int64_t>(indices).SetValue(i, static_cast<int64_t>(index));
+        As<int64_t>(output_.Indices()).SetValue(i, static_cast<int64_t>(index));
       }
     }
-    SYNC_PIPES(S_MTE3);
+    SYNC_PIPES(S_V);
   }
 
-  GM_ADDR values_;
-  GM_ADDR indices_;
-  uint32_t elementBytes_;
-  uint32_t indexBytes_;
-  const ArgPass* scan_ = nullptr;
-  GM_ADDR partPositions_ = nullptr;
-  bool written_ = false;
+  IndexedOutput output_;
+  PartWinners parts_;
 };
 
 }  // namespace ascend_reduce::kernel::arg

@@ -1,37 +1,43 @@
-// What one core has for one pass.
+// What every method of ArgMinMax has for one pass on one core.
 #pragma once
 
 #include "../common/cores.h"
 #include "../common/double_buffer.h"
+#include "../common/tile/index_math.h"
 #include "output.h"
 
 namespace ascend_reduce::kernel::arg {
 
+struct SearchMode {
+  Order keys;       // This says which key wins.
+  Order positions;  // Among equal keys, the greatest position wins if this is a maximum, and otherwise the least.
+
+  __aicore__ bool SelectsLast() const { return positions.max; }
+};
+
 struct PassContext {
+  TPipe& pipe;
   const ArgPass& pass;
-  SearchMode goal;
+  SearchMode mode;
   GM_ADDR source;
-  GM_ADDR workspace;
-  const Buffers& buffers;
   InputBuffer& input;
-  Results& results;
+  Output& output;
+  Scratch scratch;
 
-  // Fills the stream's next slot, from `offset` bytes into the source.
-  __aicore__ void Load(uint64_t offset, const Runs& runs) const {
-    CopyIn(input.BeginProduce(), source + offset, runs);
-    input.EndProduce();
-  }
-
-  // Passes over a slot that was filled in vain.
-  __aicore__ void Drop() const {
-    input.BeginConsume();
-    input.EndConsume();
+  // This core's share of the tasks. A pass for one core is run whole by whichever core needs it.
+  __aicore__ Range OwnTasks() const {
+    return pass.cores == 1 ? Range{0, pass.Tasks()} : CoreShare(pass.Tasks(), pass.cores);
   }
 };
 
-// This core's share of `count` tasks. A pass for one core is run by whichever core needs it.
-__aicore__ inline Range OwnTasks(const ArgPass& pass, uint64_t count) {
-  return pass.cores == 1 ? Range{0, count} : CoreShare(count, pass.cores);
+// Turns the numbers of steps into the positions at which they start. No step starts after `lastStart`.
+__aicore__ inline void StepsToStarts(const Ints& steps, uint32_t count, uint32_t stepLength, uint64_t lastStart) {
+  MultiplyBy(steps, steps, stepLength, count);
+  LimitTo(steps, steps, ScalarMin(lastStart, kArgPositionLimit), count);
 }
+
+// The logarithm of an element's size, to turn positions into byte offsets.
+template <class T>
+constexpr uint32_t kSizeShift = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
 
 }  // namespace ascend_reduce::kernel::arg

@@ -1,143 +1,145 @@
-// Top-k from start to end: which passes run, and what they hand each other through the workspace.
+// ArgTopK: which passes run, and what they hand each other through the workspace.
+//
+//   transpose -> first pass -> merge ... -> transpose back
+//             \-> sample selection -> compact -> sort -> merge ...      (this is tried first, if the plan has it)
 #pragma once
 
-#include "passes/merge_pass.h"
-#include "passes/tile_pass.h"
+#include "../common/basics.h"
+#include "merge/merge_pass.h"
+#include "threshold/compact_pass.h"
 #include "threshold/sample_select.h"
 #include "threshold/streaming_select.h"
+#include "tiles/tile_pass.h"
+#include "tiles/transpose_pass.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::top_k {
 
-// For plans of a single pass, and the first pass of the others.
-__aicore__ inline void SelectRuns(TPipe& pipe, const Job& job, const Source& source, const Sink& sink,
-                                  const TopKSelectPass& pass) {
-  if (GetBlockIdx() >= pass.cores) return;
-  if (pass.scans != 0) {
-    StreamingSelectPass(pipe, job, source, sink, pass).Run();
-  } else {
-    TilePass(pipe, job, source, sink, pass).Run();
-  }
-}
-
 class TopK {
  public:
-  __aicore__ TopK(TPipe& pipe, Format format, const TopKTiling& tiling, GM_ADDR x, const Sink& output)
-      : pipe_(pipe),
-        tiling_(tiling),
-        job_{format, tiling.getMax != 0, tiling.length, tiling.k, tiling.segment},
-        x_(x),
-        output_(output) {}
+  __aicore__ TopK(TPipe& pipe, ElementInfo info, const TopKTiling& tiling)
+      : context_{pipe, info, {tiling.findMax}, {tiling.length, tiling.firstPass.segmentLength, tiling.k}},
+        tiling_(tiling) {}
 
-  __aicore__ void RunAlone() const {
-    SelectRuns(pipe_, job_, {x_, tiling_.outer, tiling_.length, tiling_.inner, tiling_.inner}, output_, tiling_.select);
+  // For a plan whose cores need nothing from each other.
+  __aicore__ void RunOnePass(GM_ADDR x, const IndexedArrays& results) const {
+    RunFirstPass({x, tiling_.outer, tiling_.length, tiling_.inner, tiling_.inner}, results);
   }
 
-  // Every core takes part in every pass, if only to meet the others.
-  __aicore__ void RunTogether(GM_ADDR workspace) {
+  // Every core takes part in every pass, if only to wait for the others.
+  __aicore__ void RunPasses(GM_ADDR x, const IndexedArrays& results, GM_ADDR workspace) {
     const TopKTiling& t = tiling_;
-    const uint32_t bytes = job_.format.bytes;
     workspace_ = workspace;
     for (uint64_t outer = 0; outer < t.outer; outer += t.roundOuter) {
-      for (uint64_t column = 0; column < t.inner; column += t.roundInner) {
-        if (outer > 0 || column > 0) NextPass();
-        const uint64_t from = outer * t.length * t.inner + column;
-        const uint64_t to = outer * t.k * t.inner + column;
-        Round({x_ + from * bytes, ScalarMin(t.outer - outer, t.roundOuter), t.length,
-               ScalarMin(t.inner - column, t.roundInner), t.inner},
-              {output_.values + to * bytes, output_.indices + to * output_.indexBytes, output_.indexBytes});
+      for (uint64_t inner = 0; inner < t.inner; inner += t.roundInner) {
+        if (outer > 0 || inner > 0) NextPass();
+        const Source source{x + (outer * t.length * t.inner + inner) * results.valueBytes,
+                            ScalarMin(t.outer - outer, t.roundOuter), t.length,
+                            ScalarMin(t.inner - inner, t.roundInner), t.inner};
+        RunRound(source, results.From(outer * t.k * t.inner + inner));
       }
     }
   }
 
  private:
-  __aicore__ void NextPass() const {
-    Exchange::Meet();
-    pipe_.Reset();
+  __aicore__ void NextPass() const { NextPassOfAllCores(context_.pipe); }
+
+  __aicore__ PassContext With(const Segments& segments) const {
+    return {context_.pipe, context_.info, context_.order, segments};
   }
 
-  // The next pass needs nothing of the other cores.
-  __aicore__ void NextOwnPass() const {
-    PipeBarrier<PIPE_ALL>();
-    pipe_.Reset();
+  __aicore__ IndexedArrays InWorkspace(const ArrayOffsets& offsets, uint32_t indexBytes) const {
+    return {workspace_ + offsets.values, workspace_ + offsets.indices, context_.info.bytes, indexBytes};
   }
 
-  __aicore__ void Round(const Source& source, const Sink& sink) const {
+  // The set of lists that merge number `level` reads.
+  __aicore__ IndexedArrays ListsAt(uint32_t level) const {
+    const TopKWorkspace& parts = tiling_.workspace;
+    return InWorkspace(level % 2 == 0 ? parts.evenLists : parts.oddLists, context_.segments.ListIndexBytes());
+  }
+
+  // Where the lists of `segments` go. The list of a whole row is its result.
+  __aicore__ IndexedArrays DestinationOf(const Segments& segments, uint32_t level, const IndexedArrays& results) const {
+    return segments.Count() == 1 ? results : ListsAt(level);
+  }
+
+  __aicore__ void RunFirstPass(const Source& source, const IndexedArrays& dst) const {
+    const FirstPassTiling& pass = tiling_.firstPass;
+    if (GetBlockIdx() >= pass.cores) return;
+    if (pass.streams) {
+      StreamingSelectPass(context_, source, dst, pass.streaming, pass.cores).Run();
+    } else {
+      TilePass(context_, source, dst, pass.tiles, pass.cores).Run();
+    }
+  }
+
+  __aicore__ void RunRound(const Source& source, const IndexedArrays& results) const {
     const TopKTiling& t = tiling_;
-    const uint32_t bytes = job_.format.bytes;
-    const bool turns = t.turns != 0;
-    const uint64_t lines = source.outer * source.width;
-    const Sink turned{workspace_ + t.turnedValues, workspace_ + t.turnedIndices, sink.indexBytes};
-    const Sink& rowSink = turns ? turned : sink;
-    bool sieved = false;
-    for (uint64_t start = 0; start < t.length; start += t.stretch) {
-      const uint64_t length = ScalarMin(t.length - start, t.stretch);
+    TPipe& pipe = context_.pipe;
+    const uint32_t bytes = results.valueBytes;
+    const uint64_t rowCount = source.outer * source.inner;
+    const IndexedArrays rowResults =
+        t.transposes ? InWorkspace(t.workspace.transposedResults, results.indexBytes) : results;
+    bool done = false;
+    for (uint64_t start = 0; start < t.length; start += t.transposedLength) {
+      const uint64_t length = ScalarMin(t.length - start, t.transposedLength);
       if (start > 0) NextPass();
-      if (turns) {
-        Turn(pipe_, bytes, {source.data + start * t.inner * bytes, source.outer, length, source.width, t.inner},
-             workspace_, length, t.turnInput);
+      if (t.transposes) {
+        const Source columns{source.data + start * t.inner * bytes, source.outer, length, source.inner, t.inner};
+        RunTransposePass(pipe, bytes, columns, workspace_, length, t.transposeInput);
         NextPass();
       }
-      const Source rows{turns ? workspace_ : source.data, lines, length, 1, 1, start / t.segment};
-      sieved = t.sieve.capacity > 0 && Sieve(rows, rowSink);
-      if (!sieved) SelectRuns(pipe_, job_, rows, RunsOf(job_, 0, rowSink), t.select);
+      const Source rows{t.transposes ? workspace_ : source.data, rowCount, length, 1, 1,
+                        start / t.firstPass.segmentLength};
+      done = t.triesSampleSelect && TrySampleSelect(rows, rowResults);
+      if (!done) RunFirstPass(rows, DestinationOf(context_.segments, 0, rowResults));
     }
-    if (!sieved) Merge(job_, lines, rowSink, t.merge);
-    if (!turns) return;
+    if (!done) MergeLists(context_.segments, rowCount, rowResults, t.merge);
+    if (!t.transposes) return;
     NextPass();
-    Turn(pipe_, bytes, {turned.values, source.outer, source.width, t.k, t.k}, sink.values, t.inner, t.turnValues);
-    NextOwnPass();
-    Turn(pipe_, sink.indexBytes, {turned.indices, source.outer, source.width, t.k, t.k}, sink.indices, t.inner,
-         t.turnIndices);
+    RunTransposePass(pipe, bytes, {rowResults.values, source.outer, source.inner, t.k, t.k}, results.values, t.inner,
+                     t.transposeValues);
+    NextPassOfThisCore(pipe);
+    RunTransposePass(pipe, results.indexBytes, {rowResults.indices, source.outer, source.inner, t.k, t.k},
+                     results.indices, t.inner, t.transposeIndices);
   }
 
-  // Gives whether it has found the rows' results.
-  __aicore__ bool Sieve(const Source& rows, const Sink& sink) const {
-    const TopKSievePass& pass = tiling_.sieve;
-    GM_ADDR tallies = workspace_ + tiling_.tallies;
-    if (GetBlockIdx() < pass.sift.cores) {
-      SampleSelectPass(pipe_, {job_.format, job_.getMax, job_.length, 0, pass.segment}, rows, Half(0), tallies, pass)
-          .Run();
-    }
+  // Returns whether it has found the results.
+  __aicore__ bool TrySampleSelect(const Source& rows, const IndexedArrays& results) const {
+    const SampleSelectTiling& pass = tiling_.sampleSelect;
+    const PassContext context = With({rows.length, pass.segmentLength, tiling_.k});
+    GM_ADDR counts = workspace_ + tiling_.workspace.candidateCounts;
+    if (GetBlockIdx() < pass.cores) SampleSelectPass(context, rows, ListsAt(0), counts, pass).Run();
     NextPass();
-    Job job = job_;
-    job.length = CompactPass(pipe_, job_, rows.outer, tallies, pass).Run(Half(0), Half(1));
-    if (job.length == 0) {
-      NextOwnPass();
+    const uint64_t length = CompactPass(context, rows.outer, counts, pass, tiling_.compact).Run(ListsAt(0), ListsAt(1));
+    if (length == 0) {
+      NextPassOfThisCore(context.pipe);
       return false;
     }
-    // As many runs as the fewest merges can take.
-    for (job.segment = job.length; job.segment > pass.merge.window;) job.segment = CeilDiv(job.segment, kMergeWays);
+    // The candidates are cut into as many segments as the fewest merges can take.
+    Segments segments{length, length, tiling_.k};
+    while (segments.segmentLength > tiling_.candidateMerge.window)
+      segments.segmentLength = CeilDiv(segments.segmentLength, kMergeWays);
     NextPass();
-    MergePass(pipe_, job, Half(1), RunsOf(job, 0, sink), pass.merge).SortSegments(job, rows.outer);
-    Merge(job, rows.outer, sink, pass.merge);
+    MergePass(context, ListsAt(1), DestinationOf(segments, 0, results), tiling_.candidateMerge)
+        .SortSegments(segments, rows.outer);
+    MergeLists(segments, rows.outer, results, tiling_.candidateMerge);
     return true;
   }
 
-  __aicore__ Sink Half(uint32_t half) const {
-    const uint32_t indexBytes = job_.length > kMaxNarrowLength ? sizeof(int64_t) : sizeof(int32_t);
-    return {workspace_ + tiling_.runValues[half], workspace_ + tiling_.runIndices[half], indexBytes};
-  }
-
-  // Where the runs of `job` go: to `sink` if they are whole lines, else to each half of the workspace in turn.
-  __aicore__ Sink RunsOf(const Job& job, uint32_t level, const Sink& sink) const {
-    return job.Runs() == 1 ? sink : Half(level % 2);
-  }
-
-  __aicore__ void Merge(Job job, uint64_t lines, const Sink& sink, const TopKMergePass& pass) const {
-    for (uint32_t level = 0; job.Runs() > 1; ++level) {
-      Job merged = job;
-      merged.segment = pass.reach == 0 ? job.length : job.segment * kMergeWays;
+  __aicore__ void MergeLists(Segments segments, uint64_t rows, const IndexedArrays& results,
+                             const MergeTiling& pass) const {
+    for (uint32_t level = 0; segments.Count() > 1; ++level) {
+      const Segments merged =
+          pass.selectsAtOnce ? Segments{segments.rowLength, segments.rowLength, segments.k} : segments.Merged();
       NextPass();
-      MergePass(pipe_, job, RunsOf(job, level, sink), RunsOf(merged, level + 1, sink), pass).Run(lines);
-      job = merged;
+      MergePass(With(segments), ListsAt(level), DestinationOf(merged, level + 1, results), pass).Run(rows);
+      segments = merged;
     }
   }
 
-  TPipe& pipe_;
+  PassContext context_;
   const TopKTiling& tiling_;
-  Job job_;
-  GM_ADDR x_;
-  Sink output_;
   GM_ADDR workspace_ = nullptr;
 };
 

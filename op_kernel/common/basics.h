@@ -1,4 +1,8 @@
-// Scalar arithmetic, buffers and one-off synchronisation, for all kernels.
+// The names and conventions that all kernels share.
+//
+// The vector pipe does not order its own instructions, so a barrier must stand between two that touch the same bytes.
+// A function ends with such a barrier, so that its caller may use its results at once. A comment that starts with
+// "Sync:" states every exception, and everything that concerns the other pipes.
 #pragma once
 
 // No kernel here gives its tensors a shape. The vendor's guide says to define this first, so that each tensor takes 64
@@ -8,63 +12,56 @@
 #endif
 
 #include "kernel_operator.h"
-#include "shared/hardware.h"
+#include "shared/element_info.h"
+#include "shared/tiling_field.h"
 
 namespace ascend_reduce::kernel {
 
-using AscendC::HardEvent;
-using AscendC::LocalTensor;
+using namespace AscendC;
+
 using Bytes = LocalTensor<uint8_t>;
+using Ints = LocalTensor<int32_t>;
+using Floats = LocalTensor<float>;
 
-template <class T>
-constexpr uint32_t kBlockLanes = kBlockBytes / sizeof(T);
-template <class T>
-constexpr uint32_t kRepeatLanes = kRepeatBytes / sizeof(T);
+template <class Lane>
+constexpr uint32_t kBlockLanes = kBlockBytes / sizeof(Lane);
+template <class Lane>
+constexpr uint32_t kRepeatLanes = kRepeatBytes / sizeof(Lane);
 
-// Keeps a parameter out of template deduction, so that the first argument alone sets the type.
-template <class T>
-struct Same {
-  using Type = T;
+template <bool kFirst, class First, class Second>
+struct ConditionalType {
+  using Type = First;
 };
-
-template <class T, class U>
-constexpr bool kIsSame = false;
-template <class T>
-constexpr bool kIsSame<T, T> = true;
-
-template <bool kFirst, class First, class Second>
-struct Choice : Same<First> {};
 template <class First, class Second>
-struct Choice<false, First, Second> : Same<Second> {};
+struct ConditionalType<false, First, Second> {
+  using Type = Second;
+};
 template <bool kFirst, class First, class Second>
-using Conditional = typename Choice<kFirst, First, Second>::Type;
+using Conditional = typename ConditionalType<kFirst, First, Second>::Type;
+
+// The integer type and the float type of the same width as a lane of 16 or 32 bits.
+template <class Lane>
+using BitsOf = Conditional<sizeof(Lane) == 2, int16_t, int32_t>;
+template <class Lane>
+using FloatOf = Conditional<sizeof(Lane) == 2, half, float>;
 
 template <class T>
-__aicore__ inline T ScalarMin(T a, typename Same<T>::Type b) {
-  return a < b ? a : b;
+constexpr ElementInfo kInfo{};
+#define ASCEND_REDUCE_INFO(Type, code, kind, bytes) \
+  template <>                                       \
+  inline constexpr ElementInfo kInfo<Type>{NumberKind::kind, bytes};
+ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_REDUCE_INFO)
+#undef ASCEND_REDUCE_INFO
+
+template <class Lane>
+constexpr bool kIsFloat = !kInfo<Lane>.IsInteger();
+
+template <class To, class From>
+__aicore__ inline LocalTensor<To> As(const LocalTensor<From>& tensor) {
+  return tensor.template ReinterpretCast<To>();
 }
 
-template <class T>
-__aicore__ inline T ScalarMax(T a, typename Same<T>::Type b) {
-  return a < b ? b : a;
-}
-
-template <class T>
-__aicore__ inline T CeilDiv(T value, typename Same<T>::Type divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class T>
-__aicore__ inline T RoundUp(T value, typename Same<T>::Type unit) {
-  return CeilDiv(value, unit) * unit;
-}
-
-// Bits [0, count) of a mask's word, for any count.
-__aicore__ inline uint64_t BitsBelow(int32_t count) {
-  return count <= 0 ? 0 : count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
-}
-
-__aicore__ inline float FloatOf(int32_t bits) {
+__aicore__ inline float FloatFromBits(int32_t bits) {
   union {
     int32_t bits;
     float value;
@@ -74,16 +71,44 @@ __aicore__ inline float FloatOf(int32_t bits) {
 
 __aicore__ inline bool IsNan(float value) { return !(value <= 0 || value > 0); }
 
-template <class To, class From>
-__aicore__ inline LocalTensor<To> As(const LocalTensor<From>& tensor) {
-  return tensor.template ReinterpretCast<To>();
+// Rows that start `pitch` lanes apart. A source with a pitch of 0 is one row, repeated.
+template <class Lane>
+struct Rows {
+  LocalTensor<Lane> data;
+  uint32_t pitch;
+
+  // The same rows, from lane `lane` on.
+  __aicore__ Rows From(uint32_t lane) const { return {data[lane], pitch}; }
+  __aicore__ LocalTensor<Lane> Row(uint32_t row) const { return data[row * pitch]; }
+  __aicore__ uint32_t PitchBlocks() const { return pitch / kBlockLanes<Lane>; }
+};
+
+// One array of lanes or, for 64-bit elements, two: the low words, and `gap` lanes later the high words.
+template <class Lane>
+struct Planes {
+  LocalTensor<Lane> low;
+  uint32_t gap = 0;
+
+  __aicore__ LocalTensor<Lane> operator[](uint32_t plane) const { return low[plane * gap]; }
+  __aicore__ Planes From(uint32_t lane) const { return {low[lane], gap}; }
+};
+
+// The lanes of a repeat that an instruction works on, with one bit for each.
+struct LaneSelection {
+  uint64_t bits[2];
+};
+
+constexpr uint64_t kAllLanes = ~uint64_t{0};
+constexpr uint64_t kOddLanes = 0xAAAAAAAAAAAAAAAA;  // Among 64-bit elements, these are the high words.
+
+// The lowest `count` bits of a word, for any count.
+__aicore__ inline uint64_t BitsBelow(int32_t count) {
+  return count <= 0 ? 0 : count >= 64 ? kAllLanes : (uint64_t{1} << count) - 1;
 }
 
-// A new buffer, which lives until the pipe is reset. It holds garbage and is not synchronised.
-__aicore__ inline Bytes Allocate(AscendC::TPipe& pipe, uint32_t bytes) {
-  AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
-  pipe.InitBuffer(buffer, bytes);
-  return buffer.Get<uint8_t>();
+// Those of the lanes [begin, end) that `pattern` has. `begin` is less than 64.
+__aicore__ inline LaneSelection LaneRange(int32_t begin, int32_t end, uint64_t pattern = kAllLanes) {
+  return {{BitsBelow(end) & ~BitsBelow(begin) & pattern, BitsBelow(end - 64) & pattern}};
 }
 
 }  // namespace ascend_reduce::kernel

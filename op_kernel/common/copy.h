@@ -1,64 +1,63 @@
 // Copies between global memory and the unified buffer, of any length, alignment and stride. All sizes are bytes.
+// Sync: the caller orders these copies with the other pipes, usually through a DoubleBuffer.
 #pragma once
 
 #include "basics.h"
 
 namespace ascend_reduce::kernel {
 
-// Equal runs of bytes. Pitches go from start to start, and `ubPitch` is whole blocks; one run needs neither.
-// In the buffer, the bytes between the end of a run and its next block are garbage.
-struct Runs {
+// Pieces of memory of equal length. A pitch goes from the start of one burst to the start of the next, and `ubPitch` is
+// whole blocks. In the unified buffer, the bytes from the end of a burst to the end of its block are uninitialized.
+struct Bursts {
   uint32_t count;
   uint32_t bytes;
   uint64_t gmPitch;
   uint32_t ubPitch;
 };
 
-__aicore__ inline Runs Contiguous(uint32_t bytes) { return {1, bytes, 0, 0}; }
+__aicore__ inline Bursts Contiguous(uint32_t bytes) { return {1, bytes, 0, 0}; }
 
-enum class CopyDirection : uint8_t { kBuffer, kGlobal };
+enum class CopyDirection : uint8_t { kIn, kOut };
 
-template <CopyDirection kToward>
-__aicore__ inline void CopyRuns(const Bytes& local, GM_ADDR global, Runs runs) {
-  if (runs.gmPitch == runs.bytes && runs.ubPitch == runs.bytes) runs = Contiguous(runs.count * runs.bytes);
-  const uint64_t gap = runs.gmPitch - runs.bytes;
-  const bool strided = runs.count > 1 && gap <= kMaxGapBytes;
+template <CopyDirection kDirection>
+__aicore__ inline void CopyBursts(const Bytes& local, GM_ADDR global, Bursts bursts) {
+  if (bursts.gmPitch == bursts.bytes && bursts.ubPitch == bursts.bytes)
+    bursts = Contiguous(bursts.count * bursts.bytes);
+  const uint64_t gap = bursts.gmPitch - bursts.bytes;
+  const bool strided = bursts.count > 1 && gap <= kMaxGapBytes;
   const uint32_t batch = strided ? kMaxBursts : 1;
   const uint32_t gmGap = strided ? static_cast<uint32_t>(gap) : 0;
-  const uint32_t ubGap = strided ? (runs.ubPitch - runs.bytes) / kBlockBytes : 0;
-  for (uint32_t run = 0; run < runs.count; run += batch) {
-    const auto bursts = static_cast<uint16_t>(ScalarMin(runs.count - run, batch));
-    AscendC::GlobalTensor<uint8_t> memory;
-    memory.SetGlobalBuffer(global + run * runs.gmPitch);
-    if constexpr (kToward == CopyDirection::kBuffer) {
-      AscendC::DataCopyPad(local[run * runs.ubPitch], memory,
-                           AscendC::DataCopyExtParams{bursts, runs.bytes, gmGap, ubGap, 0},
-                           AscendC::DataCopyPadExtParams<uint8_t>{false, 0, 0, 0});
+  const uint32_t ubGap = strided ? (bursts.ubPitch - bursts.bytes) / kBlockBytes : 0;
+  for (uint32_t done = 0; done < bursts.count; done += batch) {
+    const auto count = static_cast<uint16_t>(ScalarMin(bursts.count - done, batch));
+    GlobalTensor<uint8_t> memory;
+    memory.SetGlobalBuffer(global + done * bursts.gmPitch);
+    if constexpr (kDirection == CopyDirection::kIn) {
+      DataCopyPad(local[done * bursts.ubPitch], memory, DataCopyExtParams{count, bursts.bytes, gmGap, ubGap, 0},
+                  DataCopyPadExtParams<uint8_t>{false, 0, 0, 0});
     } else {
-      AscendC::DataCopyPad(memory, local[run * runs.ubPitch],
-                           AscendC::DataCopyExtParams{bursts, runs.bytes, ubGap, gmGap, 0});
+      DataCopyPad(memory, local[done * bursts.ubPitch], DataCopyExtParams{count, bursts.bytes, ubGap, gmGap, 0});
     }
   }
 }
 
-// Copies `bytes` contiguous bytes of global memory, which the buffer holds in pieces of `piece` bytes, `ubPitch`
-// apart. The last piece may be short.
-template <CopyDirection kToward>
-__aicore__ inline void CopyPieces(const Bytes& local, GM_ADDR global, uint32_t bytes, uint32_t piece,
+__aicore__ inline void CopyIn(const Bytes& dst, GM_ADDR src, const Bursts& bursts) {
+  CopyBursts<CopyDirection::kIn>(dst, src, bursts);
+}
+
+__aicore__ inline void CopyOut(GM_ADDR dst, const Bytes& src, const Bursts& bursts) {
+  CopyBursts<CopyDirection::kOut>(src, dst, bursts);
+}
+
+// Copies `bytes` contiguous bytes of global memory. The unified buffer holds them in strips of `stripBytes`, which are
+// `ubPitch` apart. The last strip may be short.
+template <CopyDirection kDirection>
+__aicore__ inline void CopyStrips(const Bytes& local, GM_ADDR global, uint32_t bytes, uint32_t stripBytes,
                                   uint32_t ubPitch) {
-  const uint32_t whole = piece == ubPitch ? 0 : bytes / piece;
-  const uint32_t done = whole * piece;
-  CopyRuns<kToward>(local, global, {whole, piece, piece, ubPitch});
-  if (done < bytes) CopyRuns<kToward>(local[whole * ubPitch], global + done, Contiguous(bytes - done));
-}
-
-// Sync: none. These are for the slots of a stream, or for a caller that orders the pipes itself.
-__aicore__ inline void CopyIn(const Bytes& dst, GM_ADDR src, const Runs& runs) {
-  CopyRuns<CopyDirection::kBuffer>(dst, src, runs);
-}
-
-__aicore__ inline void CopyOut(GM_ADDR dst, const Bytes& src, const Runs& runs) {
-  CopyRuns<CopyDirection::kGlobal>(src, dst, runs);
+  const uint32_t whole = stripBytes == ubPitch ? 0 : bytes / stripBytes;
+  const uint32_t done = whole * stripBytes;
+  CopyBursts<kDirection>(local, global, {whole, stripBytes, stripBytes, ubPitch});
+  if (done < bytes) CopyBursts<kDirection>(local[whole * ubPitch], global + done, Contiguous(bytes - done));
 }
 
 }  // namespace ascend_reduce::kernel

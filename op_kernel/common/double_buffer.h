@@ -1,71 +1,88 @@
-// Double buffering between two pipes. A stream owns its two slots and all their flags.
+// Double buffering between two pipes.
 #pragma once
 
 #include "copy.h"
+#include "scratch.h"
 
 namespace ascend_reduce::kernel {
 
-// One pipe fills slots and another uses them, in the same order. Each slot goes through BeginProduce, EndProduce,
-// BeginConsume and EndConsume, and filling may be up to two slots ahead.
+// Two slots and all their flags. One pipe produces data in the slots, and another consumes it in the same order. Each
+// slot goes through BeginProduce, EndProduce, BeginConsume and EndConsume. The producer may be two slots ahead.
 //
-// None of the calls holds up the scalar pipe. So the plain loop "fill, use, fill, use" already overlaps the two
-// pipes; only a kernel whose scalar pipe waits for results needs to fill ahead.
-template <HardEvent kFilled, HardEvent kFreed>
+// None of these calls makes the scalar pipe wait. So the plain loop "produce, consume, produce, consume" already
+// overlaps the two pipes. A kernel needs to produce ahead only if its scalar pipe waits for results.
+template <HardEvent kProduced, HardEvent kConsumed>
 class DoubleBuffer {
  public:
-  // Takes 2 x slotBytes of the buffer. `slotBytes` is whole blocks.
-  __aicore__ DoubleBuffer(AscendC::TPipe& pipe, uint32_t slotBytes) : pipe_(pipe) {
+  __aicore__ DoubleBuffer(TPipe& pipe, DoubleBufferSize size) : pipe_(pipe) {
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
-      slots_[slot] = Allocate(pipe, slotBytes);
-      filled_[slot] = pipe.AllocEventID<kFilled>();
-      freed_[slot] = pipe.AllocEventID<kFreed>();
+      slots_[slot] = Allocate(pipe, {size.slotBytes});
+      producedFlags_[slot] = pipe.AllocEventID<kProduced>();
+      consumedFlags_[slot] = pipe.AllocEventID<kConsumed>();
     }
   }
 
   __aicore__ Bytes BeginProduce() {
-    if (fills_ >= kSlots) AscendC::WaitFlag<kFreed>(freed_[fills_ % kSlots]);
-    return slots_[fills_ % kSlots];
+    if (produced_ >= kSlots) WaitFlag<kConsumed>(consumedFlags_[produced_ % kSlots]);
+    return slots_[produced_ % kSlots];
   }
 
-  __aicore__ void EndProduce() { AscendC::SetFlag<kFilled>(filled_[fills_++ % kSlots]); }
+  __aicore__ void EndProduce() { SetFlag<kProduced>(producedFlags_[produced_++ % kSlots]); }
 
   __aicore__ Bytes BeginConsume() {
-    AscendC::WaitFlag<kFilled>(filled_[uses_ % kSlots]);
-    return slots_[uses_ % kSlots];
+    WaitFlag<kProduced>(producedFlags_[consumed_ % kSlots]);
+    return slots_[consumed_ % kSlots];
   }
 
-  __aicore__ void EndConsume() { AscendC::SetFlag<kFreed>(freed_[uses_++ % kSlots]); }
+  __aicore__ void EndConsume() { SetFlag<kConsumed>(consumedFlags_[consumed_++ % kSlots]); }
 
-  // Lowers the flags that are still raised. Call it once, after every filled slot has been used.
+  // Produces a slot with one copy from global memory.
+  __aicore__ void Load(GM_ADDR src, const Bursts& bursts) {
+    CopyIn(BeginProduce(), src, bursts);
+    EndProduce();
+  }
+
+  // Frees the slots that were produced ahead and are not needed after all.
+  __aicore__ void Discard() {
+    while (consumed_ < produced_) {
+      BeginConsume();
+      EndConsume();
+    }
+  }
+
+  // Clears the flags that are still set. Call it once, at the end.
   __aicore__ void Close() {
+    Discard();
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
-      if (slot < uses_) AscendC::WaitFlag<kFreed>(freed_[slot]);
-      pipe_.ReleaseEventID<kFilled>(filled_[slot]);
-      pipe_.ReleaseEventID<kFreed>(freed_[slot]);
+      if (slot < consumed_) WaitFlag<kConsumed>(consumedFlags_[slot]);
+      pipe_.ReleaseEventID<kProduced>(producedFlags_[slot]);
+      pipe_.ReleaseEventID<kConsumed>(consumedFlags_[slot]);
     }
   }
 
  private:
   static constexpr uint32_t kSlots = 2;
 
-  AscendC::TPipe& pipe_;
+  TPipe& pipe_;
   Bytes slots_[kSlots];
-  AscendC::TEventID filled_[kSlots] = {};
-  AscendC::TEventID freed_[kSlots] = {};
-  uint64_t fills_ = 0;
-  uint64_t uses_ = 0;
+  TEventID producedFlags_[kSlots] = {};
+  TEventID consumedFlags_[kSlots] = {};
+  uint64_t produced_ = 0;
+  uint64_t consumed_ = 0;
 };
 
-using InputBuffer = DoubleBuffer<HardEvent::MTE2_V, HardEvent::V_MTE2>;        // CopyIn fills, vector work uses
-using OutputBuffer = DoubleBuffer<HardEvent::V_MTE3, HardEvent::MTE3_V>;       // vector work fills, CopyOut uses
-using RelayBuffer = DoubleBuffer<HardEvent::MTE2_MTE3, HardEvent::MTE3_MTE2>;  // CopyIn fills, CopyOut uses
+using InputBuffer = DoubleBuffer<HardEvent::MTE2_V, HardEvent::V_MTE2>;        // from CopyIn to vector work
+using OutputBuffer = DoubleBuffer<HardEvent::V_MTE3, HardEvent::MTE3_V>;       // from vector work to CopyOut
+using RelayBuffer = DoubleBuffer<HardEvent::MTE2_MTE3, HardEvent::MTE3_MTE2>;  // from CopyIn to CopyOut
 
-// Copies up to a slot of global memory to another place there.
-__aicore__ inline void Relay(RelayBuffer& relay, GM_ADDR dst, GM_ADDR src, uint32_t bytes) {
-  CopyIn(relay.BeginProduce(), src, Contiguous(bytes));
-  relay.EndProduce();
-  CopyOut(dst, relay.BeginConsume(), Contiguous(bytes));
-  relay.EndConsume();
+// Copies `bytes` from one place in global memory to another, `slotBytes` at a time.
+__aicore__ inline void Relay(RelayBuffer& relay, uint32_t slotBytes, GM_ADDR dst, GM_ADDR src, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes; done += slotBytes) {
+    const Bursts piece = Contiguous(static_cast<uint32_t>(ScalarMin(bytes - done, slotBytes)));
+    relay.Load(src + done, piece);
+    CopyOut(dst + done, relay.BeginConsume(), piece);
+    relay.EndConsume();
+  }
 }
 
 }  // namespace ascend_reduce::kernel

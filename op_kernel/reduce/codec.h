@@ -1,158 +1,78 @@
-// All that a reduction needs to know of an element type: the way into lanes and back, and the picker for those lanes.
-// Sync: every call is finished on return, but for Encode, whose slot a flag hands on.
+// Turns elements into the keys that a reduction works on, and the winning keys back into elements.
 #pragma once
 
-#include "int64_min_max.h"
-#include "tile_layout.h"
+#include "../common/keys/words.h"
+#include "../common/tile/fill.h"
 
 namespace ascend_reduce::kernel::reduce {
 
-template <class T, class Direction, Coding kCoding = Element<T>::kCoding>
+// A type of up to 32 bits has its lanes as keys, and a 64-bit integer has its word keys.
+//
+// A double keeps its bits, which costs less than ToDoubleKeys does, and Int64MinMax knows their order. The greatest
+// key always wins: for a minimum the sign is flipped, and every NaN gets the greatest high word.
+template <class T>
 class Codec {
  public:
   using Lane = LaneOf<T>;
-  using Lanes = LocalTensor<Lane>;
-  using Picker = LanePicker<Lane, Direction>;
+  using Keys = Planes<Lane>;
 
-  __aicore__ Codec(const Lanes& scratch, const ReduceBuffers& buffers) : scratch_(scratch), buffers_(buffers) {}
+  __aicore__ explicit Codec(Order order) : order_(order) {}
 
-  __aicore__ Picker MakePicker() const { return {}; }
+  __aicore__ Order KeyOrder() const { return kIsDouble ? MaxOrder() : order_; }
 
-  __aicore__ void FillWorst(const Lanes& dst, uint32_t count) const {
-    FillBits(dst, LaneTraits<Lane>::template kWorst<Direction>, count);
-  }
-
-  __aicore__ Lanes Decode(const Bytes& tile, uint32_t count, bool /*shuffles*/) const {
-    return Widen<T>(scratch_, tile, count);
-  }
-
-  // Decodes `rows` and transposes them, so that each takes one lane of `width`.
-  __aicore__ Lanes Turn(const Bytes& tile, const Extent& rows, uint32_t width) const {
-    const Lanes turned = scratch_[buffers_.work];
-    if constexpr (sizeof(T) == 1) {
-      RowsToColumns(turned, width, Widen<T>(scratch_, tile, rows.Lanes()), rows.pitch, rows.count, rows.length);
-      return turned;
-    } else {  // elements that can be transposed as they are move the fewest bytes
-      RowsToColumns(As<T>(turned), width, As<T>(tile), rows.pitch, rows.count, rows.length);
-      return Widen<T>(scratch_, As<uint8_t>(turned), rows.length * width);
+  // Fills `count` keys with the one that never beats another.
+  __aicore__ void FillIdentity(const Keys& keys, uint32_t count) const {
+    for (uint32_t plane = 0; plane < kPlanes; ++plane) {
+      FillBits(keys[plane], kIsDouble && plane == 1 ? kDoubleMinusInfinityHigh : KeyOrder().template Identity<Lane>(),
+               count);
     }
   }
 
-  // Where to put the results that are bound for `slot`.
-  __aicore__ Lanes Results(const Bytes& slot) const {
-    return kCoding == Coding::kNative ? As<Lane>(slot) : scratch_[buffers_.result];
-  }
-
-  __aicore__ void Encode(const Bytes& slot, uint32_t count, bool /*shuffled*/) const {
-    if constexpr (kCoding != Coding::kNative) Narrow<T>(slot, Results(slot), count);
-  }
-
- private:
-  Lanes scratch_;
-  const ReduceBuffers& buffers_;
-};
-
-// The room after the two planes, which holds nothing from one call to the next.
-__aicore__ inline Words WordSpare(const Words& scratch, const ReduceBuffers& buffers) {
-  return scratch[2 * buffers.planeLanes];
-}
-
-// A key is an element's two words, with the top bit flipped in those that are unsigned. Doubles keep their bits, but
-// change sign for a minimum, and every NaN gets the greatest high word.
-template <class T, class Direction>
-class Codec<T, Direction, Coding::kWords> {
-  static constexpr bool kIsDouble = kWordOrder<T> == WordOrder::kFloat;
-  static constexpr WordOrder kFlips = kIsDouble && !Direction::kIsMax ? WordOrder::kUnsigned : kWordOrder<T>;
-
- public:
-  using Picker = Int64MinMax<Order<kIsDouble || Direction::kIsMax>, kIsDouble>;
-
-  __aicore__ Codec(const Words& scratch, const ReduceBuffers& buffers)
-      : scratch_(scratch), spare_(WordSpare(scratch, buffers)), gap_(buffers.planeLanes), result_(buffers.result) {}
-
-  __aicore__ Picker MakePicker() const { return {gap_, spare_}; }
-
-  __aicore__ void FillWorst(const Words& dst, uint32_t count) const {
-    constexpr int32_t kWorst = LaneTraits<int32_t>::kWorst<typename Picker::Direction>;
-    FillBits(dst, kWorst, count);
-    FillBits(dst[gap_], kIsDouble ? kMinusInfinity : kWorst, count);
-  }
-
-  // If it `shuffles`, keys change places within each granule, which saves a transposition.
-  __aicore__ Words Decode(const Bytes& tile, uint32_t count, bool shuffles) const {
-    if (shuffles) {
-      SplitWordsInAnyOrder(scratch_, gap_, tile, count);
+  // The keys of `count` elements. Unless they are the elements themselves, they take `capacity` lanes of scratch.
+  __aicore__ Keys ToKeys(const Bytes& elements, uint32_t count, uint32_t capacity, Scratch& scratch) const {
+    if constexpr (kPlanes == 1) {
+      Scratch forLanes = scratch;
+      if (!kInfo<T>.IsNative()) scratch.Take<Lane>(capacity);
+      return {As<Lane>(ToLanes(kInfo<T>, elements, count, forLanes))};
     } else {
-      SplitWords(scratch_, gap_, tile, count, spare_);
+      const Keys keys = scratch.TakePlanes<Lane>(kPlanes, capacity);
+      SplitWords(keys, elements, count, scratch);
+      FlipUnsignedWords(keys, count, FlipsHighWords());
+      if constexpr (kIsDouble) LetNansWin(keys, count, scratch);
+      return keys;
     }
-    return MakeKeys(scratch_, count);
   }
 
-  __aicore__ Words Turn(const Bytes& tile, const Extent& rows, uint32_t width) const {
-    const Words words = As<int32_t>(tile);
-    if (rows.pitch % kWordClasses == 0) {
-      RowsToColumns(scratch_, width, words, 2 * rows.pitch, rows.count, 2 * rows.length, gap_);
-      return MakeKeys(scratch_, rows.length * width);
-    }
-    // Every fourth row starts at the same place in a block. Each such class is transposed from that block on, as many
-    // columns early as it has neighbours' elements in front. Each granule of 64 rows comes out shuffled.
-    const uint32_t margin = (kWordClasses - 1) * width;
-    for (uint32_t row = 0; row < ScalarMin(rows.count, kWordClasses); ++row) {
-      const uint32_t lead = row * rows.pitch % kWordClasses;
-      RowsToColumns(scratch_[margin - lead * width + row * kStrips], width, words[2 * (row * rows.pitch - lead)],
-                    2 * kWordClasses * rows.pitch, CeilDiv(rows.count - row, kWordClasses), 2 * (lead + rows.length),
-                    gap_, kSplitGranule);
-    }
-    return MakeKeys(scratch_[margin], rows.length * width);
+  // Where to put the keys of up to `capacity` results that are bound for `slot`.
+  __aicore__ Keys ResultKeys(const Bytes& slot, uint32_t capacity, Scratch& scratch) const {
+    return kInfo<T>.IsNative() ? Keys{As<Lane>(slot)} : scratch.TakePlanes<Lane>(kPlanes, capacity);
   }
 
-  __aicore__ Words Results(const Bytes& /*slot*/) const { return scratch_[result_]; }
-
-  __aicore__ void Encode(const Bytes& slot, uint32_t count, bool shuffled) const {
-    const Words keys = Results(slot);
-    FlipUnsignedWords(kFlips, keys, gap_, RoundUp(count, kSplitGranule));
-    if (shuffled) return JoinShuffledWords(slot, keys, gap_, count);
-    JoinWords(slot, keys, gap_, count, spare_);
+  // Turns the keys from ResultKeys into elements in `slot`. It overwrites the keys. Any true bool becomes 1.
+  __aicore__ void FromKeys(const Bytes& slot, const Keys& keys, uint32_t count, Scratch scratch) const {
+    if constexpr (kPlanes == 2) {
+      FlipUnsignedWords(keys, count, FlipsHighWords());
+      JoinWords(slot, keys, count, scratch);
+    } else if constexpr (!kInfo<T>.IsNative()) {
+      if constexpr (kInfo<T>.IsBool()) ClampBools(keys.low, keys.low, count);
+      FromLanes(kInfo<T>, slot, As<uint8_t>(keys.low), count);
+    }
   }
 
  private:
-  static constexpr int32_t kMinusInfinity = -0x100000;  // its high word
+  static constexpr uint32_t kPlanes = kInfo<T>.Planes();
+  static constexpr bool kIsDouble = kInfo<T>.IsDouble();
 
-  __aicore__ Words MakeKeys(const Words& low, uint32_t count) const {
-    const uint32_t whole = RoundUp(count, kSplitGranule);
-    FlipUnsignedWords(kFlips, low, gap_, whole);
-    if constexpr (kIsDouble) PromoteNans(low, static_cast<int32_t>(whole));
-    return low;
+  __aicore__ bool FlipsHighWords() const { return kIsDouble ? !order_.max : kInfo<T>.IsUnsigned(); }
+
+  __aicore__ static void LetNansWin(const Keys& keys, uint32_t count, Scratch scratch) {
+    const Bytes isNumber = scratch.TakeMask(count);
+    MarkDoubleNumbers(isNumber, keys[0], keys[1], count, scratch);
+    SelectOrBits(keys[1], isNumber, keys[1], INT32_MAX, count);
+    PipeBarrier<PIPE_V>();
   }
 
-  // `sizes` is the high word made negative, with its lowest bit set if the low word has any: above kMinusInfinity for
-  // just the NaNs. Only floats can be compared for order, so those sizes are moved to 1.0 and up.
-  __aicore__ void PromoteNans(const Words& low, int32_t count) const {
-    constexpr int32_t kOne = 0x3F800000;
-    constexpr uint32_t kLanes = kRepeatLanes<int32_t>;
-    const Words high = low[gap_];
-    const Words greatest = spare_;
-    const Words sizes = spare_[kLanes];
-    const Bytes isNan = As<uint8_t>(sizes[count]);
-    AscendC::Duplicate(greatest, INT32_MAX, kLanes);
-    AscendC::Mins(sizes, low, INT32_MIN + 1, count);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Or(As<int16_t>(sizes), As<int16_t>(high), As<int16_t>(sizes), 2 * count);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Adds(sizes, sizes, kOne - (kMinusInfinity + 1), count);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::CompareScalar(isNan, As<float>(sizes), 1.0F, AscendC::CMPMODE::GE, count);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Select(As<float>(high), isNan, As<float>(greatest), As<float>(high), kPerLane, uint64_t{kLanes},
-                    static_cast<uint8_t>(count / kLanes),
-                    AscendC::BinaryRepeatParams(1, 1, 1, kRepeatBlocks, 0, kRepeatBlocks));
-    AscendC::PipeBarrier<PIPE_V>();
-  }
-
-  Words scratch_;
-  Words spare_;
-  uint32_t gap_;
-  uint32_t result_;
+  Order order_;
 };
 
 }  // namespace ascend_reduce::kernel::reduce

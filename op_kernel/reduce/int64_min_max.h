@@ -1,7 +1,10 @@
-// Folds of 64-bit keys, held as two planes of signed words. The high words are folded first, as int32. Then every low
-// word that does not stand beside a winning high word is struck out, and the low words are folded likewise. So a fold
-// takes four passes over one plane, whatever the data.
-// Sync: finished on return.
+// Vertical reductions of 64-bit keys, which lie in two planes of int32 words.
+//
+// The high words are reduced first. Then each low word whose high word lost is replaced by one that never wins, and the
+// low words are reduced in the same way. That takes four passes over one plane, whatever the data. For a maximum:
+//
+//   high words    3  7  7  2    ->  7
+//   low words     9  1  4  8    ->  MIN 1 4 MIN  ->  4
 #pragma once
 
 #include "../common/keys/words.h"
@@ -9,152 +12,119 @@
 
 namespace ascend_reduce::kernel::reduce {
 
-constexpr auto kPerLane = AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE;
-
-// Stands in for a picker, so that Accumulate brings each lane of a source together with its lane of the result. A
-// first walk compares the two; a second one, over the same shape, replaces the source where they differed.
-// Compare ignores masks, so operands must be readable to the end of their last repeat.
-template <bool kStrikes>
+// AccumulateSlices pairs each lane of a source with its lane of the result. This class takes the place of an Order
+// there, to reuse that traversal. With kReplaces false, it records in a mask where the source equals the result. With
+// kReplaces true, a second traversal of the same shape replaces the source where that mask is clear.
+// Compare reads whole repeats, so its operands must be readable to the end of their last one.
+template <bool kReplaces>
 class LowWordMasker {
  public:
-  using Lane = int32_t;
-  using Tile = Words;
-  static constexpr bool kAccumulates = true;
-  static constexpr bool kRunsDownAnyPeriod = true;
+  __aicore__ explicit LowWordMasker(const Bytes& masks) : masks_(masks) {}
 
-  // `bits` holds as many bytes as the source.
-  __aicore__ explicit LowWordMasker(const Bytes& bits) : bits_(bits) {}
-
-  __aicore__ void Repeats(const Tile& /*dst*/, const Tile& src, const Tile& other, uint32_t lanes, uint32_t repeats,
-                          AscendC::BinaryRepeatParams strides) const {
-    const Bytes bits = bits_[used_];
-    used_ += RoundUp(repeats * kRepeatLanes<Lane> / 8, kBlockBytes);
+  __aicore__ void Combine(const Ints& /*dst*/, const Ints& src, const Ints& result, uint64_t lanes, uint8_t repeats,
+                          BinaryRepeatParams strides) const {
+    const Bytes mask = masks_[used_];
+    used_ += RoundUp(repeats * kRepeatWords / 8, kBlockBytes);
     // Select writes over its source. Compare packs its bits, and the vendor's documents differ on whether it reads the
     // strides of its destination, so it gets the default ones.
-    strides.dstBlkStride = kStrikes ? strides.src0BlkStride : 1;
-    strides.dstRepStride = kStrikes ? strides.src0RepStride : kRepeatBlocks;
-    if constexpr (kStrikes) {
-      AscendC::Select(As<float>(src), bits, As<float>(src), As<float>(other), kPerLane, uint64_t{lanes},
-                      static_cast<uint8_t>(repeats), strides);
+    strides.dstBlkStride = kReplaces ? strides.src0BlkStride : 1;
+    strides.dstRepStride = kReplaces ? strides.src0RepStride : kRepeatBlocks;
+    if constexpr (kReplaces) {
+      Select(As<float>(src), mask, As<float>(src), As<float>(result), SELMODE::VSEL_TENSOR_TENSOR_MODE, lanes, repeats,
+             strides);
     } else {
-      AscendC::Compare(bits, src, other, AscendC::CMPMODE::EQ, uint64_t{lanes}, static_cast<uint8_t>(repeats), strides);
+      Compare(mask, src, result, CMPMODE::EQ, lanes, repeats, strides);
     }
   }
 
-  // A plane is never longer than one instruction's repeats.
-  __aicore__ void Flat(const Tile& dst, const Tile& src, const Tile& other, uint32_t count) const {
-    constexpr uint32_t kLanes = kRepeatLanes<Lane>;
-    const uint32_t whole = count - count % kLanes;
-    if (whole > 0) Repeats(dst, src, other, kLanes, whole / kLanes, {});
-    if (whole < count) Repeats(dst, src[whole], other[whole], count - whole, 1, {});
+  // A plane never has more repeats than one instruction takes.
+  __aicore__ void Combine(const Ints& dst, const Ints& src, const Ints& result, uint32_t count) const {
+    const uint32_t whole = RoundDown(count, kRepeatWords);
+    if (whole > 0) Combine(dst, src, result, kRepeatWords, whole / kRepeatWords, {});
+    if (whole < count) Combine(dst, src[whole], result[whole], count - whole, 1, {});
   }
 
  private:
-  Bytes bits_;
+  Bytes masks_;
   mutable uint32_t used_ = 0;
 };
 
-// A tile names its low plane; the high plane of every tile is `planeGap` lanes later. With `kSignAndSize` the keys are
-// the bits of doubles, and the direction is Greatest.
-template <class D, bool kSignAndSize>
+// One reduction of the rows of `src` to one slice each. With kIsDouble the keys are the bits of doubles, and the order
+// is a maximum. Among negative doubles the least bits win, so their planes are reduced in both directions.
+template <bool kIsDouble>
 class Int64MinMax {
  public:
-  using Lane = int32_t;
-  using Direction = D;
-  using Tile = Words;
-  static constexpr uint32_t kPlanes = 2;
-  static constexpr bool kAccumulates = true;
+  // If it `accumulates`, the keys that `dst` already holds take part. Otherwise a row is at least one slice long.
+  __aicore__ Int64MinMax(Order order, const ReduceShape& shape, bool accumulates, Scratch scratch)
+      : order_(order),
+        shape_(shape),
+        count_(shape.rows * shape.width),
+        accumulates_(accumulates),
+        earlierHighs_(scratch.Take<int32_t>(count_)),
+        losingLows_(scratch.Take<int32_t>(count_)),
+        least_(scratch.Take<int32_t>(count_)),
+        scratch_(scratch) {}
 
-  // `spare` holds a plane of any source, and kWordTemporaries of its result, each rounded up to a repeat.
-  __aicore__ Int64MinMax(uint32_t planeGap, const Words& spare) : planeGap_(planeGap), spare_(spare) {}
-
-  __aicore__ uint32_t PlaneGap() const { return planeGap_; }
-
-  // Wraps each group of `src`, whose low words are lost, onto its period of `dst`. If it `meets` them, the values that
-  // `dst` holds take part; otherwise a group is at least one period long.
-  __aicore__ void ReduceStrided(const Words& dst, const Rows<Lane>& src, const ReduceShape& wrap, bool meets) const {
-    const uint32_t count = wrap.groups * wrap.period;
-    const uint32_t size = RoundUp(count, kRepeatLanes<Lane>);
-    const Job job{wrap, count, meets, spare_[size], spare_[2 * size], spare_[kWordTemporaries * size]};
-    const Words high = dst[planeGap_];
-    const Words earlier = spare_;
-    if (meets) Move(earlier, high, count);
-    FoldHighs(job, high, src.From(planeGap_));
-    if (meets) Strike(job, high, {earlier, wrap.period}, {dst, wrap.period}, {1, count, count});
-    Strike(job, high, src.From(planeGap_), src, wrap);
-    FoldLows(job, dst, src);
+  // The rows of `src` are `pitch` apart. It overwrites their low words.
+  __aicore__ void Run(const Planes<int32_t>& dst, const Planes<int32_t>& src, uint32_t pitch) const {
+    if (accumulates_) AddScalar(earlierHighs_, dst[1], 0, count_);
+    ReduceHighs(dst[1], {src[1], pitch});
+    if (accumulates_) MaskLosingLows(dst[1], {earlierHighs_, 0}, {dst[0], 0}, {1, count_, count_});
+    MaskLosingLows(dst[1], {src[1], pitch}, {src[0], pitch}, shape_);
+    ReducePlane(dst[0], {src[0], pitch});
+    if constexpr (kIsDouble) {
+      TakeLeastWhereNot(dst[0], INT32_MIN);
+      PipeBarrier<PIPE_V>();
+    }
   }
 
  private:
-  struct Job {
-    ReduceShape wrap;
-    uint32_t count;  // of results
-    bool meets;
-    Words worst;  // for each result, a low word that beats no other
-    Words least;
-    Words room;
-  };
-
-  __aicore__ static void Move(const Words& dst, const Words& src, uint32_t count) {
-    AscendC::Adds(dst, src, 0, static_cast<int32_t>(count));
-    AscendC::PipeBarrier<PIPE_V>();
+  __aicore__ void Reduce(Order order, const Ints& dst, const Rows<int32_t>& src) const {
+    if (accumulates_) return AccumulateSlices<int32_t>(order, {dst, shape_.width}, src, shape_);
+    ReduceStrided<int32_t>(order, {dst, shape_.width}, src, shape_, scratch_);
   }
 
-  template <class Way>
-  __aicore__ static void FoldPlane(const Job& job, const Words& dst, const Rows<Lane>& src) {
-    const LanePicker<Lane, Way> picker;
-    if (job.meets) return Accumulate(picker, {dst, job.wrap.period}, src, job.wrap);
-    kernel::ReduceStrided(picker, {dst, job.wrap.period}, src, job.wrap, job.room);
+  // For doubles it also leaves the least words in least_.
+  __aicore__ void ReducePlane(const Ints& dst, const Rows<int32_t>& src) const {
+    if (kIsDouble && accumulates_) AddScalar(least_, dst, 0, count_);
+    Reduce(order_, dst, src);
+    if constexpr (kIsDouble) Reduce(MinOrder(), least_, src);
   }
 
-  // Among negative doubles the best has the least bits, so their planes are folded both ways.
-  __aicore__ static void FoldBothWays(const Job& job, const Words& dst, const Rows<Lane>& src) {
-    if (job.meets) Move(job.least, dst, job.count);
-    FoldPlane<Greatest>(job, dst, src);
-    FoldPlane<Least>(job, job.least, src);
+  // Replaces `dst` by least_ where losingLows_ is not `positive`. Sync: no barrier follows.
+  __aicore__ void TakeLeastWhereNot(const Ints& dst, int32_t positive) const {
+    CompareLanes(scratch_.Rest(), losingLows_, CMPMODE::EQ, positive, count_);
+    PipeBarrier<PIPE_V>();
+    SelectLanes(dst, scratch_.Rest(), dst, least_, count_);
   }
 
-  // Replaces `dst` by `job.least` where `signs` is not 0.
-  __aicore__ static void TakeLeast(const Job& job, const Words& dst, const Words& signs, int32_t zero) {
-    const Bytes bits = As<uint8_t>(job.room);
-    AscendC::CompareScalar(bits, signs, zero, AscendC::CMPMODE::EQ, RoundUp(job.count, kRepeatLanes<Lane>));
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Select(As<float>(dst), bits, As<float>(dst), As<float>(job.least), kPerLane, job.count);
-  }
-
-  __aicore__ static void FoldHighs(const Job& job, const Words& dst, const Rows<Lane>& src) {
-    const auto count = static_cast<int32_t>(job.count);
-    if constexpr (kSignAndSize) {
-      FoldBothWays(job, dst, src);
-      AscendC::ShiftRight(job.worst, dst, 31, count);
-      AscendC::PipeBarrier<PIPE_V>();
-      TakeLeast(job, dst, job.worst, 0);
-      FlipTopBit(job.worst, job.worst, job.count);
-      AscendC::PipeBarrier<PIPE_V>();
-    } else {
-      AscendC::Duplicate(job.worst, Lane{LaneTraits<Lane>::kWorst<Direction>}, count);
-      FoldPlane<Direction>(job, dst, src);
+  // It also sets losingLows_, which for each result is a low word that beats no other. For doubles that is INT32_MIN
+  // if the result is positive, and INT32_MAX if it is negative.
+  __aicore__ void ReduceHighs(const Ints& dst, const Rows<int32_t>& src) const {
+    if constexpr (!kIsDouble) Duplicate(losingLows_, order_.Identity<int32_t>(), count_);
+    ReducePlane(dst, src);
+    if constexpr (kIsDouble) {
+      ShiftRight(losingLows_, dst, 31, count_);
+      PipeBarrier<PIPE_V>();
+      TakeLeastWhereNot(dst, 0);
+      AddScalar(losingLows_, losingLows_, INT32_MIN, count_);
     }
   }
 
-  __aicore__ static void FoldLows(const Job& job, const Words& dst, const Rows<Lane>& src) {
-    if constexpr (kSignAndSize) {
-      FoldBothWays(job, dst, src);
-      TakeLeast(job, dst, job.worst, INT32_MIN);
-      AscendC::PipeBarrier<PIPE_V>();
-    } else {
-      FoldPlane<Direction>(job, dst, src);
-    }
+  __aicore__ void MaskLosingLows(const Ints& bestHighs, const Rows<int32_t>& highs, const Rows<int32_t>& lows,
+                                 const ReduceShape& shape) const {
+    AccumulateSlices(LowWordMasker<false>(scratch_.Rest()), {bestHighs, shape.width}, highs, shape);
+    AccumulateSlices(LowWordMasker<true>(scratch_.Rest()), {losingLows_, shape.width}, lows, shape);
   }
 
-  __aicore__ static void Strike(const Job& job, const Words& best, const Rows<Lane>& highs, const Rows<Lane>& lows,
-                                const ReduceShape& wrap) {
-    Accumulate(LowWordMasker<false>(As<uint8_t>(job.room)), {best, wrap.period}, highs, wrap);
-    Accumulate(LowWordMasker<true>(As<uint8_t>(job.room)), {job.worst, wrap.period}, lows, wrap);
-  }
-
-  uint32_t planeGap_;
-  Words spare_;
+  Order order_;
+  ReduceShape shape_;
+  uint32_t count_;  // This is the number of results.
+  bool accumulates_;
+  Ints earlierHighs_;
+  Ints losingLows_;
+  Ints least_;
+  Scratch scratch_;
 };
 
 }  // namespace ascend_reduce::kernel::reduce

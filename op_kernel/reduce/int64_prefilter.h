@@ -1,204 +1,141 @@
-// A short cut through long rows of 64-bit elements. Each element has a float key that may tie with other elements' but
-// never contradicts their order, so a row's winner is among those with the best key. One pass folds the keys; then the
-// scalar pipe looks up those few elements and compares them exactly. Tiles where that fails are left to the caller.
+// A fast path for long rows of 64-bit elements. One pass reduces their approximate keys. The winner of a row is among
+// the elements with the best key, so the scalar pipe looks up those few and compares them exactly. A tile with many
+// such elements, or with a key that is NaN, is left to the caller.
+//
+// Each row is first reduced to one repeat. So the candidates are found in two steps: the lanes of that repeat that
+// have the best key, and then, for each such lane, the repeats of the row that have it there.
 #pragma once
 
-#include "../common/keys/words.h"
-#include "../common/tile/index_math.h"
+#include "../common/keys/approximate.h"
+#include "../common/tile/fill.h"
 #include "../common/tile/reduce_vertical.h"
-#include "codec.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::reduce {
 
-template <class T, class Direction>
-class Sieve {
+template <class T>
+class Int64Prefilter {
  public:
-  __aicore__ Sieve(AscendC::TPipe& pipe, const ReducePass& pass, const Words& scratch) {
-    if (!pass.sieves) return;
-    room_ = As<Key>(WordSpare(scratch, pass.buffers));
-    offsets_ = As<int32_t>(Allocate(pipe, kSieveBytes));
-    bests_ = As<float>(offsets_[kSieveDepth]);
-    hits_ = As<uint64_t>(bests_[2 * kSieveRows]);
-    lanes_ = As<float>(hits_[kBlockLanes<uint64_t>]);
-    Iota(offsets_, kSieveDepth, kRepeatBytes);
-    rest_ = 0;
+  __aicore__ Int64Prefilter(TPipe& pipe, Order order, const ReducePass& pass)
+      : order_(order), repeatOffsets_(Allocate<int32_t>(pipe, pass.buffers.prefilterOffsets)) {
+    if (pass.method == ReduceMethod::kPrefilteredRows) Iota(repeatOffsets_, kPrefilterRowRepeats, kRepeatBytes);
   }
 
-  // Enters the tile's rows in their task's winners, and gives whether that has settled them all. Such data tends to go
-  // on, so after a failure the next few tiles are not tried.
-  // Sync: `slot` is ready for the vector pipe. On return that pipe may overwrite it, and the spare room.
-  __aicore__ bool Take(const Bytes& slot, const Tile& tile, const Extent& rows) {
-    if (tile.first) found_ = 0;
-    if (rest_ > 0) {
-      --rest_;
+  __aicore__ void BeginTask() { found_ = 0; }
+
+  // Updates the winners of the task's rows from `firstRow` on. Returns whether that has dealt with the whole tile.
+  // Data that defeats it tends to go on, so after a failure it does not try the next few tiles.
+  // Sync: the scalar pipe reads the tile and scratch, and has finished with both on return.
+  __aicore__ bool TryTile(const Bytes& tile, const StepShape& shape, uint32_t firstRow, Scratch scratch) {
+    if (backoffTiles_ > 0) {
+      --backoffTiles_;
       return false;
     }
-    const Rows<Key> keys = MakeKeys(slot, rows);
-    FindBestKeys(keys, rows);
-    bool settled = true;
-    for (uint32_t row = 0; settled && row < rows.count; ++row) {
-      settled = TakeRow({As<int64_t>(slot)[row * rows.pitch], keys.Row(row), rows.length, row, tile.firstGroup + row});
+    const Rows<float> keys{ToSparseKeys(kInfo<T>, tile, shape.Lanes(), scratch), kStride * shape.pitch};
+    const Rows<float> reduced{scratch.Take<float>(shape.rows * kReducedPitch), kReducedPitch};
+    const Floats bestAndLane = scratch.Take<float>(2 * shape.rows);
+    FillBits(reduced.data, order_.Identity<float>(), shape.rows * kReducedPitch);
+    AccumulateSlices(order_, reduced, keys, {shape.rows, kStride * shape.length, kRepeatWords});
+    order_.WholeReduce(bestAndLane, reduced, shape.rows, LaneRange(0, kRepeatWords, SparseKeyLanes(kInfo<T>)), 1, true);
+    SYNC_PIPES(V_S);
+    bool done = true;
+    for (uint32_t row = 0; done && row < shape.rows; ++row) {
+      done =
+          TryRow({As<int64_t>(tile)[row * shape.pitch], keys.Row(row), reduced.Row(row), shape.length, firstRow + row},
+                 bestAndLane, row, scratch);
     }
     SYNC_PIPES(S_V);
-    if (!settled) rest_ = kSieveRest;
-    return settled;
+    if (!done) backoffTiles_ = kBackoffTiles;
+    return done;
   }
 
-  // Writes the task's winners to `results`. If it `merges`, those hold the results of the tiles that were not settled.
-  // Sync: as if it were vector work, after a barrier.
-  __aicore__ void Deliver(const Bytes& results, uint32_t groups, bool merges) const {
+  // Writes the winners of the task's `rows` rows. If it `merges`, `results` holds those of the tiles that it left.
+  // Sync: the scalar pipe does this between the earlier and the later work of the vector pipe.
+  __aicore__ void WriteResults(const Bytes& results, uint32_t rows, bool merges) const {
     if (found_ == 0) return;
     const auto elements = As<int64_t>(results);
     SYNC_PIPES(V_S);
-    for (uint32_t group = 0; group < groups; ++group) {
-      if (Found(group) && (!merges || Beats(winners_[group], elements.GetValue(group)))) {
-        elements.SetValue(group, winners_[group]);
-      }
+    for (uint32_t row = 0; row < rows; ++row) {
+      if (HasWinner(row) && (!merges || Beats(winners_[row], elements.GetValue(row))))
+        elements.SetValue(row, winners_[row]);
     }
     SYNC_PIPES(S_V);
   }
 
  private:
-  static constexpr WordOrder kOrder = kWordOrder<T>;
-  // The key of an int64 is its rounded value. For the others every word has one, and those of the high words count.
-  static constexpr uint32_t kKeysEach = kOrder == WordOrder::kSigned ? 1 : 2;
-  static constexpr uint64_t kKeyLanes = kKeysEach == 1 ? ~uint64_t{0} : kOddLanes;
-  static constexpr uint32_t kLanes = kRepeatLanes<float>;
-  static constexpr uint32_t kPitch = kLanes + kSieveDepth;  // a row's folded keys, then all those of one lane
-
-  // The signed high words of a uint64 are rounded only once they are few.
-  using Key = Conditional<kOrder == WordOrder::kUnsigned, int32_t, float>;
+  static constexpr uint32_t kStride = SparseKeyStride(kInfo<T>);
+  // Each row's keys, reduced to one repeat, are followed by room for all of its keys in one lane.
+  static constexpr uint32_t kReducedPitch = kRepeatWords + kPrefilterRowRepeats;
+  static constexpr uint32_t kMaxCandidates = 8;  // For one row of a tile. More cost as much as the exact reduction.
+  static constexpr uint32_t kBackoffTiles = 7;
 
   struct Row {
     LocalTensor<int64_t> elements;
-    LocalTensor<Key> keys;
+    Floats keys;
+    Floats reduced;
     uint32_t length;
-    uint32_t index;  // in the tile
-    uint32_t group;  // in the task
+    uint32_t inTask;
   };
 
-  // A NaN from Codec is at the winning end.
-  __aicore__ static bool Beats(int64_t a, int64_t b) {
-    return Direction::kIsMax ? SignedOrder<T>(a) > SignedOrder<T>(b) : SignedOrder<T>(a) < SignedOrder<T>(b);
+  // A NaN from the exact reduction lies at the winning end.
+  __aicore__ bool Beats(int64_t a, int64_t b) const {
+    return order_.Beats(ScalarKey(kInfo<T>, a), ScalarKey(kInfo<T>, b));
+  }
+  __aicore__ bool HasWinner(uint32_t row) const { return (found_ >> row & 1) != 0; }
+  __aicore__ static uint32_t LowestSetBit(uint64_t bits) { return ScalarGetSFFValue<1>(bits); }
+
+  __aicore__ void Update(uint32_t row, int64_t element) {
+    if (!HasWinner(row) || Beats(element, winners_[row])) winners_[row] = element;
+    found_ |= uint64_t{1} << row;
   }
 
-  __aicore__ bool Found(uint32_t group) const { return (found_ >> group & 1) != 0; }
-
-  // The high word of a double orders like a float as it is, but from 2^1017 on it looks like NaN.
-  __aicore__ Rows<Key> MakeKeys(const Bytes& slot, const Extent& rows) const {
-    if constexpr (kOrder == WordOrder::kFloat) return {As<Key>(slot), kKeysEach * rows.pitch};
-    const Rows<Key> keys{room_, kKeysEach * rows.pitch};
-    for (uint32_t row = 0; row < rows.count; ++row) {
-      const auto elements = As<int64_t>(slot)[row * rows.pitch];
-      if constexpr (kOrder == WordOrder::kUnsigned) {
-        FlipTopBit(keys.Row(row), As<Key>(elements), kKeysEach * rows.length);
-      } else {
-        AscendC::Cast(keys.Row(row), elements, AscendC::RoundMode::CAST_RINT, rows.length);
-      }
-    }
-    return keys;
-  }
-
-  __aicore__ static void Round(const LocalTensor<float>& keys, uint32_t count) {
-    if constexpr (kOrder == WordOrder::kUnsigned) {
-      AscendC::Cast(keys, As<Key>(keys), AscendC::RoundMode::CAST_RINT, count);
-      AscendC::PipeBarrier<PIPE_V>();
-    }
-  }
-
-  // Folds each row's keys onto a repeat, and leaves the best of that, with a lane that holds it, for the scalar pipe.
-  __aicore__ void FindBestKeys(const Rows<Key>& keys, const Extent& rows) const {
-    FillBits(As<Key>(lanes_), LaneTraits<Key>::template kWorst<Direction>, rows.count * kPitch);
-    Accumulate(LanePicker<Key, Direction>(), {As<Key>(lanes_), kPitch}, keys,
-               {rows.count, kKeysEach * rows.length, kLanes});
-    Round(lanes_, rows.count * kPitch);
-    uint64_t mask[2] = {kKeyLanes, 0};
-    Direction::BestOfRepeats(bests_, lanes_, mask, rows.count, kPitch / kBlockLanes<float>, 1,
-                             AscendC::ReduceOrder::ORDER_VALUE_INDEX);
-    SYNC_PIPES(V_S);
-  }
-
-  __aicore__ bool TakeRow(const Row& row) {
-    const float key = bests_.GetValue(2 * row.index);
+  // Pair number `index` of `bestAndLane` is the row's best key and a lane that has it.
+  __aicore__ bool TryRow(const Row& row, const Floats& bestAndLane, uint32_t index, Scratch scratch) {
+    const float key = bestAndLane.GetValue(2 * index);
     if (IsNan(key)) return false;
-    if (Found(row.group) && (Direction::kIsMax ? key < keys_[row.group] : key > keys_[row.group])) return true;
-    keys_[row.group] = key;
-    if (kOrder == WordOrder::kSigned && IsExactInteger(key)) {
-      Enter(row.group, static_cast<int32_t>(key));
+    if (HasWinner(row.inTask) && order_.Beats(bestKeys_[row.inTask], key)) return true;
+    bestKeys_[row.inTask] = key;
+    if (kInfo<T>.IsInteger() && IsExactInteger(key)) {
+      Update(row.inTask, static_cast<int32_t>(key));
       return true;
     }
-    // Any lane of the row would do to start with, and one that holds the key saves a turn. But the reduction's index is
-    // unspecified among both zeros. Lanes past a short row hold the worst key, which may be the row's best too.
-    uint64_t unseen = kKeyLanes & BitsBelow(static_cast<int32_t>(kKeysEach * row.length));
-    const bool indexed = kOrder != WordOrder::kFloat || key != 0;
-    uint32_t lane = indexed ? As<uint32_t>(bests_).GetValue(2 * row.index + 1) : Lowest(unseen);
-    uint32_t budget = kSieveCandidates;
-    for (;; lane = Lowest(unseen)) {
-      const uint32_t depth = MatchLane(row, key, lane);
-      unseen &= hits_.GetValue(0) & ~(uint64_t{1} << lane);
-      if (!EnterHits(row, lane, depth, budget)) return false;
+    // Starting with a lane that has the key saves a round. But among both zeros, the reduction's lane is unspecified.
+    // The lanes past a short row are left out, because their key may be the row's best too.
+    uint64_t unseen = SparseKeyLanes(kInfo<T>) & BitsBelow(kStride * row.length);
+    uint32_t lane = key != 0 ? As<uint32_t>(bestAndLane).GetValue(2 * index + 1) : LowestSetBit(unseen);
+    const LocalTensor<uint64_t> matches = As<uint64_t>(scratch.Rest());
+    for (uint32_t candidates = 0;; lane = LowestSetBit(unseen)) {
+      const uint32_t repeats = CeilDiv(kStride * row.length - lane, kRepeatWords);
+      MarkMatches(matches, row, key, lane, repeats);
+      unseen &= matches.GetValue(0) & ~(uint64_t{1} << lane);
+      for (uint32_t first = 0; first < repeats; first += 64) {
+        for (uint64_t bits = matches.GetValue(1 + first / 64) & BitsBelow(repeats - first); bits != 0;
+             bits &= bits - 1) {
+          if (++candidates > kMaxCandidates) return false;
+          Update(row.inTask, row.elements.GetValue(((first + LowestSetBit(bits)) * kRepeatWords + lane) / kStride));
+        }
+      }
       if (unseen == 0) return true;
     }
   }
 
-  // Marks in `hits_` the folded lanes that hold `key`, and then the keys of `lane` that do. Gives the latter's number.
-  __aicore__ uint32_t MatchLane(const Row& row, float key, uint32_t lane) const {
-    const uint32_t depth = CeilDiv(kKeysEach * row.length - lane, kLanes);
-    const LocalTensor<float> folded = lanes_[row.index * kPitch];
+  // Word 0 of `matches` gets the lanes of the reduced row that have `key`. The next words get the repeats of the row
+  // that have it in `lane`.
+  __aicore__ void MarkMatches(const LocalTensor<uint64_t>& matches, const Row& row, float key, uint32_t lane,
+                              uint32_t repeats) const {
     SYNC_PIPES(S_V);
-    GatherKeys(folded[kLanes], row, lane, depth);
-    AscendC::CompareScalar(As<uint8_t>(hits_), folded, key, AscendC::CMPMODE::EQ, kLanes + RoundUp(depth, kLanes));
+    GatherLanes(row.reduced[kRepeatWords], row.keys, repeatOffsets_, repeats, lane * kWordBytes);
+    PipeBarrier<PIPE_V>();
+    CompareLanes(As<uint8_t>(matches), row.reduced, CMPMODE::EQ, key, kRepeatWords + repeats);
     SYNC_PIPES(V_S);
-    return depth;
   }
 
-  __aicore__ void GatherKeys(const LocalTensor<float>& dst, const Row& row, uint32_t lane, uint32_t depth) const {
-    const LocalTensor<Key> src = kOrder == WordOrder::kSigned ? row.keys : As<Key>(row.elements);
-    AscendC::Gather(As<Key>(dst), src, As<uint32_t>(offsets_), lane * sizeof(Key), depth);
-    AscendC::PipeBarrier<PIPE_V>();
-    if constexpr (kOrder == WordOrder::kUnsigned) Widen<uint32_t>(As<Key>(dst), As<uint8_t>(dst), depth);
-    Round(dst, depth);
-  }
-
-  __aicore__ bool EnterHits(const Row& row, uint32_t lane, uint32_t depth, uint32_t& budget) {
-    for (uint32_t done = 0; done < depth; done += 64) {
-      for (uint64_t hits = hits_.GetValue(1 + done / 64) & BitsBelow(depth - done); hits != 0; hits &= hits - 1) {
-        if (budget-- == 0) return false;
-        Enter(row.group, row.elements.GetValue(((done + Lowest(hits)) * kLanes + lane) / kKeysEach));
-      }
-    }
-    return true;
-  }
-
-  __aicore__ void Enter(uint32_t group, int64_t element) {
-    if (!Found(group) || Beats(element, winners_[group])) winners_[group] = element;
-    found_ |= uint64_t{1} << group;
-  }
-
-  __aicore__ static uint32_t Lowest(uint64_t bits) {
-    return static_cast<uint32_t>(AscendC::ScalarGetSFFValue<1>(bits));
-  }
-
-  LocalTensor<Key> room_;
-  Positions offsets_;
-  LocalTensor<float> bests_;
-  LocalTensor<uint64_t> hits_;
-  LocalTensor<float> lanes_;
-  uint64_t rest_ = UINT64_MAX;  // tiles until the next try
-  uint64_t found_ = 0;          // a bit for each group of the task that has a winner
-  int64_t winners_[kSieveGroups];
-  float keys_[kSieveGroups];
+  Order order_;
+  Ints repeatOffsets_;
+  uint32_t backoffTiles_ = 0;  // It leaves this many tiles alone before it tries again.
+  uint64_t found_ = 0;         // This has a bit for each row of the task that has a winner.
+  int64_t winners_[kPrefilterTaskRows];
+  float bestKeys_[kPrefilterTaskRows];
 };
-
-// The other types have no use for one.
-struct NoSieve {
-  template <class Lanes>
-  __aicore__ NoSieve(AscendC::TPipe& /*pipe*/, const ReducePass& /*pass*/, const Lanes& /*scratch*/) {}
-  __aicore__ static bool Take(const Bytes& /*slot*/, const Tile& /*tile*/, const Extent& /*rows*/) { return false; }
-  __aicore__ static void Deliver(const Bytes& /*results*/, uint32_t /*groups*/, bool /*merges*/) {}
-};
-
-template <class T, class Direction>
-using SieveFor = Conditional<Element<T>::kCoding == Coding::kWords, Sieve<T, Direction>, NoSieve>;
 
 }  // namespace ascend_reduce::kernel::reduce

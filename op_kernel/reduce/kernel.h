@@ -1,147 +1,126 @@
-// ReduceMax and ReduceMin: one core's pipeline, and the second pass that combines the parts of a split reduction.
+// ReduceMax and ReduceMin: the pipeline of one core, and the passes of a launch.
 #pragma once
 
 #include "../common/double_buffer.h"
 #include "codec.h"
 #include "int64_prefilter.h"
+#include "tile_iterator.h"
 #include "tile_reducer.h"
 
 namespace ascend_reduce::kernel::reduce {
 
-template <class T, class Direction>
+template <class T>
 class Pipeline {
  public:
-  __aicore__ Pipeline(AscendC::TPipe& pipe, const ReducePass& pass, const uint64_t* sizes)
+  __aicore__ Pipeline(TPipe& pipe, Order order, const ReducePass& pass, const uint64_t* sizes)
       : pass_(pass),
-        input_(pipe, pass.buffers.inputBytes),
-        output_(pipe, pass.buffers.outputBytes),
-        scratch_(As<LaneOf<T>>(Allocate(pipe, ScratchBytes(pass.buffers)))),
-        codec_(scratch_, pass.buffers),
-        folder_(codec_.MakePicker(), pass, sizes, scratch_),
-        sieve_(pipe, pass, scratch_),
-        walk_(pass, sizes) {}
+        input_(pipe, pass.buffers.input),
+        output_(pipe, pass.buffers.output),
+        codec_(order),
+        reducer_(pipe, codec_.KeyOrder(), pass, sizes),
+        prefilter_(pipe, order, pass),
+        scratch_(pipe, pass.buffers.scratch),
+        tiles_(pass, sizes, sizeof(T)) {}
 
-  // Each load is issued before the previous tile's vector work, which could fill the queue and hold it back.
-  __aicore__ void Run(GM_ADDR x, const Exchange& y) {
-    Tile next{};
-    bool more = Fetch(x, next);
-    while (more) {
-      const Tile tile = next;
-      more = Fetch(x, next);
-      Reduce(tile, y);
+  // The results of each part start `partBytes` after those of the part before. Each load is issued before the vector
+  // work of the previous tile, which could otherwise fill the instruction queue and delay it.
+  __aicore__ void Run(GM_ADDR x, GM_ADDR y, uint64_t partBytes = 0) {
+    TileCoord next{};
+    for (bool more = LoadNext(x, next); more;) {
+      const TileCoord tile = next;
+      more = LoadNext(x, next);
+      ReduceTile(tile, y + tile.part * partBytes);
     }
     input_.Close();
     output_.Close();
   }
 
  private:
-  using Picker = typename Codec<T, Direction>::Picker;
-  using Lanes = typename Picker::Tile;
+  using Keys = Planes<LaneOf<T>>;
 
-  __aicore__ static uint32_t ScratchBytes(const ReduceBuffers& buffers) {
-    return Picker::kPlanes * buffers.planeLanes * sizeof(LaneOf<T>) + buffers.wordSpareBytes;
-  }
+  __aicore__ bool Prefilters() const { return sizeof(T) == 8 && pass_.method == ReduceMethod::kPrefilteredRows; }
 
-  __aicore__ bool Fetch(GM_ADDR x, Tile& tile) {
-    if (!walk_.Next(tile)) return false;
-    const Bytes slot = input_.BeginProduce();
-    const uint32_t layerBytes = LayerLanes(InputExtent(pass_, tile)) * sizeof(T);
-    for (uint32_t layer = 0; layer < tile.layers; ++layer) {
-      LoadStep(slot[layer * layerBytes], x + walk_.Input(tile.step + layer) * sizeof(T), pass_, tile, sizeof(T));
-    }
+  __aicore__ bool LoadNext(GM_ADDR x, TileCoord& tile) {
+    if (!tiles_.Next(tile)) return false;
+    tiles_.Load(input_.BeginProduce(), x, tile);
     input_.EndProduce();
     return true;
   }
 
-  __aicore__ void Reduce(const Tile& tile, const Exchange& y) {
-    const bool accumulates = pass_.period > 0;
-    const uint32_t width = TurnedWidth(pass_);
-    const Extent loaded = InputExtent(pass_, tile);
-    const Extent step = pass_.turns ? Extent{1, loaded.length * width, 0} : loaded;
-    const Extent best = folder_.BestExtent(tile, step);
-    if (tile.first) folded_ = false;
-    if (!pass_.sieves) BeginFolding(best);  // while the tile arrives
-    const Bytes slot = input_.BeginConsume();
-    Lanes lanes = scratch_;
-    if (!sieve_.Take(slot, tile, loaded)) {
-      BeginFolding(best);
-      lanes = pass_.turns ? codec_.Turn(slot, loaded, width) : Decode(slot, tile, loaded);
-      if (accumulates) folder_.Absorb(lanes, step, tile.layers, tile.firstGroup);
+  __aicore__ void ReduceTile(const TileCoord& tile, GM_ADDR y) {
+    const StepShape step = ShapeOfStep(pass_, tile.items, tile.length, tile.inner);
+    const StepShape accumulated = reducer_.AccumulatorShape(tile.taskItems, step);
+    if (tile.first) {
+      reducerStarted_ = false;
+      prefilter_.BeginTask();
     }
-    if (tile.last) Emit(tile, accumulates ? folder_.Best() : lanes, accumulates ? best : step, y.Slot(tile.part));
+    if (!Prefilters()) StartReducer(accumulated);  // This overlaps the tile's arrival.
+    const Bytes elements = input_.BeginConsume();
+    Scratch scratch = scratch_;
+    Keys keys;
+    if (!Prefilters() || !prefilter_.TryTile(elements, step, tile.firstItem, scratch)) {
+      StartReducer(accumulated);
+      if (tile.length > 0) {
+        keys = codec_.ToKeys(elements, step.LanesOfSteps(tile.steps), pass_.tileLanes, scratch);
+        if (pass_.Accumulates()) reducer_.Accumulate(keys, step, tile.steps, tile.firstItem, scratch);
+      }
+    }
+    if (tile.last && pass_.Accumulates()) WriteResults(y, tile, reducer_.Accumulator(), accumulated, scratch_);
+    if (!pass_.Accumulates()) WriteResults(y, tile, keys, step, scratch);
     input_.EndConsume();
   }
 
-  __aicore__ void BeginFolding(const Extent& best) {
-    if (pass_.period > 0 && !folded_) codec_.FillWorst(folder_.Best(), best.Lanes());
-    folded_ = true;
+  __aicore__ void StartReducer(const StepShape& accumulated) {
+    if (pass_.Accumulates() && !reducerStarted_) codec_.FillIdentity(reducer_.Accumulator(), accumulated.Lanes());
+    reducerStarted_ = true;
   }
 
-  __aicore__ Lanes Decode(const Bytes& slot, const Tile& tile, const Extent& step) const {
-    if (tile.rows == 0) return scratch_;
-    // Within one row the order of the elements does not matter.
-    const bool wholeGranules =
-        pass_.strategy == ReduceStrategy::kRows && (step.length | step.pitch) % kSplitGranule == 0;
-    return codec_.Decode(slot, (tile.layers - 1) * LayerLanes(step) + step.Lanes(), wholeGranules || ShufflesResults());
-  }
-
-  // Whether all the elements that make one result are shuffled alike, so that only results need be put back in order.
-  __aicore__ bool ShufflesResults() const {
-    return TurnsPacked(pass_) || (pass_.strategy == ReduceStrategy::kColumns && pass_.pitch % kSplitGranule == 0);
-  }
-
-  __aicore__ void Emit(const Tile& tile, const Lanes& lanes, const Extent& extent, GM_ADDR y) {
+  __aicore__ void WriteResults(GM_ADDR y, const TileCoord& tile, const Keys& keys, const StepShape& shape,
+                               Scratch scratch) {
     const Bytes slot = output_.BeginProduce();
-    if (folded_) {
-      folder_.Finish(codec_.Results(slot), lanes, extent, tile.taskGroups);
-      codec_.Encode(slot, ResultLanes(pass_, tile), ShufflesResults());
+    if (reducerStarted_) {
+      const Keys results = codec_.ResultKeys(slot, ResultCapacity(pass_), scratch);
+      reducer_.Finalize(results, keys, shape, tile.taskItems, scratch);
+      codec_.FromKeys(slot, results, ResultLanes(pass_, tile.taskItems), scratch);
     }
-    sieve_.Deliver(slot, tile.taskGroups, folded_);
+    if (Prefilters()) prefilter_.WriteResults(slot, tile.taskItems, /*merges=*/reducerStarted_);
     output_.EndProduce();
-    StoreResults(y, output_.BeginConsume(), pass_, tile, sizeof(T));
+    tiles_.Store(y, output_.BeginConsume(), tile);
     output_.EndConsume();
   }
 
   const ReducePass& pass_;
   InputBuffer input_;
   OutputBuffer output_;
-  Lanes scratch_;
-  Codec<T, Direction> codec_;
-  TileReducer<Picker> folder_;
-  SieveFor<T, Direction> sieve_;
-  TileIterator walk_;
-  bool folded_ = false;  // whether the folder has had a tile of this task
+  Codec<T> codec_;
+  TileReducer<T> reducer_;
+  Int64Prefilter<T> prefilter_;
+  Scratch scratch_;
+  TileIterator tiles_;
+  bool reducerStarted_ = false;  // It stays false for as long as the prefilter deals with all tiles of the task.
 };
 
-// With no axis to reduce, the bytes pass through the buffer untouched.
-__aicore__ inline void CopyThrough(AscendC::TPipe& pipe, GM_ADDR x, GM_ADDR y, const ReducePass& pass, uint32_t size) {
-  RelayBuffer relay(pipe, pass.buffers.inputBytes);
+template <class T>
+__aicore__ inline void RunOnePass(Order order, GM_ADDR x, GM_ADDR y, const ReduceTiling& tiling) {
+  const ReducePass& pass = tiling.mainPass;
+  TPipe pipe;
+  if (pass.method != ReduceMethod::kCopy) return Pipeline<T>(pipe, order, pass, tiling.sizes).Run(x, y);
+  RelayBuffer relay(pipe, pass.buffers.input);
   const Range tasks = CoreShare(pass.tasks, pass.cores);
-  for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
-    const uint64_t start = task * pass.tileWidth;
-    Relay(relay, y + start * size, x + start * size,
-          static_cast<uint32_t>(ScalarMin(pass.inner - start, pass.tileWidth)) * size);
-  }
+  const uint64_t begin = tasks.begin * pass.tileInner * sizeof(T);
+  const uint64_t end = ScalarMin(tasks.end * pass.tileInner, pass.inner) * sizeof(T);
+  Relay(relay, pass.tileInner * sizeof(T), y + begin, x + begin, end - begin);
   relay.Close();
 }
 
-// With `kSplit`, the first pass leaves a whole output for each part in the workspace, and the second reduces those.
-template <class T, class Direction, bool kSplit>
-__aicore__ inline void Run(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, const ReduceTiling& tiling) {
-  AscendC::TPipe pipe;
-  const Exchange output(y, 0);
-  if constexpr (kSplit) {
-    const Exchange parts(workspace, tiling.slotBytes);
-    Pipeline<T, Direction>(pipe, tiling.first, tiling.sizes).Run(x, parts);
-    Exchange::Meet();
-    if (AscendC::GetBlockIdx() >= tiling.second.cores) return;
-    pipe.Reset();
-    Pipeline<T, Direction>(pipe, tiling.second, tiling.sizes).Run(parts.Slot(0), output);
-  } else if (tiling.first.strategy == ReduceStrategy::kCopy) {
-    CopyThrough(pipe, x, y, tiling.first, sizeof(T));
-  } else {
-    Pipeline<T, Direction>(pipe, tiling.first, tiling.sizes).Run(x, output);
-  }
+// The main pass leaves a whole output for each part in the workspace, and the merge pass reduces those.
+template <class T>
+__aicore__ inline void RunTwoPasses(Order order, GM_ADDR x, GM_ADDR y, GM_ADDR workspace, const ReduceTiling& tiling) {
+  TPipe pipe;
+  Pipeline<T>(pipe, order, tiling.mainPass, tiling.sizes).Run(x, workspace, tiling.partBytes);
+  NextPassOfAllCores(pipe);
+  if (GetBlockIdx() < tiling.mergePass.cores)
+    Pipeline<T>(pipe, order, tiling.mergePass, tiling.sizes).Run(workspace, y);
 }
 
 }  // namespace ascend_reduce::kernel::reduce

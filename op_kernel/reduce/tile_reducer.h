@@ -1,157 +1,147 @@
-// A task's vector work, in lanes: its tiles are wrapped onto an accumulator, which is then folded into the results.
-// Sync: every call is finished on return.
+// The vector work of a task. Its tiles are accumulated, and the accumulator is then reduced to the results. A task of
+// only one tile needs no accumulator.
 #pragma once
 
 #include "../common/tile/reduce_horizontal.h"
 #include "int64_min_max.h"
-#include "tile_layout.h"
+#include "scratch.h"
 
 namespace ascend_reduce::kernel::reduce {
 
-template <class Picker>
+template <class T>
 class TileReducer {
  public:
-  using Lanes = typename Picker::Tile;
+  using Lane = LaneOf<T>;
+  using Keys = Planes<Lane>;
 
-  __aicore__ TileReducer(const Picker& picker, const ReducePass& pass, const uint64_t* sizes, const Lanes& scratch)
-      : picker_(picker), pass_(pass), sizes_(sizes), scratch_(scratch) {}
+  __aicore__ TileReducer(TPipe& pipe, Order order, const ReducePass& pass, const uint64_t* sizes)
+      : order_(order), pass_(pass), sizes_(sizes), accumulator_(AllocatePlanes<Lane>(pipe, pass.buffers.accumulator)) {}
 
-  __aicore__ Lanes Best() const { return scratch_[pass_.buffers.best]; }
+  __aicore__ const Keys& Accumulator() const { return accumulator_; }
 
-  // Wraps a tile of `layers` steps onto the accumulator, from its run `firstRun` on. The tile may be lost.
-  __aicore__ void Absorb(const Lanes& tile, const Extent& step, uint32_t layers, uint32_t firstRun) const {
-    const uint32_t layer = LayerLanes(step);
-    const RowsOf<Picker> best{Best()[firstRun * pass_.period], pass_.period};
-    // Reduced strips are folded together in the end, so the strips that a step lacks must not reach the accumulator.
-    if (layers > 1 && pass_.strategy != ReduceStrategy::kReducedStrips) {
-      if constexpr (!Picker::kAccumulates) {
-        TreeReduceInPlace(picker_, {tile, layer}, {tile, layer}, {1, layers * layer, layer});
-        layers = 1;
+  // The shape of the accumulator for a task of `items`, whose steps are like `step`.
+  __aicore__ StepShape AccumulatorShape(uint32_t items, const StepShape& step) const {
+    return {pass_.IsByRows() ? items : step.rows, pass_.accumulatorWidth, pass_.accumulatorWidth};
+  }
+
+  // Accumulates a tile of `steps` steps, from row `firstRow` of the accumulator on. It may overwrite the tile.
+  __aicore__ void Accumulate(const Keys& tile, const StepShape& step, uint32_t steps, uint32_t firstRow,
+                             Scratch scratch) const {
+    const Keys best = accumulator_.From(firstRow * pass_.accumulatorWidth);
+    // All reduced strips are combined in the end, so the padding between their steps must not reach the accumulator.
+    if (steps == 1 || pass_.method == ReduceMethod::kReducedStrips) {
+      for (uint32_t i = 0; i < steps; ++i) {
+        AccumulateInto(best, tile.From(i * step.Span()), step.pitch, {step.rows, step.length, pass_.accumulatorWidth},
+                       scratch);
       }
-      Meet(best, {tile, 0}, {1, (layers - 1) * layer + step.Lanes(), layer});
       return;
     }
-    for (uint32_t i = 0; i < layers; ++i) {
-      Meet(best, {tile[i * layer], step.pitch}, {step.count, step.length, pass_.period});
+    if (!kIsFloat<Lane> && sizeof(Lane) == 2) {  // One instruction cannot accumulate many repeats of int16.
+      ReduceInPlace(tile, tile, 0, {1, steps * step.Span(), step.Span()}, scratch);
+      steps = 1;
     }
+    AccumulateInto(best, tile, 0, {1, step.LanesOfSteps(steps), step.Span()}, scratch);
   }
 
-  // What the accumulator holds for the task of `tile`, whose steps are like `step`.
-  __aicore__ Extent BestExtent(const Tile& tile, const Extent& step) const {
-    return {pass_.strategy == ReduceStrategy::kRows ? tile.taskGroups : step.count, pass_.period, pass_.period};
-  }
-
-  // Reduces `src`, the accumulator or a task's only tile, to the task's results. `src` may be lost, unless it is still
-  // the input.
-  __aicore__ void Finish(const Lanes& results, const Lanes& src, const Extent& extent, uint32_t groups) const {
-    const Lanes work = scratch_[pass_.buffers.work];
-    const Lanes spare = scratch_[pass_.buffers.spare];
-    if (pass_.strategy == ReduceStrategy::kRows) {
-      FinishRows(results, {src, extent.pitch}, groups, ScalarMin(extent.length, pass_.tileRows), work, spare);
-    } else if (pass_.strategy == ReduceStrategy::kPackedRows) {
-      if constexpr (LaneTraits<typename Picker::Lane>::kIsFloat) {
-        BestOfPackedRows(picker_, results, {src, groups, pass_.tileRows}, pass_.windows == 1, work);
-      }
-    } else if (pass_.strategy == ReduceStrategy::kColumns) {
-      Keep({results, pass_.pitch}, {src, extent.pitch}, {groups, extent.length, pass_.pitch}, spare);
-    } else if (pass_.strategy == ReduceStrategy::kTurnedRows) {
-      Keep({results, TurnedWidth(pass_)}, {src, extent.pitch}, {1, extent.length, TurnedWidth(pass_)}, spare);
-    } else {
-      FinishStrips(results, src, work, spare);
+  // Reduces `src`, which is the accumulator or the only tile of a task of `items`, to the results. It may overwrite
+  // `src`, unless that is still the input.
+  __aicore__ void Finalize(const Keys& results, const Keys& src, const StepShape& shape, uint32_t items,
+                           Scratch scratch) const {
+    if (pass_.IsByStrips()) {
+      FinalizeStrips(results, src, scratch);
+    } else if (pass_.method == ReduceMethod::kColumns) {
+      ReduceInto(results, src, shape.pitch, {items, shape.length, pass_.pitch}, scratch);
+    } else if constexpr (kPlanes == 2) {
+      FinalizeWordRows(results, src, {items, ScalarMin(shape.length, pass_.tileLength), shape.pitch}, scratch);
+    } else if (pass_.IsByRows()) {
+      ReduceRows(order_, results.low, {src.low, shape.pitch}, items, ScalarMin(shape.length, pass_.tileLength),
+                 scratch);
+    } else if constexpr (kIsFloat<Lane>) {
+      ReducePackedRows(order_, results.low, {src.low, items, pass_.tileLength}, scratch);
     }
   }
 
  private:
-  static constexpr bool kWords = Picker::kPlanes > 1;
+  static constexpr uint32_t kPlanes = kInfo<T>.Planes();
+  using WordReduction = Int64MinMax<kInfo<T>.IsDouble()>;
 
-  // Accumulate, ReduceStrided and TreeReduceInPlace, for either kind of picker.
-  __aicore__ void Meet(const RowsOf<Picker>& best, const RowsOf<Picker>& src, const ReduceShape& wrap) const {
-    if constexpr (kWords) {
-      picker_.ReduceStrided(best.data, src, wrap, true);
-    } else {
-      Accumulate(picker_, best, src, wrap);
-    }
+  // The three vertical reductions, for keys of one plane or two. The rows of `src` are `pitch` apart.
+  __aicore__ void AccumulateInto(const Keys& dst, const Keys& src, uint32_t pitch, const ReduceShape& shape,
+                                 Scratch scratch) const {
+    if constexpr (kPlanes == 2)
+      WordReduction(order_, shape, true, scratch).Run(dst, src, pitch);
+    else
+      AccumulateSlices<Lane>(order_, {dst.low, shape.width}, {src.low, pitch}, shape);
   }
 
-  __aicore__ void Keep(const RowsOf<Picker>& dst, const RowsOf<Picker>& src, const ReduceShape& wrap,
-                       const Lanes& spare) const {
-    if constexpr (kWords) {
-      picker_.ReduceStrided(dst.data, src, wrap, false);
-    } else {
-      ReduceStrided(picker_, dst, src, wrap, spare);
-    }
+  __aicore__ void ReduceInto(const Keys& dst, const Keys& src, uint32_t pitch, const ReduceShape& shape,
+                             Scratch scratch) const {
+    if constexpr (kPlanes == 2)
+      WordReduction(order_, shape, false, scratch).Run(dst, src, pitch);
+    else
+      ReduceStrided<Lane>(order_, {dst.low, shape.width}, {src.low, pitch}, shape, scratch);
   }
 
-  __aicore__ void Halve(const RowsOf<Picker>& dst, const RowsOf<Picker>& src, const ReduceShape& wrap) const {
-    if constexpr (kWords) {
-      picker_.ReduceStrided(dst.data, src, wrap, false);
-    } else {
-      TreeReduceInPlace(picker_, dst, src, wrap);
-    }
+  __aicore__ void ReduceInPlace(const Keys& dst, const Keys& src, uint32_t pitch, const ReduceShape& shape,
+                                Scratch scratch) const {
+    if constexpr (kPlanes == 2)
+      ReduceInto(dst, src, pitch, shape, scratch);
+    else
+      TreeReduceInPlace<Lane>(order_, {dst.low, shape.width}, {src.low, pitch}, shape);
   }
 
-  // Every fold of 64-bit keys takes many calls, so their rows are transposed while they are still long.
-  __aicore__ void FinishRows(const Lanes& results, RowsOf<Picker> src, uint32_t rows, uint32_t length,
-                             const Lanes& work, const Lanes& spare) const {
-    if constexpr (kWords) {
-      const uint32_t most = pass_.turnedLength;
-      const Lanes turned = length > most || pass_.period > 0 ? scratch_ : work;  // the tile's place, if it is free
-      if (length > most) {
-        picker_.ReduceStrided(work, src, {rows, length, most}, false);
-        src = {work, most};
-        length = most;
-      }
-      const uint32_t width = RoundUp(rows, kStrips);
-      for (uint32_t plane = 0; plane < Picker::kPlanes; ++plane) {
-        RowsToColumns(Plane(turned, plane), width, Plane(src.data, plane), src.pitch, rows, length);
-      }
-      picker_.ReduceStrided(results, {turned, 0}, {1, length * width, width}, false);
-    } else {
-      ReduceRows(picker_, results, {src, rows, length}, work, spare);
+  // Each reduction of 64-bit keys takes many instructions, so rows are transposed while they are still long.
+  __aicore__ void FinalizeWordRows(const Keys& results, Keys src, StepShape shape, Scratch scratch) const {
+    const uint32_t width = RoundUp(shape.rows, kStrips);
+    if (shape.length > pass_.wordRowLength) {
+      const Keys shortened = scratch.TakePlanes<Lane>(kPlanes, width * pass_.wordRowLength);
+      ReduceInto(shortened, src, shape.pitch, {shape.rows, shape.length, pass_.wordRowLength}, scratch);
+      src = shortened;
+      shape.length = shape.pitch = pass_.wordRowLength;
     }
+    const Keys transposed = scratch.TakePlanes<Lane>(kPlanes, width * RoundUp(shape.length, kBlockWords));
+    for (uint32_t plane = 0; plane < kPlanes; ++plane) {
+      TransposeRows<Lane>({transposed[plane], width}, {src[plane], shape.pitch}, shape.rows, shape.length);
+    }
+    ReduceInto(results, transposed, 0, {1, shape.length * width, width}, scratch);
   }
 
-  // Once transposed, an element is a whole vector, so any axis within a strip can be folded lane by lane.
-  // Strips that a short tile lacks are garbage, and stay in lanes of their own.
-  __aicore__ void FinishStrips(const Lanes& results, const Lanes& src, Lanes vectors, Lanes other) const {
-    const bool kept = pass_.strategy == ReduceStrategy::kKeptStrips;
-    uint32_t groups = kept ? pass_.stripItems : 1;
-    uint32_t rows = kept ? pass_.tileRows : pass_.stripItems;
-    uint32_t inner = pass_.tileWidth;
-    if (pass_.turns) {
-      vectors = src;
-    } else {
-      for (uint32_t plane = 0; plane < Picker::kPlanes; ++plane) {
-        StripsToVectors(Plane(vectors, plane), Plane(src, plane), pass_.pitch, groups * rows * inner);
-      }
+  // After the transposition each element is a whole vector, so every axis within a strip can be reduced vertically.
+  // The strips that a short tile lacks are uninitialized, and stay in lanes of their own.
+  __aicore__ void FinalizeStrips(const Keys& results, const Keys& src, Scratch scratch) const {
+    const bool kept = pass_.method == ReduceMethod::kKeptStrips;
+    uint32_t items = kept ? pass_.stripItems : 1;
+    uint32_t length = kept ? pass_.tileLength : pass_.stripItems;
+    uint32_t inner = pass_.tileInner;
+    Keys vectors = scratch.TakePlanes<Lane>(kPlanes, VectorLanes(pass_.pitch));
+    Keys other = scratch.TakePlanes<Lane>(kPlanes, VectorLanes(pass_.pitch / 2));
+    for (uint32_t plane = 0; plane < kPlanes; ++plane) {
+      StripsToVectors(vectors[plane], {src[plane], pass_.pitch}, items * length * inner);
     }
-    for (uint32_t axis = pass_.rowAxis;; axis += 2) {
-      if (rows > 1) {
-        const uint32_t period = inner * kStrips;
-        Halve({other, period}, {vectors, rows * period}, {groups, rows * period, period});
-        const Lanes folded = other;
+    for (uint32_t axis = pass_.axis;; axis += 2) {
+      if (length > 1) {
+        const Keys reduced = other;
+        ReduceInPlace(reduced, vectors, length * inner * kStrips, {items, length * inner * kStrips, inner * kStrips},
+                      scratch);
         other = vectors;
-        vectors = folded;
+        vectors = reduced;
       }
       if (axis + 2 >= pass_.rank) break;
-      const auto between = static_cast<uint32_t>(sizes_[axis + 1]);
-      rows = static_cast<uint32_t>(sizes_[axis + 2]);
-      groups *= between;
-      inner /= between * rows;
+      items *= sizes_[axis + 1];
+      length = sizes_[axis + 2];
+      inner /= sizes_[axis + 1] * length;
     }
     const uint32_t pitch = pass_.resultPitch;
-    for (uint32_t plane = 0; plane < Picker::kPlanes; ++plane) {
-      VectorsToStrips(Plane(kept ? results : other, plane), Plane(vectors, plane), pitch, groups * inner);
-    }
-    if (!kept) Halve({results, pitch}, {other, pitch}, {1, kStrips * pitch, pitch});
+    const Keys strips = kept ? results : scratch.TakePlanes<Lane>(kPlanes, kStrips * pitch);
+    for (uint32_t plane = 0; plane < kPlanes; ++plane)
+      VectorsToStrips({strips[plane], pitch}, vectors[plane], items * inner);
+    if (!kept) ReduceInPlace(results, strips, pitch, {1, kStrips * pitch, pitch}, scratch);
   }
 
-  __aicore__ Lanes Plane(const Lanes& lanes, uint32_t plane) const { return lanes[plane * picker_.PlaneGap()]; }
-
-  Picker picker_;
+  Order order_;
   const ReducePass& pass_;
   const uint64_t* sizes_;
-  Lanes scratch_;
+  Keys accumulator_;
 };
 
 }  // namespace ascend_reduce::kernel::reduce

@@ -31,18 +31,23 @@ void LocalMemory::Materialize(uint64_t begin, uint64_t end) {
     const uint32_t first = keepHead ? from : copy.begin;
     const uint32_t beyond = keepHead ? copy.end : to;
     copy.CopyNow(bytes_, first, beyond);
-    if (copy.Converts() && beyond - first >= kMinDeferredConversionBytes / 2) defersConversions_ = false;
+    const bool mostOfIt = 2 * (beyond - first) >= std::max(copy.end - copy.begin, kMinDeferredConversionBytes);
+    if (copy.Converts() && mostOfIt) defersConversions_ = false;
     if (!(keepHead ? copy.KeepBefore(from) : copy.KeepFrom(to))) RemoveDeferred(i);
   }
 }
 
-// Bytes that are overwritten without being read never have to be copied. So this drops the start of each deferred copy
-// that `region` covers, and materialises whatever else it overlaps.
+// Bytes that are overwritten without being read never have to be copied. So this drops the start or the end of each
+// deferred copy that `region` covers, and materialises whatever else it overlaps.
 void LocalMemory::InvalidateForWrite(const Region& region, Slice<Region> reads) {
   const bool read =
       std::any_of(reads.begin(), reads.end(), [&](const Region& one) { return BoundsOverlap(one, region); });
   for (uint32_t i = deferred_; i-- > 0 && !read;) {
     DeferredCopy& copy = copies_[i];
+    if (region.address > copy.begin && region.end >= copy.end && region.dense) {
+      const uint32_t firstCovered = copy.PieceStart(region.address + copy.PieceBytes() - 1);
+      if (firstCovered < copy.end) copy.KeepBefore(firstCovered);
+    }
     if (region.address > copy.begin || region.end <= copy.begin) continue;
     const bool sameBursts = region.address == copy.begin && region.pitch == copy.pitch && !region.masked &&
                             region.blockPitch == kBlockBytes && region.lastRowBytes >= copy.paddedBytes;

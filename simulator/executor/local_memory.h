@@ -124,7 +124,7 @@ class LocalMemory {
 
   const Allocation* allocations_ = nullptr;
   FastPaths fastPaths_;
-  // This is turned off for the rest of the block once a large conversion has had to be materialised.
+  // This is turned off for the rest of the block once most of a large conversion has had to be materialised.
   bool defersConversions_ = true;
   bool converts_ = false;
   uint32_t deferred_ = 0;

@@ -28,6 +28,15 @@ def test_exactly_the_marked_lines_are_reported():
     assert places(lint([file])) == {(number, mark[1]) for number, mark in enumerate(marks, 1) if mark}
 
 
+def test_assigning_a_struct_with_an_array_is_not_a_library_call(tmp_path):
+    (tmp_path / "copy.cpp").write_text(
+        '#include "kernel_operator.h"\nstruct Pair { int both[2]; };\n'
+        'extern "C" __global__ __aicore__ void copy(GM_ADDR x) { Pair a{}, b{}; a = b;\n'
+        "__builtin_memcpy(&a, &b, 8); }\n"
+    )
+    assert places(lint([tmp_path / "copy.cpp"])) == {(4, "library")}
+
+
 def test_a_template_entry_is_checked_with_its_types_and_its_headers(tmp_path, capsys):
     folder = tmp_path / ODD_NAME
     folder.mkdir()

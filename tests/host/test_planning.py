@@ -103,7 +103,7 @@ def test_any_request_is_refused_or_fits_the_chip(seed):
             assert 0 < plan.ub_bytes <= (chip["ub_bytes"] or WHOLE_UB) - LIBRARY_UB, request
             # A full sort of a 64-bit type along another axis needs the most: its records, and three turned copies.
             assert plan.workspace_bytes <= (64 if op == "topk" else 8) * math.prod(shape) + 2**24, request
-    assert min(planned.values()) > 300
+    assert min(planned[op] for op in ("reduce_max", "argmin", "topk")) > 300
 
 
 def wild_tensor(rng, dtypes):

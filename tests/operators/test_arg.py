@@ -11,6 +11,7 @@ from arg_cases import CHIPS, cases_by_strategy, check_both_ends, random_shape, s
 from ascend_reduce.dtypes import limits
 from ascend_reduce.reference import expected
 from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_chip, special_values
+from strategies import forced
 
 
 def one_case_a_strategy(dtype):
@@ -22,7 +23,7 @@ def one_case_a_strategy(dtype):
 
 
 def along_axis(shape, dtype, pattern):
-    """The same values along every line of the axis."""
+    """The same values along the axis everywhere."""
     return np.broadcast_to(np.asarray(pattern, dtype)[:, None], shape).copy()
 
 
@@ -64,7 +65,7 @@ def test_many_random_cases(most, count):
 
 @every_dtype
 def test_lengths_around_every_boundary(dtype):
-    """Blocks, repeats, the longest direct and quick searches, and whole tiles of the smallest chip."""
+    """Blocks, repeats, the longest searches by the hardware's index, and whole tiles of the smallest chip."""
     rng = np.random.default_rng(1)
     with ar.config(cores=2, ub_bytes=SMALLEST_UB):
         for boundary in (2, 8, 16, 32, 64, 128, 256, 512, 1984, 2048, 4096, 8192):
@@ -166,7 +167,7 @@ def test_neighbours_that_a_float_cannot_tell_apart(dtype, base):
 @every_float
 @pytest.mark.parametrize("length", [8, 21, 40, 300, 1003, 9000])
 @pytest.mark.parametrize("spoiler", [np.nan, 0.0])
-def test_one_late_row_that_the_quick_search_must_not_trust(dtype, length, spoiler):
+def test_one_late_row_that_the_hardware_index_must_not_trust(dtype, length, spoiler):
     x = -1 - np.abs(np.random.default_rng(2).standard_normal((200_000 // length, length, 1))).astype(dtype)
     x[-3, [5, length // 2 + 2, length - 1]] = np.array([-spoiler, spoiler, -spoiler], dtype)[:, None]
     with ar.config(cores=1):
@@ -186,50 +187,20 @@ def test_one_late_row_that_the_quick_search_must_not_trust(dtype, length, spoile
             ("float64", 1e6, 1e6 + 1e-9),
             ("float64", 1e308, np.inf),
         ]
-        for layout in [(60, "rounded-rows"), (1003, "rounded-window-rows")]
+        for layout in [(60, "approximate-rows"), (1003, "approximate-window-rows")]
         if "64" in close[0] or layout[0] > 60
     ],
 )
-def test_one_row_that_rounded_keys_cannot_decide(dtype, low, high, length, strategy):
+def test_one_row_that_approximate_keys_cannot_decide(dtype, low, high, length, strategy):
     """Its rivals share the winner's window, or lie in others. The other rows have winners that the keys do name."""
     apart = np.array(low // 2048, dtype)
     rows = np.random.default_rng(6).permuted(np.tile(np.arange(length), (300, 1)), axis=1).astype(dtype) * apart
     for row, places in itertools.product([0, 150, 299], [[40, 41, 42], [2, 41, length - 1]]):
         x = rows.copy()
         x[row, places] = np.array([low, high, low], dtype)
-        with ar.config(cores=2):
-            assert ar.plan("argmax", x.shape, dtype, axis=1).strategy == strategy
+        with ar.config(cores=2), forced(strategy):
             assert check("arg_min_max", x, axis=1).indices[row] == 41
             assert check("arg_min_max", -x if dtype == "float64" else ~x, axis=1, get_max=False).indices[row] == 41
-
-
-@pytest.mark.parametrize(
-    ("dtype", "low", "high"),
-    [
-        ("int64", 2**23, 2**23 + 1),
-        ("int64", 2**24, 2**24 + 1),
-        ("uint64", 2**63, 2**63 + 1),
-        ("float64", 1e6, 1e6 + 1e-9),
-        ("float64", 1e6, np.nan),
-        ("float64", -np.inf, 1e308),
-    ],
-)
-@pytest.mark.parametrize("strategy", ["sifted-rows", "split-sifted-rows"])
-def test_rivals_get_through_the_sieve(dtype, low, high, strategy):
-    """They lie in other tiles, or beside the winner, or are too many for the scalar pipe."""
-    rng = np.random.default_rng(8)
-    for (outer, length, _), chip in cases_by_strategy(np.dtype(dtype))[strategy]:
-        x = np.tile(rng.permutation(length), (outer, 1)).astype(dtype)[:, :, None]
-        if dtype == "uint64":
-            x <<= np.uint64(40)
-        for rivals, reach in [(5, length), (5, 8), (150, 200)]:
-            rivalled = x.copy()
-            for row in rivalled:
-                places = rng.integers(length - reach + 1) + rng.choice(reach, rivals, replace=False)
-                row[places, 0] = np.array([low] * (rivals - 2) + [high, high], dtype)
-            with ar.config(**chip):
-                check_both_ends(rivalled, get_max=True)
-                check_both_ends(-rivalled if dtype == "float64" else ~rivalled, get_max=False)
 
 
 @every_dtype
@@ -249,7 +220,7 @@ def test_windows_reach_every_place_and_never_name_their_padding(dtype, repeats):
 @every_float
 @pytest.mark.parametrize("shape", [(3, 40, 9000), (1, 900, 40), (70, 12, 64)])
 @pytest.mark.parametrize("spoiler", [np.nan, 0.0])
-def test_one_late_column_that_the_quick_race_must_not_trust(dtype, shape, spoiler):
+def test_one_late_column_that_the_single_compare_must_not_trust(dtype, shape, spoiler):
     x = -1 - np.abs(np.random.default_rng(7).standard_normal(shape)).astype(dtype)
     x[-1, [5, 7, 10], -2] = np.array([-spoiler, spoiler, spoiler], dtype)
     with ar.config(cores=1, ub_bytes=SMALLEST_UB):
@@ -257,7 +228,7 @@ def test_one_late_column_that_the_quick_race_must_not_trust(dtype, shape, spoile
 
 
 @every_dtype
-def test_results_do_not_depend_on_checks_threads_or_lazy_copies(dtype):
+def test_results_do_not_depend_on_checks_threads_or_deferred_copies(dtype):
     rng = np.random.default_rng(3)
     for shape in one_case_a_strategy(dtype):
         x = tricky(shape, dtype, rng)
@@ -304,7 +275,7 @@ def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
 
 def test_one_huge_row_uses_all_cores():
     plan = ar.plan("argmax", (2**28,), "float32", axis=0)
-    assert (plan.strategy, plan.block_dim) == ("split-long-rows", 48)
+    assert (plan.strategy, plan.block_dim) == ("long-rows+merge", 48)
 
 
 @pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.float64])

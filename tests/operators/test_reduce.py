@@ -1,14 +1,12 @@
 """ReduceMax and ReduceMin against NumPy, with the checker on."""
 
 import math
-import mmap
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ascend_reduce as ar
-from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_chip
+from helpers import DTYPES, SMALLEST_UB, check, eager_copies, every_dtype, every_float, random_chip, untouched_zeros
 from reduce_cases import (
     EDGES,
     LONG_EDGES,
@@ -17,6 +15,7 @@ from reduce_cases import (
     strategy_cases,
     telling_array,
 )
+from strategies import forced
 
 OPS = ["reduce_max", "reduce_min"]
 both_directions = pytest.mark.parametrize("op", OPS)
@@ -47,14 +46,14 @@ def test_random_cases_with_real_copies():
 
 
 @every_dtype
-def test_every_strategy_is_reached_and_right(dtype):
+def test_every_strategy(dtype):
     rng = np.random.default_rng(0)
     for turn, (strategy, (shape, axes)) in enumerate(strategy_cases(dtype).items()):
-        assert ar.plan("reduce_max", shape, dtype, axes=axes).strategy == strategy
         x = telling_array(shape, dtype, rng)
-        check(OPS[turn % 2], x, axes=axes)
-        with ar.config(check=False, soc="Ascend910B3"):
-            check(OPS[1 - turn % 2], x, axes=axes)
+        with forced(strategy):
+            check(OPS[turn % 2], x, axes=axes)
+            with ar.config(check=False, soc="Ascend910B3"):
+                check(OPS[1 - turn % 2], x, axes=axes)
 
 
 @every_dtype
@@ -74,16 +73,17 @@ def test_a_lone_winner_is_found_wherever_it_stands(dtype):
 @pytest.mark.parametrize("dtype", ["float16", "float32", "uint8", "int64"])
 def test_the_ends_of_every_part_of_a_split_axis_count(dtype):
     background, winner = background_and_winner("reduce_max", dtype)
-    for strategy, (shape, (axis, *_)) in strategy_cases(dtype).items():
-        if not strategy.endswith(("rows-split", "columns-split", "reduced-strips-split")):
-            continue
-        step = ar.plan("reduce_max", shape, dtype, axes=axis).tiling["tile_rows"]
+    split = {name: case for name, case in strategy_cases(dtype).items() if "+merge" in name and len(case[1]) == 1}
+    assert len(split) >= 3
+    for strategy, (shape, [axis]) in split.items():
         x = np.full(shape, background, dtype)
-        for position in [0, step - 1, step, (shape[axis] - 1) // step * step, shape[axis] - 1]:
-            np.moveaxis(x, axis, 0)[position, -1] = winner
-            expected = np.moveaxis(x, axis, 0)[position].copy()
-            np.testing.assert_array_equal(ar.reduce_max(x, axis), expected)
-            np.moveaxis(x, axis, 0)[position, -1] = background
+        with forced(strategy):
+            step = ar.plan("reduce_max", shape, dtype, axes=axis).tiling["main_pass.tile_length"]
+            for position in [0, step - 1, step, (shape[axis] - 1) // step * step, shape[axis] - 1]:
+                np.moveaxis(x, axis, 0)[position, -1] = winner
+                expected = np.moveaxis(x, axis, 0)[position].copy()
+                np.testing.assert_array_equal(ar.reduce_max(x, axis), expected)
+                np.moveaxis(x, axis, 0)[position, -1] = background
 
 
 @every_dtype
@@ -199,42 +199,9 @@ def test_small_inputs_start_few_cores():
     assert ar.plan("reduce_max", (4096, 4096), "float32").block_dim == 48
 
 
-def untouched_zeros(count):
-    """Zeros that take no memory until they are written."""
-    return np.frombuffer(mmap.mmap(-1, count, flags=mmap.MAP_PRIVATE), np.uint8)
-
-
 @pytest.mark.slow
 def test_more_than_two_to_the_32_elements():
     x = untouched_zeros(2**32 + 2**20)
     x[[2**31 + 5, 2**32 + 7]] = 7, 9
     assert ar.reduce_max(x) == 9
     assert ar.reduce_max(x.reshape(2**12 + 1, 2**20), 1).nonzero()[0].tolist() == [2**11, 2**12]
-
-
-GATHER_BYTES = """
-#include "common/copy.h"
-using namespace ascend_reduce::kernel;
-extern "C" __global__ __aicore__ void gather(GM_ADDR x, GM_ADDR y, uint32_t count, uint64_t pitch) {
-  AscendC::TPipe pipe;
-  const Bytes buffer = Allocate(pipe, count * 32);
-  CopyIn(buffer, x, {count, 1, pitch, 32});
-  AWAIT(MTE2_MTE3);
-  CopyOut(y, buffer, {count, 1, 1, 32});
-}
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("count", "pitch"), [(4095, 3), (4096, 3), (2, 2**32), (2, 2**32 + 1)])
-def test_copies_take_more_bursts_and_wider_gaps_than_one_instruction(count, pitch, tmp_path):
-    """An operator would need an output of 4 GiB to reach such a gap, so this calls the copies themselves."""
-    source = tmp_path / "gather.cpp"
-    source.write_text(GATHER_BYTES)
-    kernel = ar.sim.build(
-        source, entry="gather", include_dirs=[Path(__file__).parents[1] / "op_kernel"], auto_sync=False
-    )
-    x, y = untouched_zeros((count - 1) * pitch + 1), np.zeros(count, np.uint8)
-    x[::pitch] = np.arange(count) % 251 + 1
-    kernel.launch(1, x, y, count, pitch)
-    np.testing.assert_array_equal(y, x[::pitch])

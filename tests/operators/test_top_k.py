@@ -30,8 +30,8 @@ def one_call_each(dtype):
     return [calls[0] for calls in calls_by_strategy(np.dtype(dtype)).values()]
 
 
-def along_axis(line, shape):
-    return np.ascontiguousarray(np.broadcast_to(line[:, None], shape))
+def along_axis(row, shape):
+    return np.ascontiguousarray(np.broadcast_to(row[:, None], shape))
 
 
 def in_sample(length, sample, dtype):
@@ -95,8 +95,8 @@ def test_lengths_around_every_boundary(dtype):
                 Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB}).check(tricky(shape, np.dtype(dtype), rng))
 
 
-def test_every_number_of_sorted_runs():
-    """Many rows share their merges, whichever runs are whole, short or missing."""
+def test_every_number_of_sorted_lists():
+    """Many rows share their merges, whichever lists are whole, short or missing."""
     rng = np.random.default_rng(9)
     for length in range(30, 1100, 32):
         x = random_array((5, length, 1), "float32", rng)
@@ -141,10 +141,7 @@ def test_the_best_one_is_searched_for_unless_nan_must_lose(dtype, shape):
     x = hostile_array(shape, dtype, np.random.default_rng(16))
     for largest in (True, False):
         strategy = ar.plan("topk", shape, dtype, k=1, axis=1, largest=largest).strategy
-        if is_float(dtype) and not largest:
-            assert "search" not in strategy
-        elif dtype.itemsize <= 4:
-            assert "search" in strategy
+        assert strategy.startswith("argmax") == (largest or not is_float(dtype))
         Call(shape, 1, {}).check(x, largest=largest)
 
 
@@ -193,9 +190,9 @@ def test_nan_ranks_above_every_float32_near_the_top():
 @pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "float32", "float64"])
 @pytest.mark.parametrize("sampled", ["best", "worst"])
 def test_a_misleading_sample(dtype, sampled):
-    """A scan guesses its threshold from the middles of equal parts. Rows 0, 2 and 3 are unlike themselves there."""
+    """The threshold is guessed from the middles of equal parts. Rows 0, 2 and 3 are unlike themselves there."""
     call = Call((4, 40_000, 1), 600, {"cores": 1})
-    sample = call.plan(dtype).tiling["guess"][0]
+    sample = call.plan(dtype).tiling["first_pass.streaming.pass.reader.sample_length"]
     assert sample > 0
     seen = in_sample(40_000, sample, dtype)
     x = np.random.default_rng(6).uniform(0, 100, call.shape)
@@ -205,10 +202,10 @@ def test_a_misleading_sample(dtype, sampled):
 
 @every_dtype
 @pytest.mark.parametrize("k", [2, 20, 60])
-def test_a_scan_of_rows_that_rise_in_places(dtype, k):
-    """There it ranks whole stretches, whose winners tie with those that it has sifted."""
+def test_streaming_rows_that_rise_in_places(dtype, k):
+    """There it ranks whole parts of a chunk, whose winners tie with earlier candidates."""
     call = Call((4, 60_001, 1), k, {"cores": 1})
-    assert call.plan(dtype).strategy == "scan"
+    assert call.plan(dtype).strategy == "streaming-select"
     rng = np.random.default_rng(15)
     rising = ordered(call.shape, dtype, rng)
     for start in rng.integers(60_000, size=6):
@@ -218,7 +215,7 @@ def test_a_scan_of_rows_that_rise_in_places(dtype, k):
 
 
 @pytest.mark.parametrize("dtype", ["int32", "uint64", "float64"])
-def test_one_element_keeps_a_digit_in_play(dtype):
+def test_one_bit_of_one_element_decides(dtype):
     for bit in (0, 7, 19, 20, 30):
         for place in (0, 3 * 301 - 1):
             x = np.full((3, 301, 1), 2**30, dtype)
@@ -241,63 +238,63 @@ def test_masked_rows_are_not_sorted(dtype, mask):
     assert estimate(Call(x.shape, 50, {"cores": 1}), x) < estimate(Call(x.shape, 50_000, {"cores": 1}), x) / 8
 
 
-SIEVE = Call((2, 60_000, 1), 2500, {"cores": 5, "ub_bytes": 48 * 1024})
+SAMPLED = Call((2, 60_000, 1), 2500, {"cores": 5, "ub_bytes": 48 * 1024})
 
 
 @functools.cache
 def full_sort(dtype):
-    return estimate(SIEVE._replace(k=60_000), random_array(SIEVE.shape, dtype))
+    return estimate(SAMPLED._replace(k=60_000), random_array(SAMPLED.shape, dtype))
 
 
 @every_dtype
 @pytest.mark.parametrize("largest", [True, False])
-def test_a_sieve_sorts_few_even_among_ties_with_the_worst(dtype, largest):
+def test_the_sample_selection_sorts_few_even_among_ties_with_the_worst(dtype, largest):
     """Row 1 is mostly the value that fills up its candidates, and its k-th is one of those."""
-    assert SIEVE.plan(dtype).strategy == "sieve"
+    assert SAMPLED.plan(dtype).strategy == "sample-select"
     rng = np.random.default_rng(10)
-    x = few_values(SIEVE.shape, dtype, rng) if dtype.itemsize > 4 else random_array(SIEVE.shape, dtype, rng)
-    if dtype.itemsize <= 2 or dtype == np.float32:  # in wider types the worst has no exact coarse key
+    x = few_values(SAMPLED.shape, dtype, rng) if dtype.itemsize > 4 else random_array(SAMPLED.shape, dtype, rng)
+    if dtype.itemsize <= 2 or dtype == np.float32:  # in wider types the worst has no exact approximate key
         numbers = special_values(dtype)
         with np.errstate(invalid="ignore"):  # signalling NaNs
             numbers = numbers[numbers == numbers]
         x[1, rng.random(60_000) < 0.99] = numbers.min() if largest else numbers.max()
-    assert estimate(SIEVE, x, largest=largest) < full_sort(dtype) / 2
+    assert estimate(SAMPLED, x, largest=largest) < full_sort(dtype) / 2
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "float32", "int64"])
 @pytest.mark.parametrize("sampled", ["best", "worst"])
-def test_a_sieve_falls_back_if_one_row_has_too_few_or_too_many(dtype, sampled):
-    seen = in_sample(60_000, SIEVE.plan(dtype).tiling["sieve_guess"][0], dtype)
-    x = np.random.default_rng(11).uniform(0, 100, SIEVE.shape)
-    honest = estimate(SIEVE, x.astype(dtype))
+def test_the_sample_selection_falls_back_if_one_row_has_too_few_or_too_many(dtype, sampled):
+    seen = in_sample(60_000, SAMPLED.plan(dtype).tiling["sample_select.pass.reader.sample_length"], dtype)
+    x = np.random.default_rng(11).uniform(0, 100, SAMPLED.shape)
+    honest = estimate(SAMPLED, x.astype(dtype))
     x[1, seen if sampled == "best" else ~seen] += 150
-    assert estimate(SIEVE, x.astype(dtype)) > 1.2 * honest
+    assert estimate(SAMPLED, x.astype(dtype)) > 1.2 * honest
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 @pytest.mark.parametrize(("loser", "largest"), [(np.nan, False), (np.inf, False), (-np.inf, True)])
-def test_a_sieve_does_not_count_losers_that_look_like_nan(dtype, loser, largest):
+def test_the_sample_selection_does_not_count_losers_that_look_like_nan(dtype, loser, largest):
     """Too few beat the sample's threshold, but with the losers they would be enough."""
-    seen = in_sample(60_000, SIEVE.plan(dtype).tiling["sieve_guess"][0], dtype)
-    x = np.random.default_rng(12).uniform(0, 100, SIEVE.shape)
+    seen = in_sample(60_000, SAMPLED.plan(dtype).tiling["sample_select.pass.reader.sample_length"], dtype)
+    x = np.random.default_rng(12).uniform(0, 100, SAMPLED.shape)
     x[:, seen] += 150 if largest else -150
     x[:, np.flatnonzero(~seen)[::20]] = loser
-    SIEVE.check(x.astype(dtype), largest=largest)
+    SAMPLED.check(x.astype(dtype), largest=largest)
 
 
 @pytest.mark.parametrize("dtype", ["int32", "uint32", "int64", "uint64", "float64"])
 @pytest.mark.parametrize(("length", "k"), [(30, 3), (100, 8), (700, 7), (700, 16), (9000, 4)])
 @pytest.mark.parametrize("largest", [True, False])
-def test_a_trial_of_coarse_keys_sees_one_close_pair(dtype, length, k, largest):
-    """In one line, two neighbours in rank differ only in their last bit, and the better one comes later."""
+def test_approximate_keys_see_one_close_pair(dtype, length, k, largest):
+    """In one row, two neighbours in rank differ only in their last bit, and the better one comes later."""
     rng = np.random.default_rng(13)
     ranked = (2**30 + 2**12 * np.arange(length)).astype(dtype)[:: -1 if largest else 1]
     for rank in (0, k - 1, k):
         x = rng.permuted(np.tile(ranked, (9, 1)), axis=1)
-        line = x[rng.integers(9)]
-        early, late = np.flatnonzero((line == ranked[rank]) | (line == ranked[rank + 1]))
-        line[[early, late]] = ranked[rank]
-        line.view(f"u{x.itemsize}")[late if largest else early] += 1
+        row = x[rng.integers(9)]
+        early, late = np.flatnonzero((row == ranked[rank]) | (row == ranked[rank + 1]))
+        row[[early, late]] = ranked[rank]
+        row.view(f"u{x.itemsize}")[late if largest else early] += 1
         Call(x.shape, k, {"cores": 1}).check(x, largest=largest)
 
 
@@ -305,23 +302,23 @@ def test_a_trial_of_coarse_keys_sees_one_close_pair(dtype, length, k, largest):
 @pytest.mark.parametrize("shape", [(1, 300, 32), (1, 20, 300), (90, 17, 32), (5, 45, 64), (3, 33, 263)])
 def test_tiles_are_transposed_along_each_side(dtype, shape):
     call = Call(shape, 12, {"cores": 1})
-    table = call.plan(dtype).tiling["buffers"][2]
-    assert table == 0
+    assert call.plan(dtype).tiling["first_pass.tiles.tile.gather_offsets_bytes"] == 0
     call.check(tricky(shape, np.dtype(dtype), np.random.default_rng(14)))
 
 
 @pytest.mark.parametrize(("shape", "k"), [((40, 3000, 1), 3000), ((3, 1500, 70), 900), ((70, 1500, 2), 1500)])
 def test_rounds_bound_the_workspace(shape, k):
     call = Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB})
-    assert np.prod(call.plan("float32").tiling["round"]) < shape[0] * shape[2]
+    tiling = call.plan("float32").tiling
+    assert tiling["round_outer"] * tiling["round_inner"] < shape[0] * shape[2]
     call.check(random_array(shape, "float32"))
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float32", "float64"])
 @pytest.mark.parametrize(("shape", "k"), [((2, 200_001, 3), 4), ((1, 9000, 70), 300)])
-def test_long_columns_are_turned_a_stretch_at_a_time(shape, k, dtype):
+def test_long_columns_are_transposed_in_parts(shape, k, dtype):
     call = Call(shape, k, {"cores": 2, "ub_bytes": SMALLEST_UB})
-    assert call.plan(dtype).tiling["stretch"] < shape[1]
+    assert call.plan(dtype).tiling["transposed_length"] < shape[1]
     call.check(tricky(shape, np.dtype(dtype), np.random.default_rng(8)))
 
 

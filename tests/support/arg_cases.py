@@ -12,17 +12,17 @@ COLUMN_STRATEGIES = [
     "wide-columns",
     "stacked-columns",
     "narrow-columns",
-    "small-slabs",
-    "split-stacked-columns",
-    "split-narrow-columns",
+    "gathered-columns",
+    "stacked-columns+merge",
+    "narrow-columns+merge",
 ]
 ROW_STRATEGIES = [
     "block-rows",
-    "tiny-rows",
-    "short-rows",
+    "transposed-rows",
+    "rows",
     "long-rows",
-    "shared-long-rows",
-    "split-long-rows",
+    "list-chunks+search-chunks",
+    "long-rows+merge",
 ]
 
 # Small chips give small inputs several tiles, several tasks a core, and uneven shares.
@@ -35,13 +35,13 @@ CHIPS = [
 
 
 def strategies_of(dtype):
-    """Wide integers and doubles have no exact reduction that would give groups, and 64-bit types none for rows."""
+    """Windows need keys of float32, and 64-bit types have no exact reduction along rows."""
     if dtype.itemsize == 8:
-        return [*COLUMN_STRATEGIES, "rounded-rows", "rounded-window-rows", "sifted-rows", "split-sifted-rows"]
+        return [*COLUMN_STRATEGIES, "approximate-rows", "approximate-window-rows"]
     if dtype in (np.int32, np.uint32):
-        return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, "rounded-window-rows"]
+        return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, "approximate-window-rows"]
     half_keys = dtype.itemsize == 1 or dtype == np.float16
-    return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, "grouped-rows", *([] if half_keys else ["window-rows"])]
+    return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, *([] if half_keys else ["window-rows"])]
 
 
 def random_shape(rng, most):

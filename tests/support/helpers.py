@@ -1,6 +1,7 @@
 """What the operators' tests share. The oracle and the inputs are in ascend_reduce.reference and .samples."""
 
 import contextlib
+import mmap
 import os
 import re
 import sys
@@ -30,6 +31,7 @@ __all__ = [
     "random_array",
     "random_chip",
     "special_values",
+    "untouched_zeros",
 ]
 
 SMALLEST_UB = 32 * 1024  # that every operator can work in
@@ -72,3 +74,8 @@ def instruction_set(name):
         yield
     finally:
         _core.use_instruction_set(_core.instruction_sets()[0])
+
+
+def untouched_zeros(count):
+    """Zeros that take no memory until they are written."""
+    return np.frombuffer(mmap.mmap(-1, count, flags=mmap.MAP_PRIVATE), np.uint8)

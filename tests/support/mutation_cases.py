@@ -65,8 +65,8 @@ class LongAxis(Case):
         return ValuesAndIndices(x[[-1, 0]], np.array([x.size - 1, 0], np.int64))
 
 
-class RoundedTies(Case):
-    """Float keys cannot decide, so the core starts again, with tables where its next tile is still arriving."""
+class ApproximateTies(Case):
+    """Approximate keys cannot decide, so the core starts again, with tables where its next tile is still arriving."""
 
     def __init__(self, shape):
         super().__init__("argmax", shape, np.dtype(np.int64), {"axis": 1}, 1, None, 0)
@@ -94,7 +94,7 @@ def random_case(rng, family, seed):
         if rng.random() < 0.03:
             shape = (shape[0] * shape[2], 0)
             arguments = {"axes": [1]}
-    elif family == "topk":
+    elif family == "top_k":
         op, arguments = "topk", {"k": round(shape[1] ** rng.random()), "largest": largest, **along}
     elif rng.integers(2):
         op, arguments = "arg_min_max", {"get_max": largest, **along}
@@ -124,10 +124,10 @@ def cases():
     return [
         *search("reduce"),
         packed,
-        Case("reduce_min", (20, 1500), np.dtype(np.float64), {"axes": [1]}, 1, None, 2),  # sieved
+        Case("reduce_min", (20, 1500), np.dtype(np.float64), {"axes": [1]}, 1, None, 2),  # prefiltered
         *search("arg"),
-        RoundedTies((73, 211)),
-        RoundedTies((5, 4522)),
-        *search("topk"),
+        ApproximateTies((73, 211)),
+        ApproximateTies((5, 4522)),
+        *search("top_k"),
         LongAxis(),
     ]

@@ -99,7 +99,7 @@ def _mask(x, rng):
     x[chosen] = rng.choice(rng.choice(special_values(x.dtype), rng.integers(1, 3)), np.count_nonzero(chosen))
 
 
-def close_race(shape, dtype, axis, largest, rng):
+def near_ties(shape, dtype, axis, largest, rng):
     """An array in which a few elements along `axis` tie or nearly tie for the largest value, or for the smallest."""
     ranks = _Ranks(to_dtype(dtype))
     length = shape[axis]

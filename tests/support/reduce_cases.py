@@ -6,26 +6,29 @@ import numpy as np
 
 from helpers import FLOATS, hostile_array, random_array
 
-# Both sides of a block, a repeat, the few periods that are folded one by one, and 255 repeats, in lanes of every size.
+# Both sides of a block, a repeat, the few slices that are combined one by one, and 255 repeats, in lanes of every size.
 EDGES = sorted({edge + step for edge in (4, 8, 16, 32, 64, 128, 256, 512, 2048) for step in (-1, 0, 1)})
 LONG_EDGES = [255 * lanes + step for lanes in (32, 64, 128) for step in (-1, 0, 1, lanes)]
 
 
 def strategy_cases(dtype):
-    """For each strategy, a (shape, axes) that reaches it on the whole chip."""
+    """For each strategy, a (shape, axes) that it can serve on the whole chip, with several tiles or cores."""
     size = np.dtype(dtype).itemsize
-    return {
+    cases = {
         "rows": ((9, 4001 // size), [1]),
-        "prefiltered-rows-split" if size == 8 else "rows-split": ((2, 800_001 // size), [1]),
-        **({"prefiltered-rows": ((9, 2001), [1]), "transposed-rows": ((4000, 40), [1])} if size == 8 else {}),
-        **({"packed-rows": ((5000, 65), [1])} if np.dtype(dtype).name in ("float16", "float32") else {}),
+        "rows+merge": ((2, 800_001 // size), [1]),
         "columns": ((3, 11, 4001 // size), [1]),
-        "columns-split": ((6001, 256 // size), [0]),
+        "columns+merge": ((6001, 256 // size), [0]),
         "kept-strips": ((1001, 5, 3), [1]),
-        "kept-strips-split": ((200, 1001 // size, 3), [0, 2]),
+        "kept-strips+merge": ((200, 1001 // size, 3), [0, 2]),
         "reduced-strips": ((2, 16_001 // size, 3), [1]),
-        "reduced-strips-split": ((500_001 // size, 3), [0]),
+        "reduced-strips+merge": ((500_001 // size, 3), [0]),
     }
+    if size == 8:
+        cases |= {"prefiltered-rows": ((9, 2001), [1]), "prefiltered-rows+merge": cases["rows+merge"]}
+    if np.dtype(dtype).name in ("float16", "float32"):
+        cases |= {"packed-rows": ((5000, 65), [1]), "packed-rows+merge": ((600, 16, 79), [0, 2])}
+    return cases
 
 
 def random_shape(rng, most):

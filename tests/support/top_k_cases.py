@@ -10,21 +10,20 @@ from arg_cases import CHIPS, random_shape
 from helpers import SMALLEST_UB, check, hostile_array, random_array
 
 STRATEGIES = [
-    "search",
-    "split-search",
-    "knockout",
+    "argmax",
+    "argmax+merge",
+    "iterative-argmax",
     "sort",
-    "groups",
-    "scan",
-    "groups+select",
-    "scan+select",
+    "group-sort",
+    "streaming-select",
+    "group-sort+select",
+    "streaming-select+select",
     "sort+merge",
-    "scan+merge",
-    "sieve",
-    "turn+sort",
-    "turn+scan",
-    "turn+sort+merge",
-    "turn+sieve",
+    "sample-select",
+    "transpose+sort",
+    "transpose+streaming-select",
+    "transpose+sort+merge",
+    "transpose+sample-select",
 ]
 
 
@@ -59,7 +58,7 @@ def calls_by_strategy(dtype, each=2):
         call = random_call(rng, 30_000 + 100 * attempt)
         strategy = call.plan(dtype).strategy
         calls = found.get(strategy)
-        if calls is not None and len(calls) < each and (call.k > 1 or "search" in strategy):
+        if calls is not None and len(calls) < each and (call.k > 1 or strategy.startswith("argmax")):
             calls.append(call)
         if all(len(calls) == each for calls in found.values()):
             return found

@@ -1,63 +1,92 @@
 #include "chooser.h"
 
 namespace ascend_reduce {
+namespace arg {
 
-ArgPass PassChooser::Choose() {
-  const bool lastAxis = shape_.inner == 1 && type_.planes == 1;
-  if (lastAxis) OfferLastAxis();
-  if (shape_.inner == 1 && type_.roundedKeys && role_ == ArgRole::kScan) {
-    if (type_.planes == 2) OfferRoundedRows();
-    OfferWindows(true);
-  }
-  const bool settled = lastAxis && shape_.length >= (type_.floatKeys ? type_.RepeatLanes() : tuning::kLongIntegerRow);
-  if (!settled || bestCycles_ == kNever) OfferColumns();
-  return best_;
+const char* NameOf(const ArgPass& pass) {
+  static const char* const kNames[] = {"wide-columns", "stacked-columns", "narrow-columns",  "gathered-columns",
+                                       "rows",         "block-rows",      "transposed-rows", "window-rows",
+                                       "long-rows",    "list-chunks",     "search-chunks"};
+  if (pass.rows.approximate) return pass.method == ArgMethod::kRows ? "approximate-rows" : "approximate-window-rows";
+  return kNames[static_cast<size_t>(pass.method)];
 }
 
-uint64_t PassChooser::Cores(double cycles) const {
-  if (Merges()) return maxCores_;
-  const auto bytes = static_cast<double>(shape_.outer * shape_.length * shape_.inner) * type_.bytes;
-  const double work = tuning::kCoreThrift * WorkCycles(bytes, cycles + type_.encodeRepeats * 4 / type_.bytes);
-  return work < tuning::kOneCoreCycles ? 1 : CoresFor({maxCores_, ubBytes_}, work);
-}
-
-uint32_t PassChooser::TileBytes() const {
-  const uint32_t scratch = type_.planes == 2 || type_.encodeCalls > 1 ? type_.bytes : 0;
-  return 2 * type_.bytes + (type_.encoded ? type_.keyBytes : 0) +
-         (type_.valuesApart && type_.bytes != 2 ? type_.valueBytes : 0) + scratch;
-}
-
-ArgPass PassChooser::NewPass(ArgMethod method, uint64_t slabs, uint64_t rows, uint64_t columns) const {
-  ArgPass pass{};
-  pass.outer = shape_.outer;
-  pass.length = shape_.length;
-  pass.inner = shape_.inner;
-  pass.method = method;
-  pass.slabs = ToWord(slabs);
-  pass.rows = ToWord(rows);
-  pass.columns = ToWord(columns);
-  pass.rowPitch = pass.columns;
-  pass.wrapRows = 1;
-  pass.gatherRows = 1;
-  pass.tileChunks = 1;
+ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem) {
+  pass.method = ArgMethod::kSearchChunks;
+  pass.partSteps = ToU32(pass.Steps());
+  pass.parts = 1;
+  pass.cores = ToU32(pass.outer);
+  pass.rows.chunksPerLoad = 1;
+  SizeArgBuffers(problem.info, problem.indexBytes, /*mergesWinners=*/false, pass);
   return pass;
 }
 
-void PassChooser::Offer(ArgPass& pass, uint64_t cores, uint64_t parts, uint64_t maxSteps) {
-  const uint64_t steps = StepsOf(pass);
-  if (steps > parts * maxSteps) parts = RoundUp(CeilDiv(steps, maxSteps), parts);
-  pass.partSteps = ToWord(CeilDiv(steps, parts));
-  pass.parts = CeilDiv(steps, pass.partSteps);
-  // Parts are of one slab, and a second pass is one part.
-  if (pass.parts > (pass.slabs > 1 || role_ != ArgRole::kScan ? 1 : kArgMarkLimit)) return;
-  const uint64_t tasks = TasksOf(pass);
-  pass.cores = ToWord(CeilDiv(tasks, CeilDiv(tasks, cores)));
-  const double cycles = SearchCycles(pass, type_, Merges());
-  if (cycles >= bestCycles_) return;
-  // Some layouts shrink no further. One row of one repeat at a time always fits.
-  if (2 * ubBytes_ < usableBytes_ && SizeBuffers(pass, type_, Merges()) > usableBytes_) return;
-  best_ = pass;
-  bestCycles_ = cycles;
+// It first plans for half of the work. That starts 30% fewer cores, and loses only about 3% of the time. But tasks come
+// whole, so twice as many cores may still be clearly faster.
+BestCandidate<ArgPass> PassChooser::Choose() {
+  constexpr double kLeastGain = 0.06;  // This is a share of the whole launch.
+  workShare_ = 0.5;
+  ConsiderAll();
+  if (!best_.Exists() || CoresFor(0) == chip_.cores) return best_;
+  workShare_ = 2;
+  best_.cycles -= kLeastGain * (cost::kLaunch + best_.cycles);
+  ConsiderAll();
+  return best_;
 }
 
+void PassChooser::ConsiderAll() {
+  constexpr uint32_t kLongIntegerRow = 512;  // A shorter row of 32-bit integers may be cheaper by columns.
+  const bool lastAxis = problem_.inner == 1 && problem_.length > 1;
+  if (lastAxis) ConsiderLastAxis();
+  const bool longRows =
+      info_.Planes() == 1 && problem_.length >= (KeyLaneOf(info_).IsInteger() ? kLongIntegerRow : RepeatLanes());
+  if (!lastAxis || !longRows || !best_.Exists() || forced_.IsSet()) ConsiderColumns();
+}
+
+uint64_t PassChooser::CoresFor(double cycles) const {
+  constexpr double kOneCoreCycles = 600;  // Sharing less work gains little beside the fixed cost of a search.
+  if (Merges()) return chip_.cores;
+  const double bytes = ToDouble(problem_.outer * problem_.length * problem_.inner) * info_.bytes;
+  const double work = workShare_ * cost::Work(bytes, cycles + ConversionRepeats(info_) * kWordBytes / info_.bytes);
+  return work < kOneCoreCycles ? 1 : cost::BestCores(chip_, work);
+}
+
+ArgPass PassChooser::NewPass(ArgMethod method, uint64_t outer, uint64_t stepLength, uint64_t inner) const {
+  ArgPass pass{};
+  pass.outer = problem_.outer;
+  pass.length = problem_.length;
+  pass.inner = problem_.inner;
+  pass.method = method;
+  pass.taskOuter = ToU32(outer);
+  pass.stepLength = ToU32(stepLength);
+  pass.taskInner = ToU32(inner);
+  pass.outerPitch = ToU32(stepLength * inner);
+  return pass;
+}
+
+ArgPass PassChooser::Complete(ArgPass pass, uint64_t cores, uint64_t parts, uint64_t mostSteps) const {
+  const uint64_t steps = pass.Steps();
+  if (steps > parts * mostSteps) parts = RoundUp(CeilDiv(steps, mostSteps), parts);
+  pass.partSteps = ToU32(CeilDiv(steps, parts));
+  pass.parts = CeilDiv(steps, pass.partSteps);
+  pass.cores = ToU32(CeilDiv(pass.Tasks(), CeilDiv(pass.Tasks(), cores)));
+  SizeArgBuffers(info_, pass.parts > 1 ? kWordBytes : problem_.indexBytes, Merges(), pass);
+  return pass;
+}
+
+bool PassChooser::Fits(const ArgPass& pass) const {
+  const bool listsChunks = pass.method == ArgMethod::kListChunks;
+  return ascend_reduce::Fits(chip_, pass) &&
+         (!listsChunks || ascend_reduce::Fits(chip_, ChunkSearchAfter(pass, problem_)));
+}
+
+void PassChooser::Consider(const ArgPass& pass) {
+  // Only a main pass may have several parts, and each of its tasks then has one outer position.
+  const uint64_t mostParts = pass.taskOuter == 1 && problem_.role == Role::kMain ? kArgPositionLimit : 1;
+  if (pass.parts == 0 || pass.parts > mostParts || !forced_.Wants(NameOf(pass))) return;
+  if (!forced_.Allows("merge", pass.parts > 1 && pass.method != ArgMethod::kListChunks)) return;
+  best_.Consider(pass, SearchCycles(pass, info_, Merges()));
+}
+
+}  // namespace arg
 }  // namespace ascend_reduce

@@ -1,89 +1,104 @@
-// Collects the layouts that are offered for one pass of ArgMinMax, and keeps the cheapest.
+// Considers the layouts of one pass of ArgMinMax, and keeps the cheapest.
 #pragma once
 
-#include <limits>
-
-#include "model.h"
+#include "cost.h"
 
 namespace ascend_reduce {
+namespace arg {
 
-struct ArgShape {
+enum class Role : uint8_t {
+  kMain,
+  kMerge,     // It searches the winners of the main pass's parts.
+  kFallback,  // It searches the rows that approximate keys have left undecided on one core.
+};
+
+struct PassProblem {
+  ElementInfo info;
+  uint32_t indexBytes;
   uint64_t outer;
   uint64_t length;
   uint64_t inner;
   bool selectLast;
+  Role role;
 };
 
-enum class ArgRole : uint8_t {
-  kScan,
-  kMerge,  // of the winners of a scan's parts
-  kExact,  // for the rows that rounded keys leave undone on one core
-};
+const char* NameOf(const ArgPass& pass);
 
-inline uint32_t ToWord(uint64_t value) { return static_cast<uint32_t>(value); }
+// The pass that follows one of kListChunks.
+ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem);
 
-// Tiles are sized from the bytes that a lane roughly needs; SizeBuffers has the last word.
 class PassChooser {
  public:
-  PassChooser(const ArgShape& shape, const ArgType& type, const Chip& chip, uint32_t ubBytes, ArgRole role)
-      : shape_(shape),
-        type_(type),
-        maxCores_(chip.cores),
-        usableBytes_(UsableUbBytes(chip)),
-        ubBytes_(ubBytes),
-        role_(role) {}
+  PassChooser(const PassProblem& problem, const Chip& chip, const ForcedStrategy& forced)
+      : problem_(problem), info_(problem.info), keyBytes_(KeyLaneOf(info_).bytes), chip_(chip), forced_(forced) {}
 
-  ArgPass Choose();
+  // Only a forced strategy can leave it without a candidate.
+  BestCandidate<ArgPass> Choose();
 
  private:
-  static constexpr double kNever = std::numeric_limits<double>::max();
+  bool Merges() const { return problem_.role == Role::kMerge; }
+  uint32_t RepeatLanes() const { return kRepeatBytes / keyBytes_; }
+  uint32_t BlockLanes() const { return kBlockBytes / keyBytes_; }
+  // A pitch of this many lanes is whole blocks of elements, of keys and of positions.
+  uint32_t PitchUnit() const { return ScalarMax(kBlockBytes / info_.bytes, kBlockWords); }
+  // No tile can have more elements than this, because there are two slots.
+  uint64_t MostLanes() const { return UsableUbBytes(chip_) / (2 * info_.bytes); }
 
-  bool Merges() const { return role_ == ArgRole::kMerge; }
-  // The cores to aim at, if the vector unit needs `cycles` for each repeat of input.
-  uint64_t Cores(double cycles) const;
-  // The input slots and the keys of one lane.
-  uint32_t TileBytes() const;
-  ArgPass NewPass(ArgMethod method, uint64_t slabs, uint64_t rows, uint64_t columns) const;
-  // Cuts the axis into about `parts`, or more if a part may hold only `maxSteps`.
-  void Offer(ArgPass& pass, uint64_t cores, uint64_t parts, uint64_t maxSteps);
+  void ConsiderAll();
 
-  // How many items to take at a time, at most `limit`, so that all cores have the same number of turns.
-  static uint64_t Portion(uint64_t items, uint64_t limit, uint64_t cores) {
-    return CeilDiv(items, RoundUp(CeilDiv(items, std::max<uint64_t>(limit, 1)), cores));
+  // The cores to aim at, if the vector pipe needs `cycles` for each repeat of input.
+  uint64_t CoresFor(double cycles) const;
+
+  // How many items to take at a time, at most `limit`, so that all cores have the same number of tasks.
+  static uint64_t BalancedTileSize(uint64_t items, uint64_t limit, uint64_t cores) {
+    return CeilDiv(items, RoundUp(CeilDiv(items, ScalarMax(limit, 1U)), cores));
   }
 
-  // In arg_last_axis.cpp.
-  void OfferLastAxis();
-  void OfferRows();
-  void OfferRoundedRows();
-  void OfferWindows(bool rounded);
-  void OfferBlocks();
-  void OfferStrips();
-  void OfferLongRows(uint64_t cores, uint64_t parts);
-  ArgPass NewRowsPass(ArgMethod method, uint64_t slabs, uint64_t length, bool rounded = false) const;
-  uint32_t RoundedTileBytes() const;
-  uint32_t DirectLanes() const;
-  uint64_t RowsThatFit(const ArgPass& pass) const;
+  ArgPass NewPass(ArgMethod method, uint64_t outer, uint64_t stepLength, uint64_t inner) const;
 
-  // In arg_columns.cpp.
-  void OfferColumns();
-  void OfferRace(uint64_t cores);
-  void OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes = tuning::kSectorBytes);
-  void OfferNarrow(uint64_t cores, uint64_t parts);
-  void OfferSlabs(uint64_t cores, uint64_t rows);
-  void OfferTiles(ArgPass& pass, uint64_t cores, uint64_t parts);
-  uint64_t Width(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const;
-  uint32_t RaceBytes() const;
-  uint64_t LanesAt(uint32_t laneBytes) const;
+  // Cuts the axis into about `parts`, or into more if a part may have only `mostSteps`. Then it sizes the buffers.
+  ArgPass Complete(ArgPass pass, uint64_t cores, uint64_t parts = 1, uint64_t mostSteps = kArgPositionLimit) const;
+  bool Fits(const ArgPass& pass) const;
+  void Consider(const ArgPass& pass);
 
-  ArgShape shape_;
-  const ArgType& type_;
-  uint32_t maxCores_;
-  uint32_t usableBytes_;
-  uint32_t ubBytes_;  // what tiles are sized for
-  ArgRole role_;
-  ArgPass best_{};
-  double bestCycles_ = kNever;
+  // `layOut` gives a complete pass for a size from 1 to `limit`, or an empty pass if the method cannot use that size.
+  template <class LayOut>
+  uint64_t LargestSize(uint64_t limit, const LayOut& layOut) const {
+    return Largest(limit, [&](uint64_t size) { return Fits(layOut(size)); });
+  }
+  template <class LayOut>
+  void ConsiderLargest(uint64_t limit, const LayOut& layOut) {
+    const uint64_t size = LargestSize(limit, layOut);
+    if (size > 0) Consider(layOut(size));
+  }
+
+  // These are in rows.cpp.
+  void ConsiderLastAxis();
+  ArgPass NewRowsPass(ArgMethod method, uint64_t rows, uint64_t length, bool approximate = false) const;
+  void ConsiderRows(bool approximate);
+  void ConsiderWindowRows(bool approximate);
+  void ConsiderBlockRows();
+  void ConsiderTransposedRows();
+  void ConsiderLongRows(uint64_t cores, uint64_t parts);
+
+  // These are in columns.cpp.
+  void ConsiderColumns();
+  uint64_t TileWidth(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const;
+  ArgPass CompleteColumns(ArgPass pass, uint64_t cores, uint64_t parts) const;
+  uint64_t MostReducedRepeats() const;
+  void ConsiderWideColumns(uint64_t cores);
+  void ConsiderStackedColumns(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes = cost::kSectorBytes);
+  void ConsiderNarrowColumns(uint64_t cores, uint64_t parts);
+  void ConsiderGatheredColumns(uint64_t cores, uint64_t stepLength);
+
+  PassProblem problem_;
+  ElementInfo info_;
+  uint32_t keyBytes_;  // This is for one plane of the exact keys.
+  Chip chip_;
+  ForcedStrategy forced_;
+  double workShare_ = 0;  // CoresFor plans for this multiple of the work.
+  BestCandidate<ArgPass> best_;
 };
 
+}  // namespace arg
 }  // namespace ascend_reduce

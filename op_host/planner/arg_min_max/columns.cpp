@@ -1,134 +1,139 @@
-// Layouts for the method that takes any axis and any type.
+// The layouts of the methods that take any axis and any type. Their size counts the repeats of a tile.
 #include "chooser.h"
 
 namespace ascend_reduce {
+namespace arg {
+namespace {
 
-uint32_t PassChooser::RaceBytes() const {
-  return type_.keyBytes * (type_.floatKeys ? 1 : 2) + (type_.valuesApart ? type_.valueBytes : 0) + 4;
-}
+constexpr uint32_t kMostMergeOutputs = 64;  // A merge fetches one block for each of them.
 
-uint64_t PassChooser::LanesAt(uint32_t laneBytes) const {
-  const uint64_t unit = type_.RepeatLanes();
-  return std::max(unit, RoundDown(ubBytes_ / (laneBytes + 1), unit));
-}
+}  // namespace
 
-void PassChooser::OfferColumns() {
-  const uint64_t cores = Cores(10.0 * type_.keyBytes / type_.bytes);
-  const uint64_t across = std::max<uint64_t>(cores / shape_.outer, 1);
-  OfferRace(cores);
-  if (shape_.length == 1) return;
-  OfferWrap(cores, across, 1);
-  // Columns narrower than a sector waste traffic, but may be the only way to use enough cores.
-  if (shape_.inner * type_.bytes < across * tuning::kSectorBytes && across > 1)
-    OfferWrap(cores, across, 1, type_.PitchLanes() * type_.bytes);
-  if (shape_.outer > 1 && shape_.outer < 2 * cores) OfferWrap(cores, 2 * cores / shape_.outer, 1);
-  OfferNarrow(cores, 1);
-  if (across > 1 && !Merges()) {
-    const uint64_t pieces = std::min(CeilDiv(shape_.inner * type_.bytes, tuning::kSplitRowBytes), across);
-    OfferWrap(cores, pieces, across / pieces);
-    OfferNarrow(cores, across);
+void PassChooser::ConsiderColumns() {
+  constexpr uint32_t kSplitWidthBytes = 4096;  // A tile is no wider than this if the axis is split.
+  const uint64_t cores = CoresFor(10.0 * keyBytes_ * info_.Planes() / info_.bytes);
+  const uint64_t each = ScalarMax(cores / problem_.outer, 1U);  // These are the cores for each outer position.
+  const uint64_t innerBytes = problem_.inner * info_.bytes;
+  ConsiderWideColumns(cores);
+  if (problem_.length == 1) return;
+  ConsiderStackedColumns(cores, each, 1);
+  // Tiles that are narrower than a sector waste traffic, but may be the only way to use enough cores.
+  if (each > 1 && innerBytes < each * cost::kSectorBytes)
+    ConsiderStackedColumns(cores, each, 1, PitchUnit() * info_.bytes);
+  if (problem_.outer > 1 && problem_.outer < 2 * cores) ConsiderStackedColumns(cores, 2 * cores / problem_.outer, 1);
+  ConsiderNarrowColumns(cores, 1);
+  if (each > 1 && !Merges()) {
+    const uint64_t pieces = ScalarMin(CeilDiv(innerBytes, kSplitWidthBytes), each);
+    ConsiderStackedColumns(cores, pieces, each / pieces);
+    ConsiderNarrowColumns(cores, each);
   }
-  const uint64_t moreCores = Cores(20.0 * 4 / type_.bytes);
-  OfferSlabs(moreCores, shape_.length);
-  for (const uint32_t burstBytes : tuning::kSlabBurstBytes) {
-    const uint64_t rows = CeilDiv(burstBytes, shape_.inner * type_.bytes);
-    if (rows < shape_.length && shape_.outer > 1) OfferSlabs(cores, EvenPiece(shape_.length, rows));
+  ConsiderGatheredColumns(CoresFor(80.0 / info_.bytes), problem_.length);
+  for (const uint32_t burstBytes : {256, 1024}) {
+    const uint64_t positions = CeilDiv(burstBytes, innerBytes);
+    if (positions < problem_.length && problem_.outer > 1)
+      ConsiderGatheredColumns(cores, EvenPiece(problem_.length, positions));
   }
 }
 
-// The width that cuts a row into at least `pieces`, none above `limit`, and shares them evenly among the cores.
-uint64_t PassChooser::Width(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const {
-  if (Merges()) limit = std::min<uint64_t>(limit, tuning::kMergeOutputs);
-  const uint64_t unit = Merges() ? type_.PitchLanes() : std::min<uint64_t>(unitBytes / type_.bytes, limit);
-  const uint64_t fewest = CeilDiv(shape_.inner, RoundDown(limit, unit));
-  if (fewest > pieces) pieces = RoundUp(shape_.outer * fewest, cores) / shape_.outer;
-  const uint64_t even = RoundUp(CeilDiv(shape_.inner, pieces), unit);
-  const uint64_t lines = RoundUp(even, kLineBytes / type_.bytes);
-  return std::min(shape_.inner, lines <= limit && 4 * lines <= 5 * even ? lines : even);
+// The width that cuts the inner axis into at least `pieces`, none above `limit`, which the cores can share evenly. It
+// is whole cache lines if that adds at most a quarter.
+uint64_t PassChooser::TileWidth(uint64_t limit, uint64_t pieces, uint64_t cores, uint32_t unitBytes) const {
+  if (Merges()) limit = ScalarMin(limit, kMostMergeOutputs);
+  const uint64_t unit = ScalarMin(Merges() ? PitchUnit() : unitBytes / info_.bytes, limit);
+  const uint64_t fewest = CeilDiv(problem_.inner, RoundDown(limit, unit));
+  if (fewest > pieces) pieces = RoundUp(problem_.outer * fewest, cores) / problem_.outer;
+  const uint64_t even = RoundUp(CeilDiv(problem_.inner, pieces), unit);
+  const uint64_t lines = RoundUp(even, kLineBytes / info_.bytes);
+  return ScalarMin(problem_.inner, lines <= limit && 4 * lines <= 5 * even ? lines : even);
 }
 
-void PassChooser::OfferTiles(ArgPass& pass, uint64_t cores, uint64_t parts) {
-  const uint64_t tileBytes = uint64_t{pass.slabs} * pass.slabPitch * type_.keyBytes / type_.planes;
-  while (pass.rows > 1 && (uint64_t{1} << pass.stepShift) < tileBytes) ++pass.stepShift;
-  // A quick race must repay the look at its results, which cannot step over the garbage between slabs.
-  const bool gapless = pass.rows > 1 || pass.slabs == 1 || pass.slabPitch == pass.columns;
-  if (gapless && StepsOf(pass) >= parts * tuning::kQuickRaceSteps) pass.quickRace = 1;
-  Offer(pass, cores, parts, kArgMarkLimit >> pass.stepShift);
+ArgPass PassChooser::CompleteColumns(ArgPass pass, uint64_t cores, uint64_t parts) const {
+  constexpr uint32_t kFewestSteps =
+      6;  // With fewer, the single comparison saves less than the look at its results costs.
+  ColumnsTiling& columns = pass.columns;
+  while (pass.stepLength > 1 && (1U << columns.stepShift) < pass.taskOuter * pass.outerPitch * keyBytes_)
+    ++columns.stepShift;
+  // That look cannot skip the padding between the outer positions of a tile.
+  const bool gapless = pass.stepLength > 1 || pass.taskOuter == 1 || pass.outerPitch == pass.taskInner;
+  columns.triesSingleCompare = gapless && pass.Steps() >= parts * kFewestSteps;
+  return Complete(pass, cores, parts, kArgPositionLimit >> columns.stepShift);
 }
 
-// One row at a time, of one slab or of many: no fold at all. Short rows of one slab are copied several at a time.
-void PassChooser::OfferRace(uint64_t cores) {
-  const uint32_t laneBytes = TileBytes() + RaceBytes() + 8 + (type_.encoded ? type_.bytes : 0);
-  const uint64_t lanes = LanesAt(laneBytes);
-  const uint64_t columns = Width(lanes, std::max<uint64_t>(cores / shape_.outer, 1), cores, tuning::kSectorBytes);
-  const uint64_t pitch = RoundUp(columns, type_.PitchLanes());
-  const bool together = columns == shape_.inner && !Merges() && shape_.length <= kArgMarkLimit;
-  ArgPass pass = NewPass(kArgColumns, together ? Portion(shape_.outer, lanes / pitch, cores) : 1, 1, columns);
-  pass.slabPitch = ToWord(pitch);
-  if (pass.slabs == 1) {
-    const uint64_t padded = RoundUp(pitch, type_.RepeatLanes());
-    const uint64_t room = 1 + (lanes - padded) * laneBytes / (2 * padded * type_.bytes);
-    const uint64_t wanted = CeilDiv(tuning::kRaceCopyBytes, padded * type_.bytes);
-    pass.tileChunks = ToWord(
-        EvenPiece(shape_.length, std::min(std::min(room, wanted), CeilDiv(shape_.length, tuning::kFewestRaceCopies))));
-  }
-  OfferTiles(pass, cores, 1);
+// A tile of several positions must keep the offsets of its keys within the reach of DivideBy.
+uint64_t PassChooser::MostReducedRepeats() const {
+  return ScalarMin(kDividendLimit / kRepeatBytes, MostLanes() / RepeatLanes());
 }
 
-// Several rows of one slab, each starting on a block.
-void PassChooser::OfferWrap(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes) {
-  const uint64_t lanes = LanesAt(TileBytes() + RaceBytes() + 14);
-  const uint64_t columns = Width(lanes / 4, pieces, cores, unitBytes);
-  const uint64_t pitch = RoundUp(columns, type_.PitchLanes());
-  const uint64_t fit = std::min<uint64_t>(lanes / pitch, kMaxRepeats);
-  ArgPass pass = NewPass(kArgColumns, 1, EvenPiece(CeilDiv(shape_.length, parts), fit), columns);
-  if (pass.rows == 1) return;
-  pass.rowPitch = ToWord(pitch);
-  pass.slabPitch = pass.rows * pass.rowPitch;
-  pass.wrapRows = pass.rows;
-  OfferTiles(pass, cores, parts);
+// Short positions of one outer position are copied several at a time.
+void PassChooser::ConsiderWideColumns(uint64_t cores) {
+  constexpr uint32_t kFullRateBytes = 24576;  // A copy of this size reaches one core's full rate.
+  constexpr uint32_t kFewestLoads = 8;        // The first load must arrive soon.
+  const auto layOut = [&](uint64_t repeats, uint64_t stepsPerLoad) -> ArgPass {
+    const uint64_t lanes = repeats * RepeatLanes();
+    const uint64_t width = TileWidth(lanes, ScalarMax(cores / problem_.outer, 1U), cores, cost::kSectorBytes);
+    const uint64_t pitch = RoundUp(width, PitchUnit());
+    const bool together = width == problem_.inner && !Merges() && problem_.length <= kArgPositionLimit;
+    ArgPass pass = NewPass(ArgMethod::kWideColumns,
+                           together ? BalancedTileSize(problem_.outer, lanes / pitch, cores) : 1, 1, width);
+    pass.outerPitch = ToU32(pitch);
+    pass.columns = {pass.taskInner, 1, 1, ToU32(EvenPiece(problem_.length, stepsPerLoad)), 0, false, {}, {}};
+    return CompleteColumns(pass, cores, 1);
+  };
+  const uint64_t repeats = LargestSize(MostLanes() / RepeatLanes(), [&](uint64_t size) { return layOut(size, 1); });
+  const ArgPass pass = layOut(repeats, 1);
+  const uint64_t wanted =
+      ScalarMin(CeilDiv(kFullRateBytes, pass.input.slotBytes), CeilDiv(problem_.length, kFewestLoads));
+  ConsiderLargest(pass.taskOuter == 1 ? wanted : 1, [&](uint64_t steps) { return layOut(repeats, steps); });
 }
 
-// Rows of one narrow slab, as they lie in memory. Enough of them side by side are whole blocks, and fold as one.
-void PassChooser::OfferNarrow(uint64_t cores, uint64_t parts) {
-  const uint64_t lanes = LanesAt(TileBytes() + RaceBytes() + 14);
-  if (shape_.inner > (Merges() ? tuning::kMergeOutputs : lanes / 8)) return;
-  uint64_t side = 1;
-  while (side * shape_.inner % type_.BlockLanes() != 0 || side * shape_.inner * kMaxRepeats < lanes) side *= 2;
-  const uint64_t width = side * shape_.inner;
-  const uint64_t stacks = std::min(CeilDiv(shape_.length, parts * side), shape_.length / side);
-  if (side == 1 || stacks < 2 || 4 * width > lanes) return;
-  // A sieve takes tiles of whole repeats.
-  const uint64_t most = std::min(lanes / width, stacks);
-  const uint64_t unit = CeilDiv(type_.RepeatLanes(), side);
-  const bool sifts = shape_.inner == 1 && type_.planes == 2 && role_ == ArgRole::kScan && most >= unit &&
-                     stacks > (tuning::kSiftedSteps - 1) * most;
-  const uint64_t wrap = EvenPiece(CeilDiv(shape_.length, parts * side), most, sifts ? unit : 1);
-  if (wrap == 1) return;
-  ArgPass pass = NewPass(kArgColumns, 1, wrap * side, shape_.inner);
-  pass.slabPitch = ToWord(wrap * width);
-  pass.wrapRows = ToWord(wrap);
-  pass.gatherRows = ToWord(side);
-  pass.rounded = sifts ? 1 : 0;
-  OfferTiles(pass, cores, parts);
+void PassChooser::ConsiderStackedColumns(uint64_t cores, uint64_t pieces, uint64_t parts, uint32_t unitBytes) {
+  ConsiderLargest(MostReducedRepeats(), [&](uint64_t repeats) -> ArgPass {
+    const uint64_t lanes = repeats * RepeatLanes();
+    const uint64_t width = TileWidth(lanes / 4, pieces, cores, unitBytes);
+    const uint32_t pitch = ToU32(RoundUp(width, PitchUnit()));
+    const uint32_t positions = ToU32(EvenPiece(CeilDiv(problem_.length, parts), ScalarMin(lanes / pitch, kMaxRepeats)));
+    if (positions == 1) return {};
+    ArgPass pass = NewPass(ArgMethod::kStackedColumns, 1, positions, width);
+    pass.outerPitch = positions * pitch;
+    pass.columns = {pitch, positions, 1, 1, 0, false, {}, {}};
+    return CompleteColumns(pass, cores, parts);
+  });
 }
 
-// `rows` rows of many narrow slabs, which a Gather brings side by side.
-void PassChooser::OfferSlabs(uint64_t cores, uint64_t rows) {
-  const bool whole = rows == shape_.length;
-  if (rows < 2 || rows > kMaxRepeats) return;
-  const uint64_t resultBytes = (16 + 3 * type_.keyBytes) / rows;
-  const uint64_t lanes =
-      LanesAt(ToWord(TileBytes() + (whole ? 0 : RaceBytes() + 4) + type_.keyBytes + 10 + resultBytes));
-  uint64_t outputs = RoundDown(lanes / rows, type_.BlockLanes());
-  if (Merges()) outputs = std::min<uint64_t>(outputs, tuning::kMergeOutputs);
-  if (shape_.inner > outputs) return;
-  const uint64_t pitch = whole ? rows * shape_.inner : RoundUp(rows * shape_.inner, type_.PitchLanes());
-  const uint64_t fit = std::min(outputs / shape_.inner, lanes / pitch);
-  ArgPass pass = NewPass(kArgColumns, Portion(shape_.outer, fit, cores), rows, shape_.inner);
-  pass.slabPitch = ToWord(pitch);
-  pass.gatherRows = pass.rows;
-  OfferTiles(pass, cores, 1);
+// Enough positions side by side are whole blocks, and are reduced as one aligned row.
+void PassChooser::ConsiderNarrowColumns(uint64_t cores, uint64_t parts) {
+  const uint64_t inner = problem_.inner;
+  ConsiderLargest(MostReducedRepeats(), [&](uint64_t repeats) -> ArgPass {
+    const uint64_t lanes = repeats * RepeatLanes();
+    if (inner > (Merges() ? kMostMergeOutputs : lanes / 8)) return {};
+    uint64_t sideBySide = ItemsToAlign(inner, BlockLanes());
+    while (sideBySide * inner * kMaxRepeats < lanes) sideBySide *= 2;
+    const uint64_t partRows = CeilDiv(problem_.length, parts * sideBySide);
+    const uint64_t most = ScalarMin(ScalarMin(partRows, problem_.length / sideBySide), lanes / (sideBySide * inner));
+    if (sideBySide == 1 || most < 2 || 4 * sideBySide * inner > lanes) return {};
+    const uint32_t rows = ToU32(EvenPiece(partRows, most));
+    ArgPass pass = NewPass(ArgMethod::kNarrowColumns, 1, rows * sideBySide, inner);
+    pass.columns = {pass.taskInner, rows, ToU32(sideBySide), 1, 0, false, {}, {}};
+    return CompleteColumns(pass, cores, parts);
+  });
 }
 
+void PassChooser::ConsiderGatheredColumns(uint64_t cores, uint64_t stepLength) {
+  if (stepLength < 2 || stepLength > kMaxRepeats) return;
+  const uint64_t inner = problem_.inner;
+  const uint64_t pitch = RoundUp(stepLength * inner, stepLength == problem_.length ? 1 : PitchUnit());
+  ConsiderLargest(MostReducedRepeats(), [&](uint64_t repeats) -> ArgPass {
+    const uint64_t lanes = repeats * RepeatLanes();
+    const uint64_t outputs =
+        ScalarMin(RoundDown(lanes / stepLength, BlockLanes()), Merges() ? kMostMergeOutputs : lanes);
+    if (inner > outputs) return {};
+    const uint64_t outer = BalancedTileSize(problem_.outer, ScalarMin(outputs / inner, lanes / pitch), cores);
+    ArgPass pass = NewPass(ArgMethod::kGatheredColumns, outer, stepLength, inner);
+    pass.outerPitch = ToU32(pitch);
+    pass.columns = {pass.taskInner, 1, pass.stepLength, 1, 0, false, {}, {}};
+    return CompleteColumns(pass, cores, 1);
+  });
+}
+
+}  // namespace arg
 }  // namespace ascend_reduce

@@ -1,244 +1,229 @@
-// The passes that read tiles of lines: op_kernel/top_k/tiles.h, and the turns of reader.h.
+// Plans the passes of op_kernel/arg_top_k/tiles.
+#include "../../../op_kernel/arg_top_k/tiles/scratch.h"
 #include "passes.h"
 
 namespace ascend_reduce {
 namespace top_k {
 namespace {
 
-// The cycles that transpositions take to turn a tile's columns into rows, if they can. A repeat takes a cycle for each
-// of its rows that share a group of banks.
-double TransposeCycles(const TopKTile& tile, uint64_t bytes) {
-  const uint64_t block = kBlockBytes / std::max<uint64_t>(bytes, 2);
-  if (tile.across != 0 || bytes == 8 || tile.stride % block != 0 || tile.pitch % kStrips != 0) return kImpossible;
-  const uint64_t sides[] = {CeilDiv(tile.length, kStrips), CeilDiv(tile.width, block), tile.depth};
-  const uint64_t repeats = sides[0] * sides[1] * sides[2];
-  const uint64_t blocks = tile.pitch / block;
-  const uint64_t clashes = std::min(blocks & (0 - blocks), uint64_t{kStrips}) * block / kStrips;
-  return Real(repeats / *std::max_element(sides, sides + 3)) * tuning::kCallCycles +
-         Real(repeats * std::max<uint64_t>(clashes, 2));
+constexpr uint32_t kPaddedRunBytes =
+    256;  // A run of inner elements this long repays a burst, which lets it be transposed.
+
+uint32_t LoadUnit(ElementInfo info) { return kBlockBytes / ScalarMin(info.bytes, kWordBytes); }
+
+// A repeat of a transposition takes one cycle for each of its rows that share a group of banks.
+double TransposeCycles(ElementInfo info, const TileReaderTiling& tile) {
+  const uint32_t block = kBlockBytes / WidenedBytes(info);
+  if (info.bytes == 8 || tile.loadPitch % block != 0 || tile.pitch % kStrips != 0) return cost::kImpossible;
+  const uint32_t alongAxis = CeilDiv(tile.length, kStrips);
+  const uint32_t alongInner = CeilDiv(tile.inner, block);
+  const double repeats = alongAxis * alongInner * tile.outer;
+  const uint32_t sharing = ScalarMin(LowestBit(tile.pitch / block), kStrips) * block / kStrips;
+  return cost::Steps(repeats / ScalarMax(alongAxis, alongInner, tile.outer)) + repeats * ScalarMax(sharing, 2U);
 }
 
-uint64_t HeldLanes(const TopKTile& tile) {
-  return uint64_t{tile.across != 0 ? tile.length : tile.depth * tile.width} * tile.pitch;
+double RearrangeCycles(ElementInfo info, const TileReaderTiling& tile) {
+  if (tile.IsGathered())
+    return cost::kGather * tile.Lanes(info) * info.Planes() + cost::Steps(info.Planes() == 2 ? 4 : 1);
+  return tile.IsRearranged() ? TransposeCycles(info, tile) : 0;
 }
 
-bool Rearranges(const TopKTile& tile) {
-  return tile.stride > 0 && (tile.across == 0 || tile.depth > 1 || tile.stride != tile.pitch);
+// A tile of columns that become rows.
+TileReaderTiling ColumnsToRows(ElementInfo info, uint64_t outer, uint64_t length, uint64_t inner, uint64_t loadPitch,
+                               uint64_t pitch) {
+  TileReaderTiling tile{ToU32(outer), ToU32(length),
+                        ToU32(inner), ToU32(loadPitch),
+                        ToU32(pitch), TileArrangement::kGatheredRows,
+                        {},           {}};
+  if (TransposeCycles(info, tile) <= RearrangeCycles(info, tile)) tile.arrangement = TileArrangement::kTransposedRows;
+  return tile;
 }
 
-double GatherCycles(const TopKTile& tile, uint64_t bytes) {
-  return tuning::kGatherCycles * Real(HeldLanes(tile) * CeilDiv(bytes, kOffsetBytes)) + tuning::kCallCycles;
-}
+// Lays out tiles whose rows are each like `row`. They are sorted, or take the iterative argmax.
+class TileChooser {
+ public:
+  TileChooser(const Round& round, const SelectShape& row, bool iterative)
+      : round_(round),
+        row_(row),
+        iterative_(iterative),
+        unit_(iterative ? kRepeatWords : 1),
+        segments_(CeilDiv(round.length, row.length)) {}
 
-double ReaderCycles(const TopKTile& tile, uint64_t bytes) {
-  return Rearranges(tile) ? std::min(GatherCycles(tile, bytes), TransposeCycles(tile, bytes)) : 0;
-}
+  FirstPassTiling PassOf(uint64_t rows) const {
+    FirstPassTiling pass{};
+    pass.segmentLength = row_.length;
+    pass.tiles.tile = TileOf(rows);
+    pass.tiles.levels = row_.levels;
+    SizeTilePass(round_.info, round_.indexBytes, row_.k, pass.tiles);
+    return pass;
+  }
 
-// What LineReader needs, with `work` for its room. Returns the lanes that it writes.
-uint64_t ReserveReader(TopKBuffers& buffers, const TopKTile& tile, uint64_t bytes) {
-  const uint64_t heldBytes = std::max<uint64_t>(bytes, 2);
-  uint64_t lanes = RoundUp(HeldLanes(tile), kLanes);
-  uint64_t arriving = lanes;
-  if (Rearranges(tile)) {
-    arriving = uint64_t{tile.depth} * tile.length * tile.stride;
-    if (GatherCycles(tile, bytes) < TransposeCycles(tile, bytes)) {
-      Reserve(buffers.table, lanes * std::max(bytes, kOffsetBytes));
-      Reserve(buffers.work, PickBytes(tile.pitch, heldBytes));
-    } else {
-      arriving += (RoundUp(tile.length, kStrips) - tile.length) * tile.stride;
-      lanes = tile.depth * RoundUp(tile.width, kBlockBytes / heldBytes) * tile.pitch;
+  // The tables of the results are made with DivideBy.
+  bool Fits(const FirstPassTiling& pass) const {
+    const bool inReach = !pass.tiles.HasResultTables() || pass.tiles.ResultCount(row_.k) * kWordBytes <= kDividendLimit;
+    return inReach && ascend_reduce::Fits(round_.chip, pass.tiles);
+  }
+
+  void AddTo(BestCandidate<FirstPassTiling>& best) const {
+    constexpr double kFixedSteps = 30;  // Even the smallest tile has so many, and more cores do not share them.
+    constexpr uint32_t kLongRow = 160;  // From here on, one row fewer on each core can repay twice the cores.
+    constexpr double kFallbackRiskFactor =
+        0.88;  // Failed approximate keys triple a row's cost, so fewer rows are safer.
+    const uint64_t rows = round_.outer * round_.inner;
+    const uint64_t room =
+        iterative_ ? kMaxTileLanes / row_.length : ScalarMin(kMaxTileLanes / row_.Pitch(), kMaxRepeats);
+    const uint64_t limit = ScalarMin(segments_ > 1 ? 1 : CeilDiv(rows, unit_), room / unit_);
+    const uint64_t units = Largest(limit, [&](uint64_t count) { return Fits(PassOf(ScalarMin(rows, count * unit_))); });
+    if (units == 0) return;
+    const FirstPassTiling fullest = PassOf(ScalarMin(rows, units * unit_));
+    const uint64_t tileRows = fullest.tiles.tile.RowCount();
+    const double work =
+        TileCycles(fullest.tiles, 1) / ToDouble(tileRows) * ToDouble(rows * segments_) - cost::Steps(kFixedSteps);
+    const uint64_t cores = cost::BestCores(round_.chip, std::max(work, 0.0));
+    BestCandidate<FirstPassTiling> shared = SharedAmong(cores, fullest);
+    const bool isLong = row_.length >= kLongRow;
+    if (cores < round_.chip.cores && rows > cores * (isLong ? 1 : tileRows)) {
+      const BestCandidate<FirstPassTiling> wider = SharedAmong(ScalarMin(2 * cores, round_.chip.cores), fullest);
+      const bool isRisky = isLong && row_.levels == 0 && DigitCount(round_.info) > 1;
+      if (wider.cycles * (isRisky ? kFallbackRiskFactor : kExtraPassPenalty) < shared.cycles) shared = wider;
     }
-    if (bytes == 1) Reserve(buffers.work, arriving * heldBytes);
+    best.Consider(shared.value, shared.cycles);
   }
-  Reserve(buffers.input, arriving * bytes);
-  if (bytes == 1) Reserve(buffers.elements, lanes * heldBytes);
-  return lanes;
-}
 
-// How the lines of a tile compete: each ranked in a row of its own, or side by side in a knockout.
-struct Contest {
-  Ranking line;
-  bool across;
+ private:
+  // A tile of at most `rows` rows. It has several outer positions if each has few enough columns.
+  TileReaderTiling TileOf(uint64_t rows) const {
+    const ElementInfo info = round_.info;
+    const uint32_t inner = ToU32(ScalarMin(rows, round_.inner));
+    const uint32_t outer = ToU32(rows / inner);
+    if (iterative_) {
+      const uint32_t pitch = RoundUp(outer * inner, kSortLanes);
+      const TileArrangement arrangement = outer > 1 ? TileArrangement::kGatheredLanes : TileArrangement::kLoadedLanes;
+      return {outer, row_.length, inner, outer > 1 ? inner : pitch, pitch, arrangement, {}, {}};
+    }
+    if (round_.inner == 1) return {outer, row_.length, 1, 1, row_.Pitch(), TileArrangement::kLoadedRows, {}, {}};
+    const bool contiguous = inner == round_.inner && (outer > 1 || inner * info.bytes < kPaddedRunBytes);
+    return ColumnsToRows(info, outer, row_.length, inner, contiguous ? inner : RoundUp(inner, LoadUnit(info)),
+                         row_.Pitch());
+  }
 
-  // Of lines. A knockout fills whole repeats, and its strips whole sectors.
-  uint64_t Unit() const { return across ? kLanes : 1; }
+  // A round goes over the tile four times for each digit: to mask it, reduce it, broadcast the best and compare. It
+  // goes over it six more times, to find the first position and to remove it.
+  double IterativeArgMaxCycles(const TileReaderTiling& tile) const {
+    const uint32_t digits = DigitCount(round_.info);
+    const double sweeps = row_.k * (4 * digits + 6) - 4;
+    const double reductionSteps = tile.length > 2 ? 2 * row_.k * (digits + 1) : 0;
+    return tile.length * tile.pitch * (KeyCycles(round_.info) + 0.03 + sweeps * 1.7 / kRepeatWords) +
+           cost::Steps(22 + 1.5 * sweeps + reductionSteps) +
+           (cost::kGather + 0.1) * row_.k * tile.pitch * round_.info.Planes();
+  }
+
+  bool HasGaps(const TileReaderTiling& tile) const { return tile.inner < round_.inner || tile.loadPitch != tile.inner; }
+
+  double LoadCycles(const TileReaderTiling& tile, uint64_t cores) const {
+    const uint64_t bytes = round_.info.bytes;
+    if (HasGaps(tile))
+      return cost::CopyOf(tile.length, tile.inner * bytes, (round_.inner | tile.inner) * bytes).CyclesAmong(cores);
+    const bool padsRows = tile.arrangement == TileArrangement::kLoadedRows && tile.pitch != tile.length;
+    const uint64_t burstBytes = (padsRows ? 1 : tile.RowCount()) * tile.length * bytes;
+    return cost::CopyOf(padsRows ? tile.outer : 1, burstBytes, burstBytes).CyclesAmong(cores);
+  }
+
+  // Vector work, loads and stores overlap.
+  double TileCycles(const TilePassTiling& pass, uint64_t cores) const {
+    const TileReaderTiling& tile = pass.tile;
+    const double select = iterative_ ? IterativeArgMaxCycles(tile)
+                                     : SelectCycles(round_.info, {tile.RowCount(), tile.length, row_.k, row_.levels});
+    const double moves = RearrangeCycles(round_.info, tile) +
+                         (pass.ReordersWinners(row_.k) ? 2 * cost::kGather * pass.ResultCount(row_.k) : 0);
+    return std::max({select + moves, LoadCycles(tile, cores), HasGaps(tile) ? 2 * cost::kBurst * row_.k : 0});
+  }
+
+  // Takes the smallest tiles of which each of `cores` cores gets no more than it would of the fullest.
+  BestCandidate<FirstPassTiling> SharedAmong(uint64_t cores, const FirstPassTiling& fullest) const {
+    const TileReaderTiling& most = fullest.tiles.tile;
+    const uint64_t innerTiles = CeilDiv(round_.inner, most.inner);
+    const uint64_t slots = RoundUp(CeilDiv(round_.outer, most.outer) * innerTiles, cores);
+    const bool cutsInner = slots >= 2 * round_.outer || innerTiles > 1;
+    const uint64_t even =
+        cutsInner ? CeilDiv(round_.inner, slots / round_.outer) : CeilDiv(round_.outer, slots) * round_.inner;
+    FirstPassTiling pass = PassOf(ScalarMin(RoundUp(even, unit_), most.RowCount()));
+    if (!Fits(pass)) pass = fullest;
+    const TileReaderTiling& tile = pass.tiles.tile;
+    const uint64_t tiles = CeilDiv(round_.outer, tile.outer) * CeilDiv(round_.inner, tile.inner) * segments_;
+    pass.cores = ToU32(CeilDiv(tiles, CeilDiv(tiles, segments_ > 1 ? round_.chip.cores : cores)));
+    BestCandidate<FirstPassTiling> shared;
+    shared.Consider(pass,
+                    cost::Spread(tiles, pass.cores, TileCycles(pass.tiles, pass.cores)) + LoadCycles(tile, pass.cores));
+    return shared;
+  }
+
+  const Round& round_;
+  SelectShape row_;
+  bool iterative_;
+  uint64_t unit_;  // The iterative argmax fills whole repeats with its rows.
+  uint64_t segments_;
 };
 
-// At most `lines` lines: whole matrices if they are narrow enough, else a strip of one.
-TopKTile TileOf(const Task& task, const Contest& contest, uint64_t lines) {
-  const uint64_t width = std::min(lines, task.inner);
-  const uint64_t depth = lines / width;
-  const uint64_t length = contest.line.length;
-  if (contest.across) {
-    const uint64_t pitch = RoundUp(depth * width, kSortLanes);
-    return {Small(depth), Small(length), Small(width), Small(depth > 1 ? width : pitch), Small(pitch), 1};
-  }
-  const uint64_t unit = kBlockBytes / std::min<uint64_t>(task.keys.bytes, 4);
-  const bool dense = width == task.inner && (depth > 1 || width * task.keys.bytes < tuning::kPaddedRowBytes);
-  const uint64_t stride = task.inner == 1 ? 0 : dense ? width : RoundUp(width, unit);
-  return {Small(depth), Small(length), Small(width), Small(stride), Small(contest.line.Pitch()), 0};
-}
-
-void ReserveKnockout(TopKBuffers& buffers, const KeyLayout& keys, const TopKTile& tile, uint64_t k) {
-  const uint64_t lanes = RoundUp(uint64_t{tile.length} * tile.pitch, kLanes);
-  ReserveKeys(buffers, keys, lanes);
-  Reserve(buffers.work, std::max<uint64_t>(3 * lanes, 2 * kLanes) * sizeof(float));
-  Reserve(buffers.order, k * tile.pitch * kOffsetBytes);
-  Reserve(buffers.tags, kBlockBytes);
-  Reserve(buffers.extra[2], lanes * sizeof(float));
-}
-
-TopKSelectPass TilePass(const Task& task, const Contest& contest, uint64_t lines) {
-  const Ranking& line = contest.line;
-  TopKSelectPass pass{};
-  pass.levels = line.levels;
-  const TopKTile& tile = pass.tile = TileOf(task, contest, lines);
-  TopKBuffers& buffers = pass.buffers;
-  const uint64_t rows = contest.across ? tile.length : tile.depth * tile.width;
-  const uint64_t results = tile.depth * line.k * std::max(tile.stride, 1U);
-  const uint64_t lanes = ReserveReader(buffers, tile, task.keys.bytes);
-  const bool moved = Rearranges(tile);
-  if (moved) Reserve(buffers.elements, lanes * task.keys.heldBytes);
-  if (contest.across) {
-    ReserveKnockout(buffers, task.keys, tile, line.k);
-  } else {
-    ReserveRanking(buffers, task.keys, {rows, line.length, line.k, line.levels});
-  }
-  ReserveResults(buffers, task.keys, results, task.indexBytes);
-  if (tile.stride == 0 && tile.depth == 1) return pass;
-  // The tables that take the winners to their places, unless they are there already.
-  const bool inPlace = contest.across ? !moved || line.k == 1 : !moved && line.k % kRepeatBlocks == 0;
-  const uint64_t resultBytes = RoundUp(results, kLanes) * kOffsetBytes;
-  Reserve(buffers.extra[0], inPlace ? 0 : resultBytes);
-  Reserve(buffers.extra[1], resultBytes);
-  const uint64_t copies = (inPlace ? 0 : 1) + (contest.across ? 1 : 0);
-  Reserve(buffers.work, std::max(3 * resultBytes, copies * resultBytes + PickBytes(results, task.keys.bytes)));
-  return pass;
-}
-
-// A bout takes three passes over the tile for each digit, and seven more.
-double KnockoutCycles(const KeyLayout& keys, const TopKTile& tile, uint64_t k) {
-  const double lanes = Real(tile.length) * tile.pitch;
-  const double passes = Real(k * (4 * keys.digits + 6) - 4);
-  const double folds = Real(k * (keys.digits + 1)) * (tile.length > 2 ? 2 : 0);
-  return lanes * (keys.cycles + 0.03 + passes * 1.7 / kLanes) + (22 + 1.5 * passes + folds) * tuning::kCallCycles +
-         (tuning::kGatherCycles + 0.1) * Real(k * tile.pitch * CeilDiv(keys.bytes, 4));
-}
-
-struct TileCycles {
-  double load;
-  double steady;  // vector work, loads and stores overlap
-};
-
-TileCycles CyclesOf(const Task& task, const TopKSelectPass& pass, uint64_t k, uint64_t cores) {
-  const TopKTile& tile = pass.tile;
-  const uint64_t lines = uint64_t{tile.depth} * tile.width;
-  const uint64_t bytes = task.keys.bytes;
-  const bool strip = tile.stride > 0 && (tile.width < task.inner || tile.stride != tile.width);
-  const uint64_t bursts = strip ? tile.length : tile.stride == 0 ? lines : 1;
-  const double load = CopyCycles(bursts, lines * tile.length * bytes / bursts, cores);
-  const double store = strip ? 2 * tuning::kBurstCycles * Real(k) : 0;
-  const double vector = tile.across != 0 ? KnockoutCycles(task.keys, tile, k)
-                                         : RankingCycles(task.keys, {lines, tile.length, k, pass.levels});
-  const double moves =
-      ReaderCycles(tile, bytes) + tuning::kGatherCycles * Real(2 * pass.buffers.extra[0] / kOffsetBytes);
-  return {load, std::max(vector + moves, std::max(load, store))};
-}
-
-// The smallest tiles that take `cores` cores no more turns than the fullest would.
-Costed<TopKSelectPass> ShareTiles(const Task& task, const Contest& contest, const TopKSelectPass& fullest,
-                                  uint64_t cores) {
-  const TopKTile& most = fullest.tile;
-  const uint64_t segments = CeilDiv(task.length, most.length);
-  const uint64_t strips = CeilDiv(task.inner, most.width);
-  const uint64_t slots = RoundUp(CeilDiv(task.outer, most.depth) * strips, cores);
-  const uint64_t even = slots >= 2 * task.outer || strips > 1 ? CeilDiv(task.inner, slots / task.outer)
-                                                              : CeilDiv(task.outer, slots) * task.inner;
-  const uint64_t lines = std::min(RoundUp(even, contest.Unit()), uint64_t{most.depth} * most.width);
-  Costed<TopKSelectPass> shared;
-  TopKSelectPass& pass = shared.pass = TilePass(task, contest, lines);
-  if (!Fits(task, pass)) pass = fullest;
-  const uint64_t tiles = CeilDiv(task.outer, pass.tile.depth) * CeilDiv(task.inner, pass.tile.width) * segments;
-  pass.cores = Small(CeilDiv(tiles, CeilDiv(tiles, segments > 1 ? task.chip.cores : cores)));
-  const TileCycles cycles = CyclesOf(task, pass, contest.line.k, pass.cores);
-  shared.cycles = SpreadCycles(tiles, pass.cores, cycles.steady) + cycles.load;
-  return shared;
-}
-
-void ConsiderTiles(Costed<TopKSelectPass>& best, const Task& task, const Contest& contest) {
-  const Ranking& line = contest.line;
-  const uint64_t segments = CeilDiv(task.length, line.length);
-  const uint64_t lines = task.outer * task.inner;
-  const uint64_t unit = contest.Unit();
-  const uint64_t room =
-      contest.across ? kMaxTileLanes / line.length : std::min<uint64_t>(kMaxTileLanes / line.Pitch(), kMaxRepeats);
-  const uint64_t limit = segments > 1 ? std::min<uint64_t>(room, 1) : std::min(CeilDiv(lines, unit), room / unit);
-  const uint64_t most = std::min(lines, unit * Largest(limit, [&](uint64_t count) {
-                                          return Fits(task, TilePass(task, contest, std::min(lines, count * unit)));
-                                        }));
-  if (most == 0) return;
-  const TopKSelectPass fullest = TilePass(task, contest, most);
-  const uint64_t held = uint64_t{fullest.tile.depth} * fullest.tile.width;
-  // Each core pays for the waits between the steps of its first tile, so more cores do not share those.
-  const double waits = tuning::kTileSteps * tuning::kCallCycles;
-  const double work =
-      std::max(CyclesOf(task, fullest, line.k, 1).steady / Real(held) * Real(lines * segments) - waits, 0.0);
-  const uint64_t wanted = CoresFor(task.chip, work);
-  Costed<TopKSelectPass> shared = ShareTiles(task, contest, fullest, wanted);
-  // Tiles and long lines come whole, so more cores may save each a turn. They also share the cost of a failed trial.
-  const bool isLong = line.length >= tuning::kLongTopKLine;
-  if (wanted < task.chip.cores && lines > wanted * (isLong ? 1 : held)) {
-    const auto wider = ShareTiles(task, contest, fullest, std::min<uint64_t>(2 * wanted, task.chip.cores));
-    const bool insures = isLong && line.levels == 0 && task.keys.digits > 1;
-    if (wider.cycles * (insures ? tuning::kTrialInsurance : tuning::kSplitPenalty) < shared.cycles) shared = wider;
-  }
-  best.Consider(shared.pass, shared.cycles);
+SelectShape RowOf(const Round& round, uint64_t length, uint32_t levels) {
+  return {1, ToU32(length), ToU32(ScalarMin(round.k, length)), levels};
 }
 
 }  // namespace
 
-Costed<TopKSelectPass> PlanTiles(const Task& task, uint64_t segment) {
-  Costed<TopKSelectPass> best;
-  for (uint32_t levels = 0; levels <= kMaxLevels && segment <= kMaxTileLanes; ++levels) {
-    const Ranking line{1, segment, std::min(task.k, segment), levels};
-    if (line.MakesSense()) ConsiderTiles(best, task, {line, false});
+BestCandidate<FirstPassTiling> PlanTilePass(const Round& round, uint64_t segmentLength) {
+  constexpr uint32_t kLargestIterative = 512;  // Beyond this product of length and k, a sort is always cheaper.
+  BestCandidate<FirstPassTiling> best;
+  for (uint32_t levels = 0; levels <= kMaxLevels && segmentLength <= kMaxTileLanes; ++levels) {
+    const SelectShape row = RowOf(round, segmentLength, levels);
+    if (GroupingHelps(row) && round.forced->Wants(levels == 0 ? "sort" : "group-sort"))
+      TileChooser(round, row, false).AddTo(best);
   }
-  if (segment == task.length && segment <= kMaxRepeats && segment * task.k <= tuning::kLargestKnockout) {
-    ConsiderTiles(best, task, {{1, segment, task.k, 0}, true});
+  const bool canIterate = segmentLength == round.length && segmentLength <= kMaxRepeats;
+  if (canIterate && round.forced->Wants("iterative-argmax", segmentLength * round.k <= kLargestIterative)) {
+    TileChooser(round, RowOf(round, segmentLength, 0), true).AddTo(best);
   }
   return best;
 }
 
-uint64_t LongestSegment(const Task& task) {
-  return kLanes * Largest(kMaxTileLanes / kLanes, [&](uint64_t repeats) {
-           return Fits(task, TilePass(task, {{1, repeats * kLanes, std::min(task.k, repeats * kLanes), 0}, false}, 1));
+uint64_t LongestSortedSegment(const Round& round) {
+  return kRepeatWords * Largest(kMaxTileLanes / kRepeatWords, [&](uint64_t repeats) {
+           const TileChooser chooser(round, RowOf(round, repeats * kRepeatWords, 0), false);
+           return chooser.Fits(chooser.PassOf(1));
          });
 }
 
-Costed<TopKTurnPass> PlanTurn(const Chip& chip, uint64_t bytes, uint64_t outer, uint64_t length, uint64_t width,
-                              bool dense) {
-  const uint64_t unit = kBlockBytes / std::min<uint64_t>(bytes, 4);
-  const uint64_t share = CeilDiv(outer * length * width, chip.cores);
-  for (uint64_t lanes = std::min(kMaxTileLanes, std::max(share, unit * unit));; lanes = lanes * 3 / 4) {
-    // As square as the matrix allows, so that bursts are long both ways.
-    const uint64_t side = RoundUp(std::min(length, static_cast<uint64_t>(std::sqrt(Real(lanes)))), unit);
-    const uint64_t columns = std::min(width, EvenPiece(width, std::max(lanes / side, unit), unit));
-    const bool flat = dense && columns == width && width * bytes < tuning::kPaddedRowBytes;
-    const uint64_t stride = flat ? width : RoundUp(columns, unit);
-    const uint64_t run = std::max<uint64_t>(unit, bytes == 8 ? 0 : kStrips);
-    const uint64_t pitch = EvenPiece(length, std::max(lanes / stride, run), run);
-    TopKTurnPass pass{{1, Small(std::min(pitch, length)), Small(columns), Small(stride), Small(pitch), 0}, {}};
-    Reserve(pass.buffers.values, ReserveReader(pass.buffers, pass.tile, bytes) * bytes);
-    if (TotalBytes(pass.buffers, 2, 2) > UsableUbBytes(chip)) continue;
-    const uint64_t tiles = outer * CeilDiv(length, pitch) * CeilDiv(width, columns);
-    const double copies =
-        CopyCycles(stride == width ? 1 : pitch, pitch * columns * bytes / (stride == width ? 1 : pitch), chip.cores);
-    const double tile =
-        std::max(std::max(copies, tuning::kBurstCycles * Real(columns)), ReaderCycles(pass.tile, bytes));
-    Costed<TopKTurnPass> turn;
-    turn.Consider(pass, Real(CeilDiv(tiles, chip.cores) + 1) * tile + 20 * tuning::kCallCycles);
-    return turn;
-  }
+// A tile is as square as the array allows, so that the bursts are long both ways.
+BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, uint32_t bytes, uint64_t outer, uint64_t length,
+                                                 uint64_t inner, bool contiguous) {
+  const ElementInfo info{NumberKind::kUnsigned, bytes};
+  const uint64_t unit = LoadUnit(info);
+  const auto passOf = [&](uint64_t repeats) -> TransposePassTiling {
+    const uint64_t lanes = repeats * kRepeatWords;
+    const uint64_t side = RoundUp(ScalarMin(length, static_cast<uint64_t>(std::sqrt(ToDouble(lanes)))), unit);
+    const uint64_t columns = ScalarMin(inner, EvenPiece(inner, ScalarMax(lanes / side, unit), unit));
+    const uint64_t loadPitch =
+        contiguous && columns == inner && inner * bytes < kPaddedRunBytes ? inner : RoundUp(columns, unit);
+    const uint64_t pitchUnit = ScalarMax(unit, bytes == 8 ? 0 : kStrips);
+    const uint64_t pitch = EvenPiece(length, ScalarMax(lanes / loadPitch, pitchUnit), pitchUnit);
+    TransposePassTiling pass{ColumnsToRows(info, 1, ScalarMin(pitch, length), columns, loadPitch, pitch), {}, {}};
+    SizeTransposePass(info, pass);
+    return pass;
+  };
+  const uint64_t share = ScalarMin(ScalarMax(CeilDiv(outer * length * inner, chip.cores), unit * unit), kMaxTileLanes);
+  const TransposePassTiling pass =
+      passOf(Largest(CeilDiv(share, kRepeatWords), [&](uint64_t repeats) { return Fits(chip, passOf(repeats)); }));
+  const TileReaderTiling& tile = pass.tile;
+  const uint64_t tiles = outer * CeilDiv(length, tile.pitch) * CeilDiv(inner, tile.inner);
+  const uint64_t bursts = tile.loadPitch == inner ? 1 : tile.pitch;
+  const uint64_t burstBytes = uint64_t{tile.pitch} / bursts * tile.inner * bytes;
+  const double store =
+      std::max(cost::kBurst * tile.inner, ToDouble(tile.pitch) * tile.inner * bytes / cost::kCoreWriteRate);
+  const cost::Task task{1, cost::CopyOf(ToDouble(bursts), burstBytes, burstBytes),
+                        std::max(RearrangeCycles(info, tile), store), 0, 0};
+  BestCandidate<TransposePassTiling> best;
+  best.Consider(pass, task.OnAllCores(tiles, ScalarMin(tiles, chip.cores)) - cost::Start(ScalarMin(tiles, chip.cores)));
+  return best;
 }
 
 }  // namespace top_k

@@ -7,8 +7,8 @@
 
 namespace ascend_reduce {
 
-// The output is not empty; a reduced axis may be.
-Plan<ReduceTiling> PlanReduce(const ReduceProblem& problem, const Chip& chip);
+// The output is not empty, but a reduced axis may be.
+Plan<ReduceTiling> PlanReduce(const ReduceProblem& problem, const Chip& chip, const ForcedStrategy& forced);
 
 Description Describe(const Plan<ReduceTiling>& plan);
 

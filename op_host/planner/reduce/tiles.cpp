@@ -1,300 +1,236 @@
 #include "tiles.h"
 
-#include "buffers.h"
-
 namespace ascend_reduce {
+namespace reduce {
 namespace {
 
-// Cuts `total` into even pieces of at most `limit`, and into a multiple of `wanted` pieces as far as `unit` allows.
-uint32_t Cut(uint64_t total, uint64_t limit, uint64_t wanted, uint64_t unit = 1) {
-  if (total <= limit && wanted == 1) return static_cast<uint32_t>(std::max<uint64_t>(total, 1));
-  const uint64_t pieces = RoundUp(CeilDiv(total, std::max(RoundDown(limit, unit), unit)), wanted);
-  return static_cast<uint32_t>(std::min(total, RoundUp(CeilDiv(total, pieces), unit)));
+// Cuts `total` into even pieces of at most `limit`. Their number is a multiple of `wanted`, as far as `unit` allows.
+uint32_t SplitEvenly(uint64_t total, uint64_t limit, uint64_t wanted, uint64_t unit = 1) {
+  if (total <= limit && wanted == 1) return ToU32(ScalarMax(total, 1U));
+  const uint64_t pieces = RoundUp(CeilDiv(total, ScalarMax(RoundDown(limit, unit), unit)), wanted);
+  return ToU32(ScalarMin(total, RoundUp(CeilDiv(total, pieces), unit)));
 }
 
-// Into how many pieces to cut a kept axis so that every core has a task, when the other axes give `others`.
-uint64_t PiecesWanted(const PassSetting& setting, uint64_t others) {
-  return setting.split ? 1 : std::max<uint64_t>(setting.cores / (setting.keptOuter * others), 1);
-}
+// Chooses tiles of at most `limit` elements, if the method allows tiles so small.
+class TileChooser {
+ public:
+  TileChooser(const PassSetting& setting, const ReducePass& pass, uint64_t limit)
+      : setting_(setting), info_(setting.info), repeat_(kRepeatBytes / info_.LaneBytes()), limit_(limit), pass_(pass) {}
 
-// Counts the tasks, shares them among the cores, and cuts the rows into tiles of at most `limit`.
-void CutRows(const PassSetting& setting, uint64_t limit, uint64_t unit, ReducePass* pass) {
-  pass->tasks = setting.keptOuter * CeilDiv(pass->groups, pass->taskGroups) * CeilDiv(pass->inner, pass->tileWidth);
-  pass->tileGroups = pass->taskGroups;
-  // With more than half as many tasks as cores, only two rounds of parts come out even.
-  const uint64_t rounds = 2 * pass->tasks > setting.cores ? 2 : 1;
-  const uint64_t parts = setting.split ? std::max<uint64_t>(rounds * setting.cores / pass->tasks, 1) : 1;
-  const bool mayCut = pass->strategy != ReduceStrategy::kColumns || pass->taskGroups == 1;
-  const uint64_t wanted = mayCut && pass->stripItems <= unit ? CeilDiv(parts, setting.reducedOuter) : 1;
-  pass->tileRows = Cut(pass->rows, limit, wanted, unit);
-  pass->steps = setting.reducedOuter * std::max<uint64_t>(CeilDiv(pass->rows, pass->tileRows), 1);
-  pass->parts = static_cast<uint32_t>(std::min(parts, pass->steps));
-  // Cores that would not shorten the longest share are not started.
-  const uint64_t shares = pass->tasks * pass->parts;
-  pass->cores = static_cast<uint32_t>(CeilDiv(shares, CeilDiv(shares, setting.cores)));
-}
-
-// The accumulator for a run of `length` lanes, a multiple of `unit`. It is small where one instruction
-// can take many repeats into one, and otherwise large, so that a tile takes few instructions.
-uint32_t Period(const ElementLayout& element, uint64_t length, uint64_t unit) {
-  const uint64_t repeat = kRepeatBytes / element.laneBytes;
-  const bool fills = 100 * unit >= kFullRepeatsPercent * RoundUp(unit, repeat);
-  const uint64_t repeats = fills ? unit : unit * ItemsToAlign(unit, repeat);
-  if (length <= kFewPeriods * repeat && element.planes == 1) return static_cast<uint32_t>(RoundUp(length, unit));
-  const bool runsDown = (element.floatLanes || element.laneBytes == 4) && repeats <= length &&
-                        repeats <= (length >= kTallRunDown * repeats ? kWidestRunDown : kWideRunDown) * repeat;
-  const uint64_t wide = std::min(CeilDiv(length, kFewPeriods), tuning::kReduceWideRepeats * repeat);
-  return static_cast<uint32_t>(runsDown ? repeats : RoundUp(wide, unit));
-}
-
-// For a step that is `runs` runs, `pitch` lanes apart: stacks small steps into one tile, which hides the latency of
-// their copies, and gives the accumulator's period. That is `period` for a tile of one step, and 0 for a task of one.
-uint32_t Stack(uint64_t limit, uint64_t runs, uint64_t pitch, uint32_t period, ReducePass* pass) {
-  const uint64_t layers = std::min(limit / (runs * pitch), CeilDiv(pass->steps, pass->parts));
-  if (pass->tileRows != pass->rows || layers < 2 || runs * pitch > tuning::kReduceSmallStepLanes || pass->sieves) {
-    return pass->steps > 1 ? period : 0;
+  ReducePass Choose() {
+    pass_.stripItems = pass_.tileSteps = pass_.tileInner = pass_.resultPitch = 1;
+    if (pass_.method == ReduceMethod::kCopy) ChooseCopy();
+    if (pass_.IsByRows()) ChooseRows();
+    if (pass_.method == ReduceMethod::kPackedRows) ChoosePackedRows();
+    if (pass_.method == ReduceMethod::kColumns) ChooseColumns();
+    if (pass_.method == ReduceMethod::kKeptStrips) ChooseKeptStrips();
+    if (pass_.method == ReduceMethod::kReducedStrips) ChooseReducedStrips();
+    SizeReduceBuffers(info_, pass_);
+    return pass_;
   }
-  pass->layers = static_cast<uint32_t>(layers);
-  return static_cast<uint32_t>(pitch);
-}
 
-Needs SizeCopy(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  pass->taskGroups = 1;
-  pass->tileWidth = Cut(pass->inner, limit, setting.cores, kLineBytes / setting.element.bytes);
-  CutRows(setting, 1, 1, pass);
-  return {pass->tileWidth, 0, 0, 0, 0, 0};
-}
+ private:
+  bool Prefilters() const { return pass_.method == ReduceMethod::kPrefilteredRows; }
 
-// Tiles of a few rows, or of a part of one, would spend many of their calls on finishing them. Then a task takes
-// several such sets of rows in turn, and each leaves one repeat for each of its rows.
-void BatchLongRows(const PassSetting& setting, ReducePass* pass) {
-  const ElementLayout& element = setting.element;
-  const uint64_t repeat = kRepeatBytes / element.laneBytes;
-  const uint64_t room =
-      std::min(setting.ubBytes / tuning::kReduceBatchShare / kRepeatBytes / element.planes, kSieveGroups);
-  const uint64_t steps = std::min(room / pass->taskGroups, CeilDiv(pass->tasks, pass->cores));
-  const bool inOneCall = element.floatLanes && element.laneBytes == 4 && pass->rows % repeat == 0 &&
-                         pass->rows <= kBlockFoldRepeats * repeat;
-  const bool runsDown = Period(element, pass->rows, repeat) == repeat;
-  if (setting.split || setting.reducedOuter > 1 || steps < 2 || inOneCall || !runsDown) return;
-  const uint64_t wanted = CeilDiv(pass->cores, setting.keptOuter);
-  const uint32_t tileGroups = pass->taskGroups;
-  pass->taskGroups = Cut(pass->groups, steps * tileGroups, wanted);
-  CutRows(setting, pass->tileRows, pass->tileRows, pass);
-  pass->tileGroups = std::min(tileGroups, pass->taskGroups);
-  pass->steps *= CeilDiv(pass->taskGroups, tileGroups);
-  pass->period = static_cast<uint32_t>(repeat);
-}
-
-Needs SizeRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  const ElementLayout& element = setting.element;
-  const uint64_t align = AlignmentOf(element);
-  const uint64_t block = kBlockBytes / element.laneBytes;
-  const uint64_t repeat = kRepeatBytes / element.laneBytes;
-  pass->tileWidth = 1;
-  const uint64_t fit = std::max<uint64_t>(limit / RoundUp(pass->rows, align), 1);
-  const uint64_t unit = fit >= kRepeatBlocks * kRepeatBlocks ? kRepeatBlocks : 1;  // short rows go eight to a repeat
-  pass->taskGroups = Cut(pass->groups, fit, PiecesWanted(setting, 1), unit);
-  CutRows(setting, limit / pass->taskGroups, kLineBytes / element.bytes, pass);
-  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileRows, align));
-  pass->resultPitch = 1;
-  // Several short rows are better met all at once than run down one by one.
-  const bool flat = pass->taskGroups > 1 && pass->pitch <= tuning::kReduceFlatRepeats * repeat && element.planes == 1;
-  pass->period =
-      Stack(limit, pass->taskGroups, pass->pitch, flat ? pass->pitch : Period(element, pass->tileRows, block), pass);
-
-  const uint64_t stepLanes = uint64_t{pass->layers} * pass->taskGroups * pass->pitch;
-  BatchLongRows(setting, pass);
-  if (element.planes == 1) return RowNeeds(element, *pass, stepLanes);
-  pass->turnedLength = static_cast<uint8_t>(setting.ubBytes >= tuning::kReduceRoomyBytes ? repeat : block);
-  return WordRowNeeds(*pass, stepLanes);
-}
-
-// Whole granules of unaligned rows need no padding, and so load in one piece.
-Needs SizePackedTurn(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  pass->taskGroups = Cut(pass->groups, limit / pass->rows, PiecesWanted(setting, 1), kSplitGranule);
-  CutRows(setting, pass->rows, pass->rows, pass);
-  const uint64_t width = RoundUp(pass->taskGroups, kSplitGranule);
-  pass->pitch = pass->tileRows;
-  pass->period = pass->steps > 1 ? static_cast<uint32_t>(width) : 0;
-  return {width * (pass->rows + 2 * (kWordClasses - 1)), pass->period, width, 0, 0, 0};
-}
-
-Needs SizeTurnedRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  const ElementLayout& element = setting.element;
-  const uint64_t align = kBlockBytes / element.bytes;
-  const uint64_t repeat = kRepeatBytes / element.laneBytes;
-  pass->turns = true;
-  pass->tileWidth = 1;
-  pass->resultPitch = 1;
-  const bool fillsGranule = 100 * pass->groups >= kFullRepeatsPercent * kSplitGranule * PiecesWanted(setting, 1);
-  if (pass->rows % align != 0 && kSplitGranule * pass->rows <= limit && fillsGranule)
-    return SizePackedTurn(setting, limit, pass);
-  const uint64_t fit = std::max<uint64_t>(limit / RoundUpToOdd(pass->rows, align), kStrips);
-  pass->taskGroups = Cut(pass->groups, fit, PiecesWanted(setting, 1), kStrips);
-  const uint64_t width = RoundUp(pass->taskGroups, kStrips);
-  CutRows(setting, std::max(limit / width, align), pass->rows * width > limit ? align : 1, pass);
-  const bool flat =
-      pass->tileRows == pass->rows && pass->rows % align == 0 && pass->rows * element.bytes < kRepeatBytes;
-  pass->pitch = static_cast<uint32_t>(flat ? pass->rows : RoundUpToOdd(pass->tileRows, align));
-  const uint64_t run = pass->tileRows * width;
-  // A fold of 64-bit keys cannot halve its way down to a few lanes.
-  const bool narrow = 2 * width <= repeat && run > kFewPeriods * repeat;
-  pass->period = pass->steps > 1 || narrow ? Period(element, run, width) : 0;
-  return {width * pass->pitch, pass->period, width, 0, 0, 0};
-}
-
-Needs SizePackedRows(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  pass->tileWidth = 1;
-  const uint64_t fit = std::max<uint64_t>(limit / pass->rows, 1);
-  const uint64_t toLine = ItemsToAlign(pass->rows * setting.element.bytes, kLineBytes);  // such tiles load faster
-  const uint64_t unit = toLine <= fit && pass->groups >= toLine * setting.cores ? toLine : 1;
-  pass->taskGroups = Cut(pass->groups, fit, PiecesWanted(setting, 1), unit);
-  CutRows(setting, pass->rows, pass->rows, pass);
-  pass->pitch = static_cast<uint32_t>(RoundUp(pass->taskGroups * pass->rows, AlignmentOf(setting.element)));
-  pass->resultPitch = 1;
-  pass->period = Stack(limit, 1, pass->pitch, pass->pitch, pass);
-  const uint64_t work = pass->windows > 1 ? pass->taskGroups * (kRepeatBytes / setting.element.laneBytes) : 0;
-  return {uint64_t{pass->layers} * pass->pitch, pass->period, pass->taskGroups, work, 0, 0};
-}
-
-// Whole rows load fastest. But a fold of 64-bit keys has much to do for each column, so their tiles are tall.
-uint64_t WidestColumns(const ElementLayout& element, uint64_t limit, const ReducePass& pass) {
-  const uint64_t line = kLineBytes / element.bytes;
-  if (element.planes == 1 && pass.rows > tuning::kReduceColumnRows && 2 * pass.inner <= limit)
-    return RoundUp(pass.inner, line);
-  const uint64_t rows = element.planes > 1 ? tuning::kReduceWordColumnRows : tuning::kReduceColumnRows;
-  return std::max(limit / std::min(std::max<uint64_t>(pass.rows, 1), rows), line);
-}
-
-Needs SizeColumns(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  const ElementLayout& element = setting.element;
-  const uint64_t line = kLineBytes / element.bytes;
-  const uint64_t rows = std::max<uint64_t>(pass->rows, 1);
-  const uint64_t widest = WidestColumns(element, limit, *pass);
-  pass->tileWidth = Cut(pass->inner, widest, PiecesWanted(setting, pass->groups), line);
-  pass->pitch = static_cast<uint32_t>(RoundUp(pass->tileWidth, AlignmentOf(element)));
-  const uint64_t granules = RoundUp(pass->pitch, kSplitGranule);
-  if (element.planes > 1 && granules - pass->pitch <= pass->pitch / tuning::kReduceWordPadding) {
-    pass->pitch = static_cast<uint32_t>(granules);
+  // Into how many pieces to cut a kept axis so that every core has a task, if the other axes give `others`.
+  uint64_t PiecesWanted(uint64_t others = 1) const {
+    return setting_.splitsTasks ? 1 : ScalarMax(setting_.chip.cores / (setting_.keptOuter * others), 1U);
   }
-  pass->resultPitch = pass->pitch;
-  const uint64_t tallest = std::max<uint64_t>(limit / pass->pitch, 1);
-  pass->taskGroups = Cut(pass->groups, std::max<uint64_t>(tallest / rows, 1),
-                         PiecesWanted(setting, CeilDiv(pass->inner, pass->tileWidth)));
-  CutRows(setting, tallest, 1, pass);
-  const uint64_t run = uint64_t{pass->tileRows} * pass->pitch;
-  pass->period =
-      pass->rows == 0 ? pass->pitch : Stack(limit, pass->taskGroups, run, Period(element, run, pass->pitch), pass);
 
-  const uint64_t groups = pass->taskGroups;
-  return {pass->layers * groups * run,
-          groups * pass->period,
-          groups * pass->pitch,
-          0,
-          FoldSpare(element, groups, pass->period > 0 ? pass->period : run, pass->pitch),
-          0};
-}
-
-// Sets the pitches of strips that hold `length` elements and give `outputs` results. A tile is loaded in one piece if
-// its strips are aligned as they lie, and far enough from a multiple of the bank count.
-Needs SizeStrips(const ElementLayout& element, uint64_t length, uint64_t outputs, ReducePass* pass) {
-  const uint64_t align = AlignmentOf(element);
-  const bool flat = length % align == 0 && length * element.laneBytes % kRepeatBytes != 0;
-  pass->pitch = static_cast<uint32_t>(flat ? length : RoundUpToOdd(length, align));
-  pass->resultPitch = static_cast<uint32_t>(RoundUpToOdd(outputs, align));
-  const uint64_t strips = uint64_t{kStrips} * pass->pitch;
-  const uint64_t results = uint64_t{kStrips} * pass->resultPitch;
-  const uint64_t half = std::max(kStrips * RoundUp(length / 2, align), results);
-  return {strips, strips, results, std::max(strips, results), half, half};
-}
-
-Needs SizeKeptStrips(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  const uint64_t capacity = std::max(limit / kStrips, pass->inner);
-  const uint64_t group = pass->rows * pass->inner;
-  const uint64_t fit = std::max<uint64_t>(capacity / group, 1);
-  const uint64_t aligned = ItemsToAlign(group, AlignmentOf(setting.element));
-  uint64_t items = Cut(CeilDiv(pass->groups, kStrips), fit, PiecesWanted(setting, 1));
-  const bool shortBursts = items * group * setting.element.bytes < tuning::kReduceShortBurstBytes;
-  if (aligned <= fit && pass->groups >= kStrips * aligned && (items >= aligned || shortBursts)) {
-    const uint64_t multiple = std::min(CeilDiv(items, aligned), fit / aligned);
-    items = (multiple % 4 == 0 ? multiple - 1 : multiple) * aligned;  // or four strips would share each bank
+  // Counts the tasks, shares them among the cores, and cuts the reduced axis into steps of at most `longest`.
+  void CutAxis(uint64_t longest, uint64_t unit) {
+    const uint64_t cores = setting_.chip.cores;
+    pass_.tasks = setting_.keptOuter * CeilDiv(pass_.kept, pass_.taskItems) * CeilDiv(pass_.inner, pass_.tileInner);
+    pass_.tileItems = pass_.taskItems;
+    // With more than half as many tasks as cores, only two rounds of parts come out even.
+    const uint64_t rounds = 2 * pass_.tasks > cores ? 2 : 1;
+    const uint64_t parts = setting_.splitsTasks ? ScalarMax(rounds * cores / pass_.tasks, 1U) : 1;
+    const bool mayCut = (pass_.method != ReduceMethod::kColumns || pass_.taskItems == 1) && pass_.stripItems <= unit;
+    pass_.tileLength = SplitEvenly(pass_.length, longest, mayCut ? CeilDiv(parts, setting_.reducedOuter) : 1, unit);
+    pass_.taskSteps = setting_.reducedOuter * ScalarMax(CeilDiv(pass_.length, pass_.tileLength), 1U);
+    pass_.parts = ToU32(ScalarMin(parts, pass_.taskSteps));
+    // Cores that would not shorten the longest share are not started.
+    const uint64_t shares = pass_.tasks * pass_.parts;
+    pass_.cores = ToU32(CeilDiv(shares, CeilDiv(shares, cores)));
   }
-  pass->stripItems = static_cast<uint32_t>(items);
-  pass->taskGroups = kStrips * pass->stripItems;
-  pass->tileWidth = static_cast<uint32_t>(pass->inner);
-  CutRows(setting, capacity / pass->inner, 1, pass);
-  Needs needs = SizeStrips(setting.element, items * pass->tileRows * pass->inner, items * pass->groupOutputs, pass);
-  const uint64_t strips = std::min<uint64_t>(CeilDiv(pass->groups, items), kStrips);
-  pass->period = Stack(limit, strips, pass->pitch, pass->pitch, pass);
-  needs.tile = std::max(needs.tile, pass->layers * strips * pass->pitch);
-  needs.best = uint64_t{kStrips} * pass->period;
-  pass->turns = pass->period == 0;
-  if (setting.element.planes > 1 && pass->turns) needs.work = 0;  // the words are transposed as they are split
-  return needs;
-}
 
-// The accumulator is one set of 16 strips. They are as short as alignment allows, or else as long as fits, because
-// each is then a burst of its own.
-Needs SizeReducedStrips(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  const ElementLayout& element = setting.element;
-  const uint64_t capacity = std::min<uint64_t>(limit / kStrips, StripCapacity(element, setting.ubBytes));
-  const uint64_t fit = std::max<uint64_t>(capacity / pass->inner, 1);
-  const uint64_t aligned = ItemsToAlign(pass->inner, AlignmentOf(element));
-  uint64_t items = Cut(CeilDiv(pass->rows, kStrips), fit, 1);
-  if (aligned <= fit) {
-    const uint64_t rows = std::min(pass->rows, limit / pass->inner);
-    const uint64_t strip = aligned * pass->inner;
-    const uint64_t period = Period(element, rows * pass->inner, kStrips * strip);
-    items = ((std::min(period / (kStrips * strip), fit / aligned) - 1) | 1U) * aligned;
+  // The accumulator's width for `length` lanes, as a multiple of `unit`. It is narrow where one instruction can take
+  // many repeats into one. Otherwise it is wide, so that a tile takes few instructions.
+  uint32_t AccumulatorWidth(uint64_t length, uint64_t unit) const {
+    constexpr uint32_t kWideRepeats = 32;  // An instruction this long hides its latency.
+    const uint64_t narrow = FillsRepeats(unit, repeat_) ? unit : unit * ItemsToAlign(unit, repeat_);
+    if (length <= kFewSlices * repeat_ && info_.Planes() == 1) return ToU32(RoundUp(length, unit));
+    if (narrow <= length && CanAccumulateRepeats(info_, length / narrow, narrow)) return ToU32(narrow);
+    return ToU32(RoundUp(ScalarMin(CeilDiv(length, kFewSlices), kWideRepeats * repeat_), unit));
   }
-  pass->stripItems = static_cast<uint32_t>(items);
-  pass->taskGroups = 1;
-  pass->tileWidth = static_cast<uint32_t>(pass->inner);
-  Needs needs = SizeStrips(element, items * pass->inner, pass->groupOutputs, pass);
-  pass->period = kStrips * pass->pitch;
-  CutRows(setting, std::max<uint64_t>(limit / pass->period, 1) * kStrips * items, kStrips * items, pass);
-  if (pass->tileRows <= kStrips * items) Stack(limit, 1, pass->period, pass->period, pass);
-  needs.tile = (pass->layers - 1) * uint64_t{pass->period} + CeilDiv(pass->tileRows, items) * pass->pitch;
-  needs.result = pass->resultPitch;
-  return needs;
-}
 
-Needs SizeTiles(const PassSetting& setting, uint64_t limit, ReducePass* pass) {
-  pass->stripItems = 1;
-  pass->layers = 1;
-  switch (pass->strategy) {
-    case ReduceStrategy::kCopy:
-      return SizeCopy(setting, limit, pass);
-    case ReduceStrategy::kRows:
-      return SizeRows(setting, limit, pass);
-    case ReduceStrategy::kPackedRows:
-      return SizePackedRows(setting, limit, pass);
-    case ReduceStrategy::kTurnedRows:
-      return SizeTurnedRows(setting, limit, pass);
-    case ReduceStrategy::kColumns:
-      return SizeColumns(setting, limit, pass);
-    case ReduceStrategy::kKeptStrips:
-      return SizeKeptStrips(setting, limit, pass);
-    default:
-      return SizeReducedStrips(setting, limit, pass);
+  // For a step of `rows` rows that are `pitch` apart. It stacks small steps into one tile, which hides the latency of
+  // their copies. Otherwise the accumulator is `width` wide, or a task of one step has none.
+  void StackSteps(uint64_t rows, uint64_t pitch, uint32_t width) {
+    constexpr uint32_t kSmallStepLanes = 2048;
+    const uint64_t steps = ScalarMin(limit_ / (rows * pitch), CeilDiv(pass_.taskSteps, pass_.parts));
+    const bool stacks =
+        pass_.tileLength == pass_.length && steps >= 2 && rows * pitch <= kSmallStepLanes && !Prefilters();
+    pass_.tileSteps = stacks ? ToU32(steps) : 1;
+    pass_.accumulatorWidth = stacks ? ToU32(pitch) : pass_.taskSteps > 1 ? width : 0;
   }
-}
+
+  void ChooseCopy() {
+    pass_.taskItems = 1;
+    pass_.tileInner = SplitEvenly(pass_.inner, limit_, setting_.chip.cores, kLineBytes / info_.bytes);
+    CutAxis(1, 1);
+  }
+
+  void ChooseRows() {
+    constexpr uint32_t kShortRowRepeats = 16;
+    const uint64_t most = ScalarMax(limit_ / RoundUp(pass_.length, AlignmentOf(info_)), 1U);
+    const uint64_t fit = Prefilters() ? ScalarMin(most, kPrefilterTileRows) : most;
+    pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(), fit >= kManyRows ? kRepeatBlocks : 1);
+    CutAxis(limit_ / pass_.taskItems, kLineBytes / info_.bytes);
+    pass_.pitch = RoundUp(pass_.tileLength, AlignmentOf(info_));
+    pass_.wordRowLength = info_.Planes() == 1 ? 0 : IsRoomy(setting_.chip) ? kRepeatWords : kBlockWords;
+    // Several short rows are better combined all at once than accumulated one by one.
+    const bool allAtOnce = pass_.taskItems > 1 && pass_.pitch <= kShortRowRepeats * repeat_ && info_.Planes() == 1;
+    StackSteps(pass_.taskItems, pass_.pitch,
+               allAtOnce ? pass_.pitch : AccumulatorWidth(pass_.tileLength, repeat_ / kRepeatBlocks));
+    BatchLongRows();
+  }
+
+  // A tile of a few rows, or of a part of one, would spend many of its instructions on finishing them. So a task takes
+  // several such tiles in turn, which leave one repeat for each row, and then finishes all rows together.
+  void BatchLongRows() {
+    constexpr uint32_t kBufferShare = 16;
+    const uint64_t room =
+        ScalarMin(UsableUbBytes(setting_.chip) / kBufferShare / kRepeatBytes / info_.Planes(), kPrefilterTaskRows);
+    const uint32_t tileItems = pass_.taskItems;
+    const uint64_t tiles = ScalarMin(room / tileItems, CeilDiv(pass_.tasks, pass_.cores));
+    const bool blockReduces = info_.HasFloatLanes() && repeat_ == kRepeatWords && pass_.length % repeat_ == 0 &&
+                              pass_.length <= kLongestBlockReducedRow;
+    if (setting_.splitsTasks || setting_.reducedOuter > 1 || tiles < 2 || blockReduces) return;
+    if (AccumulatorWidth(pass_.length, repeat_) != repeat_) return;
+    pass_.taskItems = SplitEvenly(pass_.kept, tiles * tileItems, CeilDiv(pass_.cores, setting_.keptOuter));
+    CutAxis(pass_.tileLength, pass_.tileLength);
+    pass_.tileItems = ScalarMin(tileItems, pass_.taskItems);
+    pass_.taskSteps *= CeilDiv(pass_.taskItems, tileItems);
+    pass_.accumulatorWidth = repeat_;
+  }
+
+  void ChoosePackedRows() {
+    const uint64_t fit = ScalarMax(limit_ / pass_.length, 1U);
+    const uint64_t toLine = ItemsToAlign(pass_.length * info_.bytes, kLineBytes);  // Tiles of whole lines load faster.
+    const uint64_t unit = toLine <= fit && pass_.kept >= toLine * setting_.chip.cores ? toLine : 1;
+    pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(), unit);
+    CutAxis(pass_.length, pass_.length);
+    pass_.pitch = RoundUp(pass_.taskItems * pass_.tileLength, AlignmentOf(info_));
+    StackSteps(1, pass_.pitch, pass_.pitch);
+  }
+
+  // Whole runs load fastest. But a reduction of 64-bit keys has much to do for each column, so their tiles are tall.
+  uint64_t WidestColumns() const {
+    const uint64_t line = kLineBytes / info_.bytes;
+    const uint64_t positions = info_.Planes() == 1 ? 8 : 20;
+    if (info_.Planes() == 1 && pass_.length > positions && 2 * pass_.inner <= limit_) return RoundUp(pass_.inner, line);
+    return ScalarMax(limit_ / ScalarMin(ScalarMax(pass_.length, 1U), positions), line);
+  }
+
+  void ChooseColumns() {
+    pass_.tileInner = SplitEvenly(pass_.inner, WidestColumns(), PiecesWanted(pass_.kept), kLineBytes / info_.bytes);
+    pass_.pitch = RoundUp(pass_.tileInner, AlignmentOf(info_));
+    // 64-bit keys are compared in whole repeats, so up to a quarter of padding saves instructions.
+    if (info_.Planes() == 2 && 4 * RoundUp(pass_.pitch, kRepeatWords) <= 5 * pass_.pitch)
+      pass_.pitch = RoundUp(pass_.pitch, kRepeatWords);
+    pass_.resultPitch = pass_.pitch;
+    const uint64_t tallest = ScalarMax(limit_ / pass_.pitch, 1U);
+    const uint64_t fit = ScalarMax(tallest / ScalarMax(pass_.length, 1U), 1U);
+    pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(CeilDiv(pass_.inner, pass_.tileInner)));
+    CutAxis(tallest, 1);
+    const uint64_t itemLanes = uint64_t{pass_.tileLength} * pass_.pitch;
+    StackSteps(pass_.taskItems, itemLanes, AccumulatorWidth(itemLanes, pass_.pitch));
+    if (pass_.length == 0) pass_.accumulatorWidth = pass_.pitch;
+  }
+
+  // For strips that hold `length` elements and give `outputs` results. A tile loads in one piece if its strips are
+  // aligned as they lie, and do not all start in the same bank.
+  void SetStripPitches(uint64_t length, uint64_t outputs) {
+    const uint64_t align = AlignmentOf(info_);
+    pass_.pitch = ToU32(length % align == 0 && length % repeat_ != 0 ? length : RoundUpToOdd(length, align));
+    pass_.resultPitch = ToU32(RoundUpToOdd(outputs, align));
+  }
+
+  void ChooseKeptStrips() {
+    const uint64_t capacity = ScalarMax(limit_ / kStrips, pass_.inner);
+    const uint64_t item = pass_.length * pass_.inner;
+    const uint64_t fit = ScalarMax(capacity / item, 1U);
+    const uint64_t aligned = ItemsToAlign(item, AlignmentOf(info_));
+    uint64_t items = SplitEvenly(CeilDiv(pass_.kept, kStrips), fit, PiecesWanted());
+    const bool shortBursts = items * item * info_.bytes < kShortBurstBytes;
+    if (aligned <= fit && pass_.kept >= kStrips * aligned && (items >= aligned || shortBursts)) {
+      const uint64_t multiple = ScalarMin(CeilDiv(items, aligned), fit / aligned);
+      items = (multiple % 4 == 0 ? multiple - 1 : multiple) * aligned;  // Otherwise four strips would share each bank.
+    }
+    pass_.stripItems = ToU32(items);
+    pass_.taskItems = kStrips * pass_.stripItems;
+    pass_.tileInner = ToU32(pass_.inner);
+    CutAxis(capacity / pass_.inner, 1);
+    SetStripPitches(items * pass_.tileLength * pass_.inner, items * pass_.itemOutputs);
+    StackSteps(ScalarMin(CeilDiv(pass_.kept, items), kStrips), pass_.pitch, pass_.pitch);
+  }
+
+  // The accumulator is one set of 16 strips. They are as short as their alignment allows. Strips that cannot be aligned
+  // are as long as fits, because each of them is a burst.
+  void ChooseReducedStrips() {
+    const uint64_t fit = ScalarMax(ScalarMin(limit_ / kStrips, setting_.stripCapacity) / pass_.inner, 1U);
+    const uint64_t aligned = ItemsToAlign(pass_.inner, AlignmentOf(info_));
+    uint64_t positions = SplitEvenly(CeilDiv(pass_.length, kStrips), fit, 1);
+    if (aligned <= fit) {
+      const uint64_t unit = kStrips * aligned * pass_.inner;
+      const uint64_t width = AccumulatorWidth(ScalarMin(pass_.length, limit_ / pass_.inner) * pass_.inner, unit);
+      positions = ((ScalarMin(width / unit, fit / aligned) - 1) | 1U) * aligned;
+    }
+    pass_.stripItems = ToU32(positions);
+    pass_.taskItems = 1;
+    pass_.tileInner = ToU32(pass_.inner);
+    SetStripPitches(positions * pass_.inner, pass_.itemOutputs);
+    const uint32_t width = kStrips * pass_.pitch;
+    CutAxis(ScalarMax(limit_ / width, 1U) * kStrips * positions, kStrips * positions);
+    if (pass_.tileLength <= kStrips * positions) StackSteps(1, width, width);
+    pass_.accumulatorWidth = width;
+  }
+
+  const PassSetting& setting_;
+  ElementInfo info_;
+  uint32_t repeat_;
+  uint64_t limit_;
+  ReducePass pass_;
+};
 
 }  // namespace
 
-// Buffers grow about in proportion to the tile, so a tile that is too large is scaled down by its excess; rounding
-// seldom makes that take a second go.
-void SizePass(const PassSetting& setting, ReducePass* pass) {
-  uint64_t limit = setting.tileBytes / setting.element.bytes;
-  if (pass->sieves) limit = std::min<uint64_t>(limit, kSieveDepth * kRepeatBytes / setting.element.bytes);
-  for (;;) {
-    const Needs needs = SizeTiles(setting, limit, pass);
-    pass->buffers = LayOut(setting.element, *pass, needs);
-    const uint32_t bytes = UbBytes(setting.element, *pass);
-    if (bytes <= setting.ubBytes || limit == 0) return;
-    limit = std::min(limit, needs.tile) * (setting.ubBytes - setting.ubBytes / 32) / bytes;
-  }
+uint32_t StripCapacity(ElementInfo info, const Chip& chip) {
+  const uint32_t align = AlignmentOf(info);
+  const auto fits = [&](uint64_t units) {
+    ReducePass pass{};
+    pass.method = ReduceMethod::kKeptStrips;
+    pass.taskItems = pass.tileItems = kStrips;
+    pass.tileSteps = pass.tileInner = pass.stripItems = 1;
+    pass.accumulatorWidth = pass.pitch = pass.tileLength = ToU32((units + 1) * align);
+    pass.resultPitch = ToU32((units / 2 + 2) * align);
+    SizeReduceBuffers(info, pass);
+    return Fits(chip, pass);
+  };
+  return ToU32(Largest(UsableUbBytes(chip) / (4 * kStrips * info.bytes * align), fits) * align);
 }
 
+ReducePass WithTiles(const PassSetting& setting, const ReducePass& pass) {
+  constexpr uint32_t kUnit = kRepeatWords;
+  const bool prefilters = pass.method == ReduceMethod::kPrefilteredRows;
+  const uint32_t tileBytes =
+      prefilters ? ScalarMin(setting.tileBytes, kPrefilterRowRepeats * kRepeatBytes) : setting.tileBytes;
+  const uint64_t units = Largest(tileBytes / setting.info.bytes / kUnit, [&](uint64_t count) {
+    return Fits(setting.chip, TileChooser(setting, pass, count * kUnit).Choose());
+  });
+  return TileChooser(setting, pass, units * kUnit).Choose();
+}
+
+}  // namespace reduce
 }  // namespace ascend_reduce

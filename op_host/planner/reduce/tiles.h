@@ -1,25 +1,35 @@
-// Sizes the tiles of one pass of a reduction, once its strategy is chosen.
+// Sizes the tiles of one pass of a reduction, once its method is chosen.
 #pragma once
 
-#include "../../../op_kernel/reduce/tiling.h"
+#include "../../../op_kernel/reduce/scratch.h"
 #include "../sizing.h"
 
 namespace ascend_reduce {
+namespace reduce {
 
 struct PassSetting {
-  ElementLayout element;
-  uint32_t ubBytes;       // what the kernel may allocate
-  uint64_t keptOuter;     // the product of the kept axes before the pass's groups
-  uint64_t reducedOuter;  // and of the reduced ones
-  uint32_t cores;
-  bool split;          // whether cores may share a task
-  uint32_t tileBytes;  // the most that is useful
+  ElementInfo info;
+  Chip chip;              // It has the cores that the pass should use.
+  uint64_t keptOuter;     // This is the product of the kept axes before the pass's own.
+  uint64_t reducedOuter;  // This is the product of the reduced ones.
+  uint32_t stripCapacity;
+  bool splitsTasks;    // Several cores may share a task.
+  uint32_t tileBytes;  // A larger tile is of no use.
 };
 
-// The fewest items of `length` elements that make a multiple of `unit`, which is a power of two.
-inline uint64_t ItemsToAlign(uint64_t length, uint64_t unit) { return unit / std::min(unit, length & (~length + 1)); }
+// The fewest elements that are whole blocks both as they are stored and as lanes.
+inline uint32_t AlignmentOf(ElementInfo info) { return kBlockBytes / ScalarMin(info.bytes, info.LaneBytes()); }
 
-// Completes a pass of which the strategy and the shape are set.
-void SizePass(const PassSetting& setting, ReducePass* pass);
+// Whether the unified buffer has room to transpose rows of a whole repeat of 64-bit keys, and for the prefilter.
+inline bool IsRoomy(const Chip& chip) { return UsableUbBytes(chip) >= 96 * 1024; }
 
+constexpr uint32_t kShortBurstBytes = 256;  // Below this, the least cost of a burst outweighs its bytes.
+
+// The most elements in a strip for which the buffers of both methods by strips always fit.
+uint32_t StripCapacity(ElementInfo info, const Chip& chip);
+
+// Completes a pass whose method and shape are set.
+ReducePass WithTiles(const PassSetting& setting, const ReducePass& pass);
+
+}  // namespace reduce
 }  // namespace ascend_reduce

@@ -1,165 +1,152 @@
-// Finds the winner of each column of a tile: first the best key, then the best mark among the lanes that hold it.
+// Finds the winner of each column of a tile that has several positions of the axis. It finds the best key first, and
+// then the best packed index among the lanes that have that key.
 //
-// A lane's mark is its step, shifted, plus the byte offset of its key. Within a column marks rise with the position on
-// the axis, so they settle ties, and the winning mark says both where the value lies and what its index is.
+//   packed index = (the lane's step << stepShift) + the byte offset of its key in the tile
+//
+// Within a column, packed indices rise with the position on the axis, so they decide ties. The winning one tells both
+// where the value lies in the tile and what its position is.
 #pragma once
 
 #include "../keys.h"
+#include "../pass_context.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// dst = `rows` copies of the first `width` lanes of `row`. Sync: finished on return.
-template <class Key>
-__aicore__ inline void RepeatRow(const LocalTensor<Key>& dst, const LocalTensor<Key>& row, uint32_t rows,
-                                 uint32_t width) {
-  const auto pitch = static_cast<uint16_t>(width / kBlockLanes<Key>);
-  AscendC::SetMaskCount();
-  AscendC::SetVectorMask<Key, AscendC::MaskMode::COUNTER>(0, width);
-  AscendC::Copy<Key, false>(dst, row, AscendC::MASK_PLACEHOLDER, static_cast<uint8_t>(rows),
-                            AscendC::CopyRepeatParams(1, 1, pitch, 0));
-  AscendC::SetMaskNorm();
-  AscendC::ResetMask();
-  AscendC::PipeBarrier<PIPE_V>();
-}
-
-// Sync: everything is finished on return. Lanes that pad a row hold garbage, which stays in its own column.
-template <class Key, uint32_t kPlanes>
+// The lanes that pad a row are uninitialized, and stay in columns of their own.
+template <class T>
 class ColumnArgReduce {
  public:
-  __aicore__ ColumnArgReduce(const ArgPass& pass, SearchMode goal, bool hasNan, const Buffers& buffers)
-      : pass_(pass),
-        goal_(goal),
-        hasNan_(hasNan),
-        buffers_(buffers),
-        outputLanes_(RoundUp(pass.slabs * pass.columns, kBlockLanes<Key>)),
-        keys_{buffers.Get<Key>(kArgFoldedKeys), pass.foldedLanes},
-        marks_(buffers.Get<int32_t>(kArgFoldedMarks)),
-        work_(buffers.Get<int32_t>(kArgWork)) {}
+  using Key = KeyOf<T>;
 
-  // Once a pass, and best while the first tile is on its way.
-  __aicore__ void BuildTables() const {
-    if (pass_.wrapRows > 1) Iota(buffers_.Get<int32_t>(kArgWrapTable), pass_.rows * pass_.rowPitch, sizeof(Key));
-    if (pass_.gatherRows > 1) BuildGatherTable();
+  struct Winners {
+    Planes<Key> keys;
+    Ints packedIndices;
+  };
+
+  __aicore__ explicit ColumnArgReduce(const PassContext& context)
+      : pass_(context.pass),
+        tiling_(context.pass.columns),
+        mode_(context.mode),
+        outputLanes_(RoundUp(pass_.taskOuter * pass_.taskInner, kBlockLanes<Key>)),
+        laneOffsets_(Allocate<int32_t>(context.pipe, tiling_.reduce.laneOffsets)),
+        gatherOffsets_(Allocate<int32_t>(context.pipe, tiling_.reduce.gatherOffsets)) {}
+
+  // Call it once, and best while the first tile is on its way.
+  __aicore__ void BuildTables(Scratch scratch) const {
+    if (tiling_.alignedRows > 1) Iota(laneOffsets_, pass_.outerPitch, sizeof(Key));
+    if (tiling_.gatheredRows > 1) BuildGatherOffsets(scratch);
   }
 
-  // The winning mark of each output, slab by slab. `steps` is lost; without `raced` all steps are 0 and it is not read.
-  __aicore__ const Positions& Run(const Planes<Key>& keys, const Positions& steps, bool raced) const {
-    if (pass_.wrapRows == 1) {
-      GatherAndFold(keys, steps, raced);
-      return marks_;
-    }
-    const Positions offsets = buffers_.Get<int32_t>(kArgWrapTable);
-    if (raced) AddTo(steps, offsets, pass_.rows * pass_.rowPitch);
-    FoldRows(keys, raced ? steps : offsets, pass_.wrapRows, pass_.gatherRows * pass_.rowPitch);
-    if (pass_.gatherRows > 1) GatherAndFold(keys_, marks_, true);
-    return marks_;
+  // The winners of all outputs, in scratch. `steps` has each lane's step, shifted, and it overwrites them. Without
+  // `hasSteps` all steps are 0.
+  __aicore__ Winners Run(const Planes<Key>& keys, const Ints& steps, bool hasSteps, Scratch& scratch) const {
+    if (tiling_.alignedRows == 1) return GatherAndReduce({keys, steps}, hasSteps, scratch);
+    if (hasSteps) AddLanes(steps, steps, laneOffsets_, pass_.outerPitch);
+    const Winners winners = ReduceColumns({keys, hasSteps ? steps : laneOffsets_}, tiling_.alignedRows,
+                                          tiling_.gatheredRows * tiling_.positionPitch, scratch);
+    return tiling_.gatheredRows > 1 ? GatherAndReduce(winners, true, scratch) : winners;
   }
 
-  // After Run: the best key of each output.
-  __aicore__ const LocalTensor<Key>& BestKeys() const { return keys_.low; }
-
-  // The axis positions, within `part`, of the first `count` winners. Their marks are left as offsets in the tile.
-  __aicore__ void Locate(const Positions& positions, const Part& part, uint32_t count) const {
-    const Positions steps = buffers_.Get<int32_t>(kArgSpare);
+  // Gives the positions, within `part`, of the first `count` winners. It leaves only the offsets in `packedIndices`.
+  __aicore__ void Unpack(const Ints& positions, const Ints& packedIndices, const Part& part, uint32_t count,
+                         Scratch scratch) const {
+    const Ints steps = scratch.Take<int32_t>(count);
     if (part.steps > 1) {
-      ShiftDown(steps, marks_, pass_.stepShift, count);
-      ShiftUp(work_, steps, pass_.stepShift, count);
-      Difference(marks_, marks_, work_, count);
+      ShiftDown(steps, packedIndices, tiling_.stepShift, count);
+      AddMultiple(packedIndices, packedIndices, steps, -(1 << tiling_.stepShift), count, scratch);
     }
-    if (pass_.slabs > 1) Difference(positions, marks_, buffers_.Get<int32_t>(kArgGatherTable), count);
-    Quotients(positions, pass_.slabs > 1 ? positions : marks_, pass_.rowPitch * sizeof(Key), count, As<float>(work_));
+    if (pass_.taskOuter > 1) SubtractLanes(positions, packedIndices, gatherOffsets_, count);
+    DivideBy(positions, pass_.taskOuter > 1 ? positions : packedIndices, tiling_.positionPitch * sizeof(Key), count);
     if (part.steps > 1) {
-      StepsToStarts(steps, count, pass_.rows, pass_.length - pass_.rows - part.origin);
-      AddTo(positions, steps, count);
+      StepsToStarts(steps, count, pass_.stepLength, pass_.length - pass_.stepLength - part.origin);
+      AddLanes(positions, positions, steps, count);
     }
   }
 
  private:
-  // Entry (row, output) = the offset of that output's key in that row. Lanes past the last output repeat it.
-  __aicore__ void BuildGatherTable() const {
-    const Positions table = buffers_.Get<int32_t>(kArgGatherTable);
-    const auto lanes = static_cast<int32_t>(outputLanes_);
-    const auto lastOffset =
-        static_cast<int32_t>(((pass_.slabs - 1) * pass_.slabPitch + pass_.columns - 1) * sizeof(Key));
-    const bool oneColumn = pass_.columns == 1;
-    Iota(table, outputLanes_, static_cast<int32_t>((oneColumn ? pass_.slabPitch : 1) * sizeof(Key)));
-    if (pass_.slabs > 1 && !oneColumn) {
-      Quotients(marks_, table, pass_.columns * sizeof(Key), outputLanes_, As<float>(work_));
-      AscendC::Muls(marks_, marks_, static_cast<int32_t>((pass_.slabPitch - pass_.columns) * sizeof(Key)), lanes);
-      AscendC::PipeBarrier<PIPE_V>();
-      AddTo(table, marks_, outputLanes_);
+  static constexpr uint32_t kPlanes = kInfo<T>.Planes();
+
+  // Entry (row, output) is the offset of that output's key in that row. The lanes past the last output repeat it.
+  __aicore__ void BuildGatherOffsets(Scratch scratch) const {
+    const uint32_t columns = pass_.taskInner;
+    Iota(gatherOffsets_, outputLanes_, (columns == 1 ? pass_.outerPitch : 1) * sizeof(Key));
+    if (pass_.taskOuter > 1 && columns > 1) {
+      const Ints outer = scratch.Take<int32_t>(outputLanes_);
+      DivideBy(outer, gatherOffsets_, columns * sizeof(Key), outputLanes_);
+      AddMultiple(gatherOffsets_, gatherOffsets_, outer, (pass_.outerPitch - columns) * sizeof(Key), outputLanes_,
+                  scratch);
     }
-    AscendC::Mins(table, table, lastOffset, lanes);
-    AscendC::PipeBarrier<PIPE_V>();
-    ExtendTable(table, outputLanes_, pass_.gatherRows * outputLanes_, pass_.rowPitch * sizeof(Key));
+    LimitTo(gatherOffsets_, gatherOffsets_, ((pass_.taskOuter - 1) * pass_.outerPitch + columns - 1) * sizeof(Key),
+            outputLanes_);
+    ExtendTable(gatherOffsets_, outputLanes_, tiling_.gatheredRows * outputLanes_, tiling_.positionPitch * sizeof(Key));
   }
 
-  // Brings rows that do not start on blocks, or belong to several slabs, into [rows, outputs], and folds them.
-  // `marks` lacks the offsets unless a fold came before.
-  __aicore__ void GatherAndFold(const Planes<Key>& keys, const Positions& marks, bool marked) const {
-    const Positions table = buffers_.Get<int32_t>(kArgGatherTable);
-    const Positions gatheredMarks = buffers_.Get<int32_t>(kArgOffsets);
-    const uint32_t count = pass_.gatherRows * outputLanes_;
-    const Planes<Key> gathered{buffers_.Get<Key>(kArgGathered), RoundUp(count, kRepeatLanes<Key>)};
-    for (uint32_t plane = 0; plane < kPlanes; ++plane) GatherLanes(gathered[plane], keys[plane], table, count);
-    if (marked) {
-      if constexpr (sizeof(Key) == 2) ShiftUp(work_, table, 1, count);
-      GatherLanes(gatheredMarks, marks, sizeof(Key) == 2 ? work_ : table, count);
+  // Rearranges rows that do not start on blocks, or belong to several outer positions, into [rows, outputs], and
+  // reduces them. The packed indices of `src` still lack their offsets, unless aligned rows have been reduced.
+  __aicore__ Winners GatherAndReduce(const Winners& src, bool hasIndices, Scratch& scratch) const {
+    const uint32_t count = tiling_.gatheredRows * outputLanes_;
+    const Winners gathered{scratch.TakePlanes<Key>(kPlanes, count),
+                           hasIndices ? scratch.Take<int32_t>(count) : gatherOffsets_};
+    for (uint32_t plane = 0; plane < kPlanes; ++plane)
+      GatherLanes(gathered.keys[plane], src.keys[plane], gatherOffsets_, count);
+    if (hasIndices) {
+      const Ints wordOffsets = sizeof(Key) == 2 ? As<int32_t>(scratch.Rest()) : gatherOffsets_;
+      if constexpr (sizeof(Key) == 2) ShiftUp(wordOffsets, gatherOffsets_, 1, count);
+      GatherLanes(gathered.packedIndices, src.packedIndices, wordOffsets, count);
     }
-    AscendC::PipeBarrier<PIPE_V>();
-    if (marked && pass_.wrapRows == 1) AddTo(gatheredMarks, table, count);
-    FoldRows(gathered, marked ? gatheredMarks : table, pass_.gatherRows, outputLanes_);
+    PipeBarrier<PIPE_V>();
+    if (hasIndices && tiling_.alignedRows == 1)
+      AddLanes(gathered.packedIndices, gathered.packedIndices, gatherOffsets_, count);
+    return ReduceColumns(gathered, tiling_.gatheredRows, outputLanes_, scratch);
   }
 
-  // Folds [rows, width] into keys_ and marks_. `width` is whole blocks.
-  __aicore__ void FoldRows(const Planes<Key>& keys, const Positions& marks, uint32_t rows, uint32_t width) const {
-    const uint32_t count = rows * width;
-    const Bytes hits = buffers_.Mask(0);
-    const Bytes other = buffers_.Mask(1);
-    FoldPlane(keys_[kPlanes - 1], keys[kPlanes - 1], goal_.max, rows, width);
-    MatchRows(hits, keys[kPlanes - 1], keys_[kPlanes - 1], rows, width);
-    if (hasNan_) CompareLanes(other, keys[0], keys[0], AscendC::CMPMODE::EQ, count);
-    AscendC::PipeBarrier<PIPE_V>();
-    if (hasNan_) AddMissing(hits, other, count);  // a NaN makes the best key NaN, which equals nothing
+  // Reduces [rows, width] to one row, in scratch. `width` is whole blocks.
+  __aicore__ Winners ReduceColumns(const Winners& src, uint32_t rows, uint32_t width, Scratch& resultScratch) const {
+    const ReduceShape shape{1, rows * width, width};
+    const Winners best{resultScratch.TakePlanes<Key>(kPlanes, width), resultScratch.Take<int32_t>(width)};
+    Scratch scratch = resultScratch;
+    const Bytes matches = scratch.TakeMask(shape.length);
+    const Bytes other = scratch.TakeMask(shape.length);
+    const LocalTensor<Key> highest = src.keys[kPlanes - 1];
+    ReduceStrided<Key>(mode_.keys, {best.keys[kPlanes - 1], 0}, {highest, 0}, shape, scratch);
+    MarkEqualToBest(matches, highest, best.keys[kPlanes - 1], shape, scratch);
+    if constexpr (KeysMayBeNan(kInfo<T>)) CompareLanes(other, highest, CMPMODE::EQ, highest, shape.length);
+    PipeBarrier<PIPE_V>();
+    // A NaN makes the best key NaN, which equals nothing, so the NaNs themselves are the matches.
+    if constexpr (KeysMayBeNan(kInfo<T>)) OrNotMask(matches, other, shape.length);
     if constexpr (kPlanes == 2) {
-      FoldHits(keys_[0], keys[0], goal_.max, EitherPicker<Key>(goal_.max).Worst(), rows, width);
-      MatchRows(other, keys[0], keys_[0], rows, width);
-      AscendC::PipeBarrier<PIPE_V>();
-      Intersect(hits, other, count);
+      ReduceMatches(mode_.keys, best.keys[0], src.keys[0], matches, shape, scratch);
+      MarkEqualToBest(other, src.keys[0], best.keys[0], shape, scratch);
+      PipeBarrier<PIPE_V>();
+      AndMask(matches, other, shape.length);
     }
-    FoldHits(marks_, marks, goal_.last, goal_.last ? -1 : static_cast<int32_t>(kArgMarkLimit), rows, width);
+    ReduceMatches(mode_.positions, best.packedIndices, src.packedIndices, matches, shape, scratch);
+    return best;
   }
 
-  template <class Lane>
-  __aicore__ void FoldPlane(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, bool max, uint32_t rows,
-                            uint32_t width) const {
-    ReduceStrided(EitherPicker<Lane>(max), {dst, width}, {src, rows * width}, {1, rows * width, width},
-                  buffers_.Get<Lane>(kArgSpare));
+  // Reduces only the lanes that are marked in `matches`.
+  __aicore__ static void ReduceMatches(Order order, const Ints& dst, const Ints& src, const Bytes& matches,
+                                       const ReduceShape& shape, Scratch scratch) {
+    const Ints matching = scratch.Take<int32_t>(shape.length);
+    SelectOrBits(matching, matches, src, order.Identity<int32_t>(), shape.length);
+    PipeBarrier<PIPE_V>();
+    ReduceStrided<int32_t>(order, {dst, 0}, {matching, 0}, shape, scratch);
   }
 
-  // Folds the lanes in mask 0, with `loser` standing in for the others.
-  __aicore__ void FoldHits(const Positions& dst, const Positions& src, bool max, int32_t loser, uint32_t rows,
-                           uint32_t width) const {
-    ChooseOr(work_, buffers_.Mask(0), src, loser, rows * width);
-    AscendC::PipeBarrier<PIPE_V>();
-    FoldPlane(dst, work_, max, rows, width);
-  }
-
-  // The lanes that equal their column's `best`. Sync: the mask is not finished on return.
-  __aicore__ void MatchRows(const Bytes& mask, const LocalTensor<Key>& keys, const LocalTensor<Key>& best,
-                            uint32_t rows, uint32_t width) const {
-    RepeatRow(As<Key>(work_), best, rows, width);
-    CompareLanes(mask, keys, As<Key>(work_), AscendC::CMPMODE::EQ, rows * width);
+  // Marks the lanes that equal the best key of their column. Sync: no barrier follows.
+  __aicore__ static void MarkEqualToBest(const Bytes& mask, const LocalTensor<Key>& keys, const LocalTensor<Key>& best,
+                                         const ReduceShape& shape, Scratch scratch) {
+    const LocalTensor<Key> repeated = scratch.Take<Key>(shape.length);
+    BroadcastRow(repeated, best, shape.length / shape.width, shape.width);
+    CompareLanes(mask, keys, CMPMODE::EQ, repeated, shape.length);
   }
 
   const ArgPass& pass_;
-  SearchMode goal_;
-  bool hasNan_;
-  const Buffers& buffers_;
+  const ColumnsTiling& tiling_;
+  SearchMode mode_;
   uint32_t outputLanes_;
-  Planes<Key> keys_;
-  Positions marks_;
-  Positions work_;
+  Ints laneOffsets_;
+  Ints gatherOffsets_;
 };
 
 }  // namespace ascend_reduce::kernel::arg

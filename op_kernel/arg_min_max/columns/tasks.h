@@ -1,88 +1,81 @@
-// The tasks of a search by columns, and the loading of their tiles. A task is some slabs, some columns and one part of
-// the axis.
+// The tasks of a search by columns, and the loading of their tiles.
 #pragma once
 
 #include "../pass_context.h"
 
 namespace ascend_reduce::kernel::arg {
 
+// Some outer positions, one part of the axis, and some inner positions, which are called columns.
 struct ColumnTask {
-  uint64_t slab;
-  uint64_t column;
-  uint32_t slabs;
+  uint64_t firstOuter;
+  uint64_t firstColumn;
+  uint32_t outer;
   uint32_t columns;
   Part part;
   uint64_t firstOutput;
 };
 
-__aicore__ inline uint64_t ColumnTaskCount(const ArgPass& pass) {
-  return CeilDiv(pass.outer, pass.slabs) * pass.parts * CeilDiv(pass.inner, pass.columns);
-}
-
 __aicore__ inline ColumnTask ColumnTaskAt(const ArgPass& pass, uint64_t task) {
-  const uint64_t across = CeilDiv(pass.inner, pass.columns);
-  const uint64_t column = task % across * pass.columns;
-  const uint64_t part = task / across % pass.parts;
-  const uint64_t slab = task / across / pass.parts * pass.slabs;
-  return {slab,
+  const uint64_t innerPieces = CeilDiv(pass.inner, pass.taskInner);
+  const uint64_t column = task % innerPieces * pass.taskInner;
+  const uint64_t part = task / innerPieces % pass.parts;
+  const uint64_t outer = task / innerPieces / pass.parts * pass.taskOuter;
+  return {outer,
           column,
-          static_cast<uint32_t>(ScalarMin(pass.outer - slab, pass.slabs)),
-          static_cast<uint32_t>(ScalarMin(pass.inner - column, pass.columns)),
+          static_cast<uint32_t>(ScalarMin(pass.outer - outer, pass.taskOuter)),
+          static_cast<uint32_t>(ScalarMin(pass.inner - column, pass.taskInner)),
           PartOf(pass, part),
-          (slab * pass.parts + part) * pass.inner + column};
+          (outer * pass.parts + part) * pass.inner + column};
 }
 
-// Loads the steps of some tasks in order. It is kept one tile ahead, because the scalar pipe can run only a few
+// Loads the steps of some tasks in order. It stays one load ahead, because the scalar pipe can run only a few
 // instructions ahead of the vector pipe.
 class ColumnLoader {
  public:
-  __aicore__ ColumnLoader(const PassContext& sweep, uint32_t elementBytes)
-      : sweep_(sweep), pass_(sweep.pass), bytes_(elementBytes) {}
+  __aicore__ ColumnLoader(const PassContext& context, uint32_t elementBytes)
+      : context_(context), pass_(context.pass), bytes_(elementBytes) {}
 
-  // Goes on with `steps` of `task`, and then with all of the `later` tasks. Drops the tile that is on its way, if any.
-  __aicore__ void Start(const ColumnTask& task, const Range& steps, const Range& later) {
-    if (ahead_) sweep_.Drop();
-    task_ = task;
-    steps_ = steps;
-    tasks_ = later;
+  // Drops whatever is on its way, and goes on with the first step of `tasks`.
+  __aicore__ void Start(const Range& tasks) {
+    context_.input.Discard();
+    tasks_ = tasks;
+    steps_ = {0, 0};
     LoadNext();
   }
 
-  __aicore__ void Start(const Range& tasks) { Start({}, {0, 0}, tasks); }
-
-  // Sync: the caller ends the tile's use.
+  // Sync: the caller ends the slot's consumption.
   __aicore__ Bytes Next() {
     LoadNext();
-    return sweep_.input.BeginConsume();
+    return context_.input.BeginConsume();
   }
 
  private:
-  // Several slabs always have all their columns, with no gap between rows. Only steps of one row share a slot.
+  // A task of several outer positions has all their columns, with no gaps. Only steps of one position share a load.
   __aicore__ void LoadNext() {
-    ahead_ = steps_.begin < steps_.end || tasks_.begin < tasks_.end;
-    if (!ahead_) return;
-    if (steps_.begin == steps_.end) {
+    if (steps_.IsEmpty()) {
+      if (tasks_.IsEmpty()) return;
       task_ = ColumnTaskAt(pass_, tasks_.begin++);
       steps_ = {0, task_.part.steps};
     }
-    const auto steps = static_cast<uint32_t>(ScalarMin(steps_.end - steps_.begin, pass_.tileChunks));
-    const uint64_t row = task_.slab * pass_.length + StepStart(pass_, task_.part.firstStep + steps_.begin);
-    const uint64_t rowBytes = pass_.inner * bytes_;
-    const uint32_t pitch = (pass_.rows > 1 ? pass_.rowPitch : pass_.tileLanes) * bytes_;
-    const Runs runs = pass_.slabs > 1 ? Runs{task_.slabs, pass_.rows * pass_.columns * bytes_, pass_.length * rowBytes,
-                                             pass_.slabPitch * bytes_}
-                                      : Runs{steps * pass_.rows, task_.columns * bytes_, rowBytes, pitch};
-    sweep_.Load(row * rowBytes + task_.column * bytes_, runs);
+    const uint32_t steps = ScalarMin(steps_.end - steps_.begin, pass_.columns.stepsPerLoad);
+    const uint64_t position = task_.firstOuter * pass_.length + StepStart(pass_, task_.part.firstStep + steps_.begin);
+    const uint64_t positionBytes = pass_.inner * bytes_;
+    const uint32_t pitch = pass_.stepLength > 1 ? pass_.columns.positionPitch : pass_.tileLanes;
+    Bursts bursts{steps * pass_.stepLength, task_.columns * bytes_, positionBytes, pitch * bytes_};
+    if (pass_.taskOuter > 1) {
+      bursts = {task_.outer, pass_.stepLength * pass_.taskInner * bytes_, pass_.length * positionBytes,
+                pass_.outerPitch * bytes_};
+    }
+    context_.input.Load(context_.source + position * positionBytes + task_.firstColumn * bytes_, bursts);
     steps_.begin += steps;
   }
 
-  const PassContext& sweep_;
+  const PassContext& context_;
   const ArgPass& pass_;
   uint32_t bytes_;
   Range tasks_{};
   ColumnTask task_{};
   Range steps_{};
-  bool ahead_ = false;
 };
 
 }  // namespace ascend_reduce::kernel::arg

@@ -1,103 +1,114 @@
-// The last axis, for long rows. One pass of plain Max or Min lists the best key of each chunk. The list's winner names
-// the chunk that holds the row's, and only that chunk is read again and searched.
+// The search of the last axis for rows that are too long for a tile. One pass of plain Max or Min lists the best key of
+// each chunk. The winner of that list names the chunk that holds the row's winner, and only that chunk is read again.
 #pragma once
 
 #include "whole_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// A task is some rows, or one part of one row.
+// A task is some rows, or one part of one row. If several cores list the chunks of a row, each has only one task, and
+// `globalLists` in the workspace brings their lists together.
 template <class T>
 class LongRowSearch {
  public:
-  __aicore__ explicit LongRowSearch(const PassContext& sweep)
-      : sweep_(sweep), pass_(sweep.pass), tiles_(sweep), list_(sweep.buffers.Get<Key>(kArgChunkBest)) {}
+  __aicore__ LongRowSearch(const PassContext& context, GM_ADDR globalLists)
+      : context_(context),
+        pass_(context.pass),
+        globalLists_(globalLists),
+        tiles_(context),
+        lists_(Allocate<Key>(context.pipe, pass_.rows.lists)) {}
 
   __aicore__ void Run() {
-    const Range tasks = OwnTasks(pass_, CeilDiv(pass_.outer, pass_.slabs) * pass_.parts);
+    const Range tasks = context_.OwnTasks();
     for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
-      const uint64_t row = task / pass_.parts * pass_.slabs;
-      const uint32_t rows = RowsFrom(pass_, row);
+      const uint64_t row = task / pass_.parts * pass_.taskOuter;
       const Part part = PartOf(pass_, task % pass_.parts);
-      const uint64_t listOffset = (row * CeilDiv(pass_.length, pass_.rows) + part.firstStep) * sizeof(Key);
-      const Runs listRun = Contiguous(part.steps * sizeof(Key));
-      sweep_.results.Reclaim();
-      if (pass_.method == kArgSearchLists) {
-        CopyIn(As<uint8_t>(list_), sweep_.workspace + listOffset, listRun);
-        tiles_.Finder().BuildTables(pass_.rows);
+      const uint64_t listOffset = (row * pass_.Steps() + part.firstStep) * sizeof(Key);
+      if (pass_.method == ArgMethod::kSearchChunks) {
+        CopyIn(As<uint8_t>(lists_), globalLists_ + listOffset, Contiguous(part.steps * sizeof(Key)));
+        tiles_.BuildTables();
         SYNC_PIPES(MTE2_V);
       } else {
-        ListChunks(row, rows, part, pass_.method == kArgLongRows && task == tasks.begin);
+        ListChunks(row, part, pass_.method == ArgMethod::kLongRows && task == tasks.begin, context_.scratch);
       }
-      if (pass_.method == kArgWriteLists) {
+      if (pass_.method == ArgMethod::kListChunks) {
         SYNC_PIPES(V_MTE3);
-        CopyOut(sweep_.workspace + listOffset, As<uint8_t>(list_), listRun);
+        CopyOut(globalLists_ + listOffset, As<uint8_t>(lists_), Contiguous(part.steps * sizeof(Key)));
       } else {
-        LoadBestChunks(row, rows, part);
-        tiles_.Search(sweep_.input.BeginConsume(), rows);
-        sweep_.input.EndConsume();
-        WriteWinners(sweep_, tiles_, rows, row * pass_.parts + task % pass_.parts);
+        SearchBestChunks(row, part, row * pass_.parts + task % pass_.parts, context_.scratch);
       }
     }
   }
 
  private:
-  using Key = typename Keys<T>::Key;
+  using Key = KeyOf<T>;
   static constexpr uint32_t kBytes = sizeof(T);
   static constexpr uint32_t kLanes = kRepeatLanes<Key>;
 
   __aicore__ static uint32_t ListPitch(const Part& part) { return RoundUp(part.steps, kBlockLanes<Key>); }
 
-  // Wraps each chunk onto one repeat, and lists the best key of each. The last chunk of a row may be short; the worst
-  // key fills it up, which is safe because the chunk also holds a real key, and that is no worse.
-  __aicore__ void ListChunks(uint64_t firstRow, uint32_t rows, const Part& part, bool buildsTables) {
-    const EitherPicker<Key> picker(sweep_.goal.max);
-    const uint32_t chunk = pass_.rows;
-    const Rows<Key> table{sweep_.buffers.Get<Key>(kArgChunkRepeats), ListPitch(part) * kLanes};
+  // Reduces each chunk to one repeat, and then each such repeat to one key. The last chunk of a row may be short. The
+  // identity fills it up, which is safe because the chunk also has a real key that is no worse.
+  __aicore__ void ListChunks(uint64_t firstRow, const Part& part, bool buildsTables, Scratch scratch) {
+    const Order order = context_.mode.keys;
+    const uint32_t rows = TaskRows(pass_, firstRow);
+    const uint32_t perLoad = pass_.rows.chunksPerLoad;
     const uint32_t entries = (rows - 1) * ListPitch(part) + part.steps;
-    FillBits(table.data, picker.Worst(), entries * kLanes);
+    const Rows<Key> repeats{scratch.Take<Key>(entries * kLanes), kLanes};
+    FillBits(repeats.data, order.Identity<Key>(), entries * kLanes);
     for (uint32_t row = 0; row < rows; ++row) {
-      for (uint32_t step = 0; step < part.steps; step += pass_.tileChunks) {
-        const uint64_t position = (part.firstStep + step) * chunk;
-        const auto count = static_cast<uint32_t>(
-            ScalarMin(pass_.length - position, ScalarMin(part.steps - step, pass_.tileChunks) * chunk));
-        sweep_.Load(((firstRow + row) * pass_.length + position) * kBytes, Contiguous(count * kBytes));
-        if (buildsTables && row == 0 && step == 0) tiles_.Finder().BuildTables(pass_.rows);
-        WrapChunks(table.Row(row)[step * kLanes], tiles_.KeysOf(sweep_.input.BeginConsume(), count), count);
-        sweep_.input.EndConsume();
+      for (uint32_t step = 0; step < part.steps; step += perLoad) {
+        const uint64_t position = (part.firstStep + step) * pass_.stepLength;
+        const uint32_t count =
+            ScalarMin(pass_.length - position, ScalarMin(part.steps - step, perLoad) * pass_.stepLength);
+        context_.input.Load(context_.source + ((firstRow + row) * pass_.length + position) * kBytes,
+                            Contiguous(count * kBytes));
+        if (buildsTables && row == 0 && step == 0) tiles_.BuildTables();
+        AccumulateChunks(repeats.Row(row * ListPitch(part) + step), context_.input.BeginConsume(), count, scratch);
+        context_.input.EndConsume();
       }
     }
-    BestOfShortRows(list_, {table.data, kLanes}, entries, kLanes, picker.max, sweep_.buffers.Get<Key>(kArgSpare));
+    ReduceRows(order, lists_, repeats, entries, kLanes, scratch);
   }
 
-  // Wraps the chunks of `count` keys onto a repeat of `best` each. Sync: finished on return.
-  __aicore__ void WrapChunks(LocalTensor<Key> best, LocalTensor<Key> keys, uint32_t count) const {
-    const EitherPicker<Key> picker(sweep_.goal.max);
-    const AscendC::BinaryRepeatParams down(1, 1, 1, 0, kRepeatBlocks, 0);
-    for (; count > pass_.rows; count -= pass_.rows, keys = keys[pass_.rows], best = best[kLanes]) {
-      picker.Repeats(best, keys, best, kLanes, pass_.rows / kLanes, down);
+  // Accumulates each chunk of `count` elements into its own repeat of `best`.
+  __aicore__ void AccumulateChunks(LocalTensor<Key> best, const Bytes& elements, uint32_t count,
+                                   Scratch scratch) const {
+    const Order order = context_.mode.keys;
+    const uint32_t chunk = pass_.stepLength;
+    LocalTensor<Key> keys = tiles_.KeysOf(elements, count, scratch);
+    for (; count > chunk; count -= chunk, keys = keys[chunk], best = best[kLanes]) {
+      CombineByRepeat<Key>(order, {best, 0}, {keys, kLanes}, {best, 0}, chunk / kLanes, kLanes);
     }
-    Accumulate(picker, {best, 0}, {keys, 0}, {1, count, kLanes});
+    AccumulateSlices<Key>(order, {best, 0}, {keys, 0}, {1, count, kLanes});
   }
 
-  __aicore__ void LoadBestChunks(uint64_t firstRow, uint32_t rows, const Part& part) {
-    const Positions starts = sweep_.buffers.Get<int32_t>(kArgChunkStarts);
-    tiles_.Finder().Find(starts, {list_, ListPitch(part)}, rows, part.steps);
-    StepsToStarts(starts, rows, pass_.rows, pass_.length - pass_.rows - part.origin);
-    const Bytes slot = sweep_.input.BeginProduce();
+  __aicore__ void SearchBestChunks(uint64_t firstRow, const Part& part, uint64_t firstOutput, Scratch scratch) {
+    const uint32_t rows = TaskRows(pass_, firstRow);
+    const Ints starts = scratch.Take<int32_t>(rows);
+    const Ints positions = scratch.Take<int32_t>(RoundUpToOdd(rows, kStrips));
+    tiles_.ArgMax().Find(starts, As<Key>(positions), {lists_, ListPitch(part)}, rows, part.steps, scratch);
+    StepsToStarts(starts, rows, pass_.stepLength, pass_.length - pass_.stepLength - part.origin);
+    const Bytes slot = context_.input.BeginProduce();
     SYNC_PIPES(V_S);
     for (uint32_t row = 0; row < rows; ++row) {
       const uint64_t position = (firstRow + row) * pass_.length + part.origin + starts.GetValue(row);
-      CopyIn(slot[row * pass_.slabPitch * kBytes], sweep_.source + position * kBytes, Contiguous(pass_.rows * kBytes));
+      CopyIn(slot[row * pass_.outerPitch * kBytes], context_.source + position * kBytes,
+             Contiguous(pass_.stepLength * kBytes));
     }
-    sweep_.input.EndProduce();
+    context_.input.EndProduce();
     SYNC_PIPES(S_V);
+    tiles_.Search(positions, context_.input.BeginConsume(), rows, scratch);
+    context_.input.EndConsume();
+    AddLanes(positions, positions, starts, rows);
+    context_.output.Write(positions, firstOutput, rows, scratch);
   }
 
-  const PassContext& sweep_;
+  const PassContext& context_;
   const ArgPass& pass_;
-  ExactTiles<T> tiles_;
-  LocalTensor<Key> list_;
+  GM_ADDR globalLists_;
+  ExactRowTiles<T> tiles_;
+  LocalTensor<Key> lists_;
 };
 
 }  // namespace ascend_reduce::kernel::arg

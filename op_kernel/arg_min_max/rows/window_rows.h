@@ -1,148 +1,170 @@
-// The last axis, for rows of float keys that span many repeats but fit a tile. One pass over the tile lists the best
-// key of each group of one repeat. The list's winner names the window of the row that holds the row's, and Gatherb
-// lifts that out. The windows of several tiles are then searched together.
+// The search of the last axis for rows of float keys that span many repeats, but fit a tile.
+//
+// A *window* is one repeat of a row's keys. One pass over the tile lists the best key of each window. The winner of
+// that list names the window that holds the row's winner, and Gatherb copies that window out. A task is several tiles,
+// whose windows are then searched together.
+//
+//   row:  [ window 0 ][ window 1 ][ window 2 ]     list:  4 9 7     ->  keep window 1
+//
+// Windows start on blocks, so the last window of a row may include the padding after the row. The padding has the worst
+// key and comes last, so it is never the first winner. The planner does not use windows for rows with padding if the
+// last winner is wanted.
 #pragma once
 
 #include "whole_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
-// A task is the rows whose windows are searched together.
-//
-// Windows start on blocks, so the last window of a row may include the padding after the row. The padding has the
-// worst key and comes last, so it is never the first winner. The planner keeps rows with padding away from here when
-// the last winner is wanted.
 template <class T, class Tiles>
 class WindowSearch {
  public:
-  __aicore__ explicit WindowSearch(const PassContext& sweep)
-      : sweep_(sweep),
-        pass_(sweep.pass),
-        buffers_(sweep.buffers),
-        tiles_(sweep),
+  __aicore__ explicit WindowSearch(const PassContext& context)
+      : context_(context),
+        pass_(context.pass),
+        tiles_(context),
         length_(static_cast<uint32_t>(pass_.length)),
-        pitch_(RoundUp(length_, ScalarMax(kBlockLanes<T>, kBlockLanes<Key> / Tiles::kStride))),
-        lists_{buffers_.Get<Key>(kArgChunkBest), RoundUp(pass_.partSteps, kBlockLanes<Key>)},
-        starts_(buffers_.Get<int32_t>(kArgChunkStarts)),
-        startBlocks_(buffers_.Get<int32_t>(kArgStartBlocks)),
-        blockSteps_(buffers_.Get<int32_t>(kArgBlockSteps)),
-        firstWindows_(buffers_.Get<int32_t>(kArgFirstWindows)),
-        windows_(buffers_.Get(kArgWindowRows)) {}
+        pitch_(WindowedRowPitch(kInfo<T>, length_)),
+        lists_{Allocate<float>(context.pipe, pass_.rows.lists), RoundUp(pass_.partSteps, kBlockWords)},
+        blockOffsets_(Allocate<int32_t>(context.pipe, pass_.rows.windows.blockOffsets)),
+        firstWindows_(Allocate<int32_t>(context.pipe, pass_.rows.windows.firstWindows)),
+        startBlocks_(Allocate<int32_t>(context.pipe, pass_.rows.windows.starts)),
+        windows_(Allocate(context.pipe, pass_.rows.windows.elements)) {}
 
-  // Returns the rows that this core leaves undone.
+  // Returns the rows that this core leaves undecided.
   __aicore__ Range Run() {
-    const Range own = OwnRows(pass_);
+    const Range own = OwnRows(context_);
+    const uint32_t perLoad = pass_.rows.rowsPerLoad;
     Load(own.begin, 0);
     BuildTables();
-    for (uint64_t first = own.begin; first < own.end; first += pass_.slabs) {
-      const uint32_t rows = RowsFrom(pass_, first);
-      const bool more = first + rows < own.end;
-      sweep_.results.Reclaim();
-      for (uint32_t done = 0; done < rows; done += pass_.tileChunks) {
-        if (done + pass_.tileChunks < rows) {
-          Load(first, done + pass_.tileChunks);
-        } else if (more) {
+    for (uint64_t first = own.begin; first < own.end; first += pass_.taskOuter) {
+      const uint32_t rows = TaskRows(pass_, first);
+      for (uint32_t done = 0; done < rows; done += perLoad) {
+        if (done + perLoad < rows) {
+          Load(first, done + perLoad);
+        } else if (first + rows < own.end) {
           Load(first + rows, 0);
         }
-        LiftWindows(sweep_.input.BeginConsume(), done, ScalarMin(rows - done, pass_.tileChunks));
-        sweep_.input.EndConsume();
+        KeepBestWindows(context_.input.BeginConsume(), done, ScalarMin(rows - done, perLoad), context_.scratch);
+        context_.input.EndConsume();
       }
-      if (!SearchWindows(rows)) {
-        if (more) sweep_.Drop();
-        return {first, own.end};
-      }
-      WriteWinners(sweep_, tiles_, rows, first);
+      if (!SearchWindows(first, rows, context_.scratch)) return {first, own.end};
     }
     return {0, 0};
   }
 
  private:
-  using Key = typename Tiles::Key;
   using Word = Conditional<sizeof(T) == 2, uint16_t, uint32_t>;
   static constexpr uint32_t kBytes = sizeof(T);
-  static constexpr uint32_t kWindowBytes = kRepeatLanes<Key> / Tiles::kStride * kBytes;
-  static constexpr uint32_t kWindowRepeats = (kWindowBytes + kRepeatBytes - 1) / kRepeatBytes;
+  static constexpr uint32_t kStride = SparseKeyStride(kInfo<T>);
+  static constexpr uint32_t kWindowBytes = kRepeatWords / kStride * kBytes;
+  static constexpr uint32_t kWindowRepeats = CeilDiv(kWindowBytes, kRepeatBytes);
 
-  // The chip pads with a word of at most 32 bits, which a 64-bit element holds twice. Such an element is not always
-  // the worst one, but it has the worst rounded key. If it ties with the row's best key, the exact search takes over.
+  // The chip pads with a word of at most 32 bits, which a 64-bit element holds twice. Such an element is not always the
+  // worst one, but it has the worst approximate key. If that ties with the row's best key, the exact pass takes over.
   __aicore__ Word PadWord() const {
-    constexpr Word kTopBit = Word{1} << (8 * sizeof(Word) - 1);
-    constexpr bool kIsUnsigned = kIsSame<T, uint16_t> || kIsSame<T, uint32_t> || kIsSame<T, uint64_t>;
-    const bool max = sweep_.goal.max;
-    if constexpr (kIsSame<T, float> || kIsSame<T, double> || kIsSame<T, bfloat16_t>) {
-      return static_cast<Word>(static_cast<uint32_t>(EitherPicker<float>(max).Worst()) >> (32 - 8 * sizeof(Word)));
-    } else {
-      return static_cast<Word>((max ? 0 : ~Word{0}) ^ (kIsUnsigned ? 0 : kTopBit));
-    }
+    const Order order = context_.mode.keys;
+    const uint32_t worst = kInfo<T>.IsInteger() ? order.Identity<int32_t>() : order.Identity<float>();
+    return static_cast<Word>((kInfo<T>.IsUnsigned() ? worst ^ INT32_MIN : worst) >> (32 - 8 * sizeof(Word)));
   }
 
+  // Loads the rows of the task at row `first` that follow `done` others.
   __aicore__ void Load(uint64_t first, uint32_t done) const {
-    const auto rows = static_cast<uint16_t>(ScalarMin(RowsFrom(pass_, first) - done, pass_.tileChunks));
+    const auto rows = static_cast<uint16_t>(ScalarMin(TaskRows(pass_, first) - done, pass_.rows.rowsPerLoad));
     const uint32_t rowBytes = length_ * kBytes;
-    const uint64_t offset = (first + done) * rowBytes;
-    if (pitch_ == length_) return sweep_.Load(offset, Contiguous(rows * rowBytes));
+    GM_ADDR src = context_.source + (first + done) * rowBytes;
+    if (pitch_ == length_) return context_.input.Load(src, Contiguous(rows * rowBytes));
     const auto padWords = static_cast<uint8_t>((RoundUp(rowBytes, kBlockBytes) - rowBytes) / sizeof(Word));
-    AscendC::GlobalTensor<Word> source;
-    source.SetGlobalBuffer(reinterpret_cast<__gm__ Word*>(sweep_.source + offset));
-    AscendC::DataCopyPad(As<Word>(sweep_.input.BeginProduce()), source,
-                         AscendC::DataCopyExtParams{rows, rowBytes, 0, (pitch_ - length_) / kBlockLanes<T>, 0},
-                         AscendC::DataCopyPadExtParams<Word>{true, 0, padWords, PadWord()});
-    sweep_.input.EndProduce();
+    GlobalTensor<Word> source;
+    source.SetGlobalBuffer(reinterpret_cast<__gm__ Word*>(src));
+    DataCopyPad(As<Word>(context_.input.BeginProduce()), source,
+                DataCopyExtParams{rows, rowBytes, 0, (pitch_ - length_) / kBlockLanes<T>, 0},
+                DataCopyPadExtParams<Word>{true, 0, padWords, PadWord()});
+    context_.input.EndProduce();
   }
 
-  // A window of half a repeat is filled up with its last block.
+  // A window of 16-bit elements is half a repeat, so its last block fills the rest.
   __aicore__ void BuildTables() {
-    Iota(blockSteps_, ScalarMax(pass_.slabs, kRepeatBlocks), kBlockBytes);
-    AscendC::Mins(firstWindows_, blockSteps_, int32_t{kWindowBytes - kBlockBytes}, kRepeatBlocks);
-    AscendC::PipeBarrier<PIPE_V>();
-    ExtendTable(firstWindows_, kRepeatBlocks, pass_.tileChunks * kRepeatBlocks, static_cast<int32_t>(pitch_ * kBytes));
-    tiles_.Finder().BuildTables(pass_.partSteps);
+    Iota(blockOffsets_, ScalarMax(pass_.taskOuter, kRepeatBlocks), kBlockBytes);
+    LimitTo(firstWindows_, blockOffsets_, kWindowBytes - kBlockBytes, kRepeatBlocks);
+    ExtendTable(firstWindows_, kRepeatBlocks, pass_.rows.rowsPerLoad * kRepeatBlocks, pitch_ * kBytes);
+    tiles_.BuildTables();
   }
 
-  // For the `rows` rows of a tile, which follow `done` others of their task. Sync: finished on return.
-  __aicore__ void LiftWindows(const Bytes& tile, uint32_t done, uint32_t rows) {
-    const Rows<Key> keys{tiles_.KeysOf(tile, (rows - 1) * pitch_ + length_), pitch_ * Tiles::kStride};
-    const Rows<Key> list = lists_.From(Tiles::kMayFail ? done * lists_.pitch : 0);
-    const Positions blocks = startBlocks_[done * kRepeatBlocks];
-    const Positions offsets = buffers_.Get<int32_t>(kArgWork);
-    BestOfGroups<Tiles::kStride>(list, keys, rows, length_ * Tiles::kStride, sweep_.goal.max, As<Key>(offsets));
-    tiles_.Finder().Find(starts_, list, rows, pass_.partSteps);
-    if constexpr (kIsSame<T, double>) {  // a row with no hit may have -1
-      AscendC::Maxs(starts_, starts_, 0, static_cast<int32_t>(rows));
-      AscendC::PipeBarrier<PIPE_V>();
+  // Lists the best key of each window. Two rounds of BlockReduce take a sixth of the time of one WholeReduce. The rest
+  // of each row of `list` becomes uninitialized.
+  __aicore__ void ListWindows(const Rows<float>& list, const Bytes& tile, uint32_t rows, Scratch scratch) const {
+    const Order order = context_.mode.keys;
+    const uint64_t lanes = SparseKeyLanes(kInfo<T>);
+    const uint32_t length = length_ * kStride;
+    const uint32_t whole = length / kRepeatWords;
+    const Rows<float> keys{tiles_.KeysOf(tile, (rows - 1) * pitch_ + length_, scratch), pitch_ * kStride};
+    const Rows<float> blockBests{scratch.Take<float>(rows * list.pitch * kRepeatBlocks), list.pitch * kRepeatBlocks};
+    const uint32_t together = keys.pitch == length && length == list.pitch * kRepeatWords ? rows : 1;
+    if (rows < 2 * whole * together) {
+      for (uint32_t row = 0; row < rows; row += together) {
+        order.BlockReduce(blockBests.Row(row), {keys.Row(row), kRepeatWords}, together * whole, lanes);
+      }
+    } else {
+      for (uint32_t window = 0; window < whole; ++window) {
+        order.BlockReduce(blockBests.data[window * kRepeatBlocks], keys.From(window * kRepeatWords), rows, lanes,
+                          list.pitch);
+      }
     }
-    StepsToStarts(starts_, rows, kWindowBytes, RoundUp(length_ * kBytes, kBlockBytes) - kWindowBytes);
-    Spread(blocks, starts_, rows);
-    Sum(offsets, blocks, firstWindows_, rows * kRepeatBlocks);
+    PipeBarrier<PIPE_V>();
+    order.BlockReduce(list.data, {blockBests.data, kRepeatWords}, rows * list.pitch / kRepeatBlocks);
+    PipeBarrier<PIPE_V>();
+    if (length % kRepeatWords == 0) return;
+    order.WholeReduce(list.data[whole], keys.From(whole * kRepeatWords), rows,
+                      LaneRange(0, length % kRepeatWords, lanes), list.pitch);
+    PipeBarrier<PIPE_V>();
+  }
+
+  // For the `rows` rows of a tile, which follow `done` others of their task. Approximate keys keep the lists of the
+  // whole task, to check them.
+  __aicore__ void KeepBestWindows(const Bytes& tile, uint32_t done, uint32_t rows, Scratch scratch) {
+    const Rows<float> list = lists_.From(Tiles::kMayFail ? done * lists_.pitch : 0);
+    ListWindows(list, tile, rows, scratch);
+    const Ints starts = scratch.Take<int32_t>(rows);
+    const Ints offsets = scratch.Take<int32_t>(RoundUp(rows, kStrips) * kRepeatBlocks);
+    tiles_.ArgMax().Find(starts, As<float>(offsets), list, rows, pass_.partSteps, scratch);
+    StepsToStarts(starts, rows, kWindowBytes, RoundUp(length_ * kBytes, kBlockBytes) - kWindowBytes);
+    if constexpr (kInfo<T>.IsDouble()) {  // A row with no match has any start.
+      Maxs(starts, starts, 0, rows);
+      PipeBarrier<PIPE_V>();
+    }
+    BroadcastToBlocks(startBlocks_[done * kBlockWords], starts, rows);
+    AddLanes(offsets, startBlocks_[done * kBlockWords], firstWindows_, rows * kRepeatBlocks);
     for (uint32_t repeat = 0; repeat < kWindowRepeats; ++repeat) {
-      AscendC::Gatherb(As<uint32_t>(windows_[(done * kWindowRepeats + repeat) * kRepeatBytes]),
-                       As<uint32_t>(tile[repeat * kRepeatBytes]), As<uint32_t>(offsets), static_cast<uint8_t>(rows),
-                       AscendC::GatherRepeatParams(1, kWindowRepeats * kRepeatBlocks));
+      Gatherb(As<uint32_t>(windows_[(done * kWindowRepeats + repeat) * kRepeatBytes]),
+              As<uint32_t>(tile[repeat * kRepeatBytes]), As<uint32_t>(offsets), rows,
+              GatherRepeatParams(1, kWindowRepeats * kRepeatBlocks));
     }
-    AscendC::PipeBarrier<PIPE_V>();
+    PipeBarrier<PIPE_V>();
   }
 
-  __aicore__ bool SearchWindows(uint32_t rows) {
+  __aicore__ bool SearchWindows(uint64_t first, uint32_t rows, Scratch scratch) {
+    const Ints positions = scratch.Take<int32_t>(rows);
+    const Ints starts = scratch.Take<int32_t>(rows);
     if constexpr (Tiles::kMayFail) {
-      if (!tiles_.Decide(lists_, rows, pass_.partSteps)) return false;
+      if (!tiles_.FindUnambiguously(positions, lists_, rows, pass_.partSteps, scratch)) return false;
     }
-    GatherLanes(starts_, startBlocks_, blockSteps_, rows);
-    if (!tiles_.Search(windows_, rows)) return false;
-    ShiftDown(starts_, starts_, Log2(kBytes), rows);
+    GatherLanes(starts, startBlocks_, blockOffsets_, rows);
+    if (!tiles_.Search(positions, windows_, rows, scratch)) return false;
+    ShiftDown(starts, starts, kSizeShift<T>, rows);
+    AddLanes(positions, positions, starts, rows);
+    context_.output.Write(positions, first, rows, scratch);
     return true;
   }
 
-  const PassContext& sweep_;
+  const PassContext& context_;
   const ArgPass& pass_;
-  const Buffers& buffers_;
   Tiles tiles_;
   uint32_t length_;
   uint32_t pitch_;
-  Rows<Key> lists_;
-  Positions starts_;
-  Positions startBlocks_;
-  Positions blockSteps_;
-  Positions firstWindows_;
+  Rows<float> lists_;
+  Ints blockOffsets_;
+  Ints firstWindows_;
+  Ints startBlocks_;
   Bytes windows_;
 };
 

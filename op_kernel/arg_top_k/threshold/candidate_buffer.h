@@ -1,96 +1,75 @@
-// The candidates of a scan: the best so far, in order, and then batches of newcomers, by position or stably sorted. So
-// equal keys stay in order of position, and one stable sort finds the best of all.
-// Sync: finished on return, unless stated.
+// The candidates of a segment. First come the best so far, in order, and then later batches. Each batch is in the order
+// of its positions, or stably sorted. So equal keys stay in the order of their positions, and one stable sort finds the
+// best of all.
 #pragma once
 
-#include "threshold_filter.h"
+#include "../pass_context.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::top_k {
 
 class CandidateBuffer {
  public:
-  __aicore__ CandidateBuffer(TPipe& pipe, Format format, TileTopK& ranker, const TopKSelectPass& pass)
-      : ranker_(ranker),
-        bytes_(format.HeldBytes()),
-        capacity_(pass.pool),
-        elements_(Allocate(pipe, pass.buffers.extra[0])),
-        positions_(As<int32_t>(Allocate(pipe, pass.buffers.extra[1]))) {}
+  __aicore__ CandidateBuffer(const PassContext& context, const CandidateBufferTiling& tiling)
+      : bytes_(WidenedBytes(context.info)),
+        capacity_(tiling.capacity),
+        elements_(Allocate(context.pipe, tiling.elements)),
+        positions_(Allocate(context.pipe, tiling.positions)) {}
 
-  __aicore__ Bytes Elements() const { return elements_; }
-  __aicore__ Ints Positions() const { return positions_; }
+  __aicore__ const Bytes& Elements() const { return elements_; }
+  __aicore__ const Bytes& Positions() const { return positions_; }
   __aicore__ uint32_t Size() const { return size_; }
-  __aicore__ bool HasRoomFor(uint32_t count) const { return RoundUp(size_, kPoolGranule) + count <= capacity_; }
+  __aicore__ bool HasRoomFor(uint32_t count) const { return RoundUp(size_, kCandidateUnit) + count <= capacity_; }
   __aicore__ void Clear() { size_ = 0; }
 
-  // Adds the elements of `tile` at `offsets`, which are lost; the tile starts at position `start`. They begin on a new
-  // block. The gap is filled with copies of `filler`, which must not end up among the best.
-  // Sync: `offsets` and the positions are busy until the next barrier.
-  __aicore__ void Add(const Bytes& tile, uint32_t start, const Ints& offsets, uint32_t count, uint64_t filler) {
-    if (bytes_ == 2) {
-      FillUp<uint16_t>(filler);
-    } else {
-      FillUp<uint32_t>(filler);
-    }
-    Pick(elements_[size_ * bytes_], tile, offsets, count, bytes_, ranker_.Work());
-    ShiftRight(offsets, offsets, kOffsetShift, static_cast<int32_t>(count));
-    PipeBarrier<PIPE_V>();
-    Adds(positions_[size_], offsets, static_cast<int32_t>(start), static_cast<int32_t>(count));
+  // Adds the elements of `chunk` at `offsets`. The chunk starts at position `start`. The new elements begin on a block,
+  // and the gap before them gets copies of `filler`, which must not end up among the best.
+  // Sync: no barrier follows the positions.
+  __aicore__ void Add(const Bytes& chunk, uint32_t start, const Ints& offsets, uint32_t count, uint64_t filler,
+                      Scratch scratch) {
+    bytes_ == 2 ? FillGap<uint16_t>(filler) : FillGap<uint32_t>(filler);
+    const Ints positions = As<int32_t>(positions_)[size_];
+    GatherAtOffsets(elements_[size_ * bytes_], chunk, offsets, count, bytes_, scratch);
+    ShiftDown(positions, offsets, kOffsetShift, count);
+    Adds(positions, positions, static_cast<int32_t>(start), count);
     size_ += count;
   }
 
-  // The offsets of the best `k`, in order.
-  __aicore__ Ints Best(uint32_t k) const { return ranker_.Rank(elements_, OneLine(size_, k, 0), k, 0); }
-
-  __aicore__ void CutBack(uint32_t k) {
-    const Ints offsets = Best(k);
-    const Bytes kept = As<uint8_t>(ranker_.Work());
-    Pick(kept, As<uint8_t>(positions_), offsets, k, sizeof(int32_t), ranker_.Work());
-    CopyBlocks(As<uint8_t>(positions_), kept, k * sizeof(int32_t));
-    Pick(kept, elements_, offsets, k, bytes_, As<int32_t>(kept[RoundUp(k, kLanes) * bytes_]));
-    CopyBlocks(elements_, kept, k * bytes_);
-    size_ = k;
-  }
-
-  // Element `index` of `elements`, which are readable for a repeat past it. The scalar pipe waits for the answer.
-  __aicore__ Threshold Read(const Bytes& elements, uint32_t index) const {
-    const uint32_t lane = index % kPoolGranule;
-    const Bytes block = elements[(index - lane) * bytes_];
-    const Floats coarse = ranker_.KeyMaker().Coarse(block, kPoolGranule);
-    SYNC_PIPES(V_S);
-    Threshold threshold{coarse.GetValue(lane), 0};
-    if (bytes_ == 2) {
-      threshold.bits = As<uint16_t>(block).GetValue(lane) * uint64_t{0x0001000100010001};
-    } else if (bytes_ == 4) {
-      threshold.bits = As<uint32_t>(block).GetValue(lane) * uint64_t{0x0000000100000001};
-    } else {
-      threshold.bits = As<uint64_t>(block).GetValue(lane);
-    }
-    SYNC_PIPES(S_V);
-    return threshold;
+  // Keeps only the `count` candidates at `offsets`, in that order.
+  __aicore__ void ShrinkTo(const Ints& offsets, uint32_t count, Scratch scratch) {
+    Rearrange(positions_, kWordBytes, offsets, count, scratch);
+    Rearrange(elements_, bytes_, offsets, count, scratch);
+    size_ = count;
   }
 
  private:
-  // One masked fill for each word of an element. Sync: none.
-  template <class Word>
-  __aicore__ void FillUp(uint64_t filler) {
-    const uint32_t used = size_ % kPoolGranule;
-    if (used == 0) return;
-    const uint32_t words = bytes_ / sizeof(Word);
-    const LocalTensor<Word> block = As<Word>(elements_)[(size_ - used) * words];
-    const uint64_t unused = (~uint64_t{0} << (used * words)) & (~uint64_t{0} >> (64 - kPoolGranule * words));
-    const uint64_t firstWords = ~uint64_t{0} / ((1U << words) - 1);
-    for (uint32_t word = 0; word < words; ++word) {
-      uint64_t mask[2] = {unused & (firstWords << word), 0};
-      Duplicate(block, static_cast<Word>(filler >> (8 * sizeof(Word) * word)), mask, 1, 1, kRepeatBlocks);
-    }
-    size_ += kPoolGranule - used;
+  __aicore__ static void Rearrange(const Bytes& entries, uint32_t bytes, const Ints& offsets, uint32_t count,
+                                   Scratch scratch) {
+    const Bytes kept = scratch.Take(RoundUp(count, kRepeatWords) * bytes);
+    GatherAtOffsets(kept, entries, offsets, count, bytes, scratch);
+    CopyLanes(entries, kept, count * bytes);
+    PipeBarrier<PIPE_V>();
   }
 
-  TileTopK& ranker_;
+  // It takes one instruction for each word of an element. Sync: no barrier follows.
+  template <class Word>
+  __aicore__ void FillGap(uint64_t filler) {
+    const uint32_t used = size_ % kCandidateUnit;
+    if (used == 0) return;
+    const uint32_t words = bytes_ / sizeof(Word);
+    for (uint32_t word = 0; word < words; ++word) {
+      LaneSelection gap =
+          LaneRange(used * words, kCandidateUnit * words, words == 1 ? kAllLanes : kOddLanes >> (1 - word));
+      Duplicate(As<Word>(elements_)[(size_ - used) * words], static_cast<Word>(filler >> (32 * word)), gap.bits, 1, 1,
+                kRepeatBlocks);
+    }
+    size_ += kCandidateUnit - used;
+  }
+
   uint32_t bytes_;
   uint32_t capacity_;
   Bytes elements_;
-  Ints positions_;  // in their segment
+  Bytes positions_;
   uint32_t size_ = 0;
 };
 

@@ -1,126 +1,120 @@
-// Reads a core's share of the segments of long rows, piece by piece: each segment's sample if it has one, its head, and
-// then its tiles.
+// Reads a core's share of the segments of long rows, chunk by chunk. A *task* is one segment of one row. It starts with
+// a sample, if it has one, and then with its *head*, which is its first chunk.
 #pragma once
 
-#include "../../common/cores.h"
-#include "../../common/double_buffer.h"
-#include "../output.h"
+#include "../pass_context.h"
+#include "scratch.h"
 
 namespace ascend_reduce::kernel::top_k {
 
-// A task is one segment of one row.
-struct Piece {
+struct Chunk {
   uint64_t task;
-  uint32_t start;
+  uint32_t start;  // This is the position in the segment.
   uint32_t length;
   bool isSample;
 };
 
-enum class Sampled : uint8_t { kSegment, kRow };
+enum class SampleOf : uint8_t { kSegment, kRow };
 
-// While there is More: Begin, work on the Current piece, End, perhaps GoOnWith, and Advance. The next piece is always
-// on its way.
+// While HasMore: call Begin, work on the Current chunk, call End, perhaps RestartAt, and Advance. The next chunk is
+// always on its way.
 class SegmentReader {
  public:
-  __aicore__ SegmentReader(TPipe& pipe, const Job& job, const Source& source, const TopKSelectPass& pass,
-                           Sampled sampled)
-      : job_(job),
-        pass_(pass),
+  __aicore__ SegmentReader(const PassContext& context, const Source& source, const SegmentReaderTiling& tiling,
+                           uint32_t cores, SampleOf sampleOf)
+      : info_(context.info),
         source_(source),
-        sampled_(sampled),
-        runs_(CeilDiv(source.length, job.segment)),
-        tasks_(CoreShare(source.outer * runs_, pass.cores)),
-        stream_(pipe, pass.buffers.input),
-        held_(AllocateIfAny(pipe, pass.buffers.elements)),
-        piece_(First(tasks_.begin)),
-        next_(piece_) {
-    Load(piece_);
+        tiling_(tiling),
+        sampleOf_(sampleOf),
+        segments_{source.length, context.segments.segmentLength, 0},
+        rowTasks_(segments_.Count()),
+        tasks_(CoreShare(source.outer * rowTasks_, cores)),
+        input_(context.pipe, tiling.input),
+        current_(FirstOf(tasks_.begin)),
+        next_(current_) {
+    Load(current_);
   }
 
-  __aicore__ uint64_t RowOf(uint64_t task) const { return task / runs_; }
-  __aicore__ uint64_t RunOf(uint64_t task) const { return source_.firstRun + task % runs_; }
+  __aicore__ uint64_t RowOf(uint64_t task) const { return task / rowTasks_; }
+  __aicore__ uint64_t SegmentOf(uint64_t task) const { return source_.firstSegment + task % rowTasks_; }
 
-  // If it can, the head ends on a line of global memory, since the tiles after it then load faster.
-  __aicore__ Piece Head(uint64_t task) const {
-    const auto over = static_cast<uint32_t>((StartOf(task) + pass_.head) % (kLineBytes / job_.format.bytes));
-    const bool aligns = LengthOf(task) > pass_.head + pass_.tile.length && pass_.head >= job_.k + over;
-    return {task, 0, aligns ? pass_.head - over : ScalarMin(LengthOf(task), pass_.head), false};
+  // If it can, the head ends on a cache line, because the chunks after it then load faster.
+  __aicore__ Chunk HeadOf(uint64_t task) const {
+    const uint32_t head = tiling_.headLength;
+    const auto excess = static_cast<uint32_t>((StartOf(task) + head) % (kLineBytes / info_.bytes));
+    const bool aligns = LengthOf(task) > head + tiling_.chunkLength && head >= tiling_.shortestHead + excess;
+    return {task, 0, aligns ? head - excess : ScalarMin(LengthOf(task), head), false};
   }
 
-  __aicore__ Piece First(uint64_t task) const {
-    const bool samples = pass_.guess.sample > 0 && LengthOf(task) >= pass_.guess.shortest;
-    return samples ? Piece{task, 0, pass_.guess.sample, true} : Head(task);
+  __aicore__ Chunk FirstOf(uint64_t task) const {
+    const bool samples = tiling_.sampleLength > 0 && LengthOf(task) >= tiling_.shortestSampled;
+    return samples ? Chunk{task, 0, tiling_.sampleLength, true} : HeadOf(task);
   }
 
-  __aicore__ bool More() const { return piece_.task < tasks_.end; }
-  __aicore__ Piece Current() const { return piece_; }
+  __aicore__ bool HasMore() const { return current_.task < tasks_.end; }
+  __aicore__ Chunk Current() const { return current_; }
 
-  // The piece's elements as they are held.
-  __aicore__ Bytes Begin() {
-    next_ = After(piece_);
+  // The widened elements of the current chunk.
+  __aicore__ Bytes Begin(Scratch& scratch) {
+    next_ = After(current_);
     Load(next_);
-    return Hold(job_.format, held_, stream_.BeginConsume(), piece_.length);
+    return WidenBytes(info_, input_.BeginConsume(), current_.length, scratch, WithSpareRepeat(tiling_.chunkLength));
   }
 
-  // Gives whether the piece was its task's last.
+  // Returns whether the chunk was the last of its task.
   __aicore__ bool End() {
-    stream_.EndConsume();
-    return next_.task != piece_.task;
+    input_.EndConsume();
+    return next_.task != current_.task;
   }
 
-  // Drops the piece that is on its way.
-  __aicore__ void GoOnWith(const Piece& piece) {
-    if (next_.task < tasks_.end) {
-      stream_.BeginConsume();
-      stream_.EndConsume();
-    }
-    next_ = piece;
+  __aicore__ void RestartAt(const Chunk& chunk) {
+    input_.Discard();
+    next_ = chunk;
     Load(next_);
   }
 
-  __aicore__ void Advance() { piece_ = next_; }
-  __aicore__ void Close() { stream_.Close(); }
+  __aicore__ void Advance() { current_ = next_; }
+  __aicore__ void Close() { input_.Close(); }
 
  private:
-  __aicore__ uint32_t LengthOf(uint64_t task) const { return static_cast<uint32_t>(job_.SegmentLength(RunOf(task))); }
+  __aicore__ uint32_t LengthOf(uint64_t task) const {
+    return static_cast<uint32_t>(segments_.LengthOf(task % rowTasks_));
+  }
   __aicore__ uint64_t StartOf(uint64_t task) const {
-    return RowOf(task) * source_.length + task % runs_ * job_.segment;
+    return RowOf(task) * source_.length + task % rowTasks_ * segments_.segmentLength;
   }
 
-  __aicore__ Piece After(const Piece& piece) const {
-    if (piece.isSample) return Head(piece.task);
-    const uint32_t start = piece.start + piece.length;
-    const uint32_t left = LengthOf(piece.task) - start;
-    return left == 0 ? First(piece.task + 1) : Piece{piece.task, start, ScalarMin(left, pass_.tile.length), false};
+  __aicore__ Chunk After(const Chunk& chunk) const {
+    if (chunk.isSample) return HeadOf(chunk.task);
+    const uint32_t start = chunk.start + chunk.length;
+    const uint32_t left = LengthOf(chunk.task) - start;
+    return left == 0 ? FirstOf(chunk.task + 1) : Chunk{chunk.task, start, ScalarMin(left, tiling_.chunkLength), false};
   }
 
-  // A sample is a burst from the middle of each of many equal parts, so that trends in the data do not mislead it.
-  __aicore__ void Load(const Piece& piece) {
-    if (piece.task >= tasks_.end) return;
-    const uint32_t bytes = job_.format.bytes;
-    uint64_t at = StartOf(piece.task) + piece.start;
-    Runs runs = Contiguous(piece.length * bytes);
-    if (piece.isSample) {
-      const bool ofRow = sampled_ == Sampled::kRow;
-      const uint32_t burst = kSampleBurstBytes / bytes;
-      const uint64_t part = (ofRow ? source_.length : LengthOf(piece.task)) / (piece.length / burst);
-      runs = {piece.length / burst, kSampleBurstBytes, part * bytes, kSampleBurstBytes};
-      at = (ofRow ? RowOf(piece.task) * source_.length : at) + (part - burst) / 2;
-    }
-    CopyIn(stream_.BeginProduce(), source_.data + at * bytes, runs);
-    stream_.EndProduce();
+  // A sample is one burst from the middle of each of many equal parts, so that a trend in the data does not mislead it.
+  __aicore__ void Load(const Chunk& chunk) {
+    if (chunk.task >= tasks_.end) return;
+    const uint32_t bytes = info_.bytes;
+    if (!chunk.isSample)
+      return input_.Load(source_.data + (StartOf(chunk.task) + chunk.start) * bytes, Contiguous(chunk.length * bytes));
+    const bool ofRow = sampleOf_ == SampleOf::kRow;
+    const uint32_t burst = kSampleBurstBytes / bytes;
+    const uint64_t part = (ofRow ? source_.length : LengthOf(chunk.task)) / (chunk.length / burst);
+    const uint64_t first = (ofRow ? RowOf(chunk.task) * source_.length : StartOf(chunk.task)) + (part - burst) / 2;
+    input_.Load(source_.data + first * bytes,
+                {chunk.length / burst, kSampleBurstBytes, part * bytes, kSampleBurstBytes});
   }
 
-  Job job_;
-  const TopKSelectPass& pass_;
+  ElementInfo info_;
   Source source_;
-  Sampled sampled_;
-  uint64_t runs_;  // of each row of the source
+  const SegmentReaderTiling& tiling_;
+  SampleOf sampleOf_;
+  Segments segments_;  // These are the segments of the source alone.
+  uint64_t rowTasks_;
   Range tasks_;
-  InputBuffer stream_;
-  Bytes held_;
-  Piece piece_;
-  Piece next_;
+  InputBuffer input_;
+  Chunk current_;
+  Chunk next_;
 };
 
 }  // namespace ascend_reduce::kernel::top_k

@@ -1,133 +1,152 @@
-// The first pass for rows that are much longer than k. Only elements that may beat a threshold join a pool. Whenever
-// that is full it is cut back to k, and the k-th becomes the threshold.
+// The first pass for rows that are much longer than k. Only the elements that may beat a threshold become candidates.
+// Whenever the buffer of candidates is full, it shrinks to the best k, and the k-th becomes the threshold.
 //
-// The safe first threshold is the k-th of the segment's head. A guess from a sample lets far fewer through, and holds
-// if in the end k have beaten it. Otherwise the segment is scanned again, safely.
+// The safe first threshold is the k-th of the segment's head. A threshold that is guessed from a sample lets far fewer
+// elements pass. It was right if k elements beat it in the end. Otherwise the segment is read again, with a safe one.
 #pragma once
 
 #include "candidate_buffer.h"
 #include "segment_reader.h"
+#include "threshold_filter.h"
 
 namespace ascend_reduce::kernel::top_k {
 
 class StreamingSelectPass {
  public:
-  __aicore__ StreamingSelectPass(TPipe& pipe, const Job& job, const Source& source, const Sink& sink,
-                                 const TopKSelectPass& pass)
-      : job_(job),
-        pass_(pass),
-        feed_(pipe, job, source, pass, Sampled::kSegment),
-        ranker_(pipe, job.format, job.getMax, pass.buffers),
-        results_(pipe, job, sink, pass.buffers),
-        pool_(pipe, job.format, ranker_, pass),
-        sifter_(pipe, ranker_, pass) {}
+  __aicore__ StreamingSelectPass(const PassContext& context, const Source& source, const IndexedArrays& dst,
+                                 const StreamingSelectTiling& tiling, uint32_t cores)
+      : context_(context),
+        tiling_(tiling),
+        pass_(tiling.pass),
+        reader_(context, source, pass_.reader, cores, SampleOf::kSegment),
+        scratch_(context.pipe, pass_.scratch),
+        payloads_(context.pipe, pass_.payloads),
+        topK_(context.info, context.order, payloads_),
+        output_(context.pipe, pass_.output, dst),
+        candidates_(context, tiling.candidates),
+        filter_(context, payloads_, pass_.filter) {}
 
   __aicore__ void Run() {
-    for (; feed_.More(); feed_.Advance()) {
-      const Piece piece = feed_.Current();
-      Use(feed_.Begin(), piece);
-      if (feed_.End() && !Finish(piece.task)) feed_.GoOnWith(feed_.Head(piece.task));
+    for (; reader_.HasMore(); reader_.Advance()) {
+      const Chunk chunk = reader_.Current();
+      Scratch scratch = scratch_;
+      const Bytes elements = reader_.Begin(scratch);
+      if (chunk.start == 0) {
+        k_ = static_cast<uint32_t>(context_.segments.ListLength(reader_.SegmentOf(chunk.task)));
+        candidates_.Clear();
+      }
+      if (chunk.isSample) {
+        GuessThreshold(elements, scratch);
+      } else if (chunk.start > 0 || guessed_) {
+        Filter(elements, chunk, scratch);
+      } else {
+        AddBestOf(elements, 0, chunk.length, scratch);
+      }
+      if (reader_.End() && !Finish(chunk.task, scratch_)) reader_.RestartAt(reader_.HeadOf(chunk.task));
     }
-    results_.Close();
-    feed_.Close();
+    output_.Close();
+    reader_.Close();
   }
 
  private:
-  __aicore__ void Use(const Bytes& elements, const Piece& piece) {
-    if (piece.start == 0) {
-      k_ = static_cast<uint32_t>(job_.RunLength(feed_.RunOf(piece.task)));
-      pool_.Clear();
-    }
-    if (piece.isSample) {
-      Guess(elements);
-    } else if (piece.start > 0 || guessed_) {
-      Sift(elements, piece);
-    } else {
-      AdmitBest(elements, 0, piece.length);
-    }
+  // The offsets of the best of one row, in scratch.
+  __aicore__ Ints SelectBest(const Bytes& elements, uint32_t length, uint32_t k, uint32_t levels, Scratch& scratch,
+                             Precision precision = Precision::kExact) {
+    const Ints winners = scratch.Take<int32_t>(WinnerPitch(k));
+    topK_.Select(winners, elements, {1, length, k, levels}, scratch, precision);
+    return winners;
   }
 
-  // Where most of a batch passes, as in a rising row, the pool would be sorted over and over. So the stretch that
-  // starts with it is ranked by groups, like the head.
-  __aicore__ void Sift(const Bytes& elements, const Piece& piece) {
-    constexpr uint32_t kUnit = kSortLanes * kGroupLanes;
-    for (sifter_.Start(elements, piece.length, Ties::kFail); sifter_.More();) {
-      const uint32_t from = sifter_.Reached();
-      const uint32_t stretch = ScalarMin(piece.length - from, pass_.head) / kUnit * kUnit;
-      const uint32_t hits = sifter_.Next();
-      if (pass_.levels > 0 && 2 * hits > pass_.batch * kGroupLanes && stretch >= k_ * kGroupLanes) {
-        AdmitBest(elements[from * job_.format.HeldBytes()], piece.start + from, stretch);
-        sifter_.SkipTo(from + stretch);
-      } else if (hits > 0) {
-        MakeRoom(hits);
-        pool_.Add(elements, piece.start, sifter_.Hits(), hits, sifter_.Bar().bits);
+  // The winner of rank `rank`, counted from 1.
+  __aicore__ Threshold AtRank(const Bytes& elements, const Ints& winners, uint32_t rank, Scratch scratch) const {
+    SYNC_PIPES(V_S);
+    return ReadThreshold(context_.info, elements, winners.GetValue(rank - 1) >> kOffsetShift, scratch);
+  }
+
+  // Among many ties the k-th would hardly beat the guess, and the safe threshold lets few elements pass anyway. But if
+  // the ties all come from the sample's last burst, the row is rising, and the safe threshold would let all of it pass.
+  __aicore__ void GuessThreshold(const Bytes& sample, Scratch scratch) {
+    const uint32_t length = pass_.reader.sampleLength;
+    const Ints winners =
+        SelectBest(sample, length, pass_.sampleRank, pass_.sampleLevels, scratch, Precision::kNanFirst);
+    filter_.SetThreshold(AtRank(sample, winners, pass_.sampleRank, scratch));
+    guess_ = filter_.GetThreshold().key;
+    guessed_ = context_.order.Beats(AtRank(sample, winners, tiling_.expectedRank, scratch).key, guess_);
+    if (guessed_) return;
+    const uint32_t lastBurst = length - kSampleBurstBytes / context_.info.bytes;
+    guessed_ = static_cast<uint32_t>(winners.GetValue(tiling_.expectedRank - 1)) >> kOffsetShift >= lastBurst;
+    SYNC_PIPES(S_V);
+  }
+
+  // Where most of a batch passes, as in a rising row, the candidates would be sorted again and again. So the part of
+  // the chunk that starts with such a batch is ranked by groups, like the head.
+  __aicore__ void Filter(const Bytes& elements, const Chunk& chunk, Scratch scratch) {
+    for (filter_.Start(elements, chunk.length, Ties::kFail, scratch); filter_.HasMore();) {
+      const uint32_t from = filter_.Position();
+      const uint32_t length = RoundDown(ScalarMin(chunk.length - from, pass_.reader.headLength), kChunkUnit);
+      const uint32_t count = filter_.Next(scratch);
+      if (tiling_.headLevels > 0 && 2 * count > pass_.filter.batch && length >= k_ * kGroupLanes) {
+        AddBestOf(elements[from * WidenedBytes(context_.info)], chunk.start + from, length, scratch);
+        filter_.SkipTo(from + length);
+      } else if (count > 0) {
+        MakeRoomFor(count, scratch);
+        Add(elements, chunk.start, filter_.Candidates(), count, scratch);
       }
     }
   }
 
-  __aicore__ bool Beats(float a, float b) const { return job_.getMax ? a > b : a < b; }
-
-  // The element of this rank, counted from 1.
-  __aicore__ Threshold AtRank(const Bytes& elements, const Ints& offsets, uint32_t rank) const {
-    SYNC_PIPES(V_S);
-    return pool_.Read(elements, static_cast<uint32_t>(offsets.GetValue(rank - 1)) / kKeyBytes);
+  // Gaps can hold copies of the threshold. A safe one comes after the k-th, and a right guess is worse than the k-th.
+  __aicore__ void Add(const Bytes& elements, uint32_t start, const Ints& offsets, uint32_t count, Scratch scratch) {
+    candidates_.Add(elements, start, offsets, count, filter_.GetThreshold().bits, scratch);
   }
 
-  // Among many ties, the k-th would hardly beat the guess; and then the safe threshold lets few through anyway.
-  // But ties that all come from the last burst are those of a rising row, where it would let everything through.
-  __aicore__ void Guess(const Bytes& sample) {
-    const TopKGuess& guess = pass_.guess;
-    const Layout layout = OneLine(guess.sample, guess.rank, guess.levels);
-    const Ints offsets = ranker_.Rank(sample, layout, guess.rank, guess.levels, Precision::kCoarse);
-    sifter_.SetBar(AtRank(sample, offsets, guess.rank));
-    guess_ = sifter_.Bar().coarse;
-    guessed_ = Beats(AtRank(sample, offsets, guess.expected).coarse, guess_);
-    if (guessed_) return;
-    const uint32_t lastBurst = guess.sample - kSampleBurstBytes / job_.format.bytes;
-    guessed_ = static_cast<uint32_t>(offsets.GetValue(guess.expected - 1)) / kKeyBytes >= lastBurst;
-    SYNC_PIPES(S_V);
+  __aicore__ void RaiseThresholdToLast(Scratch scratch) {
+    filter_.SetThreshold(ReadThreshold(context_.info, candidates_.Elements(), candidates_.Size() - 1, scratch));
   }
 
-  // The pool's gaps can hold copies of the threshold: one comes after the k-th and so cannot displace it, and a guess
-  // that holds is worse than the k-th.
-  __aicore__ void MakeRoom(uint32_t count) {
-    if (pool_.HasRoomFor(count)) return;
-    pool_.CutBack(k_);
-    sifter_.SetBar(pool_.Read(pool_.Elements(), k_ - 1));
+  __aicore__ void MakeRoomFor(uint32_t count, Scratch scratch) {
+    if (candidates_.HasRoomFor(count)) return;
+    const Ints winners = SelectBest(candidates_.Elements(), candidates_.Size(), k_, 0, scratch);
+    candidates_.ShrinkTo(winners, k_, scratch);
+    RaiseThresholdToLast(scratch);
   }
 
-  // Pools the best k of these elements. The last of them is a safe threshold.
-  __aicore__ void AdmitBest(const Bytes& elements, uint32_t start, uint32_t length) {
-    MakeRoom(k_);
-    const Ints offsets = ranker_.Rank(elements, OneLine(length, k_, pass_.levels), k_, pass_.levels);
-    pool_.Add(elements, start, offsets, k_, sifter_.Bar().bits);
-    sifter_.SetBar(pool_.Read(pool_.Elements(), pool_.Size() - 1));
+  // Adds the best k of these elements. The last of them is a safe threshold.
+  __aicore__ void AddBestOf(const Bytes& elements, uint32_t start, uint32_t length, Scratch scratch) {
+    MakeRoomFor(k_, scratch);
+    const Ints winners = SelectBest(elements, length, k_, tiling_.headLevels, scratch);
+    Add(elements, start, winners, k_, scratch);
+    RaiseThresholdToLast(scratch);
   }
 
-  // Stores the task's results, unless its guess has failed.
-  __aicore__ bool Finish(uint64_t task) {
+  // Stores the results of a task. It returns false instead if the guess was wrong.
+  __aicore__ bool Finish(uint64_t task, Scratch scratch) {
     const bool guessed = guessed_;
     guessed_ = false;
-    if (pool_.Size() < k_) return false;
-    const Ints offsets = pool_.Best(k_);
-    if (guessed && !Beats(AtRank(pool_.Elements(), offsets, k_).coarse, guess_)) return false;
-    const uint64_t run = feed_.RunOf(task);
-    const Ints room = ranker_.Work();
-    results_.PutValues(pool_.Elements(), offsets, k_, room);
-    results_.PickIndices(As<uint8_t>(pool_.Positions()), sizeof(int32_t), offsets, k_, room, run * job_.segment);
-    results_.Store(job_.RunStart(feed_.RowOf(task), run), k_);
+    if (candidates_.Size() < k_) return false;
+    const Bytes& elements = candidates_.Elements();
+    const Ints winners = SelectBest(elements, candidates_.Size(), k_, 0, scratch);
+    if (guessed && !context_.order.Beats(AtRank(elements, winners, k_, scratch).key, guess_)) return false;
+    const uint64_t segment = reader_.SegmentOf(task);
+    GatherValues(output_, context_.info, elements, winners, k_, scratch);
+    GatherIndices(output_, candidates_.Positions(), kWordBytes, winners, k_, scratch,
+                  segment * context_.segments.segmentLength);
+    output_.Store(context_.segments.ListStart(reader_.RowOf(task), segment), k_);
     return true;
   }
 
-  Job job_;
-  const TopKSelectPass& pass_;
-  SegmentReader feed_;
-  TileTopK ranker_;
-  Results results_;
-  CandidateBuffer pool_;
-  ThresholdFilter sifter_;
-  uint32_t k_ = 0;
-  bool guessed_ = false;
+  PassContext context_;
+  const StreamingSelectTiling& tiling_;
+  const ThresholdPassTiling& pass_;
+  SegmentReader reader_;
+  Scratch scratch_;
+  PayloadTable payloads_;
+  TileTopK topK_;
+  IndexedOutput output_;
+  CandidateBuffer candidates_;
+  ThresholdFilter filter_;
+  uint32_t k_ = 0;        // The last segment of a row may have fewer elements than the operator's k.
+  bool guessed_ = false;  // The current task started with a guessed threshold, whose key is `guess_`.
   float guess_ = 0;
 };
 

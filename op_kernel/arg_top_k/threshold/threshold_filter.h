@@ -1,155 +1,217 @@
-// Finds the elements of a tile that may beat a threshold, a batch at a time and in order of position.
+// Finds the *candidates* of a chunk, which are the elements that may beat a threshold. They come one batch at a time,
+// in the order of their positions.
 //
-// GatherMask is slow, so it sifts the groups first. If few remain, it then sifts only their members.
-// Sync: finished on return, and the scalar pipe has waited for it.
+// GatherMask is slow, so the filter compares the best key of each group first. If few groups pass, it then compares
+// only their members. Sync: the scalar pipe waits for each count.
 #pragma once
 
-#include "../tile/tile_top_k.h"
+#include "../pass_context.h"
+#include "tiling.h"
 
 namespace ascend_reduce::kernel::top_k {
 
-// An element that candidates must beat.
 struct Threshold {
-  float coarse;
-  uint64_t bits;  // as it is held, repeated
+  float key;      // This is its approximate key.
+  uint64_t bits;  // This is the widened element, repeated to fill 64 bits.
 };
 
-// What becomes of elements that are just as good as the threshold. Unless its coarse key is exact, some pass anyway.
+// What happens to elements that equal the threshold. If its key is not exact, some of them pass in either case.
 enum class Ties : uint8_t { kPass, kFail };
 
-// For each tile: Start, and then Next while there is More. The threshold may rise between batches.
+// For each chunk: call Start, and then Next while HasMore. The threshold may rise between two batches.
 class ThresholdFilter {
  public:
-  __aicore__ ThresholdFilter(TPipe& pipe, const TileTopK& ranker, const TopKSelectPass& pass)
-      : ranker_(ranker),
-        format_(ranker.Type()),
-        batch_(pass.batch),
-        groups_(As<int32_t>(Allocate(pipe, pass.buffers.extra[2]))),
-        hits_(As<int32_t>(Allocate(pipe, pass.buffers.extra[3]))) {}
+  __aicore__ ThresholdFilter(const PassContext& context, const PayloadTable& payloads,
+                             const ThresholdFilterTiling& tiling)
+      : info_(context.info),
+        order_(context.order),
+        payloads_(payloads),
+        batch_(tiling.batch),
+        groups_(Allocate<int32_t>(context.pipe, tiling.groups)),
+        candidates_(Allocate<int32_t>(context.pipe, tiling.candidates)) {}
 
-  __aicore__ const Threshold& Bar() const { return bar_; }
-  __aicore__ void SetBar(const Threshold& bar) { bar_ = bar; }
+  __aicore__ const Threshold& GetThreshold() const { return threshold_; }
+  __aicore__ void SetThreshold(const Threshold& threshold) { threshold_ = threshold; }
 
-  // Whether an element whose coarse key ties with the threshold's ties with it.
-  __aicore__ bool BarIsExact() const {
-    return format_.Digits() == 1 || (format_.IsInteger() && IsExactInteger(bar_.coarse));
+  // Whether every element with the threshold's key equals the threshold.
+  __aicore__ bool ThresholdIsExact() const {
+    return DigitCount(info_) == 1 || (info_.IsInteger() && IsExactInteger(threshold_.key));
   }
 
-  __aicore__ void Start(const Bytes& elements, uint32_t length, Ties ties) {
+  __aicore__ void Start(const Bytes& elements, uint32_t length, Ties ties, Scratch scratch) {
     elements_ = elements;
-    length_ = length;
+    length_ = ThresholdIsNan() && order_.max ? 0 : length;
     ties_ = ties;
-    if (BarIsNan() && ranker_.GetsMax()) length_ = 0;
     const uint32_t all = length_ / kGroupLanes;
-    const uint32_t groups =
-        all == 0 ? 0 : Sift(groups_, ranker_.Tags(), ranker_.BestOfCoarseGroups(elements, length), all);
-    const bool few = 2 * groups <= all;
-    group_ = 0;
-    groupCount_ = few ? groups : 0;
-    done_ = few ? all * kGroupLanes : 0;
+    uint32_t passed = 0;
+    if (all > 0) {
+      const Floats best = scratch.Take<float>(RoundUp(length, kRepeatWords) / kGroupLanes);
+      ReduceChunk(best, scratch);
+      passed = Filter(groups_, payloads_.Lanes(), best, all, /*areElements=*/false, scratch);
+    }
+    const bool few = 2 * passed <= all;
+    nextGroup_ = 0;
+    groupCount_ = few ? passed : 0;
+    position_ = few ? all * kGroupLanes : 0;
   }
 
-  __aicore__ bool More() const { return group_ < groupCount_ || done_ < length_; }
+  __aicore__ bool HasMore() const { return nextGroup_ < groupCount_ || position_ < length_; }
 
-  // Leaves the offsets of the next batch in Hits(), and gives how many they are.
-  __aicore__ uint32_t Next() { return group_ < groupCount_ ? SiftMembers() : SiftAll(); }
-  __aicore__ Ints Hits() const { return hits_; }
+  // Leaves the offsets of the next batch's candidates in Candidates(), and returns their number.
+  __aicore__ uint32_t Next(Scratch scratch) {
+    return nextGroup_ < groupCount_ ? FilterMembers(scratch) : FilterElements(scratch);
+  }
+  __aicore__ const Ints& Candidates() const { return candidates_; }
 
-  // From this position on, a multiple of 8, the tile is sifted element by element. The caller may deal with some
-  // itself.
-  __aicore__ uint32_t Reached() const { return done_; }
-  __aicore__ void SkipTo(uint32_t position) { done_ = position; }
+  // From this position on, which is a multiple of 8, every element is compared. The caller may take over a part.
+  __aicore__ uint32_t Position() const { return position_; }
+  __aicore__ void SkipTo(uint32_t position) { position_ = position; }
 
-  // How many of these floats, at most a batch, are not NaN. The hits are lost.
-  __aicore__ uint32_t CountNumbers(const Floats& values, uint32_t count) const {
-    Compare(ranker_.Bits(), values, values, CMPMODE::EQ, RoundUp(count, kLanes));
+  // How many of at most a batch of elements have a key that is not NaN. It overwrites the candidates.
+  __aicore__ uint32_t CountNumbers(const Bytes& elements, uint32_t count, Scratch scratch) const {
+    const Bytes mask = scratch.TakeMask(count);
+    const Floats keys = ToApproximateKeys(info_, elements, count, scratch);
+    CompareLanes(mask, keys, CMPMODE::EQ, keys, count);
     PipeBarrier<PIPE_V>();
-    return Pack(hits_, ranker_.Tags(), count);
+    return PackMarked(candidates_, payloads_.Lanes(), mask, count);
   }
 
  private:
   // Nothing is greater than such a threshold, and every number is less. It comes only with ties that fail.
-  __aicore__ bool BarIsNan() const { return !format_.IsDouble() && IsNan(bar_.coarse); }
+  __aicore__ bool ThresholdIsNan() const { return !info_.IsDouble() && IsNan(threshold_.key); }
 
-  // Marks the coarse keys that pass, or else those that fail. Only the second way lets a NaN on either side pass.
-  __aicore__ void Mark(const Floats& coarse, uint32_t count, bool passing) const {
-    const bool tiesPass = ties_ == Ties::kPass || !BarIsExact() || BarIsNan();
-    const CMPMODE above = tiesPass == passing ? CMPMODE::GE : CMPMODE::GT;
-    const CMPMODE below = tiesPass == passing ? CMPMODE::LE : CMPMODE::LT;
-    CompareScalar(ranker_.Bits(), coarse, BarIsNan() ? FloatOf(kInfinity) : bar_.coarse,
-                  ranker_.GetsMax() == passing ? above : below, RoundUp(count, kLanes));
+  // best = the best approximate key of each group of the chunk.
+  __aicore__ void ReduceChunk(const Floats& best, Scratch scratch) const {
+    const Floats keys = ToSparseKeys(info_, elements_, length_, scratch);
+    if (!info_.IsDouble()) return ReduceGroups(order_, best, keys, length_);
+    // A group of doubles is two blocks. They are combined as they lie, and then the low words are left out.
+    const uint32_t count = RoundUp(length_, kRepeatWords);
+    const Floats combined = scratch.Take<float>(count);
+    const Rows<float> groups{keys, 2 * kBlockWords};
+    CombineByBlock<float>(order_, {combined, kBlockWords}, groups, groups.From(kBlockWords), count / kGroupLanes,
+                          kBlockWords);
+    PipeBarrier<PIPE_V>();
+    ReduceGroups(order_, best, combined, count, kOddLanes);
+  }
+
+  // Marks the keys that pass, or those that fail. A comparison with NaN is false, so only the second way lets NaN pass.
+  __aicore__ void Mark(const Bytes& mask, const Floats& keys, uint32_t count, bool passing) const {
+    const bool tiesPass = ties_ == Ties::kPass || !ThresholdIsExact() || ThresholdIsNan();
+    const float key = ThresholdIsNan() ? FloatFromBits(kInfinityBits) : threshold_.key;
+    CompareLanes(mask, keys, Order{order_.max == passing}.Better(tiesPass == passing), key, count);
     PipeBarrier<PIPE_V>();
   }
 
-  // Packs the `names` of the marked lanes, and returns how many.
-  __aicore__ uint32_t Pack(const Ints& dst, const Ints& names, uint32_t count) const {
+  // Packs the marked lanes of `src`, and returns their number.
+  __aicore__ static uint32_t PackMarked(const Ints& dst, const Ints& src, const Bytes& mask, uint32_t count) {
     uint64_t kept = 0;
-    GatherMask(As<uint32_t>(dst), As<uint32_t>(names), As<uint32_t>(ranker_.Bits()), true, count,
-               GatherMaskParams(1, 1, 0, 0), kept);
+    GatherMask(As<uint32_t>(dst), As<uint32_t>(src), As<uint32_t>(mask), true, count, GatherMaskParams(1, 1, 0, 0),
+               kept);
     SYNC_PIPES(V_S);
     return static_cast<uint32_t>(kept);
   }
 
-  __aicore__ uint32_t PackUnmarked(const Ints& dst, const Ints& names, uint32_t count) const {
-    const LocalTensor<uint16_t> bits = As<uint16_t>(ranker_.Bits());
-    Not(bits, bits, static_cast<int32_t>(RoundUp(count, kLanes) / 16));
-    PipeBarrier<PIPE_V>();
-    return Pack(dst, names, count);
+  // Packs the lanes of `src` whose keys pass. A NaN key may stand for a whole group, or for a huge double, and must
+  // then pass. Only as the key of one narrower element is it known to lose against a threshold for the least.
+  __aicore__ uint32_t Filter(const Ints& dst, const Ints& src, const Floats& keys, uint32_t count, bool areElements,
+                             Scratch scratch) const {
+    const bool marksPassing = info_.IsInteger() || (areElements && !order_.max && !info_.IsDouble());
+    const Bytes mask = scratch.TakeMask(count);
+    Mark(mask, keys, count, marksPassing);
+    if (!marksPassing) InvertMask(mask, count);
+    return PackMarked(dst, src, mask, count);
   }
 
-  // Packs the names of the coarse keys that pass. A NaN may stand for a group, or for any huge double. Only as the key
-  // of a single narrower element can it be known to lose.
-  __aicore__ uint32_t Sift(const Ints& dst, const Ints& names, const Floats& coarse, uint32_t count,
-                           bool single = false) const {
-    const bool nansLose = single && !ranker_.GetsMax() && !format_.IsDouble();
-    const bool marksPassing = format_.IsInteger() || nansLose;
-    Mark(coarse, count, marksPassing);
-    return marksPassing ? Pack(dst, names, count) : PackUnmarked(dst, names, count);
-  }
-
-  __aicore__ uint32_t SiftMembers() {
-    const uint32_t groups = ScalarMin(groupCount_ - group_, batch_);
-    const uint32_t members = groups * kGroupLanes;
-    const Ints offsets = ranker_.Order();
-    ExpandGroups(offsets, groups_[group_], kTagBase, 1, groups, ranker_.Tags(), ranker_.Work());
-    group_ += groups;
-    return Sift(hits_, offsets, ranker_.KeyMaker().CoarseAt(elements_, offsets, members), members, true);
-  }
-
-  __aicore__ uint32_t SiftAll() {
-    const uint32_t first = done_;
-    const uint32_t count = ScalarMin(length_ - first, batch_ * kGroupLanes);
-    const uint32_t bytes = format_.HeldBytes();
-    const uint32_t early = first % kPoolGranule;  // 16-bit groups are half a block
-    const Floats coarse = ranker_.KeyMaker().Coarse(elements_[(first - early) * bytes], early + count)[early];
-    done_ += count;
-    uint32_t hits = 0;
-    if (ties_ == Ties::kPass || BarIsExact()) {
-      hits = Sift(hits_, ranker_.Tags(), coarse, count, true);
-    } else {  // a row full of one value, such as a mask, would otherwise pass whole
-      Mark(coarse, count, false);
-      ranker_.KeyMaker().MarkCopies(ranker_.Bits(), elements_[first * bytes], count, bar_.bits);
-      hits = PackUnmarked(hits_, ranker_.Tags(), count);
+  __aicore__ uint32_t FilterMembers(Scratch scratch) {
+    const uint32_t groups = ScalarMin(groupCount_ - nextGroup_, batch_ / kGroupLanes);
+    const uint32_t count = groups * kGroupLanes;
+    const Ints offsets = scratch.Take<int32_t>(count);
+    payloads_.ListMembers(offsets, groups_[nextGroup_], kPayloadBase, 1, groups, scratch);
+    nextGroup_ += groups;
+    const Bytes members = scratch.Take(RoundUp(count, kRepeatWords) * WidenedBytes(info_));
+    if (info_.IsDouble()) {
+      // Only the high words are needed.
+      const Ints byteOffsets = As<int32_t>(scratch.Rest());
+      ShiftUp(byteOffsets, offsets, 1, count);
+      GatherLanes(As<float>(members), As<float>(elements_), byteOffsets, count, kWordBytes);
+      PipeBarrier<PIPE_V>();
+    } else {
+      GatherAtOffsets(members, elements_, offsets, count, WidenedBytes(info_), scratch);
     }
-    if (hits == 0) return 0;
-    Adds(hits_, hits_, static_cast<int32_t>(first * kKeyBytes) - kTagBase, static_cast<int32_t>(hits));
-    PipeBarrier<PIPE_V>();
-    return hits;
+    const Floats keys = info_.IsDouble() ? As<float>(members) : ToApproximateKeys(info_, members, count, scratch);
+    return Filter(candidates_, offsets, keys, count, /*areElements=*/true, scratch);
   }
 
-  const TileTopK& ranker_;
-  Format format_;
-  uint32_t batch_;  // in groups
+  __aicore__ uint32_t FilterElements(Scratch scratch) {
+    const uint32_t first = position_;
+    const uint32_t count = ScalarMin(length_ - first, batch_);
+    const uint32_t bytes = WidenedBytes(info_);
+    const uint32_t early = first % kCandidateUnit;  // A group of 16-bit elements is half a block.
+    position_ += count;
+    const Bytes mask = scratch.TakeMask(count);
+    Scratch withKeys = scratch;
+    const Floats keys = ToApproximateKeys(info_, elements_[(first - early) * bytes], early + count, withKeys)[early];
+    uint32_t passed = 0;
+    if (ties_ == Ties::kPass || ThresholdIsExact()) {
+      withKeys.Take<float>(kRepeatWords);  // The comparison reads this far.
+      passed = Filter(candidates_, payloads_.Lanes(), keys, count, /*areElements=*/true, withKeys);
+    } else {
+      // Otherwise a row that is full of one value, such as a masked row, would pass whole.
+      Mark(mask, keys, count, /*passing=*/false);
+      MarkCopiesOfThreshold(mask, elements_[first * bytes], count, scratch);
+      InvertMask(mask, count);
+      passed = PackMarked(candidates_, payloads_.Lanes(), mask, count);
+    }
+    if (passed > 0)
+      AddScalar(candidates_, candidates_, static_cast<int32_t>(first << kOffsetShift) - kPayloadBase, passed);
+    return passed;
+  }
+
+  // Also marks the elements, of 32 or 64 bits, that have exactly the bits of the threshold.
+  __aicore__ void MarkCopiesOfThreshold(const Bytes& mask, const Bytes& elements, uint32_t count,
+                                        Scratch scratch) const {
+    const Bytes same[] = {scratch.TakeMask(count), scratch.TakeMask(count)};
+    const Planes<int32_t> words =
+        info_.Planes() == 2 ? ToWords(elements, count, scratch) : Planes<int32_t>{As<int32_t>(elements)};
+    for (uint32_t plane = 0; plane < info_.Planes(); ++plane) {
+      CompareLanes(same[plane], words[plane], CMPMODE::EQ, static_cast<int32_t>(threshold_.bits >> (32 * plane)),
+                   count);
+    }
+    PipeBarrier<PIPE_V>();
+    if (info_.Planes() == 2) AndMask(same[0], same[1], count);
+    OrMask(mask, same[0], count);
+  }
+
+  ElementInfo info_;
+  Order order_;
+  const PayloadTable& payloads_;
+  uint32_t batch_;
   Ints groups_;
-  Ints hits_;
-  Threshold bar_{};
-  // The tile, and how far it has come: through the groups that pass, and then through what no such group covers.
+  Ints candidates_;
+  Threshold threshold_{};
+  // The chunk, and how far the filter has come: first through the groups that passed, and then through the elements
+  // that no group covers.
   Bytes elements_;
   uint32_t length_ = 0;
   Ties ties_ = Ties::kFail;
-  uint32_t group_ = 0;
+  uint32_t nextGroup_ = 0;
   uint32_t groupCount_ = 0;
-  uint32_t done_ = 0;
+  uint32_t position_ = 0;
 };
+
+// Element `index` of widened `elements`. Sync: the scalar pipe waits for the answer.
+__aicore__ inline Threshold ReadThreshold(ElementInfo info, const Bytes& elements, uint32_t index, Scratch scratch) {
+  const uint32_t bytes = WidenedBytes(info);
+  const uint32_t lane = index % kCandidateUnit;
+  const Bytes start = elements[(index - lane) * bytes];
+  const Floats keys = ToSparseKeys(info, start, kCandidateUnit, scratch);
+  SYNC_PIPES(V_S);
+  const float key = keys.GetValue((lane + 1) * SparseKeyStride(info) - 1);
+  const uint64_t bits = bytes == 2   ? As<uint16_t>(start).GetValue(lane) * uint64_t{0x0001000100010001}
+                        : bytes == 4 ? As<uint32_t>(start).GetValue(lane) * uint64_t{0x0000000100000001}
+                                     : As<uint64_t>(start).GetValue(lane);
+  SYNC_PIPES(S_V);
+  return {key, bits};
+}
 
 }  // namespace ascend_reduce::kernel::top_k

@@ -1,98 +1,77 @@
-// Element types as traits: which lanes stand in for a type that the vector unit cannot compare, and the way there
-// and back. The mapping keeps order exactly.
+// Lanes: the elements of a type of up to 32 bits, as a type that Max and Min take. The conversion keeps the order
+// exactly, and can be undone. ElementInfo says which type of lane each element type has.
 #pragma once
 
 #include "../order.h"
+#include "../tile/gather.h"
+#include "scratch.h"
 
 namespace ascend_reduce::kernel {
 
-enum class Coding : uint8_t {
-  kNative,    // the lanes are the elements
-  kCast,      // a wider float holds every value
-  kBool,      // cast as bytes; any nonzero result becomes 1
-  kUnsigned,  // flipping the top bit gives signed order
-  kWords,     // 64 bits, as two planes of 32-bit words; see word_keys.h
-};
-
-template <class L, Coding kHow, class S = L>
-struct ElementAs {
-  using Lane = L;
-  using Stored = S;  // the type that instructions read the element as
-  static constexpr Coding kCoding = kHow;
-};
-
 template <class T>
-struct Element : ElementAs<T, Coding::kNative> {};  // half, float, int16_t and int32_t
-template <>
-struct Element<bfloat16_t> : ElementAs<float, Coding::kCast, bfloat16_t> {};
-template <>
-struct Element<int8_t> : ElementAs<half, Coding::kCast, int8_t> {};
-template <>
-struct Element<uint8_t> : ElementAs<half, Coding::kCast, uint8_t> {};
-template <>
-struct Element<bool> : ElementAs<half, Coding::kBool, uint8_t> {};
-template <>
-struct Element<uint16_t> : ElementAs<int16_t, Coding::kUnsigned> {};
-template <>
-struct Element<uint32_t> : ElementAs<int32_t, Coding::kUnsigned> {};
-template <>
-struct Element<int64_t> : ElementAs<int32_t, Coding::kWords> {};
-template <>
-struct Element<uint64_t> : ElementAs<int32_t, Coding::kWords> {};
-template <>
-struct Element<double> : ElementAs<int32_t, Coding::kWords> {};
+using LaneOf = Conditional<kInfo<T>.LaneBytes() == 2, Conditional<kInfo<T>.HasFloatLanes(), half, int16_t>,
+                           Conditional<kInfo<T>.HasFloatLanes(), float, int32_t>>;
 
-template <class T>
-using LaneOf = typename Element<T>::Lane;
-
-constexpr float kExactIntegers = 0x1p24F;  // a float holds every integer of smaller magnitude
-
-// Whether only one integer rounds to `key`.
-__aicore__ inline bool IsExactInteger(float key) { return key > -kExactIntegers && key < kExactIntegers; }
-
-// Adding the lowest integer wraps, which flips the top bit. Sync: none.
+// Turns the order of unsigned integers into that of signed ones, or back. Adding the lowest integer wraps around, which
+// flips the top bit. Sync: no barrier follows.
 template <class Lane>
 __aicore__ inline void FlipTopBit(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t count) {
-  AscendC::Adds(dst, src, Lane{LaneTraits<Lane>::template kWorst<Greatest>}, static_cast<int32_t>(count));
+  Adds(dst, src, MaxOrder().Identity<Lane>(), count);
 }
 
-// Turns the halves that bools were cast to into 0 and 1. Sync: finished on return.
+// Turns the halves that bools were converted to into 0 and 1. Halves that are not negative order like their bits.
 __aicore__ inline void ClampBools(const LocalTensor<half>& dst, const LocalTensor<half>& src, uint32_t count) {
-  constexpr int16_t kHalfOne = 0x3C00;  // halves that are not negative order like their bits
-  AscendC::Mins(As<int16_t>(dst), As<int16_t>(src), kHalfOne, static_cast<int32_t>(count));
-  AscendC::PipeBarrier<PIPE_V>();
+  constexpr int16_t kOneBits = 0x3C00;
+  Mins(As<int16_t>(dst), As<int16_t>(src), kOneBits, count);
+  PipeBarrier<PIPE_V>();
 }
 
-// The lanes for `count` elements of up to 32 bits: `src` itself for a native type, and otherwise `room`, filled.
-// A bool keeps the value of its byte. Sync: finished on return.
-template <class T>
-__aicore__ inline LocalTensor<LaneOf<T>> Widen(const LocalTensor<LaneOf<T>>& room, const Bytes& src, uint32_t count) {
-  static_assert(Element<T>::kCoding != Coding::kWords, "64-bit elements take two planes");
-  const auto elements = As<typename Element<T>::Stored>(src);
-  if constexpr (Element<T>::kCoding == Coding::kNative) {
-    return elements;
+// Converts `count` elements of a type that is not native. A bool keeps the value of its byte.
+__aicore__ inline Bytes ConvertToLanes(ElementInfo info, const Bytes& lanes, const Bytes& elements, uint32_t count) {
+  if (info.kind == NumberKind::kBfloat) {
+    Cast(As<float>(lanes), As<bfloat16_t>(elements), RoundMode::CAST_NONE, count);
+  } else if (info.kind == NumberKind::kSigned) {
+    Cast(As<half>(lanes), As<int8_t>(elements), RoundMode::CAST_NONE, count);
+  } else if (info.bytes == 1) {
+    Cast(As<half>(lanes), elements, RoundMode::CAST_NONE, count);
+  } else if (info.bytes == 2) {
+    FlipTopBit(As<int16_t>(lanes), As<int16_t>(elements), count);
   } else {
-    if constexpr (Element<T>::kCoding == Coding::kUnsigned) {
-      FlipTopBit(room, elements, count);
-    } else {
-      AscendC::Cast(room, elements, AscendC::RoundMode::CAST_NONE, count);
-    }
-    AscendC::PipeBarrier<PIPE_V>();
-    return room;
+    FlipTopBit(As<int32_t>(lanes), As<int32_t>(elements), count);
   }
+  PipeBarrier<PIPE_V>();
+  return lanes;
 }
 
-// The inverse of Widen, for a type that is not native. It may change `lanes`. An infinite half saturates to the end of
-// an 8-bit type's range. Sync: none at the end, where a flag hands `dst` to the copy.
-template <class T>
-__aicore__ inline void Narrow(const Bytes& dst, const LocalTensor<LaneOf<T>>& lanes, uint32_t count) {
-  const auto elements = As<typename Element<T>::Stored>(dst);
-  if constexpr (Element<T>::kCoding == Coding::kBool) ClampBools(lanes, lanes, count);
-  if constexpr (Element<T>::kCoding == Coding::kUnsigned) {
-    FlipTopBit(elements, lanes, count);
+// The lanes of `count` elements. For a native type they are the elements themselves, and otherwise they are in scratch.
+__aicore__ inline Bytes ToLanes(ElementInfo info, const Bytes& elements, uint32_t count, Scratch& scratch) {
+  return info.IsNative() ? elements : ConvertToLanes(info, scratch.Take(count * info.LaneBytes()), elements, count);
+}
+
+// The inverse of ToLanes. An infinite half saturates to the end of an 8-bit type's range.
+__aicore__ inline void FromLanes(ElementInfo info, const Bytes& elements, const Bytes& lanes, uint32_t count) {
+  if (info.IsNative()) {
+    CopyLanes(elements, lanes, count * info.bytes);
+  } else if (info.kind == NumberKind::kBfloat) {
+    Cast(As<bfloat16_t>(elements), As<float>(lanes), RoundMode::CAST_RINT, count);
+  } else if (info.kind == NumberKind::kSigned) {
+    Cast(As<int8_t>(elements), As<half>(lanes), RoundMode::CAST_RINT, count);
+  } else if (info.bytes == 1) {
+    Cast(elements, As<half>(lanes), RoundMode::CAST_RINT, count);
+  } else if (info.bytes == 2) {
+    FlipTopBit(As<int16_t>(elements), As<int16_t>(lanes), count);
   } else {
-    AscendC::Cast(elements, lanes, AscendC::RoundMode::CAST_RINT, count);
+    FlipTopBit(As<int32_t>(elements), As<int32_t>(lanes), count);
   }
+  PipeBarrier<PIPE_V>();
+}
+
+// Gather cannot move single bytes. So a kernel that moves elements around first widens 8-bit ones to half, in scratch.
+// It takes at least `capacity` lanes, for a caller that reads past the elements.
+__aicore__ inline Bytes WidenBytes(ElementInfo info, const Bytes& elements, uint32_t count, Scratch& scratch,
+                                   uint32_t capacity = 0) {
+  if (info.bytes > 1) return elements;
+  return ConvertToLanes(info, scratch.Take(ScalarMax(count, capacity) * sizeof(half)), elements, count);
 }
 
 }  // namespace ascend_reduce::kernel

@@ -1,189 +1,142 @@
-// Element-wise reductions of a tile. These own the mask, stride and repeat arithmetic: any count and any pitch work.
-// Sizes count lanes. Pitches and periods are whole blocks; widths and lengths need not be.
-// Sync: finished on return.
+// Vertical reductions combine lanes that stand at the same place in different slices; see ReduceShape. These functions
+// own the arithmetic of masks, strides and repeats, so any count and any pitch work. Sizes count lanes. Pitches and
+// slice widths are whole blocks, but lengths need not be.
+//
+// `op` is an Order, or anything else with its two Combine calls. Some steps combine a lane twice, which is harmless
+// for max and min. So these functions cannot serve a sum.
 #pragma once
 
-#include "../picker.h"
+#include "../order.h"
+#include "../scratch.h"
+#include "scratch.h"
 
 namespace ascend_reduce::kernel {
 
-// Rows that start `pitch` lanes apart. A source with pitch 0 is one row, repeated.
-template <class Lane>
-struct Rows {
-  LocalTensor<Lane> data;
-  uint32_t pitch;
-
-  // The same rows, from lane `lane` on.
-  __aicore__ Rows From(uint32_t lane) const { return {data[lane], pitch}; }
-  __aicore__ LocalTensor<Lane> Row(uint32_t row) const { return data[row * pitch]; }
-  __aicore__ uint32_t PitchBlocks() const { return pitch / kBlockLanes<Lane>; }
-};
-
-template <class Picker>
-using RowsOf = Rows<typename Picker::Lane>;
-
-// One repeat for each row, so a call covers a 256-byte column of all rows.
-template <class Picker>
-__aicore__ inline void CombineByRepeat(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
-                                       const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
-  constexpr uint32_t kLanes = kRepeatLanes<typename Picker::Lane>;
-  const AscendC::BinaryRepeatParams strides(1, 1, 1, dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks());
+// Gives each row one repeat, so an instruction covers the same 256 bytes of all rows. Sync: no barrier follows.
+template <class Lane, class Op>
+__aicore__ inline void CombineByRepeat(const Op& op, const Rows<Lane>& dst, const Rows<Lane>& a, const Rows<Lane>& b,
+                                       uint32_t rows, uint32_t width) {
+  const BinaryRepeatParams strides(1, 1, 1, dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks());
   for (uint32_t row = 0; row < rows; row += kMaxRepeats) {
-    if (row > 0 && dst.pitch == 0) AscendC::PipeBarrier<PIPE_V>();
-    for (uint32_t lane = 0; lane < width; lane += kLanes) {
-      picker.Repeats(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], ScalarMin(width - lane, kLanes),
-                     ScalarMin(rows - row, kMaxRepeats), strides);
+    if (row > 0 && dst.pitch == 0) PipeBarrier<PIPE_V>();
+    for (uint32_t lane = 0; lane < width; lane += kRepeatLanes<Lane>) {
+      op.Combine(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], ScalarMin(width - lane, kRepeatLanes<Lane>),
+                 ScalarMin(rows - row, kMaxRepeats), strides);
     }
   }
 }
 
-// One block for each row, so that rows of a few blocks still fill their repeats. `rows` is a multiple of 8.
-template <class Picker>
-__aicore__ inline void CombineByBlock(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
-                                      const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
-  using Lane = typename Picker::Lane;
-  const AscendC::BinaryRepeatParams strides(dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks(),
-                                            kRepeatBlocks * dst.PitchBlocks(), kRepeatBlocks * a.PitchBlocks(),
-                                            kRepeatBlocks * b.PitchBlocks());
+// Gives each row one block of a repeat, so that narrow rows still fill the repeats. `rows` is a multiple of 8.
+// Sync: no barrier follows.
+template <class Lane, class Op>
+__aicore__ inline void CombineByBlock(const Op& op, const Rows<Lane>& dst, const Rows<Lane>& a, const Rows<Lane>& b,
+                                      uint32_t rows, uint32_t width) {
+  const BinaryRepeatParams strides(dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks(),
+                                   kRepeatBlocks * dst.PitchBlocks(), kRepeatBlocks * a.PitchBlocks(),
+                                   kRepeatBlocks * b.PitchBlocks());
   for (uint32_t row = 0; row < rows; row += kRepeatBlocks * kMaxRepeats) {
     for (uint32_t lane = 0; lane < width; lane += kBlockLanes<Lane>) {
-      picker.Repeats(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], kRepeatLanes<Lane>,
-                     ScalarMin((rows - row) / kRepeatBlocks, kMaxRepeats), strides);
+      op.Combine(dst.Row(row)[lane], a.Row(row)[lane], b.Row(row)[lane], kRepeatLanes<Lane>,
+                 ScalarMin((rows - row) / kRepeatBlocks, kMaxRepeats), strides);
     }
   }
 }
 
-constexpr uint32_t kManyRows = 64;  // fewer do not repay the extra calls of going by blocks
-
-// dst = the better of a and b, over [rows, width], in whichever way takes the fewest instructions.
-template <class Picker>
-__aicore__ inline void Combine2D(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& a,
-                                 const RowsOf<Picker>& b, uint32_t rows, uint32_t width) {
-  using Lane = typename Picker::Lane;
-  const uint32_t stride = ScalarMax(dst.PitchBlocks(), ScalarMax(a.PitchBlocks(), b.PitchBlocks()));
+// dst = op(a, b) over [rows, width], with as few instructions as it can. `dst` is one of the sources or overlaps
+// neither.
+template <class Lane, class Op>
+__aicore__ inline void Combine2D(const Op& op, const Rows<Lane>& dst, const Rows<Lane>& a, const Rows<Lane>& b,
+                                 uint32_t rows, uint32_t width) {
+  const uint32_t stride = ScalarMax(dst.PitchBlocks(), a.PitchBlocks(), b.PitchBlocks());
   if (rows == 1 || (dst.pitch == width && a.pitch == width && b.pitch == width)) {
-    picker.Flat(dst.data, a.data, b.data, rows * width);
+    op.Combine(dst.data, a.data, b.data, rows * width);
   } else if (stride > kMaxStrideBlocks || width > rows * kRepeatLanes<Lane>) {
-    for (uint32_t row = 0; row < rows; ++row) picker.Flat(dst.Row(row), a.Row(row), b.Row(row), width);
+    for (uint32_t row = 0; row < rows; ++row) op.Combine(dst.Row(row), a.Row(row), b.Row(row), width);
   } else {
     const bool narrow = width % kBlockLanes<Lane> == 0 && 2 * width < kRepeatLanes<Lane>;
-    const bool byBlocks = narrow && rows >= kManyRows && stride * kRepeatBlocks <= kMaxStrideBlocks;
-    const uint32_t done = byBlocks ? rows - rows % kRepeatBlocks : 0;
-    if (byBlocks) CombineByBlock(picker, dst, a, b, done, width);
-    if (done < rows) {
-      CombineByRepeat(picker, dst.From(done * dst.pitch), a.From(done * a.pitch), b.From(done * b.pitch), rows - done,
-                      width);
-    }
+    const bool byBlock = narrow && rows >= kManyRows && stride * kRepeatBlocks <= kMaxStrideBlocks;
+    const uint32_t done = byBlock ? RoundDown(rows, kRepeatBlocks) : 0;
+    CombineByBlock(op, dst, a, b, done, width);
+    CombineByRepeat(op, dst.From(done * dst.pitch), a.From(done * a.pitch), b.From(done * b.pitch), rows - done, width);
   }
-  AscendC::PipeBarrier<PIPE_V>();
+  PipeBarrier<PIPE_V>();
 }
 
-// `groups` runs of `length` lanes, each to be wrapped onto `period` lanes: lane i meets lane i % period.
-struct ReduceShape {
-  uint32_t groups;
-  uint32_t length;
-  uint32_t period;
-};
-
-// Whether `lanes` lanes make good use of the repeats that they take.
-__aicore__ inline bool FillsRepeats(uint32_t lanes, uint32_t repeat) {
-  return 100 * lanes >= kFullRepeatsPercent * RoundUp(lanes, repeat);
+// Whether to take each row by itself, with instructions that accumulate all its slices. The other way takes one slice
+// of all rows at a time. Many slices that leave most lanes idle are faster in a tree, if the caller `mayUseTree`.
+template <class Lane>
+__aicore__ inline bool UseRepeatAccumulate(const ReduceShape& shape, bool mayUseTree) {
+  constexpr uint32_t kFewRepeats = 64;
+  const uint32_t slices = shape.length / shape.width;
+  const uint32_t instructions = shape.rows * CeilDiv(shape.width, kRepeatLanes<Lane>);
+  const bool wastesLanes = !FillsRepeats(shape.width, kRepeatLanes<Lane>) && instructions * slices > kFewRepeats;
+  return CanAccumulateRepeats(kInfo<Lane>, slices, shape.width) && !(wastesLanes && mayUseTree) &&
+         instructions <= (shape.width % kRepeatLanes<Lane> == 0 ? 2 : 1) * slices;
 }
 
-// Whether to run down each group with one instruction per 256-byte column, not across the groups once per period.
-template <class Picker>
-__aicore__ inline bool UseRepeatAccumulate(const ReduceShape& wrap) {
-  constexpr uint32_t kRepeat = kRepeatLanes<typename Picker::Lane>;
-  const uint32_t columns = CeilDiv(wrap.period, kRepeat);
-  const uint32_t periods = wrap.length / wrap.period;
-  const uint32_t calls = wrap.groups * columns;
-  const bool thrifty = FillsRepeats(wrap.period, kRepeat) || calls * periods <= kShortRunDown;
-  return Picker::kAccumulates && (columns <= kWideRunDown || (columns <= kWidestRunDown && periods >= kTallRunDown)) &&
-         (thrifty || Picker::kRunsDownAnyPeriod) && calls <= (wrap.period % kRepeat == 0 ? 2 : 1) * periods;
-}
-
-// Wraps each group of `src` onto its row of `best`, which already holds values. `src` is only read.
-template <class Picker>
-__aicore__ inline void Accumulate(const Picker& picker, const RowsOf<Picker>& best, const RowsOf<Picker>& src,
-                                  const ReduceShape& wrap) {
+// Combines the slices of each row of `src` into that row of `best`, which already holds values.
+template <class Lane, class Op>
+__aicore__ inline void AccumulateSlices(const Op& op, const Rows<Lane>& best, const Rows<Lane>& src,
+                                        const ReduceShape& shape) {
   uint32_t done = 0;
-  if (wrap.length >= 2 * wrap.period && UseRepeatAccumulate<Picker>(wrap)) {
-    const uint32_t periods = wrap.length / wrap.period;
-    for (uint32_t group = 0; group < wrap.groups; ++group) {
-      const RowsOf<Picker> row{best.Row(group), 0};
-      CombineByRepeat(picker, row, {src.Row(group), wrap.period}, row, periods, wrap.period);
+  if (shape.length >= 2 * shape.width && UseRepeatAccumulate<Lane>(shape, /*mayUseTree=*/false)) {
+    done = RoundDown(shape.length, shape.width);
+    for (uint32_t row = 0; row < shape.rows; ++row) {
+      const Rows<Lane> sum{best.Row(row), 0};
+      CombineByRepeat(op, sum, {src.Row(row), shape.width}, sum, done / shape.width, shape.width);
     }
-    AscendC::PipeBarrier<PIPE_V>();
-    done = periods * wrap.period;
+    PipeBarrier<PIPE_V>();
   }
-  for (; done < wrap.length; done += wrap.period) {
-    Combine2D(picker, best, src.From(done), best, wrap.groups, ScalarMin(wrap.length - done, wrap.period));
+  for (; done < shape.length; done += shape.width) {
+    Combine2D(op, best, src.From(done), best, shape.rows, ScalarMin(shape.length - done, shape.width));
   }
 }
 
-// Wraps each group of `src` onto its row of `dst` by halving `src`, which is lost. A group is whole periods.
-template <class Picker>
-__aicore__ inline void TreeReduceInPlace(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& src,
-                                         const ReduceShape& wrap) {
-  uint32_t length = wrap.length;
-  while (length > 2 * wrap.period) {
-    const uint32_t kept = CeilDiv(length / wrap.period, 2) * wrap.period;
-    Combine2D(picker, src, src.From(kept), src, wrap.groups, length - kept);
+// Reduces each row of `src` to one slice in `dst` by halving it again and again. It overwrites `src`, and needs no
+// scratch. A row is whole slices.
+template <class Lane>
+__aicore__ inline void TreeReduceInPlace(Order order, const Rows<Lane>& dst, const Rows<Lane>& src,
+                                         const ReduceShape& shape) {
+  uint32_t length = shape.length;
+  while (length > 2 * shape.width) {
+    const uint32_t kept = CeilDiv(length / shape.width, 2U) * shape.width;
+    Combine2D(order, src, src.From(kept), src, shape.rows, length - kept);
     length = kept;
   }
-  Combine2D(picker, dst, src, src.From(length - wrap.period), wrap.groups, wrap.period);
+  Combine2D(order, dst, src, src.From(length - shape.width), shape.rows, shape.width);
 }
 
-// Wraps each group of `src`, at least one period long, onto its row of `dst`. `src` is only read.
-// Groups of more than kFewPeriods periods may be halved into `spare`, which holds half of each, rounded up to a period.
-template <class Picker>
-__aicore__ inline void ReduceStrided(const Picker& picker, const RowsOf<Picker>& dst, const RowsOf<Picker>& src,
-                                     const ReduceShape& wrap, const typename Picker::Tile& spare) {
-  const uint32_t periods = wrap.length / wrap.period;
-  constexpr uint32_t kManyGroups = 12;
-  constexpr uint32_t kRepeat = kRepeatLanes<typename Picker::Lane>;
-  if (wrap.groups >= kManyGroups && periods > kFewPeriods && src.pitch == wrap.length && kRepeat % wrap.period == 0 &&
-      wrap.length % (2 * kRepeat) == 0) {
-    // No pair of neighbouring repeats straddles two groups, so one call halves them all, free of bank conflicts.
-    RowsOf<Picker> rest = src;
+// Reduces each row of `src` to one slice in `dst`, and leaves `src` unchanged. A row is at least one slice long.
+template <class Lane>
+__aicore__ inline void ReduceStrided(Order order, const Rows<Lane>& dst, const Rows<Lane>& src,
+                                     const ReduceShape& shape, Scratch scratch) {
+  constexpr uint32_t kRepeat = kRepeatLanes<Lane>;
+  constexpr uint32_t kRowsForPairing = 12;
+  const uint32_t slices = shape.length / shape.width;
+  const uint32_t half = CeilDiv(slices, 2U) * shape.width;
+  if (slices > kFewSlices && shape.rows >= kRowsForPairing && src.pitch == shape.length && kRepeat % shape.width == 0 &&
+      shape.length % (2 * kRepeat) == 0) {
+    // No pair of neighbouring repeats belongs to two rows, so one instruction halves all rows, with no bank conflicts.
+    const LocalTensor<Lane> halves = scratch.Take<Lane>(shape.rows * half);
+    Rows<Lane> rest = src;
     do {
-      const uint32_t half = rest.pitch / 2;
-      Combine2D(picker, {spare, kRepeat}, {rest.data, 2 * kRepeat}, {rest.data[kRepeat], 2 * kRepeat},
-                wrap.groups * half / kRepeat, kRepeat);
-      rest = {spare, half};
-    } while (rest.pitch % (2 * kRepeat) == 0 && rest.pitch > 2 * wrap.period);
-    TreeReduceInPlace(picker, dst, rest, {wrap.groups, rest.pitch, wrap.period});
-    return;
+      Combine2D<Lane>(order, {halves, kRepeat}, {rest.data, 2 * kRepeat}, {rest.data[kRepeat], 2 * kRepeat},
+                      shape.rows * rest.pitch / (2 * kRepeat), kRepeat);
+      rest = {halves, rest.pitch / 2};
+    } while (rest.pitch % (2 * kRepeat) == 0 && rest.pitch > 2 * shape.width);
+    return TreeReduceInPlace(order, dst, rest, {shape.rows, rest.pitch, shape.width});
   }
-  const bool halves = periods > kFewPeriods && !UseRepeatAccumulate<Picker>(wrap);
-  // With an odd number of periods the two halves share the middle one, which does no harm.
-  const uint32_t done = (halves ? periods : ScalarMin(periods, 2)) * wrap.period;
-  const uint32_t half = CeilDiv(done / wrap.period, 2) * wrap.period;
-  const RowsOf<Picker> first = halves ? RowsOf<Picker>{spare, half} : dst;
-  Combine2D(picker, first, src, src.From(done - half), wrap.groups, half);
-  if (halves) TreeReduceInPlace(picker, dst, first, {wrap.groups, half, wrap.period});
-  if (done < wrap.length) Accumulate(picker, dst, src.From(done), {wrap.groups, wrap.length - done, wrap.period});
-}
-
-// dst[row] = the best of the first `length` lanes of each row, at most one repeat. For half and float; 7 cycles a row.
-template <class Direction, class Lane>
-__aicore__ inline void BestOfRows(const LocalTensor<Lane>& dst, const Rows<Lane>& src, uint32_t rows, uint32_t length) {
-  for (uint32_t row = 0; row < rows; row += kMaxRepeats) {
-    Direction::BestOfRepeats(dst[row], src.Row(row), static_cast<int32_t>(length), ScalarMin(rows - row, kMaxRepeats),
-                             src.PitchBlocks());
+  uint32_t done = ScalarMin(slices, 2U) * shape.width;
+  if (slices > kFewSlices && !UseRepeatAccumulate<Lane>(shape, /*mayUseTree=*/true)) {
+    // If the number of slices is odd, both halves include the middle one.
+    const Rows<Lane> halves{scratch.Take<Lane>(shape.rows * half), half};
+    done = slices * shape.width;
+    Combine2D(order, halves, src, src.From(done - half), shape.rows, half);
+    TreeReduceInPlace(order, dst, halves, {shape.rows, half, shape.width});
+  } else {
+    Combine2D(order, dst, src, src.From(done - shape.width), shape.rows, shape.width);
   }
-  AscendC::PipeBarrier<PIPE_V>();
-}
-
-// dst[block] = the best of each block. For half (7 cycles a repeat) and float (1). `blocks` is rounded up to 8.
-template <class Direction, class Lane>
-__aicore__ inline void BestOfBlocks(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t blocks) {
-  const uint32_t repeats = CeilDiv(blocks, kRepeatBlocks);
-  for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
-    Direction::BestOfBlocks(dst[done * kRepeatBlocks], src[done * kRepeatLanes<Lane>], int32_t{kRepeatLanes<Lane>},
-                            ScalarMin(repeats - done, kMaxRepeats));
-  }
-  AscendC::PipeBarrier<PIPE_V>();
+  AccumulateSlices(order, dst, src.From(done), {shape.rows, shape.length - done, shape.width});
 }
 
 }  // namespace ascend_reduce::kernel

@@ -1,162 +1,155 @@
-// Transpositions in the unified buffer. They move bits, of 16- or 32-bit lanes, at about a cycle per repeat.
-// Sync: finished on return. No destination may overlap its source.
+// Transpositions in the unified buffer. They move lanes of 16 or 32 bits, bit for bit, at about one cycle a repeat.
+// No destination may overlap its source.
+//
+// The instruction, TransDataTo5HD, reads 16 blocks and writes 16 blocks, each at an address of its own. With 16-bit
+// lanes, destination block j gets lane j of all 16 source blocks. With 32-bit lanes, those 16 lanes fill destination
+// blocks 2j and 2j + 1. Every function here is one choice of the addresses.
 #pragma once
 
-#include "../basics.h"
+#include "../scratch.h"
 
 namespace ascend_reduce::kernel {
 
-template <class Lane>
-using WordOf = Conditional<sizeof(Lane) == 2, int16_t, int32_t>;
-
-// Where the 16 blocks of a transposition lie: block i is i / split x outer + i % split x inner blocks from the start,
-// and all of them move on by `step` blocks for each repeat.
+// Where the 16 blocks lie, counted in blocks. They form groups of `groupSize`, which is 1, 2, 4 or 8. For example,
+// {2, 10, 1, ...} gives the blocks 0, 1, 10, 11, 20, 21 and so on.
 struct BlockPattern {
-  uint32_t split;
-  uint32_t outer;
-  uint32_t inner;
-  uint32_t step;
-  uint32_t jumpBit = 0;  // the blocks whose i has this bit set lie `jump` blocks further
-  uint32_t jump = 0;
+  uint32_t groupSize;
+  uint32_t groupPitch;
+  uint32_t memberPitch;
+  uint32_t repeatStep;  // Each repeat moves all 16 blocks on by this much.
 
-  // `split` is 1, 2, 4 or 8.
   __aicore__ uint32_t Block(uint32_t i) const {
-    const uint32_t shift = split / 2 - split / 8;
-    return (i >> shift) * outer + (i & (split - 1)) * inner + ((i & jumpBit) != 0 ? jump : 0);
+    const uint32_t shift = groupSize / 2 - groupSize / 8;  // This is the logarithm of groupSize.
+    return (i >> shift) * groupPitch + (i & (groupSize - 1)) * memberPitch;
   }
 };
 
-__aicore__ inline BlockPattern EvenlySpaced(uint32_t pitch, uint32_t step) { return {1, pitch, 0, step}; }
+__aicore__ inline BlockPattern EvenlySpaced(uint32_t pitch, uint32_t repeatStep) { return {1, pitch, 0, repeatStep}; }
 
-// One transposition of the blocks kBlock..., which are all 16. Flattened, making the lists is a few additions.
-template <uint32_t... kBlock, class Word>
-__attribute__((flatten)) __aicore__ inline void TransposeListed(const LocalTensor<Word>& dst, const BlockPattern& to,
-                                                                const LocalTensor<Word>& src, const BlockPattern& from,
-                                                                const AscendC::TransDataTo5HDParams& params) {
-  const LocalTensor<Word> dstList[] = {dst[to.Block(kBlock) * kBlockLanes<Word>]...};
-  const LocalTensor<Word> srcList[] = {src[from.Block(kBlock) * kBlockLanes<Word>]...};
-  AscendC::TransDataTo5HD<Word>(dstList, srcList, params);
+// Blocks 2j and 2j + 1 are `pairGap` apart, and the pairs are `pairPitch` apart.
+__aicore__ inline BlockPattern InPairs(uint32_t pairPitch, uint32_t pairGap, uint32_t repeatStep) {
+  return {2, pairPitch, pairGap, repeatStep};
 }
 
-// With 16-bit lanes, destination block j gets lane j of the 16 source blocks. With 32-bit lanes, blocks 2j and 2j + 1
-// share them. Sync: none.
-template <class Word>
-__aicore__ inline void StartTransposing(const LocalTensor<Word>& dst, const BlockPattern& to,
-                                        const LocalTensor<Word>& src, const BlockPattern& from, uint32_t repeats) {
+// Within each half of the 16 blocks, they are `pitch` apart. The second half starts `halfGap` after the first.
+__aicore__ inline BlockPattern InHalves(uint32_t halfGap, uint32_t pitch, uint32_t repeatStep) {
+  return {8, halfGap, pitch, repeatStep};
+}
+
+// `kBlock` is 0 to 15. With everything inlined, the two lists take only a few additions.
+template <uint32_t... kBlock, class Bits>
+__attribute__((flatten)) __aicore__ inline void TransposeListed(const LocalTensor<Bits>& dst, const BlockPattern& to,
+                                                                const LocalTensor<Bits>& src, const BlockPattern& from,
+                                                                const TransDataTo5HDParams& params) {
+  const LocalTensor<Bits> dstList[] = {dst[to.Block(kBlock) * kBlockLanes<Bits>]...};
+  const LocalTensor<Bits> srcList[] = {src[from.Block(kBlock) * kBlockLanes<Bits>]...};
+  TransDataTo5HD<Bits>(dstList, srcList, params);
+}
+
+// Sync: no barrier follows.
+template <class Lane>
+__aicore__ inline void StartTransposing(const LocalTensor<Lane>& dst, const BlockPattern& to,
+                                        const LocalTensor<Lane>& src, const BlockPattern& from, uint32_t repeats) {
   for (uint32_t done = 0; done < repeats; done += kMaxRepeats) {
     const auto count = static_cast<uint8_t>(ScalarMin(repeats - done, kMaxRepeats));
-    // A lone repeat would add its strides before it starts.
-    const auto dstStep = static_cast<uint16_t>(count > 1 ? to.step : 0);
-    const auto srcStep = static_cast<uint16_t>(count > 1 ? from.step : 0);
+    // An instruction of one repeat adds its strides before it starts, so it must have none.
+    const auto dstStep = static_cast<uint16_t>(count > 1 ? to.repeatStep : 0);
+    const auto srcStep = static_cast<uint16_t>(count > 1 ? from.repeatStep : 0);
     TransposeListed<0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>(
-        dst[done * to.step * kBlockLanes<Word>], to, src[done * from.step * kBlockLanes<Word>], from,
+        As<BitsOf<Lane>>(dst)[done * to.repeatStep * kBlockLanes<Lane>], to,
+        As<BitsOf<Lane>>(src)[done * from.repeatStep * kBlockLanes<Lane>], from,
         {false, false, count, dstStep, srcStep});
   }
 }
 
-template <class Word>
-__aicore__ inline void TransposeBlocks(const LocalTensor<Word>& dst, const BlockPattern& to,
-                                       const LocalTensor<Word>& src, const BlockPattern& from, uint32_t repeats) {
+template <class Lane>
+__aicore__ inline void TransposeBlocks(const LocalTensor<Lane>& dst, const BlockPattern& to,
+                                       const LocalTensor<Lane>& src, const BlockPattern& from, uint32_t repeats) {
   StartTransposing(dst, to, src, from, repeats);
-  AscendC::PipeBarrier<PIPE_V>();
+  PipeBarrier<PIPE_V>();
 }
 
-// [16, pitch] to [length, 16]: each position of the 16 strips becomes one aligned vector. `length` is rounded up to a
-// block. A pitch of an odd number of blocks avoids bank conflicts.
+// Transposes 16 strips into vectors of 16 lanes. `length` is rounded up to a block. Afterwards every element of a strip
+// starts on a block, however the rows within the strips were aligned:
+//
+//   strip 0:   a0 a1 a2 ...          vector 0:  a0 b0 ... p0
+//   strip 1:   b0 b1 b2 ...    ->    vector 1:  a1 b1 ... p1
+//   ...                              vector 2:  a2 b2 ... p2
+//   strip 15:  p0 p1 p2 ...          ...
 template <class Lane>
-__aicore__ inline void StripsToVectors(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t pitch,
-                                       uint32_t length) {
-  using Word = WordOf<Lane>;
-  TransposeBlocks(As<Word>(dst), EvenlySpaced(1, kStrips), As<Word>(src), EvenlySpaced(pitch / kBlockLanes<Lane>, 1),
+__aicore__ inline void StripsToVectors(const LocalTensor<Lane>& dst, const Rows<Lane>& strips, uint32_t length) {
+  TransposeBlocks(dst, EvenlySpaced(1, kStrips), strips.data, EvenlySpaced(strips.PitchBlocks(), 1),
                   CeilDiv(length, kBlockLanes<Lane>));
 }
 
-// [length, 16] to [16, pitch]: the inverse of StripsToVectors.
+// The inverse of StripsToVectors.
 template <class Lane>
-__aicore__ inline void VectorsToStrips(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, uint32_t pitch,
-                                       uint32_t length) {
-  using Word = WordOf<Lane>;
-  const uint32_t blocks = pitch / kBlockLanes<Lane>;
+__aicore__ inline void VectorsToStrips(const Rows<Lane>& strips, const LocalTensor<Lane>& src, uint32_t length) {
+  const uint32_t pitch = strips.PitchBlocks();
   const uint32_t repeats = CeilDiv(length, kBlockLanes<Lane>);
   if constexpr (sizeof(Lane) == 2) {
-    TransposeBlocks(As<Word>(dst), EvenlySpaced(blocks, 1), As<Word>(src), EvenlySpaced(1, kStrips), repeats);
+    TransposeBlocks(strips.data, EvenlySpaced(pitch, 1), src, EvenlySpaced(1, kStrips), repeats);
   } else {
-    // A vector is two blocks: the first halves of 8 vectors make strips 0 to 7, the second halves strips 8 to 15.
-    TransposeBlocks(As<Word>(dst), {2, blocks, 8 * blocks, 1}, As<Word>(src), {8, 1, 2, kStrips}, repeats);
+    // A vector is two blocks. The first blocks of 8 vectors make strips 0 to 7, and their second blocks strips 8 to 15.
+    TransposeBlocks(strips.data, InPairs(pitch, 8 * pitch, 1), src, InHalves(1, 2, kStrips), repeats);
   }
 }
 
-// [rows, srcPitch] to [length, dstPitch]. `rows` is rounded up to 16, and `length` to a block.
-// With a `planeGap`, neighbouring lanes are the words of one element: the result is a plane [length / 2, dstPitch] of
-// low words, and one of high words `planeGap` lanes later. In each column, bands of 16 rows start `bandLanes` apart.
+// `count` matrices of the same shape, which are `srcPitch` lanes apart in the source and `dstPitch` in the destination.
+struct MatrixStack {
+  uint32_t count = 1;
+  uint32_t dstPitch = 0;
+  uint32_t srcPitch = 0;
+};
+
+// Transposes [rows, length] into [length, rows]. `rows` is rounded up to 16, and `length` to a block.
 template <class Lane>
-__aicore__ inline void RowsToColumns(const LocalTensor<Lane>& dst, uint32_t dstPitch, const LocalTensor<Lane>& src,
-                                     uint32_t srcPitch, uint32_t rows, uint32_t length, uint32_t planeGap = 0,
-                                     uint32_t bandLanes = kStrips) {
-  using Word = WordOf<Lane>;
+__aicore__ inline void TransposeRows(const Rows<Lane>& dst, const Rows<Lane>& src, uint32_t rows, uint32_t length,
+                                     const MatrixStack& stack = {}) {
+  // One repeat takes 16 rows of one block. The repeats of an instruction run along the axis that has the most steps.
+  struct Axis {
+    uint32_t steps;
+    uint32_t dstBlocks;
+    uint32_t srcBlocks;
+  };
   constexpr uint32_t kBlock = kBlockLanes<Lane>;
-  constexpr uint32_t kVectorBlocks = kStrips / kBlock;
-  const uint32_t bands = CeilDiv(rows, kStrips);
-  const uint32_t blocks = CeilDiv(length, kBlock);
-  const uint32_t planes = planeGap > 0 ? 2 : 1;
-  // From one tile of 16 blocks to the next, on each side: to the next band of rows, and along the band.
-  const uint32_t down[] = {bandLanes / kBlock, kStrips * srcPitch / kBlock};
-  const uint32_t along[] = {dstPitch / planes, 1};
-  const bool byBands = bands <= blocks;
-  const uint32_t* repeat = byBands ? along : down;
-  const uint32_t* call = byBands ? down : along;
-  const BlockPattern to{planes * kVectorBlocks, dstPitch / kBlock,    1, repeat[0],
-                        2 * (planes - 1),       planeGap / kBlock - 2};
-  for (uint32_t i = 0; i < ScalarMin(bands, blocks); ++i) {
-    StartTransposing(As<Word>(dst[i * call[0] * kBlock]), to, As<Word>(src[i * call[1] * kBlock]),
-                     EvenlySpaced(srcPitch / kBlock, repeat[1]), ScalarMax(bands, blocks));
+  const Axis axes[] = {{CeilDiv(rows, kStrips), kStrips / kBlock, kStrips * src.PitchBlocks()},
+                       {CeilDiv(length, kBlock), dst.pitch, 1},
+                       {stack.count, stack.dstPitch / kBlock, stack.srcPitch / kBlock}};
+  uint32_t longest = axes[1].steps > axes[0].steps ? 1 : 0;
+  if (axes[2].steps > axes[longest].steps) longest = 2;
+  const Axis& along = axes[longest];
+  const Axis& a = axes[(longest + 1) % 3];
+  const Axis& b = axes[(longest + 2) % 3];
+  const BlockPattern to{kStrips / kBlock, dst.PitchBlocks(), 1, along.dstBlocks};
+  const BlockPattern from = EvenlySpaced(src.PitchBlocks(), along.srcBlocks);
+  for (uint32_t i = 0; i < a.steps; ++i) {
+    for (uint32_t j = 0; j < b.steps; ++j) {
+      StartTransposing(dst.data[(i * a.dstBlocks + j * b.dstBlocks) * kBlock], to,
+                       src.data[(i * a.srcBlocks + j * b.srcBlocks) * kBlock], from, along.steps);
+    }
   }
-  AscendC::PipeBarrier<PIPE_V>();
+  PipeBarrier<PIPE_V>();
 }
 
-enum class Parity : uint8_t { kEven = 1, kOdd = 2 };  // GatherMask's patterns
-
-// One lane of each of `pairs` pairs, packed. It takes 14 cycles a repeat, so it is for few lanes. Sync: none.
-template <class Lane>
-__aicore__ inline void TakeEverySecond(const LocalTensor<Lane>& dst, const LocalTensor<Lane>& src, Parity parity,
-                                       uint32_t pairs) {
-  uint64_t kept = 0;
-  AscendC::GatherMask(dst, src, static_cast<uint8_t>(parity), true, 2 * pairs,
-                      AscendC::GatherMaskParams(1, 1, kRepeatBlocks, 0), kept);
-}
-
-// Splits 64-bit elements into a plane of low words at `planes` and one of high words `planeGap` lanes later, both in
-// element order. Two transpositions do it in a seventh of the time of GatherMask.
-// `count` is rounded up to kSplitGranule, and `spare` holds as many elements.
-__aicore__ inline void SplitWords(const LocalTensor<int32_t>& planes, uint32_t planeGap, const Bytes& src,
-                                  uint32_t count, const LocalTensor<int32_t>& spare) {
-  const uint32_t repeats = CeilDiv(count, kSplitGranule);
-  // Block 8h + w of `spare` gets word w of every second source block, starting from block h.
-  TransposeBlocks(spare, {2, 1, 8, kStrips}, As<int32_t>(src), {8, 1, 2, kStrips}, repeats);
-  TransposeBlocks(planes, {2, 1, planeGap / kBlockLanes<int32_t>, kRepeatBlocks}, spare, {8, 1, 2, kStrips}, repeats);
-}
-
-// The same in one transposition, which shuffles the elements of each granule, alike in both planes.
-__aicore__ inline void SplitWordsInAnyOrder(const LocalTensor<int32_t>& planes, uint32_t planeGap, const Bytes& src,
-                                            uint32_t count) {
-  TransposeBlocks(planes, {4, 2, 1, kRepeatBlocks, 2, planeGap / kBlockLanes<int32_t> - 2}, As<int32_t>(src),
-                  EvenlySpaced(1, kStrips), CeilDiv(count, kSplitGranule));
-}
-
-// The inverse of SplitWordsInAnyOrder.
-__aicore__ inline void JoinShuffledWords(const Bytes& dst, const LocalTensor<int32_t>& planes, uint32_t planeGap,
-                                         uint32_t count) {
-  TransposeBlocks(As<int32_t>(dst), {2, 1, 8, kStrips}, planes,
-                  {8, 1, 1, kRepeatBlocks, 1, planeGap / kBlockLanes<int32_t> - 1}, CeilDiv(count, kSplitGranule));
+// Splits 64-bit elements into two planes: L0 H0 L1 H1 ... becomes L0 L1 ... and H0 H1 ... It works on whole groups of
+// 64 elements, and takes scratch for as many. Two transpositions do this in a seventh of the time of GatherMask.
+__aicore__ inline void SplitWords(const Planes<int32_t>& words, const Bytes& src, uint32_t count, Scratch scratch) {
+  const uint32_t repeats = CeilDiv(count, kRepeatWords);
+  // Block 8h + w of `halfway` gets word w of every second source block, starting with block h.
+  const Ints halfway = scratch.Take<int32_t>(2 * repeats * kRepeatWords);
+  TransposeBlocks(halfway, InPairs(1, 8, kStrips), As<int32_t>(src), InHalves(1, 2, kStrips), repeats);
+  TransposeBlocks(words.low, InPairs(1, words.gap / kBlockWords, kRepeatBlocks), halfway, InHalves(1, 2, kStrips),
+                  repeats);
 }
 
 // The inverse of SplitWords.
-__aicore__ inline void JoinWords(const Bytes& dst, const LocalTensor<int32_t>& planes, uint32_t planeGap,
-                                 uint32_t count, const LocalTensor<int32_t>& spare) {
-  const uint32_t repeats = CeilDiv(count, kSplitGranule);
-  TransposeBlocks(spare, EvenlySpaced(1, kStrips), planes, {8, planeGap / kBlockLanes<int32_t>, 1, kRepeatBlocks},
+__aicore__ inline void JoinWords(const Bytes& dst, const Planes<int32_t>& words, uint32_t count, Scratch scratch) {
+  const uint32_t repeats = CeilDiv(count, kRepeatWords);
+  const Ints halfway = scratch.Take<int32_t>(2 * repeats * kRepeatWords);
+  TransposeBlocks(halfway, EvenlySpaced(1, kStrips), words.low, InHalves(words.gap / kBlockWords, 1, kRepeatBlocks),
                   repeats);
-  TransposeBlocks(As<int32_t>(dst), EvenlySpaced(1, kStrips), spare, EvenlySpaced(1, kStrips), repeats);
+  TransposeBlocks(As<int32_t>(dst), EvenlySpaced(1, kStrips), halfway, EvenlySpaced(1, kStrips), repeats);
 }
 
 }  // namespace ascend_reduce::kernel

@@ -98,6 +98,7 @@ class _Walk:
         self._seen: set[str] = set()
         self._seen_on_host: set[int] = set()
         self._callers: list[str] = []
+        self._generated: set[str] = set()  # the functions that the compiler has written
 
     def report(self, cursor: Cursor, violations: Iterable[tuple[str, str]]) -> None:
         self.findings += [Finding.at(cursor.location, *each) for each in violations if is_users(cursor.location)]
@@ -145,6 +146,8 @@ class _Walk:
         if definition is None or (name := symbol_id(definition)) in self._seen:
             return
         self._seen.add(name)
+        if definition.is_default_method():
+            self._generated.add(name)
         self._callers.append(name)
         self._node(definition)
         self._callers.pop()
@@ -175,7 +178,10 @@ class _Walk:
         callee = call.referenced
         if callee is None or kind_of(callee) not in _FUNCTIONS or spelling(callee) in _DEVICE_LIBRARY:
             return
-        if spelling(callee).startswith("__builtin_") and not spelling(callee).startswith("__builtin_mem"):
+        # The compiler copies an array member with __builtin_memcpy in an assignment that it writes itself.
+        in_generated_code = self._callers and self._callers[-1] in self._generated
+        is_memory_function = spelling(callee).startswith("__builtin_mem")
+        if spelling(callee).startswith("__builtin_") and (in_generated_code or not is_memory_function):
             return
         home = "system" if callee.location.file is None else origin(file_name(callee.location.file))
         if home == "system" or spelling(callee).startswith("__builtin_"):

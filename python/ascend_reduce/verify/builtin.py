@@ -29,10 +29,10 @@ _RAGGED = (
     (1, 2, 7, 37, 301, 701, 5003),
 )
 _ROUND = ((1, 64, 4096), (2, 4, 8, 16, 32, 64, 256, 4096), (1, 8, 64, 512))
-_K = (1, 9, 70, 300, 700, 1001, 1500, 2201, 6001)
+_K = (1, 2, 9, 70, 300, 700, 1001, 1500, 2201, 6001)
 _MOST_ELEMENTS = 1 << 22
 _LONG_ROWS = ((1, 6_000_011, 1), (1, 16_000_057, 1))  # beyond that limit, but worth it for a strategy of their own
-_LONG_SCANS = [(shape, {"k": 700, "axis": 1}) for shape in ((2, 4_000_037, 1), (1, 4_000_037, 2))]  # likewise
+_LONG_SELECTIONS = [(shape, {"k": 700, "axis": 1}) for shape in ((10, 2_000_003, 1), (1, 4_000_037, 2))]  # likewise
 _CHEAP_ELEMENTS = 1 << 17
 
 _NARROW = {"index_dtype": "int32"}
@@ -63,7 +63,7 @@ def _lattices(sizes: Sizes) -> dict[str, list[Call]]:
     return {
         "reduce_max": _by_size((shape, {"axes": axes}) for shape, axes in reductions),
         "arg_min_max": _by_size((shape, {"axis": 1}) for shape in shapes) + [(row, {"axis": 1}) for row in _LONG_ROWS],
-        "topk": _by_size(selections) + _LONG_SCANS,
+        "topk": _by_size(selections) + _LONG_SELECTIONS,
     }
 
 
@@ -105,7 +105,7 @@ def _variants(case: Case) -> list[Case]:
 def _relies_on(data: str, case: Case) -> bool:
     """Whether the case is a good test of the assumption that this kind of input is for."""
     if data in ("ties", "clusters"):  # the instructions in question only ever see float32 keys
-        uses = ("sort", "groups", "scan", "sieve") if data == "ties" else ("scan", "sieve")
+        uses = ("streaming-select", "sample-select", *(["sort"] if data == "ties" else []))
         return case.op == "topk" and case.dtype == np.float32 and any(part in case.plan().strategy for part in uses)
     if not _is_cheap(case):
         return False

@@ -21,6 +21,8 @@ std::unique_ptr<PreparedCall>& SlotFor(const CallArguments& arguments, const ger
 
 }  // namespace
 
+void ClearCallCache() { slots = {}; }
+
 CachedCall::CachedCall(const CallArguments& arguments, const gert::Shape& shape, ge::DataType type)
     : slot_(SlotFor(arguments, shape, type)), call_(std::move(slot_)) {
   if (!call_ || !call_->Matches(arguments, shape, type)) call_ = std::make_unique<PreparedCall>(arguments, shape, type);

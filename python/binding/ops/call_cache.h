@@ -30,4 +30,6 @@ class CachedCall {
   std::unique_ptr<PreparedCall> call_;
 };
 
+void ClearCallCache();
+
 }  // namespace ascend_reduce::binding

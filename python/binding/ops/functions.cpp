@@ -98,8 +98,8 @@ void AddDescription(const Description& description, py::dict& plan) {
   const py::dict fields;
   const py::dict meanings;
   for (const Field& field : description.fields) {
-    fields[field.name] = field.values.size() == 1 ? py::cast(field.values[0]) : py::cast(field.values);
-    meanings[field.name] = field.meaning;
+    fields[field.name.c_str()] = field.values.size() == 1 ? py::cast(field.values[0]) : py::cast(field.values);
+    meanings[field.name.c_str()] = field.meaning;
   }
   plan["tiling"] = fields;
   plan["meanings"] = meanings;
@@ -167,6 +167,11 @@ void BindFunctions(py::module_& module) {
   module.def("run", Run);
   module.def("infer_shape", InferShape);
   module.def("plan", MakePlan);
+  // This is for tests. An empty name gives the choice back to the planners.
+  module.def("force_strategy", [](const std::string& name) {
+    StrategyForTests() = ForcedStrategy(name);
+    ClearCallCache();
+  });
   // This is for callers that would convert the arguments by looser rules than ours, as PyTorch's dispatcher does.
   module.def("normalize_arguments",
              [](std::string_view name, const py::tuple& given) { return FindFunction(name).Normalize(given); });

@@ -105,12 +105,12 @@ template <class T, bool kScalar>
 void SelectFrom(const Work& work) {
   using V = Bits<T>;
   const View& second = work.src[kScalar ? 1 : 2];
-  WithVectors<V>(work, Contiguous(work.dst, work.src[1], second), [&](const auto vectors) {
+  WithSpacedVectors<V>(work, Contiguous(work.src[1], second), [&](const auto vectors) {
     const V scalar = Splat<V>(work.scalar);
     Cursor<true> bits(work.src[0]);
     CursorFor<decltype(vectors)> dst(work.dst);
-    CursorFor<decltype(vectors)> a(work.src[1]);
-    CursorFor<decltype(vectors)> b(second);
+    SourceFor<decltype(vectors)> a(work.src[1]);
+    SourceFor<decltype(vectors)> b(second);
     for (uint32_t rows = work.rows; rows != 0; --rows, bits.Next(), dst.Next(), a.Next(), b.Next()) {
       vectors.ForEach([&](int index, uint64_t lanes) {
         const int first = index * kLanesOf<V>;
