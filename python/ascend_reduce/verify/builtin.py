@@ -35,6 +35,16 @@ _LONG_ROWS = ((1, 6_000_011, 1), (1, 16_000_057, 1))  # beyond that limit, but w
 _LONG_SELECTIONS = [(shape, {"k": 700, "axis": 1}) for shape in ((10, 2_000_003, 1), (1, 4_000_037, 2))]  # likewise
 _CHEAP_ELEMENTS = 1 << 17
 
+# These reach the branches within a strategy that the shapes of the search miss.
+_BRANCHES: list[tuple[str, tuple[int, ...], str, dict[str, Any]]] = [
+    ("reduce_max", (5003, 197), "float16", {"axes": [1]}),  # packed rows of several windows
+    ("reduce_max", (5003, 101), "float32", {"axes": [1]}),
+    ("reduce_max", (4099, 768), "int32", {"axes": [1]}),  # rows that are halved all at once
+    ("reduce_max", (4099, 131), "uint64", {"axes": [1]}),  # 64-bit rows that are shortened before their transposition
+    ("arg_min_max", (20_011, 261), "float32", {"axis": 1}),  # several tasks of short windowed rows on each core
+    ("topk", (131, 1003), "float32", {"k": 9, "axis": 0}),  # a last tile with fewer columns
+]
+
 _NARROW = {"index_dtype": "int32"}
 _LAST = {"select_last_index": True}
 _VARIANTS: dict[str, list[tuple[str, dict[str, Any]]]] = {
@@ -91,7 +101,7 @@ def _is_cheap(case: Case) -> bool:
 
 def _variants(case: Case) -> list[Case]:
     """Both directions, both index types and both rules for ties. Sorting is slow, so large cases take turns."""
-    if case.shape in _LONG_ROWS:
+    if case.shape in (*_LONG_ROWS, _LONG_SELECTIONS[0][0]):
         return [dataclasses.replace(case, data="random")]
     if case.op == "topk" and not _is_cheap(case):
         return [
@@ -126,5 +136,7 @@ def cases() -> list[Case]:
     """For the configured chip."""
     searches = (reaching(op, dtype) for op in _VARIANTS for dtype in dtypes.DTYPES)
     searched = [case for found in searches for ends in found.values() for case in _for_strategy(ends)]
+    listed = (Case(op, shape, np.dtype(dtype), arguments) for op, shape, dtype, arguments in _BRANCHES)
+    searched += [variant for case in listed for variant in _variants(case)]
     covered = {case.op for case in searched}
     return searched + [case for op in DESCRIPTORS if op not in covered for case in examples(op)]
