@@ -17,7 +17,8 @@ struct PassMemory {
 };
 
 template <class T, class Tiles>
-__aicore__ inline Range SearchTilesOfRows(const PassContext& context) {
+__aicore__ inline Range SearchRows(const PassContext& context, GM_ADDR lists) {
+  if (context.pass.IsByChunks()) return LongRowSearch<T, Tiles>(context, lists).Run();
   if constexpr (kInfo<typename Tiles::Key>.IsFloat32()) {
     if (context.pass.method == ArgMethod::kWindowRows) return WindowSearch<T, Tiles>(context).Run();
   }
@@ -35,13 +36,9 @@ __aicore__ inline Range RunPass(TPipe& pipe, const ArgTiling& tiling, const ArgP
   if (pass.IsByColumns()) {
     ColumnSearch<T>(context).Run();
   } else if (pass.rows.approximate) {
-    if constexpr (DigitCount(kInfo<T>) > 1) undecided = SearchTilesOfRows<T, ApproximateRowTiles<T>>(context);
+    if constexpr (DigitCount(kInfo<T>) > 1) undecided = SearchRows<T, ApproximateRowTiles<T>>(context, memory.lists);
   } else if constexpr (kInfo<T>.Planes() == 1) {
-    if (pass.IsByChunks()) {
-      LongRowSearch<T>(context, memory.lists).Run();
-    } else {
-      SearchTilesOfRows<T, ExactRowTiles<T>>(context);
-    }
+    SearchRows<T, ExactRowTiles<T>>(context, memory.lists);
   }
   input.Close();
   output.Close();

@@ -46,10 +46,10 @@ struct ReducePass {
   TILING_FIELD(uint32_t, resultPitch, "the same among the results of a task");
   TILING_FIELD(uint32_t, stripItems, "the items in a kept strip, or the positions in a reduced strip");
   TILING_FIELD(uint32_t, accumulatorWidth, "the accumulator's lanes for each row or strip; 0 if a task is one tile");
+  TILING_FIELD(uint32_t, wordRowLength, "rows of 64-bit keys are reduced to this length, and then transposed");
   TILING_FIELD(uint32_t, parts, "the cores that share the steps of a task");
   TILING_FIELD(uint32_t, cores, "the cores that have work");
   TILING_FIELD(ReduceMethod, method, "the position of the method in ReduceMethod");
-  TILING_FIELD(uint8_t, wordRowLength, "rows of 64-bit keys are reduced to this length, and then transposed");
   TILING_FIELD(uint8_t, axis, "where the reduced axis stands in sizes");
   TILING_FIELD(uint8_t, rank, "the entries of sizes that this pass uses");
   TILING_FIELD(ReduceBuffers, buffers, "");

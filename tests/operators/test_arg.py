@@ -187,13 +187,13 @@ def test_one_late_row_that_the_hardware_index_must_not_trust(dtype, length, spoi
             ("float64", 1e6, 1e6 + 1e-9),
             ("float64", 1e308, np.inf),
         ]
-        for layout in [(60, "approximate-rows"), (1003, "approximate-window-rows")]
-        if "64" in close[0] or layout[0] > 60
+        for layout in [(60, "approximate-rows"), (1003, "approximate-window-rows"), (5003, "approximate-long-rows")]
+        if "64" in close[0] or layout[0] == 1003
     ],
 )
 def test_one_row_that_approximate_keys_cannot_decide(dtype, low, high, length, strategy):
     """Its rivals share the winner's window, or lie in others. The other rows have winners that the keys do name."""
-    apart = np.array(low // 2048, dtype)
+    apart = np.array(low // 8192, dtype)
     rows = np.random.default_rng(6).permuted(np.tile(np.arange(length), (300, 1)), axis=1).astype(dtype) * apart
     for row, places in itertools.product([0, 150, 299], [[40, 41, 42], [2, 41, length - 1]]):
         x = rows.copy()

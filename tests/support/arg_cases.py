@@ -37,7 +37,7 @@ CHIPS = [
 def strategies_of(dtype):
     """Windows need keys of float32, and 64-bit types have no exact reduction along rows."""
     if dtype.itemsize == 8:
-        return [*COLUMN_STRATEGIES, "approximate-rows", "approximate-window-rows"]
+        return [*COLUMN_STRATEGIES, "approximate-rows", "approximate-window-rows", "approximate-long-rows"]
     if dtype in (np.int32, np.uint32):
         return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, "approximate-window-rows"]
     half_keys = dtype.itemsize == 1 or dtype == np.float16

@@ -17,7 +17,7 @@ STRATEGIES = {
     "reduce": ["copy", *_REDUCE, *(f"{name}+merge" for name in _REDUCE)],
     "arg": [
         *("wide-columns", "gathered-columns", "rows", "block-rows", "transposed-rows", "window-rows"),
-        *("approximate-rows", "approximate-window-rows", "list-chunks+search-chunks"),
+        *("approximate-rows", "approximate-window-rows", "approximate-long-rows", "list-chunks+search-chunks"),
         *_SPLIT_SEARCHES,
         *(f"{name}+merge" for name in _SPLIT_SEARCHES),
     ],

@@ -3,12 +3,11 @@
 namespace ascend_reduce {
 namespace arg {
 
-const char* NameOf(const ArgPass& pass) {
+std::string NameOf(const ArgPass& pass) {
   static const char* const kNames[] = {"wide-columns", "stacked-columns", "narrow-columns",  "gathered-columns",
                                        "rows",         "block-rows",      "transposed-rows", "window-rows",
                                        "long-rows",    "list-chunks",     "search-chunks"};
-  if (pass.rows.approximate) return pass.method == ArgMethod::kRows ? "approximate-rows" : "approximate-window-rows";
-  return kNames[static_cast<size_t>(pass.method)];
+  return std::string(pass.rows.approximate ? "approximate-" : "") + kNames[static_cast<size_t>(pass.method)];
 }
 
 ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem) {
@@ -22,12 +21,12 @@ ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem) {
 }
 
 // It first plans for half of the work. That starts 30% fewer cores, and loses only about 3% of the time. But tasks come
-// whole, so twice as many cores may still be clearly faster.
+// whole, so twice as many cores may still be clearly faster, unless the launch itself takes most of the time.
 BestCandidate<ArgPass> PassChooser::Choose() {
   constexpr double kLeastGain = 0.06;  // This is a share of the whole launch.
   workShare_ = 0.5;
   ConsiderAll();
-  if (!best_.Exists() || CoresFor(0) == chip_.cores) return best_;
+  if (!best_.Exists() || best_.cycles < cost::kLaunch || CoresFor(0) == chip_.cores) return best_;
   workShare_ = 2;
   best_.cycles -= kLeastGain * (cost::kLaunch + best_.cycles);
   ConsiderAll();
@@ -81,9 +80,10 @@ bool PassChooser::Fits(const ArgPass& pass) const {
 }
 
 void PassChooser::Consider(const ArgPass& pass) {
-  // Only a main pass may have several parts, and each of its tasks then has one outer position.
-  const uint64_t mostParts = pass.taskOuter == 1 && problem_.role == Role::kMain ? kArgPositionLimit : 1;
-  if (pass.parts == 0 || pass.parts > mostParts || !forced_.Wants(NameOf(pass))) return;
+  // Only a main pass with exact keys may have several parts, and each of its tasks then has one outer position.
+  const uint64_t mostParts =
+      pass.taskOuter == 1 && problem_.role == Role::kMain && !pass.rows.approximate ? kArgPositionLimit : 1;
+  if (pass.parts == 0 || pass.parts > mostParts || (forced_.IsSet() && !forced_.Wants(NameOf(pass).c_str()))) return;
   if (!forced_.Allows("merge", pass.parts > 1 && pass.method != ArgMethod::kListChunks)) return;
   best_.Consider(pass, SearchCycles(pass, info_, Merges()));
 }

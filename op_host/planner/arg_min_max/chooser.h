@@ -22,7 +22,7 @@ struct PassProblem {
   Role role;
 };
 
-const char* NameOf(const ArgPass& pass);
+std::string NameOf(const ArgPass& pass);
 
 // The pass that follows one of kListChunks.
 ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem);

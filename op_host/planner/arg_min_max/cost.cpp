@@ -39,7 +39,8 @@ class PassCost {
   // From lists of `chunks` to the results. The second read finds its chunk in the cache.
   double BestChunks(uint64_t chunks) const {
     const double readAgain = cost::kCopyLatency + pass_.taskOuter * (60 + pass_.stepLength * info_.bytes / 128.0);
-    return RowArgMax(pass_.taskOuter, chunks) + readAgain + RowTiles();
+    return (pass_.rows.approximate ? FindUnambiguously(chunks) : RowArgMax(pass_.taskOuter, chunks)) + readAgain +
+           RowTiles();
   }
 
  private:
@@ -189,7 +190,8 @@ class PassCost {
     const double finish =
         ReduceRepeats(entries) + (pass_.method == ArgMethod::kListChunks ? Steps(4) : BestChunks(pass_.partSteps));
     const cost::Copy copy = cost::CopyOf(1, lanes * info_.bytes, pass_.length * info_.bytes);
-    const double vector = Conversion(ToDouble(lanes)) + 1.5 * ToDouble(lanes) / repeat_ + Steps(2);
+    const double vector =
+        Conversion(ToDouble(lanes)) + 1.5 * ToDouble(lanes * SparseKeyStride(info_)) / repeat_ + Steps(2);
     return {ToDouble(pass_.taskOuter * loads), copy, vector, finish, finish + cost::kCopyLatency + copy.cycles};
   }
 

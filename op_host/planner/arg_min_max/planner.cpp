@@ -32,7 +32,7 @@ Plan<ArgTiling> PlanArg(const ArgProblem& problem, const Chip& chip, const Force
     tiling.secondPass = PassChooser(search, {1, chip.ubBytes}, {}).Choose().value;
   } else if (pass.method == ArgMethod::kListChunks) {
     tiling.secondPass = ChunkSearchAfter(pass, search);
-    launch.strategy += std::string("+") + NameOf(tiling.secondPass);
+    launch.strategy += "+" + NameOf(tiling.secondPass);
     launch.workspaceBytes = pass.outer * pass.Steps() * KeyLaneOf(info).bytes;
   } else if (pass.parts > 1) {
     const uint64_t winners = pass.outer * pass.parts * pass.inner;

@@ -16,7 +16,10 @@ void PassChooser::ConsiderLastAxis() {
     if (info_.Planes() == 2) ConsiderRows(/*approximate=*/true);
     ConsiderWindowRows(/*approximate=*/true);
   }
-  if (info_.Planes() == 2) return;
+  if (info_.Planes() == 2) {
+    if (problem_.role == Role::kMain && length >= 2 * kShortestChunk * RepeatLanes()) ConsiderLongRows(CoresFor(2), 1);
+    return;
+  }
   if (KeyLaneOf(info_).IsFloat32()) ConsiderWindowRows(/*approximate=*/false);
   ConsiderRows(/*approximate=*/false);
   if (length <= kLongestTransposed && !Merges() && problem_.outer >= kStrips) {
@@ -126,7 +129,8 @@ void PassChooser::ConsiderLongRows(uint64_t cores, uint64_t parts) {
         const uint64_t listed = onePartEach && parts == 1 ? 1 + (entries - chunks) / RoundUp(chunks, BlockLanes()) : 1;
         const uint64_t rows = BalancedTileSize(problem_.outer, ScalarMin(listed, loadRepeats / chunkRepeats), cores);
         const bool lists = parts > 1 && onePartEach && forced_.Wants("list-chunks", chunks * parts <= kMostListed);
-        ArgPass pass = NewRowsPass(lists ? ArgMethod::kListChunks : ArgMethod::kLongRows, rows, chunkRepeats * lanes);
+        ArgPass pass = NewRowsPass(lists ? ArgMethod::kListChunks : ArgMethod::kLongRows, rows, chunkRepeats * lanes,
+                                   /*approximate=*/info_.Planes() == 2);
         pass.rows.chunksPerLoad = ToU32(EvenPiece(chunks, loadRepeats / chunkRepeats));
         return Complete(pass, cores, onePartEach ? parts : ScalarMax(cores / problem_.outer, 1U), mostChunks);
       });

@@ -88,12 +88,17 @@ class TileChooser {
     pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(), fit >= kManyRows ? kRepeatBlocks : 1);
     CutAxis(limit_ / pass_.taskItems, kLineBytes / info_.bytes);
     pass_.pitch = RoundUp(pass_.tileLength, AlignmentOf(info_));
-    pass_.wordRowLength = info_.Planes() == 1 ? 0 : IsRoomy(setting_.chip) ? kRepeatWords : kBlockWords;
     // Several short rows are better combined all at once than accumulated one by one.
     const bool allAtOnce = pass_.taskItems > 1 && pass_.pitch <= kShortRowRepeats * repeat_ && info_.Planes() == 1;
     StackSteps(pass_.taskItems, pass_.pitch,
                allAtOnce ? pass_.pitch : AccumulatorWidth(pass_.tileLength, repeat_ / kRepeatBlocks));
     BatchLongRows();
+    if (info_.Planes() == 1) return;
+    // Rows that nearly fill the 16 lanes of a transposition need no shortening before it.
+    const bool transposesAll = pass_.tileItems >= 10 && !Prefilters();
+    pass_.wordRowLength = !IsRoomy(setting_.chip) ? kBlockWords
+                          : transposesAll         ? RoundUp(pass_.pitch, kBlockWords)
+                                                  : kRepeatWords;
   }
 
   // A tile of a few rows, or of a part of one, would spend many of its instructions on finishing them. So a task takes

@@ -7,8 +7,8 @@
 namespace ascend_reduce::kernel::arg {
 
 // A task is some rows, or one part of one row. If several cores list the chunks of a row, each has only one task, and
-// `globalLists` in the workspace brings their lists together.
-template <class T>
+// `globalLists` in the workspace brings their lists together. Approximate keys are used only on whole rows.
+template <class T, class Tiles>
 class LongRowSearch {
  public:
   __aicore__ LongRowSearch(const PassContext& context, GM_ADDR globalLists)
@@ -18,7 +18,8 @@ class LongRowSearch {
         tiles_(context),
         lists_(Allocate<Key>(context.pipe, pass_.rows.lists)) {}
 
-  __aicore__ void Run() {
+  // Returns the rows that this core leaves undecided.
+  __aicore__ Range Run() {
     const Range tasks = context_.OwnTasks();
     for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
       const uint64_t row = task / pass_.parts * pass_.taskOuter;
@@ -34,14 +35,16 @@ class LongRowSearch {
       if (pass_.method == ArgMethod::kListChunks) {
         SYNC_PIPES(V_MTE3);
         CopyOut(globalLists_ + listOffset, As<uint8_t>(lists_), Contiguous(part.steps * sizeof(Key)));
-      } else {
-        SearchBestChunks(row, part, row * pass_.parts + task % pass_.parts, context_.scratch);
+      } else if (!SearchBestChunks(row, part, row * pass_.parts + task % pass_.parts, context_.scratch)) {
+        return {row, OwnRows(context_).end};
       }
     }
+    return {0, 0};
   }
 
  private:
-  using Key = KeyOf<T>;
+  using Key = typename Tiles::Key;
+  static constexpr uint32_t kStride = SparseKeyStride(kInfo<T>);
   static constexpr uint32_t kBytes = sizeof(T);
   static constexpr uint32_t kLanes = kRepeatLanes<Key>;
 
@@ -68,26 +71,35 @@ class LongRowSearch {
         context_.input.EndConsume();
       }
     }
-    ReduceRows(order, lists_, repeats, entries, kLanes, scratch);
+    if constexpr (kStride == 1) {
+      ReduceRows(order, lists_, repeats, entries, kLanes, scratch);
+    } else {
+      order.WholeReduce(lists_, repeats, entries, LaneRange(0, kLanes, SparseKeyLanes(kInfo<T>)));
+      PipeBarrier<PIPE_V>();
+    }
   }
 
   // Accumulates each chunk of `count` elements into its own repeat of `best`.
   __aicore__ void AccumulateChunks(LocalTensor<Key> best, const Bytes& elements, uint32_t count,
                                    Scratch scratch) const {
     const Order order = context_.mode.keys;
-    const uint32_t chunk = pass_.stepLength;
+    const uint32_t chunk = pass_.stepLength * kStride;
     LocalTensor<Key> keys = tiles_.KeysOf(elements, count, scratch);
-    for (; count > chunk; count -= chunk, keys = keys[chunk], best = best[kLanes]) {
+    for (count *= kStride; count > chunk; count -= chunk, keys = keys[chunk], best = best[kLanes]) {
       CombineByRepeat<Key>(order, {best, 0}, {keys, kLanes}, {best, 0}, chunk / kLanes, kLanes);
     }
     AccumulateSlices<Key>(order, {best, 0}, {keys, 0}, {1, count, kLanes});
   }
 
-  __aicore__ void SearchBestChunks(uint64_t firstRow, const Part& part, uint64_t firstOutput, Scratch scratch) {
+  __aicore__ bool SearchBestChunks(uint64_t firstRow, const Part& part, uint64_t firstOutput, Scratch scratch) {
     const uint32_t rows = TaskRows(pass_, firstRow);
     const Ints starts = scratch.Take<int32_t>(rows);
     const Ints positions = scratch.Take<int32_t>(RoundUpToOdd(rows, kStrips));
-    tiles_.ArgMax().Find(starts, As<Key>(positions), {lists_, ListPitch(part)}, rows, part.steps, scratch);
+    if constexpr (Tiles::kMayFail) {
+      if (!tiles_.FindUnambiguously(starts, {lists_, ListPitch(part)}, rows, part.steps, scratch)) return false;
+    } else {
+      tiles_.ArgMax().Find(starts, As<Key>(positions), {lists_, ListPitch(part)}, rows, part.steps, scratch);
+    }
     StepsToStarts(starts, rows, pass_.stepLength, pass_.length - pass_.stepLength - part.origin);
     const Bytes slot = context_.input.BeginProduce();
     SYNC_PIPES(V_S);
@@ -98,16 +110,18 @@ class LongRowSearch {
     }
     context_.input.EndProduce();
     SYNC_PIPES(S_V);
-    tiles_.Search(positions, context_.input.BeginConsume(), rows, scratch);
+    const bool found = tiles_.Search(positions, context_.input.BeginConsume(), rows, scratch);
     context_.input.EndConsume();
+    if (!found) return false;
     AddLanes(positions, positions, starts, rows);
     context_.output.Write(positions, firstOutput, rows, scratch);
+    return true;
   }
 
   const PassContext& context_;
   const ArgPass& pass_;
   GM_ADDR globalLists_;
-  ExactRowTiles<T> tiles_;
+  Tiles tiles_;
   LocalTensor<Key> lists_;
 };
 

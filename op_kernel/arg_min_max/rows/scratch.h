@@ -137,7 +137,7 @@ HOST_DEVICE uint32_t SizeWindowSearch(ScratchCount& scratch, ElementInfo info, A
 }
 
 HOST_DEVICE uint32_t SizeLongRowSearch(ScratchCount& scratch, ElementInfo info, ArgPass& pass) {
-  const ElementInfo key = KeyLaneOf(info);
+  const ElementInfo key = SearchedKeyOf(info, pass);
   const uint32_t listPitch = RoundUp(pass.partSteps, kBlockBytes / key.bytes);
   const uint32_t entries = (pass.taskOuter - 1) * listPitch + pass.partSteps;
   const uint32_t loaded = pass.rows.chunksPerLoad * pass.stepLength;
@@ -146,11 +146,12 @@ HOST_DEVICE uint32_t SizeLongRowSearch(ScratchCount& scratch, ElementInfo info, 
     ScratchCount listing;
     listing.Take(entries * kRepeatBytes);
     listing.Borrow(ReduceRowsScratch(key, entries, kRepeatBytes / key.bytes));
-    CountToKeyTile(listing, info, loaded);
+    pass.rows.approximate ? CountToSparseKeys(listing, info, loaded) : CountToKeyTile(listing, info, loaded);
     scratch.Borrow(listing.peak);
   }
   scratch.Take(2 * Padded(RoundUpToOdd(pass.taskOuter, kStrips) * kWordBytes));
-  scratch.Borrow(RowArgMaxScratch(info, pass, pass.taskOuter, pass.partSteps));
+  scratch.Borrow(pass.rows.approximate ? FindUnambiguouslyScratch(info, pass, pass.partSteps)
+                                       : RowArgMaxScratch(info, pass, pass.taskOuter, pass.partSteps));
   return loaded;
 }
 

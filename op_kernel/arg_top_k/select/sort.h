@@ -2,6 +2,8 @@
 // hold both +0 and -0. Sort32 makes sorted *lists* of 32 records, and MrgSort then merges them four at a time.
 #pragma once
 
+#include "../../common/order.h"
+#include "../../common/tile/fill.h"
 #include "payloads.h"
 
 namespace ascend_reduce::kernel::top_k {
@@ -63,6 +65,30 @@ __aicore__ inline void MergeInFours(const Records& dst, const Records& src, uint
   PipeBarrier<PIPE_V>();
 }
 
+// Lists that are cut to `keep` have gaps between them, so each merge would need a call of its own. This copies them
+// together, in pairs or fours. If that costs less than the calls, it fills up each row's last four with lists of -inf.
+// It returns the new pitch, or 0 if it has done nothing.
+__aicore__ inline uint32_t CloseGaps(const Records& dst, const Records& src, uint32_t rows, uint32_t pitch,
+                                     uint32_t listPitch, uint32_t keep) {
+  constexpr uint32_t kRecordsForOneCall = 8;
+  const uint32_t lists = CeilDiv(pitch, listPitch);
+  const uint32_t merges = CeilDiv(lists, kMergeWays);
+  if (keep >= listPitch || rows * merges < kManyMerges) return 0;
+  const bool even = pitch % (kMergeWays * listPitch) == 0 || (pitch == 2 * listPitch && keep <= kSortLanes);
+  const uint32_t closed = (even ? lists : merges * kMergeWays) * keep;
+  if (even) {
+    CopyRecords({dst, keep}, {src, listPitch}, rows * lists, keep);
+  } else {
+    const bool pays = ScalarMax(closed - lists * keep, keep) <= kRecordsForOneCall * merges && lists <= rows;
+    if (!pays || keep > kSortLanes || closed > pitch) return 0;
+    FillBits(As<float>(dst), MaxOrder().Identity<float>(), 2 * rows * closed);
+    for (uint32_t list = 0; list < lists; ++list)
+      CopyRecords({dst[list * keep], closed}, {src[list * listPitch], pitch}, rows, keep);
+  }
+  PipeBarrier<PIPE_V>();
+  return closed;
+}
+
 // The two buffers between which a sort goes back and forth.
 struct SortBuffers {
   Records ping;
@@ -85,13 +111,8 @@ __aicore__ inline Rows<int64_t> SortRows(SortBuffers buffers, const Floats& keys
   }
   PipeBarrier<PIPE_V>();
   for (uint32_t listPitch = kSortLanes; listPitch < pitch; listPitch *= kMergeWays) {
-    const uint32_t span = kMergeWays * listPitch;
-    const bool inFours = pitch % span == 0 || (pitch == 2 * listPitch && keep <= kSortLanes);
-    if (keep < listPitch && inFours && rows * CeilDiv(pitch, span) >= kManyMerges) {
-      // Lists that are cut to `keep` have gaps between them, so each merge would need a call. This closes the gaps.
-      CopyRecords({buffers.pong, keep}, {buffers.ping, listPitch}, rows * pitch / listPitch, keep);
-      PipeBarrier<PIPE_V>();
-      pitch = pitch / listPitch * keep;
+    if (const uint32_t closed = CloseGaps(buffers.pong, buffers.ping, rows, pitch, listPitch, keep); closed > 0) {
+      pitch = closed;
       listPitch = keep;
       buffers = {buffers.pong, buffers.ping};
     }
