@@ -21,12 +21,13 @@ ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem) {
 }
 
 // It first plans for half of the work. That starts 30% fewer cores, and loses only about 3% of the time. But tasks come
-// whole, so twice as many cores may still be clearly faster, unless the launch itself takes most of the time.
+// whole, so twice as many cores may still be clearly faster, unless the whole search takes hardly longer than its
+// launch.
 BestCandidate<ArgPass> PassChooser::Choose() {
   constexpr double kLeastGain = 0.06;  // This is a share of the whole launch.
   workShare_ = 0.5;
   ConsiderAll();
-  if (!best_.Exists() || best_.cycles < cost::kLaunch || CoresFor(0) == chip_.cores) return best_;
+  if (!best_.Exists() || best_.cycles < 2 * cost::kLaunch || CoresFor(0) == chip_.cores) return best_;
   workShare_ = 2;
   best_.cycles -= kLeastGain * (cost::kLaunch + best_.cycles);
   ConsiderAll();

@@ -58,8 +58,16 @@ double FinalizeCycles(ElementInfo info, const ReducePass& pass) {
   const double reductions = (pass.IsByStrips() || pass.Accumulates() ? 1 : 0) + (reducesStrips ? 1 : 0);
   const double steps = info.Planes() == 2 ? reductions * CombineSteps(info) : cost::Halvings(rows);
   if (!pass.IsByStrips()) return Steps(steps);
-  return Steps(steps + 2.5 * reductions * info.Planes()) +
-         kTranspose * kStrips * pass.pitch * info.Planes() * info.LaneBytes() / kRepeatBytes;
+  return Steps(steps + 2.5 * reductions * info.Planes()) + kTranspose * kStrips * pass.pitch *
+                                                               (info.Planes() == 2 ? CombineCycles(info) / 3 : 1) *
+                                                               info.LaneBytes() / kRepeatBytes;
+}
+
+double MergeCycles(ElementInfo info, const ReducePass& pass) {
+  if (pass.parts == 1) return 0;
+  const double partialBytes = ToDouble(ResultLanes(pass, pass.taskItems)) * info.bytes;
+  return cost::kExchange + Steps(CombineSteps(info) + cost::Halvings(pass.parts)) +
+         2 * partialBytes / cost::kCoreWriteRate;
 }
 
 }  // namespace
@@ -74,8 +82,8 @@ double VectorCyclesPerRepeat(ElementInfo info, const ReducePass& pass) {
 
 double PassCycles(ElementInfo info, const ReducePass& pass) {
   constexpr double kPrefilterRow = 170;
-  // Data can defeat the prefilter, and nobody has published the speed of a transposition. So those methods must gain
-  // more.
+  // Data can defeat the prefilter, and nobody has published the cost of a transposition or of SyncAll. So a pass that
+  // relies on one of them must gain more.
   constexpr double kRiskFactor = 1.04;
   if (pass.method == ReduceMethod::kCopy) return 0;
   const StepBursts bursts = BurstsOf(info, pass);
@@ -97,8 +105,8 @@ double PassCycles(ElementInfo info, const ReducePass& pass) {
         repeats * (CombineCycles(info) - (combines ? 0 : 2)) + Steps(steps + info.Planes() * CombineSteps(info));
     task.finish = FinalizeCycles(info, pass) + Steps(info.IsNative() ? 1 : 2);
   }
-  const double cycles = task.OnAllCores(pass.tasks * pass.parts, pass.cores) + (pass.parts > 1 ? cost::kExchange : 0);
-  return cycles * (prefilters || pass.IsByStrips() ? kRiskFactor : 1);
+  const double cycles = task.OnAllCores(pass.tasks * pass.parts, pass.cores) + MergeCycles(info, pass);
+  return cycles * (prefilters || pass.IsByStrips() || pass.parts > 1 ? kRiskFactor : 1);
 }
 
 }  // namespace reduce

@@ -85,7 +85,10 @@ class TileChooser {
     constexpr uint32_t kShortRowRepeats = 16;
     const uint64_t most = ScalarMax(limit_ / RoundUp(pass_.length, AlignmentOf(info_)), 1U);
     const uint64_t fit = Prefilters() ? ScalarMin(most, kPrefilterTileRows) : most;
-    pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(), fit >= kManyRows ? kRepeatBlocks : 1);
+    // Short rows go eight to a repeat, and rows of 64-bit keys sixteen to a transposition.
+    const bool fillsTiles = fit >= 2 * kStrips && pass_.kept >= fit * PiecesWanted();
+    const uint32_t unit = info_.Planes() == 2 && fillsTiles ? kStrips : fit >= kManyRows ? kRepeatBlocks : 1;
+    pass_.taskItems = SplitEvenly(pass_.kept, fit, PiecesWanted(), unit);
     CutAxis(limit_ / pass_.taskItems, kLineBytes / info_.bytes);
     pass_.pitch = RoundUp(pass_.tileLength, AlignmentOf(info_));
     // Several short rows are better combined all at once than accumulated one by one.
