@@ -40,5 +40,6 @@ add_library(ascend_reduce_ops SHARED ${kernel_copies} "${GENERATED_DIR}/prototyp
 add_dependencies(ascend_reduce_ops generated_sources)
 target_include_directories(ascend_reduce_ops PUBLIC "${PROJECT_SOURCE_DIR}")
 # Otherwise g++ stores the fields of a call one by one and then loads them in pairs, which stalls the processor.
-target_compile_options(ascend_reduce_ops PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>")
+# The second option lets it go on inlining small functions, although each file holds a kernel for every type.
+target_compile_options(ascend_reduce_ops PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize;--param=inline-unit-growth=200>")
 target_link_libraries(ascend_reduce_ops PUBLIC ascend_sim)

@@ -66,7 +66,7 @@ double FinalizeCycles(ElementInfo info, const ReducePass& pass) {
 double MergeCycles(ElementInfo info, const ReducePass& pass) {
   if (pass.parts == 1) return 0;
   const double partialBytes = ToDouble(ResultLanes(pass, pass.taskItems)) * info.bytes;
-  return cost::kExchange + Steps(CombineSteps(info) + cost::Halvings(pass.parts)) +
+  return cost::kExchange + cost::kCopyLatency + Steps(CombineSteps(info) + cost::Halvings(pass.parts)) +
          2 * partialBytes / cost::kCoreWriteRate;
 }
 

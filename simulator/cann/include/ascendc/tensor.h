@@ -142,7 +142,8 @@ class LocalTensor {
   explicit LocalTensor(ascend_sim::Local at) : LocalTensor(at, at.end - at.address) {}
   LocalTensor(ascend_sim::Local at, uint32_t bytes) : at_(at), bytes_(bytes) {}
 
-  LocalTensor operator[](uint32_t offset) const {
+  // In a large kernel the compiler would stop inlining this, and it would take 3% of the time.
+  [[gnu::always_inline]] LocalTensor operator[](uint32_t offset) const {
     const uint32_t skipped = offset * sizeof(T) / (std::is_same_v<T, int4b_t> ? 2 : 1);
     return {{at_.address + skipped, at_.begin, at_.end}, bytes_ > skipped ? bytes_ - skipped : 0};
   }
