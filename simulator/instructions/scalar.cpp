@@ -1,4 +1,4 @@
-// The calls that run on the scalar pipe. They access single elements, set modes, and read the launch's parameters.
+// The calls that run on the scalar pipe. They access single elements, and read the launch's parameters.
 #include <cstring>
 
 #include "instructions/call.h"
@@ -61,19 +61,6 @@ void Set(Type type, Place at, uint64_t bits, Site site) {
   });
 }
 
-IssuePoint ChangeMode(Core& core, Site site) {
-  core.Issue(Instruction(Op::kSetMode, site));
-  return {site, core.Issued()};
-}
-
-template <class Register, class Value>
-void SetRegister(Register Registers::* which, Value value, Site site) {
-  OnCore([&](Core& core) {
-    core.registers.*which = value;
-    ChangeMode(core, site);
-  });
-}
-
 }  // namespace
 
 uint64_t GetValue(Type type, Local at, Site site) { return Get(type, at, site); }
@@ -95,36 +82,6 @@ void FlushCache(Global at, bool wholeCache, Site site) {
 
 void ScalarOp(Site site) {
   OnCore([&](Core& core) { core.Issue(Instruction(Op::kScalarOp, site)); });
-}
-
-void SetCounterMode(bool builder, Site site) {
-  OnCore([&](Core& core) {
-    core.registers.counterMode = builder;
-    core.registers.counterModeSet = ChangeMode(core, site);
-  });
-}
-
-void SetMask(uint64_t high, uint64_t low, Site site) {
-  OnCore([&](Core& core) {
-    core.registers.mask = Mask{high} << 64 | low;
-    ChangeMode(core, site);
-  });
-}
-
-void SetAtomic(Atomic atomic, Type type, Site site) {
-  OnCore([&](Core& core) {
-    core.registers.atomic = atomic;
-    core.registers.atomicType = type;
-    core.registers.atomicSet = ChangeMode(core, site);
-  });
-}
-
-void SetPadValue(uint64_t bits, Site site) { SetRegister(&Registers::padValue, bits, site); }
-void SetDeqScale(uint64_t bits, Site site) { SetRegister(&Registers::deqScale, bits, site); }
-void SetCompareMask(Local bits, Site site) { SetRegister(&Registers::compareMask, bits, site); }
-
-Local CompareMask() {
-  return OnCore([](Core& core) { return core.registers.compareMask; });
 }
 
 void* AnnotationAt(uint64_t address) {
