@@ -8,6 +8,7 @@ foreach(folder include cann/include cann/api preludes)
   target_include_directories(ascend_sim_headers INTERFACE ${folder})
   install(DIRECTORY ${folder}/ DESTINATION ${PACKAGE_DIR}/include)
 endforeach()
+include(cann/header_aliases.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS arch/*.cpp cann/op_runtime/*.cpp checker/*.cpp executor/*.cpp guard/*.cpp
      instructions/*.cpp machine/*.cpp state/*.cpp support/*.cpp timing/*.cpp)

@@ -7,7 +7,7 @@ _MESSAGE_LINES = 60
 _PLACED = re.compile(r"(?P<place>(?P<file>\S.*?):\d+):(?:\d+:)? +(?P<text>.*)")
 _ERROR = re.compile(r"(?:fatal )?error: (?:static.assert\w* failed(?: due to requirement '.*?')?(?:: | (?=\")))?(.*)")
 _NOTES = {
-    r"fatal error: '?(adv_api|lib)/": "the high-level API is not simulated; only the basic vector API is",
+    r"fatal error: '?(adv_api|lib)/": "this part of CANN's high-level API is not simulated",
     r"error: [^\n]*AscendSimTiling": "GET_TILING_DATA needs REGISTER_TILING_DEFAULT, or a struct from op_host/, which "
     "ar.sim.load_op supplies",
 }

@@ -1,4 +1,4 @@
-// Ascend C's basic vector API for the Atlas A2, on the simulator.
+// Ascend C's vector API for the Atlas A2, on the simulator.
 #pragma once
 
 #include "ascendc/buffers.h"
@@ -18,5 +18,11 @@
 #include "ascendc/sync.h"
 #include "ascendc/system.h"
 #include "ascendc/tensor_list.h"
-#include "ascendc/unavailable.h"
 #include "ascendc/utility.h"
+
+// A build of kernels that use only the calls above may define this, to parse less.
+#ifndef ASCEND_SIM_BASIC_API_ONLY
+#include "ascendc/high_level/all.h"
+#include "ascendc/internals.h"
+#include "ascendc/unavailable.h"
+#endif

@@ -9,6 +9,7 @@
 
 #include "ascend_sim/entry_description.h"
 #include "ascend_sim/guard.h"
+#include "ascend_sim/type_macros.h"
 #include "graph/c_types.h"
 #include "kernel_operator.h"
 
@@ -84,28 +85,8 @@ Entry DescribeEntry(void (*function)(Parameters...)) {
 
 }  // namespace ascend_sim
 
-// These are the values of ORIG_DTYPE_* and FORMAT_*. They must be macros, because kernels test them with #if.
-#define DT_FLOAT 0
-#define DT_FLOAT16 1
-#define DT_INT8 2
-#define DT_INT32 3
-#define DT_UINT8 4
-#define DT_INT16 6
-#define DT_UINT16 7
-#define DT_UINT32 8
-#define DT_INT64 9
-#define DT_UINT64 10
-#define DT_DOUBLE 11
-#define DT_BOOL 12
-#define DT_BF16 27
-#define FORMAT_ND 2
-
-// A macro cannot define other macros, so the list above is written out. This checks it against the table.
-#define ASCEND_SIM_ROW(enumerator, numpy, ascendC, cann, code, ...) static_assert(DT_##cann == code);
-ASCEND_SIM_ELEMENT_TYPES(ASCEND_SIM_ROW)
-#undef ASCEND_SIM_ROW
-
+// The name is qualified, so that it never means the built-in sqrt or abs.
 #define ASCEND_SIM_EXPORT(...)                                              \
   extern "C" ASCEND_SIM_API void AscendSimEntry(ascend_sim::Entry* entry) { \
-    *entry = ascend_sim::DescribeEntry(__VA_ARGS__);                        \
+    *entry = ascend_sim::DescribeEntry(::__VA_ARGS__);                      \
   }

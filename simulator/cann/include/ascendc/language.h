@@ -29,7 +29,21 @@
 #define __DAV_C220_VEC__
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_NOT_AIV constexpr(false)
+#define ASCEND_IS_NOT_AIC constexpr(true)
 #define GM_ADDR __gm__ uint8_t*
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __sync_alias__
+#define __forceinline__ inline
+#define __bf16 bfloat16_t
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 using half = ascend_sim::Half;
 using bfloat16_t = ascend_sim::Bfloat16;
@@ -47,6 +61,24 @@ ASCEND_SIM_MIN_MAX(uint64_t)
 ASCEND_SIM_MIN_MAX(float)
 #undef ASCEND_SIM_MIN_MAX
 
+// The scalar unit's own mathematics. These are templates, so that <math.h> may be included too. They are in a
+// namespace, so that ::sqrt names a kernel called sqrt.
+namespace ascend_sim::built_in {
+template <class = void>
+float sqrt(float value) {
+  return __builtin_sqrtf(value);
+}
+template <class = void>
+int64_t sqrt(int64_t value) {
+  return static_cast<int64_t>(__builtin_sqrtl(static_cast<long double>(value)));
+}
+template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+constexpr T abs(T value) {
+  return value <= 0 ? T{} - value : value;
+}
+}  // namespace ascend_sim::built_in
+using namespace ascend_sim::built_in;  // NOLINT(google-build-using-namespace)
+
 namespace ascend_sim {
 // A variable that has a different value on each core. It is not a macro, so a kernel may still declare its own variable
 // of the same name.
@@ -58,7 +90,7 @@ struct PerCore {
 inline constexpr ascend_sim::PerCore<ascend_sim::BlockIndex> block_idx;
 inline constexpr ascend_sim::PerCore<ascend_sim::BlockCount> block_num;
 
-#define ASCEND_SIM_CUBE __attribute__((unavailable("the cube unit is not simulated; only the basic vector API is")))
+#define ASCEND_SIM_CUBE __attribute__((unavailable("the cube unit is not simulated; only the vector API is")))
 
 // The last parameter of every call: the kernel's source line.
 #define ASCEND_SIM_SITE ::ascend_sim::Site site = ::ascend_sim::Site::Here()

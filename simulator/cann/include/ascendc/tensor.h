@@ -71,13 +71,40 @@ template <class Tensor>
 struct Element {
   using T = typename Tensor::PrimType;
 
+  // On a device this is a reference to T. C++ allows only one conversion of ours, so a 16-bit float also converts
+  // to float in one step, and another number to a 16-bit float.
+  struct Never {};
+  static constexpr bool kIsSmall = ascend_sim::kIsAny<T, half, bfloat16_t>;
+
   operator T() const { return at.GetValue(0, site); }
+  operator std::conditional_t<kIsSmall, float, Never>() const { return at.GetValue(0, site); }
+  explicit operator std::conditional_t<kIsSmall, Never, half>() const { return at.GetValue(0, site); }
+
   Element& operator=(T value) {
     at.SetValue(0, value, site);
     return *this;
   }
   Element& operator=(const Element& other) {  // NOLINT(bugprone-unhandled-self-assignment): it copies the value
-    return *this = static_cast<T>(other);
+    return *this = other.at.GetValue(0, other.site);
+  }
+
+#define ASCEND_SIM_UPDATE(symbol)                                       \
+  template <class U>                                                    \
+  Element& operator symbol## = (const U& operand) {                     \
+    return *this = static_cast<T>(at.GetValue(0, site) symbol operand); \
+  }
+  ASCEND_SIM_UPDATE(+)
+  ASCEND_SIM_UPDATE(-)
+  ASCEND_SIM_UPDATE(*)
+  ASCEND_SIM_UPDATE(/)
+  ASCEND_SIM_UPDATE(|)
+  ASCEND_SIM_UPDATE(&)
+#undef ASCEND_SIM_UPDATE
+  Element& operator++() { return *this += 1; }
+  T operator++(int) {
+    const T old = at.GetValue(0, site);
+    *this = old + 1;
+    return old;
   }
 
   Tensor at;

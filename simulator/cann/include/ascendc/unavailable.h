@@ -37,7 +37,7 @@ HIGH(LogSoftMax) HIGH(LayerNorm) HIGH(LayerNormGrad) HIGH(RmsNorm) HIGH(BatchNor
 HIGH(AscendQuant) HIGH(AscendDequant) HIGH(AscendAntiQuant) HIGH(Sum) HIGH(Mean) HIGH(ReduceAll) HIGH(ReduceAny)
 HIGH(ReduceMean) HIGH(ReduceProd) HIGH(ReduceXorSum) HIGH(TopK) HIGH(Sort) HIGH(Concat) HIGH(Broadcast)
 HIGH(BroadCast) HIGH(Pad) HIGH(UnPad) HIGH(ArithProgression) HIGH(Arange) HIGH(DropOut) HIGH(SelectWithBytesMask)
-HIGH(ConfusionTranspose) HIGH(InitGlobalMemory) HIGH(Fill)
+HIGH(ConfusionTranspose)
 
 NEWER(Scatter) NEWER(Subs) NEWER(Divs) NEWER(Ands) NEWER(Ors) NEWER(Neg) NEWER(Interleave) NEWER(DeInterleave)
 
