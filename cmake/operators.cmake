@@ -42,5 +42,6 @@ target_include_directories(ascend_reduce_ops PUBLIC "${PROJECT_SOURCE_DIR}")
 # Otherwise g++ stores the fields of a call one by one and then loads them in pairs, which stalls the processor.
 # The second option lets it go on inlining small functions, although each file holds a kernel for every type.
 target_compile_options(ascend_reduce_ops PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize;--param=inline-unit-growth=200>")
-target_compile_definitions(ascend_reduce_ops PRIVATE ASCEND_SIM_BASIC_API_ONLY)
+# Checked fields would cost 1% of the time. Without them a stride that is too large wraps, as on a device.
+target_compile_definitions(ascend_reduce_ops PRIVATE ASCEND_SIM_BASIC_API_ONLY ASCEND_SIM_PLAIN_FIELDS)
 target_link_libraries(ascend_reduce_ops PUBLIC ascend_sim)

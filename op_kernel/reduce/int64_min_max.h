@@ -25,14 +25,17 @@ class LowWordMasker {
                           BinaryRepeatParams strides) const {
     const Bytes mask = masks_[used_];
     used_ += RoundUp(repeats * kRepeatWords / 8, kBlockBytes);
-    // Select writes over its source. Compare packs its bits, and the vendor's documents differ on whether it reads the
-    // strides of its destination, so it gets the default ones.
-    strides.dstBlkStride = kReplaces ? strides.src0BlkStride : 1;
-    strides.dstRepStride = kReplaces ? strides.src0RepStride : kRepeatBlocks;
     if constexpr (kReplaces) {
+      // Select writes over its source.
+      strides.dstBlkStride = strides.src0BlkStride;
+      strides.dstRepStride = strides.src0RepStride;
       Select(As<float>(src), mask, As<float>(src), As<float>(result), SELMODE::VSEL_TENSOR_TENSOR_MODE, lanes, repeats,
              strides);
     } else {
+      // Compare packs its bits, and the vendor's documents differ on whether it reads the strides of its destination,
+      // so it gets the default ones.
+      strides.dstBlkStride = 1;
+      strides.dstRepStride = kRepeatBlocks;
       Compare(mask, src, result, CMPMODE::EQ, lanes, repeats, strides);
     }
   }

@@ -1,6 +1,8 @@
 // Prepares the operands of each kind of instruction, and calls its routine.
 #include "executor/execute.h"
 
+#include <vector>
+
 #include "arch/sort_key.h"
 #include "executor/conversions.h"
 #include "executor/copies.h"
@@ -81,7 +83,14 @@ void GatherRows(const Instruction& instruction, LocalMemory& memory) {
   Work work;
   memory.PrepareWrite(instruction.writes[0], instruction.reads);
   if (!memory.ResolveWhole(instruction.reads[1], work.src[1])) FetchGathered(instruction, memory);
-  work.src[1].data -= instruction.reads[1].address - instruction.scalar;
+  // A gather in place reads a copy of its elements.
+  const Region& span = instruction.reads[1];
+  std::vector<uint8_t> copy;
+  if (BoundsOverlap(instruction.writes[0], span)) {
+    copy.assign(work.src[1].data, work.src[1].data + (span.end - span.address));
+    work.src[1].data = copy.data();
+  }
+  work.src[1].data -= span.address - instruction.scalar;
   ForEachSegment<1>(instruction, memory, work, RoutineOf(instruction));
 }
 

@@ -111,6 +111,7 @@ void OpenPipe(void* pipe, Site site) {
     }
     core.buffers.pipe = pipe;
     core.buffers.opened = site;
+    core.registers.InitModes();
   });
 }
 
@@ -118,6 +119,7 @@ void ResetPipe(Site site) {
   OnCore([&](Core& core) {
     ReleaseAllBuffers(core, site);
     std::fill_n(core.flags.reserved, kEvents, 0);
+    core.registers.InitModes();
   });
 }
 

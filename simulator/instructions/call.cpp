@@ -45,8 +45,19 @@ void InstructionBuilder::DecodeAndIssue(Core& core, const VectorCall& call, cons
 
 Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRepeat) {
   Registers& registers = core.registers;
-  if (extent.form == Extent::kCurrent) cacheKey_ = nullptr;
-  if (extent.form == Extent::kBits) {
+  if (extent.form == Extent::kCurrent) {
+    cacheKey_ = nullptr;
+    if (registers.mask == kInheritedMask) {
+      const std::string headline = "the call uses the mask register, which this kernel has not set";
+      const std::string help =
+          "a device keeps the previous kernel's mask; call SetVectorMask, or InitSocState() at the start of a kernel "
+          "that has no TPipe.";
+      // Without a count, the call cannot go on.
+      if (registers.counterMode) Fail(FaultKind::kUninitialized, headline, help);
+      core.Fail(FaultKind::kUninitialized, instruction.op, instruction.site, headline, help);
+      registers.mask = ~Mask{0};
+    }
+  } else if (extent.form == Extent::kBits) {
     registers.mask = Mask{extent.high} << 64 | extent.low;
     if (!registers.counterMode && (registers.mask & ~FirstLanes(perRepeat)) != 0) {
       Fail(FaultKind::kBadParameter, Text("the mask has bits beyond the ", perRepeat, " lanes of a repeat"),

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <vector>
 
 #include "executor/simd/routines.h"
 #include "instructions/call.h"
@@ -31,6 +32,39 @@ uint64_t CountFixed(uint8_t pattern, uint32_t lanes) {
   const uint64_t word = FixedPattern(pattern);
   return (uint64_t{lanes / 64} * __builtin_popcountll(word)) +
          __builtin_popcountll(word & static_cast<uint64_t>(FirstLanes(lanes % 64)));
+}
+
+// The vendor's documents forbid a Gather in place, but its kernels permute the lanes of a repeat in that way. So a
+// repeat reads all its elements before it writes any. As for other calls, it must not read what an earlier repeat has
+// changed.
+[[gnu::noinline]] void CheckGatherInPlace(InstructionBuilder& builder, const Region& dst, const Region& offsets,
+                                          uint64_t base) {
+  Core& core = builder.core;
+  const uint8_t* memory = core.Read(offsets);
+  const uint32_t size = dst.laneBytes;
+  // Calls visit(from, to) with the addresses of each enabled lane's element.
+  const auto forEachLane = [&](uint32_t row, auto&& visit) {
+    const uint32_t lanes = (row + 1 == dst.rows ? dst.lastRowBytes : dst.rowBytes) / size;
+    for (uint64_t lane = 0; lane < lanes; ++lane) {
+      if (dst.masked && (dst.mask >> lane & 1) == 0) continue;
+      uint32_t offset = 0;
+      std::memcpy(&offset, memory + offsets.address + (row * offsets.pitch) + (lane * sizeof(offset)), sizeof(offset));
+      visit(base + offset, dst.address + (row * dst.pitch) + (lane * size));
+    }
+  };
+  std::vector<bool> changed(dst.end - dst.address);  // by the element's first byte
+  for (uint32_t row = 0; row < dst.rows; ++row) {
+    forEachLane(row, [&](uint64_t from, uint64_t /*to*/) {
+      if (from < dst.address || from >= dst.end || !changed[from - dst.address]) return;
+      builder.Fail(FaultKind::kBadParameter, Text("repeat ", row, " reads what an earlier repeat wrote"),
+                   "gather into another buffer.", core.DescribeLocal(from, from + size));
+    });
+    forEachLane(row, [&](uint64_t from, uint64_t to) {
+      if (from != to) changed[to - dst.address] = true;
+    });
+  }
+  core.Fail(FaultKind::kBadParameter, Op::kGather, builder.instruction.site, "Gather works in place",
+            "the vendor's documents forbid that, but its kernels do it; to be safe, gather into another buffer.");
 }
 
 void DecodeBroadcast(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
@@ -79,7 +113,7 @@ void Gather(const VectorCall& call) {
     builder.Require("src", Rows(Space::kLocal, from.address, 1, 0, 0, size), from);
     builder.Require("an offset into src", reads[1], from, size);
     builder.RequireLegalOverlap(dst, offsets);
-    builder.RequireApart(dst, reads[1]);
+    if (BoundsOverlap(dst, reads[1])) CheckGatherInPlace(builder, dst, offsets, base);
     builder.instruction.scalar = base;
     builder.instruction.sourceType = call.type;
     builder.Issue({&dst, 1}, {reads, 2});

@@ -45,8 +45,23 @@ void SetPadValue(uint64_t bits, Site site) { SetRegister(&Registers::padValue, b
 void SetDeqScale(uint64_t bits, Site site) { SetRegister(&Registers::deqScale, bits, site); }
 void SetCompareMask(Local bits, Site site) { SetRegister(&Registers::compareMask, bits, site); }
 
-Local CompareMask() {
-  return OnCore([](Core& core) { return core.registers.compareMask; });
+Local CompareMask(Site site) {
+  return OnCore([&](Core& core) {
+    if (core.registers.compareMask) return *core.registers.compareMask;
+    core.Fail(FaultKind::kUninitialized, Op::kReadResult, site,
+              "the compare-mask register is read, but this kernel has not written it",
+              "a device keeps the previous kernel's bits; call SetCmpMask, or Compare without a destination, first.");
+    // The kernel goes on with whatever the last block of the unified buffer holds.
+    return Local(kUbBytes - kBlockBytes, kUbBytes - kBlockBytes, kUbBytes);
+  });
+}
+
+void ReadSizeNeverGiven(Site site) {
+  OnCore([&](Core& core) {
+    core.Fail(
+        FaultKind::kUninitialized, Op::kReadResult, site, "GetSize is called on a GlobalTensor that was given no size",
+        "pass the size to SetGlobalBuffer. Without it, only the vendor's CPU build gives 0; a device gives any value.");
+  });
 }
 
 }  // namespace ascend_sim

@@ -60,7 +60,14 @@ void Sort32(Type type, Local dst, Local values, Local indexes, int64_t repeats, 
     const auto groups = [&](const char* name, Local at, uint32_t laneBytes) {
       const uint32_t bytes = kSortGroup * laneBytes;
       const Region region = Rows(Space::kLocal, at.address, repeats, bytes, bytes, laneBytes);
-      builder.Require(name, region, at, bytes);
+      builder.Require(name, region, at);
+      if (at.address % bytes != 0) {
+        core.Fail(FaultKind::kMisaligned, Op::kSort32, site,
+                  Text("in Sort32, the start of ", name, " is not a multiple of ", bytes, " bytes"),
+                  Text("the vendor's documents ask for that, but its own checks and kernels keep only 32 bytes; to be "
+                       "safe, round the offset up to ",
+                       bytes, " bytes."));
+      }
       return region;
     };
     const Region write = groups("dst", dst, kRecordBytes);
@@ -110,6 +117,11 @@ void Merge(const MergeCall& call) {
 
 uint64_t MergeResult(Site site) {
   return OnCore([&](Core& core) {
+    if (core.registers.mergeInstruction == 0) {
+      core.Fail(FaultKind::kUninitialized, Op::kReadResult, site,
+                "the result of MrgSort is read, but this kernel has merged nothing",
+                "a device keeps the previous kernel's result; call MrgSort first.");
+    }
     Instruction instruction(Op::kReadResult, site);
     instruction.scalar = core.registers.mergeInstruction;
     core.Issue(instruction);

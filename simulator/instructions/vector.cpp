@@ -13,6 +13,7 @@ using AscendC::ReduceOrder;
 using AscendC::SELMODE;
 
 constexpr const char* kSourceNames[] = {"src0", "src1"};
+constexpr uint64_t kHalfOne = 0x3C00;
 
 uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin_ctz(laneBytes); }
 
@@ -149,8 +150,10 @@ void DecodeCompare(InstructionBuilder& builder, const VectorCall& call, Local /*
     builder.Fail(FaultKind::kBadParameter, "int32 can only be compared for equality", "a >= b is Max(a, b) EQ a.");
   }
   const bool counted = call.extent.form == Extent::kCount;
-  if (!counted) {
-    builder.ApplyMask(call.extent, perRepeat);
+  if (counted) {
+    builder.RequireRange("the count", static_cast<int64_t>(call.extent.low), 0, INT32_MAX);
+  } else {
+    if (call.extent.form != Extent::kCurrent) builder.ApplyMask(call.extent, perRepeat);
     builder.RequireRange("the repeat count", call.extent.repeats, 0, kMaxRepeats);
   }
   const Lanes lanes = Lanes::Whole(
@@ -185,6 +188,11 @@ void DecodeSelect(InstructionBuilder& builder, const VectorCall& call, Local bit
   builder.Issue({&dst, 1}, {reads, call.sources + 1U});
 }
 
+// Whether each row of `dst` ends before the next row of `src` starts.
+bool StaysBehind(const Region& dst, const Region& src) {
+  return dst.pitch <= src.pitch && dst.address + dst.rowBytes <= src.address + src.pitch;
+}
+
 void DecodeReduce(InstructionBuilder& builder, const VectorCall& call, Local /*bits*/) {
   const uint32_t size = SizeOf(call.type);
   const Operand& src = call.src[0];
@@ -204,9 +212,14 @@ void DecodeReduce(InstructionBuilder& builder, const VectorCall& call, Local /*b
       InstructionBuilder::Strided(call.dst.at.address, uint64_t{call.dst.repeatStride} * unit, kBlockBytes, laneBytes,
                                   byBlock ? GroupsOf(lanes, PerRepeat(size) / 8) : Lanes::Whole(lanes.repeats, 1));
   builder.Require("dst", dst, call.dst.at, unit);
-  Region reads[2];
-  Sources(builder, call, lanes, dst, reads);
-  builder.Issue({&dst, 1}, {reads, 1});
+  const Region read = builder.Vector(kSourceNames[0], src, size, lanes);
+  // The vendor's ReduceMax may work in place, and it then writes a repeat's result anywhere inside that repeat.
+  if (byBlock) {
+    builder.RequireLegalOverlap(dst, read);
+  } else if (lanes.repeats > 1 && BoundsOverlap(dst, read) && !StaysBehind(dst, read)) {
+    builder.RequireNoReadOfEarlierRepeat({&dst, 1}, {&read, 1});
+  }
+  builder.Issue({&dst, 1}, {&read, 1});
 }
 
 }  // namespace
@@ -225,10 +238,10 @@ void Compute(const VectorCall& call, bool readsDst) {
     builder.instruction.mode = static_cast<uint8_t>(call.type);
     if (call.op == Op::kCastDeq) {
       if (!core.registers.deqScale) {
-        builder.Fail(FaultKind::kUninitialized, "a Cast from int32 to half multiplies by a scale that was never set",
-                     "call SetDeqScale first.");
+        core.Fail(FaultKind::kUninitialized, call.op, call.site,
+                  "a Cast from int32 to half multiplies by a scale that was never set", "call SetDeqScale first.");
       }
-      builder.instruction.scalar = *core.registers.deqScale;
+      builder.instruction.scalar = core.registers.deqScale.value_or(kHalfOne);
     }
     const uint32_t perRepeat = PerRepeat(std::max(SizeOf(call.type), SizeOf(call.sourceType)));
     IssueLanewise(builder, Packed(call, perRepeat), builder.ApplyMask(call.extent, perRepeat), readsDst);
@@ -301,8 +314,8 @@ uint64_t Accumulated(Site site) {
   return OnCore([&](Core& core) {
     InstructionBuilder builder(core, Op::kReadResult, site);
     if (core.registers.accumulateInstruction == 0) {
-      builder.Fail(FaultKind::kUninitialized, "the sum register is read, but nothing has written it",
-                   "call ReduceSum with a count first.");
+      core.Fail(FaultKind::kUninitialized, Op::kReadResult, site,
+                "the sum register is read, but nothing has written it", "call ReduceSum with a count first.");
     }
     builder.instruction.scalar = core.registers.accumulateInstruction;
     builder.Issue({}, {});

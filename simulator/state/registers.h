@@ -26,8 +26,19 @@ struct RepeatedAccess {
   uint32_t length = 0;
 };
 
+// The mask register holds this until the kernel sets it. On a device it holds what the previous kernel left. The value
+// is an arbitrary pattern, so that setting the mask needs no second store.
+constexpr Mask kInheritedMask = Mask{0xD1B54A32D192ED03} << 64 | 0x9E3779B97F4A7C15;
+
 struct Registers {
-  Mask mask = ~Mask{0};
+  // Does what InitSocState does, which a TPipe calls when it is made and when it is reset.
+  void InitModes() {
+    mask = ~Mask{0};
+    counterMode = false;
+    atomic = Atomic::kNone;
+  }
+
+  Mask mask = kInheritedMask;
   bool counterMode = false;
   Atomic atomic = Atomic::kNone;
   Type atomicType = Type::kFloat;
@@ -38,7 +49,7 @@ struct Registers {
   uint64_t mergeInstruction = 0;
   uint64_t accumulated = 0;
   uint64_t accumulateInstruction = 0;
-  Local compareMask;  // the address of the compare-mask register's bits
+  std::optional<Local> compareMask;  // the address of the compare-mask register's bits
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
   RepeatedAccess repeatedAccess;

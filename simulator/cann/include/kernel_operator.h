@@ -22,6 +22,7 @@
 
 // A build of kernels that use only the calls above may define this, to parse less.
 #ifndef ASCEND_SIM_BASIC_API_ONLY
+#include "ascendc/function_pointers.h"
 #include "ascendc/high_level/all.h"
 #include "ascendc/internals.h"
 #include "ascendc/unavailable.h"

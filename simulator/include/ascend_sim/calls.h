@@ -158,7 +158,9 @@ ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
 // These two write and read the compare-mask register. Here it does not hold the bits, but their address in the unified
 // buffer.
 ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
-ASCEND_SIM_API Local CompareMask();
+ASCEND_SIM_API Local CompareMask(Site site);
+// Reports that the kernel reads the size of a GlobalTensor that was given none.
+ASCEND_SIM_API void ReadSizeNeverGiven(Site site);
 ASCEND_SIM_API uint64_t InstructionCount();
 // Returns storage in which the Ascend C headers may keep a fact about an address, such as a tensor's shape. It starts
 // as zeros and lasts until the block ends.

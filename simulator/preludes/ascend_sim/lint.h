@@ -7,6 +7,8 @@
 #define __global__ __attribute__((annotate("global")))
 #define __vector__ __attribute__((annotate("typed")))
 #define __mix__(cube, vector) __vector__
+// The lint must see the types that a device has.
+#define ASCEND_SIM_PLAIN_FIELDS
 
 #include "kernel_operator.h"
 

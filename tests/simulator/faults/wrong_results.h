@@ -6,20 +6,6 @@
 constexpr uint32_t kMinusInfinity = 0xFF800000;
 constexpr uint32_t kNanWithPayload = 0x7FC01234;
 
-EXAMPLE(StrideOf256Wraps, 1) {
-  TBuf<TPosition::VECCALC> buffer;
-  r.pipe.InitBuffer(buffer, 9 * 1024);
-  const LocalTensor<float> rows = buffer.Get<float>();
-  Fill(rows, 1, 2048);
-  Fill(rows[2048], 2, 64);
-  const uint32_t pitchInBlocks = r.c.GetSize() / 4;  // 256
-  UnaryRepeatParams params;
-  params.srcRepStride = pitchInBlocks;
-  Adds(r.b, rows, 0.0F, 64, fixed ? 1 : 2, params);
-  if (fixed) Adds(r.b[64], rows[2048], 0.0F, 64);
-  r.Expect(Read(r.b, 64) == 2);  // wrong
-}
-
 EXAMPLE(PadWithTheLowestFiniteValue, 1) {
   Fill(r.a, FromBits(fixed ? kMinusInfinity : 0xFF7FFFFF), 64);
   Fill(r.a, FromBits(kMinusInfinity), 40);

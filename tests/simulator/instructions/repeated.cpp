@@ -40,6 +40,7 @@ void Again() {
   Expect(
       before,
       [&] {
+        ResetMask();
         for (const auto& call : calls) call();
       },
       after);

@@ -31,7 +31,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 
 template <class T, class U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
-             uint32_t count, ASCEND_SIM_SITE) {
+             int64_t count, ASCEND_SIM_SITE) {
   detail::CompareTo<T, U>(detail::Binary(detail::Op::kCompare, dst, src0, src1, detail::Count(count), {}, site, mode));
 }
 
@@ -43,7 +43,7 @@ void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scala
 }
 
 template <class T, class U>
-void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, uint32_t count,
+void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, int64_t count,
                    ASCEND_SIM_SITE) {
   detail::CompareTo<T, U>(detail::Unary(detail::Op::kCompareScalar, dst, src, ascend_sim::ToBits(scalar),
                                         detail::Count(count), {}, site, mode));
@@ -59,21 +59,21 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE mode, uint32_t count, ASCEND_SIM_SITE) {
+            const LocalTensor<T>& src1, SELMODE mode, int64_t count, ASCEND_SIM_SITE) {
   detail::SelectBy<T>(bits, detail::Binary(detail::Op::kSelect, dst, src0, src1, detail::Count(count), {}, site, mode));
 }
 
 template <class T, class U, bool isSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src, T scalar, SELMODE mode,
             detail::LaneMask mask, int64_t repeats, const BinaryRepeatParams& params, ASCEND_SIM_SITE) {
-  const UnaryRepeatParams strides(params.dstBlkStride, params.src0BlkStride, params.dstRepStride, params.src0RepStride);
-  detail::SelectBy<T>(bits, detail::Unary(detail::Op::kSelect, dst, src, ascend_sim::ToBits(scalar),
-                                          mask.Over(repeats, isSetMask), strides, site, mode));
+  detail::SelectBy<T>(bits, detail::Strided(detail::Op::kSelect, dst, {params.dstBlkStride, params.dstRepStride}, src,
+                                            {params.src0BlkStride, params.src0RepStride}, ascend_sim::ToBits(scalar),
+                                            mask.Over(repeats, isSetMask), site, mode));
 }
 
 template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src, T scalar, SELMODE mode,
-            uint32_t count, ASCEND_SIM_SITE) {
+            int64_t count, ASCEND_SIM_SITE) {
   detail::SelectBy<T>(bits, detail::Unary(detail::Op::kSelect, dst, src, ascend_sim::ToBits(scalar),
                                           detail::Count(count), {}, site, mode));
 }
@@ -85,7 +85,7 @@ void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CM
 }
 
 template <class T, class U>
-void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, uint32_t count,
+void Compares(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, int64_t count,
               ASCEND_SIM_SITE) {
   CompareScalar(dst, src, scalar, mode, count, site);
 }
@@ -110,7 +110,7 @@ void SetCmpMask(const LocalTensor<T>& src, ASCEND_SIM_SITE) {
 
 template <class T>
 void GetCmpMask(const LocalTensor<T>& dst, ASCEND_SIM_SITE) {
-  const LocalTensor<uint16_t> bits(ascend_sim::CompareMask());
+  const LocalTensor<uint16_t> bits(ascend_sim::CompareMask(site));
   Copy(dst.template ReinterpretCast<uint16_t>(), bits, bits.GetSize() == 4 ? 4 : 8, 1, {}, site);
 }
 
@@ -118,7 +118,7 @@ void GetCmpMask(const LocalTensor<T>& dst, ASCEND_SIM_SITE) {
 template <class T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t repeats,
             const BinaryRepeatParams& params, ASCEND_SIM_SITE) {
-  LocalTensor<uint32_t> bits(ascend_sim::CompareMask());
+  LocalTensor<uint32_t> bits(ascend_sim::CompareMask(site));
   if (mode == SELMODE::VSEL_TENSOR_TENSOR_MODE)
     bits = LocalTensor<uint32_t>(ascend_sim::BufferAt(bits.GetValue(0, site)));
   Select<T, uint32_t, false>(dst, bits, src0, src1, mode, MASK_PLACEHOLDER, repeats, params, site);
@@ -128,7 +128,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
 template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src, int64_t repeats,
             const BinaryRepeatParams& params, ASCEND_SIM_SITE) {
-  const T scalar = LocalTensor<T>(ascend_sim::CompareMask()).GetValue(0, site);
+  const T scalar = LocalTensor<T>(ascend_sim::CompareMask(site)).GetValue(0, site);
   Select<T, U, false>(dst, bits, src, scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, MASK_PLACEHOLDER, repeats, params,
                       site);
 }

@@ -33,7 +33,7 @@ constexpr bool kNarrower = (std::is_same_v<T, int8_t> && ascend_sim::kIsAny<U, h
     name<T, T, isSetMask>(dst, src0, src1, mask, repeats, params, site);                                              \
   }                                                                                                                   \
   template <class T, class U>                                                                                         \
-  void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,         \
+  void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int64_t count,         \
             ASCEND_SIM_SITE) {                                                                                        \
     static_assert(detail::types<T, U>, "on an Atlas A2, " #name " does not take these types");                        \
     Compute(detail::Binary(detail::Op::op, dst, src0, src1, detail::Count(count), {}, site), readsDst);               \
@@ -83,7 +83,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scale, 
 }
 
 template <class T, class U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scale, int32_t count, ASCEND_SIM_SITE) {
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scale, int64_t count, ASCEND_SIM_SITE) {
   detail::AddScaled(dst, src, scale, detail::Count(count), {}, site);
 }
 

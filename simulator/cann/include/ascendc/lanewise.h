@@ -20,7 +20,7 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
         detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));           \
   }                                                                                                                   \
   template <class T>                                                                                                  \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,         \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,         \
             ASCEND_SIM_SITE) {                                                                                        \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
     detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));      \
@@ -35,7 +35,7 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
                                         mask.Over(repeats, isSetMask), params, site));                               \
   }                                                                                                                  \
   template <class T, bool isSetMask = true>                                                                          \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int32_t count, ASCEND_SIM_SITE) { \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int64_t count, ASCEND_SIM_SITE) { \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
     detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
                                         isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false), {},   \
@@ -51,7 +51,7 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
         detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site));      \
   }                                                                                                         \
   template <class T>                                                                                        \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEND_SIM_SITE) {         \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCEND_SIM_SITE) {         \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
     detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site)); \
   }
@@ -123,13 +123,13 @@ void Convert(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mod
 }  // namespace detail
 
 template <class T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const T& value, detail::LaneMask mask, int64_t repeats, uint16_t blockStride,
-               uint8_t repeatStride, ASCEND_SIM_SITE) {
+void Duplicate(const LocalTensor<T>& dst, const T& value, detail::LaneMask mask, int64_t repeats,
+               detail::Field<uint16_t> blockStride, detail::Field<uint8_t> repeatStride, ASCEND_SIM_SITE) {
   detail::Fill(dst, value, mask.Over(repeats, isSetMask), {blockStride, 1, repeatStride, 8}, site);
 }
 
 template <class T>
-void Duplicate(const LocalTensor<T>& dst, const T& value, int32_t count, ASCEND_SIM_SITE) {
+void Duplicate(const LocalTensor<T>& dst, const T& value, int64_t count, ASCEND_SIM_SITE) {
   detail::Fill(dst, value, detail::Count(count), {}, site);
 }
 
@@ -140,37 +140,36 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
 }
 
 template <class T, class U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, ASCEND_SIM_SITE) {
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, int64_t count, ASCEND_SIM_SITE) {
   detail::Convert(dst, src, mode, detail::Count(count), {}, site);
 }
 
 struct CopyRepeatParams {
   CopyRepeatParams() = default;
-  CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+  constexpr CopyRepeatParams(detail::Field<uint16_t> dstBlock, detail::Field<uint16_t> srcBlock,
+                             detail::Field<uint16_t> dstRepeat, detail::Field<uint16_t> srcRepeat)
       : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
 
-  uint16_t dstStride = 1;
-  uint16_t srcStride = 1;
-  uint16_t dstRepeatSize = 8;
-  uint16_t srcRepeatSize = 8;
+  detail::Field<uint16_t> dstStride = 1;
+  detail::Field<uint16_t> srcStride = 1;
+  detail::Field<uint16_t> dstRepeatSize = 8;
+  detail::Field<uint16_t> srcRepeatSize = 8;
 };
 
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, int64_t repeats,
           const CopyRepeatParams& params, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Copy, T, ASCEND_SIM_WORDS);
-  detail::VectorCall call = detail::Unary(detail::Op::kCopy, dst, src, 0, mask.Over(repeats, isSetMask),
-                                          {params.dstStride, params.srcStride, 0, 0}, site);
-  call.dst.repeatStride = params.dstRepeatSize;
-  call.src[0].repeatStride = params.srcRepeatSize;
-  Lanewise(call);
+  Lanewise(detail::Strided(detail::Op::kCopy, dst, {params.dstStride, params.dstRepeatSize}, src,
+                           {params.srcStride, params.srcRepeatSize}, 0, mask.Over(repeats, isSetMask), site));
 }
 
 // This takes several instructions. The scalar pipe writes the first block. A series of Adds then extends it by blocks,
 // and then by repeats.
 template <class T>
-void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEND_SIM_SITE) {
+void CreateVecIndex(LocalTensor<T> dst, const T& first, detail::Field<uint32_t> count, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(CreateVecIndex, T, ASCEND_SIM_NUMBERS);
+  detail::Fitting("the count", count, detail::Op::kAdds, site);
   constexpr uint32_t kBlock = ascend_sim::kBlockBytes / sizeof(T);
   constexpr uint32_t kRepeat = ascend_sim::kRepeatBytes / sizeof(T);
   for (uint32_t i = 0; i < kBlock; ++i) dst.SetValue(i, first + static_cast<int32_t>(i), site);

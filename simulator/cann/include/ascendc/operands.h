@@ -1,28 +1,37 @@
 // The masks and strides of vector calls, and how they become a VectorCall.
 #pragma once
 
+#include "ascend_sim/fields.h"
 #include "ascendc/tensor.h"
 
 namespace AscendC {
+namespace detail {
+
+using ascend_sim::Field;
+using ascend_sim::Fitting;
+
+}  // namespace detail
 
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 struct UnaryRepeatParams {
   UnaryRepeatParams() = default;
-  UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat)
+  constexpr UnaryRepeatParams(detail::Field<uint16_t> dstBlock, detail::Field<uint16_t> srcBlock,
+                              detail::Field<uint8_t> dstRepeat, detail::Field<uint8_t> srcRepeat)
       : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t srcBlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t srcRepStride = 8;
+  detail::Field<uint16_t> dstBlkStride = 1;
+  detail::Field<uint16_t> srcBlkStride = 1;
+  detail::Field<uint8_t> dstRepStride = 8;
+  detail::Field<uint8_t> srcRepStride = 8;
 };
 
 struct BinaryRepeatParams {
   BinaryRepeatParams() = default;
-  BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,
-                     uint8_t src1Repeat)
+  constexpr BinaryRepeatParams(detail::Field<uint8_t> dstBlock, detail::Field<uint8_t> src0Block,
+                               detail::Field<uint8_t> src1Block, detail::Field<uint8_t> dstRepeat,
+                               detail::Field<uint8_t> src0Repeat, detail::Field<uint8_t> src1Repeat)
       : dstBlkStride(dstBlock),
         src0BlkStride(src0Block),
         src1BlkStride(src1Block),
@@ -30,12 +39,12 @@ struct BinaryRepeatParams {
         src0RepStride(src0Repeat),
         src1RepStride(src1Repeat) {}
 
-  uint8_t dstBlkStride = 1;
-  uint8_t src0BlkStride = 1;
-  uint8_t src1BlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t src0RepStride = 8;
-  uint8_t src1RepStride = 8;
+  detail::Field<uint8_t> dstBlkStride = 1;
+  detail::Field<uint8_t> src0BlkStride = 1;
+  detail::Field<uint8_t> src1BlkStride = 1;
+  detail::Field<uint8_t> dstRepStride = 8;
+  detail::Field<uint8_t> src0RepStride = 8;
+  detail::Field<uint8_t> src1RepStride = 8;
 };
 
 namespace detail {
@@ -49,7 +58,8 @@ using ascend_sim::VectorCall;
 // Either form of a mask argument: a number of lanes, or {low bits, high bits}.
 class LaneMask {
  public:
-  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer> || std::is_enum_v<Integer>>>
+  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer> || std::is_enum_v<Integer> ||
+                                                    ascend_sim::kIsCheckedField<Integer>>>
   LaneMask(Integer lanes) : form_(Extent::kLanes), low_(lanes) {}  // NOLINT(*-explicit-constructor)
   template <size_t kWords>
   LaneMask(const uint64_t (&bits)[kWords])  // NOLINT(*-explicit-constructor)
@@ -76,29 +86,60 @@ ascend_sim::Local PlaceOf(const LocalTensor<T>& tensor) {
   return {tensor.At().address, tensor.At().begin, tensor.At().end};
 }
 
+// The strides of one operand. Each keeps the width of the field in which the kernel gave it.
+struct Strides {
+  ascend_sim::FieldValue block;
+  ascend_sim::FieldValue repeat;
+};
+
+template <class T>
+[[gnu::always_inline]] inline ascend_sim::Operand OperandOf(const LocalTensor<T>& tensor, const Strides& strides) {
+  return {PlaceOf(tensor), static_cast<uint32_t>(strides.block.kept), static_cast<uint32_t>(strides.repeat.kept)};
+}
+
+// A call with one source.
 template <class Mode = uint8_t, class T, class U>
-VectorCall Unary(Op op, const LocalTensor<T>& dst, const LocalTensor<U>& src, uint64_t scalar, const Extent& extent,
-                 const UnaryRepeatParams& params, const Site& site, Mode mode = {}) {
-  return {op,
-          TypeOf<T>(),
-          TypeOf<U>(),
-          static_cast<uint8_t>(mode),
-          1,
-          {PlaceOf(dst), params.dstBlkStride, params.dstRepStride},
-          {{PlaceOf(src), params.srcBlkStride, params.srcRepStride}, {}},
-          scalar,
-          {extent.form, extent.repeats, extent.low, extent.high},
-          {site.file, site.line}};
+[[gnu::always_inline]] inline VectorCall Strided(Op op, const LocalTensor<T>& dst, const Strides& dstStrides,
+                                                 const LocalTensor<U>& src, const Strides& srcStrides, uint64_t scalar,
+                                                 const Extent& extent, const Site& site, Mode mode = {}) {
+  VectorCall call{op,
+                  TypeOf<T>(),
+                  TypeOf<U>(),
+                  static_cast<uint8_t>(mode),
+                  1,
+                  OperandOf(dst, dstStrides),
+                  {OperandOf(src, srcStrides), {}},
+                  scalar,
+                  {extent.form, extent.repeats, extent.low, extent.high},
+                  {site.file, site.line}};
+  RequireStrides(call, "dst", dstStrides.block, dstStrides.repeat);
+  RequireStrides(call, "src0", srcStrides.block, srcStrides.repeat);
+  return call;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void AddSecondSource(VectorCall& call, const LocalTensor<T>& src,
+                                                   const Strides& strides) {
+  call.sources = 2;
+  call.src[1] = OperandOf(src, strides);
+  RequireStrides(call, "src1", strides.block, strides.repeat);
 }
 
 template <class Mode = uint8_t, class T, class U>
-VectorCall Binary(Op op, const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,
-                  const Extent& extent, const BinaryRepeatParams& params, const Site& site, Mode mode = {}) {
-  VectorCall call =
-      Unary(op, dst, src0, 0, extent,
-            {params.dstBlkStride, params.src0BlkStride, params.dstRepStride, params.src0RepStride}, site, mode);
-  call.sources = 2;
-  call.src[1] = {PlaceOf(src1), params.src1BlkStride, params.src1RepStride};
+[[gnu::always_inline]] inline VectorCall Unary(Op op, const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                                               uint64_t scalar, const Extent& extent, const UnaryRepeatParams& params,
+                                               const Site& site, Mode mode = {}) {
+  return Strided(op, dst, {params.dstBlkStride, params.dstRepStride}, src, {params.srcBlkStride, params.srcRepStride},
+                 scalar, extent, site, mode);
+}
+
+template <class Mode = uint8_t, class T, class U>
+[[gnu::always_inline]] inline VectorCall Binary(Op op, const LocalTensor<T>& dst, const LocalTensor<U>& src0,
+                                                const LocalTensor<U>& src1, const Extent& extent,
+                                                const BinaryRepeatParams& params, const Site& site, Mode mode = {}) {
+  VectorCall call = Strided(op, dst, {params.dstBlkStride, params.dstRepStride}, src0,
+                            {params.src0BlkStride, params.src0RepStride}, 0, extent, site, mode);
+  AddSecondSource(call, src1, {params.src1BlkStride, params.src1RepStride});
   return call;
 }
 

@@ -9,75 +9,80 @@ namespace AscendC {
 
 struct BrcbRepeatParams {
   BrcbRepeatParams() = default;
-  BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+  constexpr BrcbRepeatParams(detail::Field<uint16_t> dstBlock, detail::Field<uint16_t> dstRepeat)
+      : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t dstRepStride = 8;
+  detail::Field<uint16_t> dstBlkStride = 1;
+  detail::Field<uint16_t> dstRepStride = 8;
 };
 
 template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats, const BrcbRepeatParams& params,
           ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Brcb, T, ASCEND_SIM_WORDS);
-  detail::VectorCall call =
-      detail::Unary(detail::Op::kBrcb, dst, src, 0, detail::LaneMask(0).Over(repeats, false), {}, site);
-  call.dst = {dst.At(), params.dstBlkStride, params.dstRepStride};
-  Broadcast(call);
+  Broadcast(detail::Strided(detail::Op::kBrcb, dst, {params.dstBlkStride, params.dstRepStride}, src, {1, 8}, 0,
+                            detail::LaneMask(0).Over(repeats, false), site));
 }
 
 struct GatherMaskParams {
   GatherMaskParams() = default;
-  GatherMaskParams(uint8_t src0Block, uint16_t repeats, uint16_t src0Repeat, uint8_t src1Repeat)
+  constexpr GatherMaskParams(detail::Field<uint8_t> src0Block, detail::Field<uint16_t> repeats,
+                             detail::Field<uint16_t> src0Repeat, detail::Field<uint8_t> src1Repeat)
       : src0BlockStride(src0Block), repeatTimes(repeats), src0RepeatStride(src0Repeat), src1RepeatStride(src1Repeat) {}
 
-  uint8_t src0BlockStride = 1;
-  uint16_t repeatTimes = 0;
-  uint16_t src0RepeatStride = 8;
-  uint8_t src1RepeatStride = 8;
+  detail::Field<uint8_t> src0BlockStride = 1;
+  detail::Field<uint16_t> repeatTimes = 0;
+  detail::Field<uint16_t> src0RepeatStride = 8;
+  detail::Field<uint8_t> src1RepeatStride = 8;
 };
 
 namespace detail {
 
 template <class T>
-void GatherBy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
-              const Extent& extent, uint32_t dstRepeatStride, Site site) {
+void GatherBy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+              Field<uint32_t> base, const Extent& extent, Field<uint16_t> dstRepeatStride, Site site) {
   ASCEND_SIM_TYPE_SET(Gather, T, ASCEND_SIM_WORDS);
-  VectorCall call = Unary(Op::kGather, dst, offsets, base, extent, {}, site);
-  call.dst.repeatStride = dstRepeatStride;
+  VectorCall call = Strided(Op::kGather, dst, {1, dstRepeatStride}, offsets, {1, 8},
+                            Fitting("the base", base, Op::kGather, site), extent, site);
   call.src[1].at = src.At();
   ascend_sim::Gather(call);
 }
 
+// The mask is a count of elements, which only counter mode uses.
 template <class T>
-VectorCall Compress(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, uint32_t mask,
-                    const GatherMaskParams& params, Site site) {
+VectorCall Compress(const LocalTensor<T>& dst, const LocalTensor<T>& src, Field<uint8_t> pattern, bool counterMode,
+                    Field<uint32_t> mask, const GatherMaskParams& params, Site site) {
   ASCEND_SIM_TYPE_SET(GatherMask, T, ASCEND_SIM_WORDS);
-  VectorCall call =
-      Unary(Op::kGatherMask, dst, src, 0, LaneMask(mask).Over(params.repeatTimes, true), {}, site, pattern);
-  call.src[0] = {src.At(), params.src0BlockStride, params.src0RepeatStride};
-  return call;
+  if (counterMode) Fitting("the mask", mask, Op::kGatherMask, site);
+  const Extent extent = LaneMask(mask).Over(Fitting("repeatTimes", params.repeatTimes, Op::kGatherMask, site), true);
+  return Strided(Op::kGatherMask, dst, {1, 8}, src, {params.src0BlockStride, params.src0RepeatStride}, 0, extent, site,
+                 Fitting("the pattern", pattern, Op::kGatherMask, site));
 }
 
 }  // namespace detail
 
 template <class T>
-void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
-            detail::LaneMask mask, int64_t repeats, uint16_t dstRepStride, ASCEND_SIM_SITE) {
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+            detail::Field<uint32_t> base, detail::LaneMask mask, int64_t repeats, detail::Field<uint16_t> dstRepStride,
+            ASCEND_SIM_SITE) {
   detail::GatherBy(dst, src, offsets, base, mask.Over(repeats, true), dstRepStride, site);
 }
 
 template <class T>
-void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
-            uint32_t count, ASCEND_SIM_SITE) {
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+            detail::Field<uint32_t> base, int64_t count, ASCEND_SIM_SITE) {
   detail::GatherBy(dst, src, offsets, base, detail::Count(count), 8, site);
 }
 
 struct GatherRepeatParams {
   GatherRepeatParams() = default;
-  GatherRepeatParams(uint8_t dstBlock, uint8_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+  constexpr GatherRepeatParams(detail::Field<uint8_t> dstBlock, detail::Field<uint8_t> dstRepeat)
+      : dstBlkStride(dstBlock), dstRepStride(dstRepeat), constructedWith(dstRepeat) {}
 
-  uint8_t dstBlkStride = 1;
-  uint16_t dstRepStride = 8;
+  detail::Field<uint8_t> dstBlkStride = 1;
+  detail::Field<uint16_t> dstRepStride = 8;
+  // The constructor takes the repeat stride in fewer bits than the member has, so it is kept here too.
+  detail::Field<uint8_t> constructedWith = 8;
 };
 
 // Each repeat fetches eight blocks, by their offsets in bytes. A block stride of 0 counts as 1.
@@ -85,27 +90,27 @@ template <class T>
 void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
              int64_t repeats, const GatherRepeatParams& params, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPES(Gatherb, T, uint16_t, uint32_t);
-  detail::VectorCall call =
-      detail::Unary(detail::Op::kGatherb, dst, offsets, 0, detail::LaneMask(0).Over(repeats, false), {}, site);
-  call.dst = {dst.At(), params.dstBlkStride == 0 ? 1U : params.dstBlkStride, params.dstRepStride};
+  detail::VectorCall call = detail::Strided(detail::Op::kGatherb, dst, {params.dstBlkStride, params.dstRepStride},
+                                            offsets, {1, 8}, 0, detail::LaneMask(0).Over(repeats, false), site);
+  if (params.dstRepStride == params.constructedWith) RequireStrides(call, "dst", 1, params.constructedWith);
+  if (call.dst.blockStride == 0) call.dst.blockStride = 1;
   call.src[1].at = src.At();
   GatherBlocks(call);
 }
 
 template <class T>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counterMode, uint32_t mask,
-                const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
-  kept = ascend_sim::GatherMask(detail::Compress(dst, src, pattern, mask, params, site), counterMode);
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Field<uint8_t> pattern, bool counterMode,
+                detail::Field<uint32_t> mask, const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
+  kept = ascend_sim::GatherMask(detail::Compress(dst, src, pattern, counterMode, mask, params, site), counterMode);
 }
 
 template <class T, class U>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counterMode,
-                uint32_t mask, const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
+                detail::Field<uint32_t> mask, const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
   static_assert(std::is_same_v<U, std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>,
                 "GatherMask's pattern is uint16_t for 16-bit elements and uint32_t for 32-bit elements");
-  detail::VectorCall call = detail::Compress(dst, src, 0, mask, params, site);
-  call.sources = 2;
-  call.src[1] = {pattern.At(), 1, params.src1RepeatStride};
+  detail::VectorCall call = detail::Compress(dst, src, 0, counterMode, mask, params, site);
+  detail::AddSecondSource(call, pattern, {1, params.src1RepeatStride});
   kept = ascend_sim::GatherMask(call, counterMode);
 }
 
@@ -119,7 +124,8 @@ constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
-  TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRepeat, uint16_t srcRepeat)
+  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, detail::Field<uint8_t> repeats,
+                                 detail::Field<uint16_t> dstRepeat, detail::Field<uint16_t> srcRepeat)
       : dstHighHalf(dstHigh),
         srcHighHalf(srcHigh),
         repeatTimes(repeats),
@@ -128,9 +134,9 @@ struct TransDataTo5HDParams {
 
   bool dstHighHalf = false;
   bool srcHighHalf = false;
-  uint8_t repeatTimes = 1;
-  uint16_t dstRepStride = 0;
-  uint16_t srcRepStride = 0;
+  detail::Field<uint8_t> repeatTimes = 1;
+  detail::Field<uint16_t> dstRepStride = 0;
+  detail::Field<uint16_t> srcRepStride = 0;
 };
 
 namespace detail {
@@ -141,6 +147,9 @@ template <class T, class Item, int32_t... kBlock>
 void TransposeLists(const Item* dst, const Item* src, const TransDataTo5HDParams& params, Site site,
                     std::integer_sequence<int32_t, kBlock...> /*blocks*/) {
   ASCEND_SIM_TYPES(TransDataTo5HD, T, int8_t, uint8_t, int16_t, uint16_t, half, int32_t, uint32_t, float);
+  Fitting("repeatTimes", params.repeatTimes, Op::kTransDataTo5HD, site);
+  Fitting("dstRepStride", params.dstRepStride, Op::kTransDataTo5HD, site);
+  Fitting("srcRepStride", params.srcRepStride, Op::kTransDataTo5HD, site);
   const auto halves = static_cast<uint8_t>((params.srcHighHalf ? 1 : 0) | (params.dstHighHalf ? 2 : 0));
   ascend_sim::TransposeRows({TypeOf<T>(),
                              halves,

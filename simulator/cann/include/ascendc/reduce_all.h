@@ -28,6 +28,11 @@ class WholeTensorReduction {
 
   WholeTensorReduction(Op op, bool wantsIndex, Site site) : op_(op), wantsIndex_(wantsIndex), site_(site) {}
 
+  Source Repeats(const LocalTensor<T>& tensor, LaneMask mask, Field<uint32_t> repeats, Field<uint32_t> stride) const {
+    if (Fitting("the repeat count", repeats, op_, site_) > 1) Fitting("srcRepStride", stride, op_, site_);
+    return {tensor, mask, repeats, stride};
+  }
+
   void Extreme(const LocalTensor<T>& dst, const Source& source, const LocalTensor<T>& work, uint32_t tail = 0) const {
     if (source.repeats == 0) return;
     if (source.repeats == 1 && tail == 0) {
@@ -121,21 +126,21 @@ class WholeTensorReduction {
 
 }  // namespace detail
 
-#define ASCEND_SIM_EXTREME(name)                                                                                      \
-  template <class T>                                                                                                  \
-  void Reduce##name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,                 \
-                    detail::LaneMask mask, uint32_t repeats, uint32_t srcRepStride, bool calIndex = false,            \
-                    ASCEND_SIM_SITE) {                                                                                \
-    detail::WholeTensorReduction<T>(detail::Op::kWholeReduce##name, calIndex, site)                                   \
-        .Extreme(dst, {src, mask, repeats, srcRepStride}, work);                                                      \
-  }                                                                                                                   \
-  template <class T>                                                                                                  \
-  void Reduce##name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, uint32_t count, \
-                    bool calIndex = false, ASCEND_SIM_SITE) {                                                         \
-    if (count == 0) return;                                                                                           \
-    const uint32_t lanes = Std::min(count, ascend_sim::kRepeatBytes / sizeof(T));                                     \
-    detail::WholeTensorReduction<T>(detail::Op::kWholeReduce##name, calIndex, site)                                   \
-        .Extreme(dst, {src, lanes, count / lanes}, work, count % lanes);                                              \
+#define ASCEND_SIM_EXTREME(name)                                                                                  \
+  template <class T>                                                                                              \
+  void Reduce##name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
+                    detail::LaneMask mask, detail::Field<uint32_t> repeats, detail::Field<uint32_t> srcRepStride, \
+                    bool calIndex = false, ASCEND_SIM_SITE) {                                                     \
+    const detail::WholeTensorReduction<T> reduction(detail::Op::kWholeReduce##name, calIndex, site);              \
+    reduction.Extreme(dst, reduction.Repeats(src, mask, repeats, srcRepStride), work);                            \
+  }                                                                                                               \
+  template <class T>                                                                                              \
+  void Reduce##name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
+                    detail::Field<uint32_t> count, bool calIndex = false, ASCEND_SIM_SITE) {                      \
+    if (detail::Fitting("the count", count, detail::Op::kWholeReduce##name, site) == 0) return;                   \
+    const uint32_t lanes = Std::min<uint32_t>(count, ascend_sim::kRepeatBytes / sizeof(T));                       \
+    detail::WholeTensorReduction<T>(detail::Op::kWholeReduce##name, calIndex, site)                               \
+        .Extreme(dst, {src, lanes, count / lanes}, work, count % lanes);                                          \
   }
 ASCEND_SIM_EXTREME(Max)
 ASCEND_SIM_EXTREME(Min)
@@ -143,14 +148,14 @@ ASCEND_SIM_EXTREME(Min)
 
 template <class T>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, detail::LaneMask mask,
-               uint32_t repeats, uint32_t srcRepStride, ASCEND_SIM_SITE) {
-  detail::WholeTensorReduction<T>(detail::Op::kWholeReduceSum, false, site)
-      .Sum(dst, {src, mask, repeats, srcRepStride}, work);
+               detail::Field<uint32_t> repeats, detail::Field<uint32_t> srcRepStride, ASCEND_SIM_SITE) {
+  const detail::WholeTensorReduction<T> reduction(detail::Op::kWholeReduceSum, false, site);
+  reduction.Sum(dst, reduction.Repeats(src, mask, repeats, srcRepStride), work);
 }
 
 // This form adds the repeats' sums up in a register, in order, and needs no `work`.
 template <class T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, int32_t count,
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, int64_t count,
                ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(ReduceSum, T, ASCEND_SIM_FLOATS);
   const detail::Extent extent = isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false);

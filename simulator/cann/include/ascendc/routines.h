@@ -12,14 +12,15 @@ namespace AscendC {
 // between them: `burstLen` blocks on the innermost axis, and one element on the others.
 struct SliceInfo {
   SliceInfo() = default;
-  SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t blocks, uint32_t size = 0)
+  constexpr SliceInfo(detail::Field<uint32_t> start, detail::Field<uint32_t> end, detail::Field<uint32_t> gap,
+                      detail::Field<uint32_t> blocks, detail::Field<uint32_t> size = 0)
       : startIndex(start), endIndex(end), stride(gap), burstLen(blocks), shapeValue(size) {}
 
-  uint32_t startIndex = 0;
-  uint32_t endIndex = ascend_sim::kBlockBytes - 1;
-  uint32_t stride = 0;
-  uint32_t burstLen = ascend_sim::kBlockBytes;
-  uint32_t shapeValue = 0;
+  detail::Field<uint32_t> startIndex = 0;
+  detail::Field<uint32_t> endIndex = ascend_sim::kBlockBytes - 1;
+  detail::Field<uint32_t> stride = 0;
+  detail::Field<uint32_t> burstLen = ascend_sim::kBlockBytes;
+  detail::Field<uint32_t> shapeValue = 0;
 };
 
 namespace detail {
@@ -34,7 +35,8 @@ Tensor RowStart(const Tensor& tensor, const SliceInfo axes[], uint32_t rank, uin
   uint64_t start = axes[0].startIndex;
   uint64_t pitch = 1;
   for (uint32_t i = 1; i < rank; ++i) {
-    pitch *= axes[0].shapeValue != 0 ? axes[i - 1].shapeValue : tensor.GetShapeInfo().shape[(i - 1) % K_MAX_DIM];
+    pitch *=
+        axes[0].shapeValue != 0 ? uint32_t{axes[i - 1].shapeValue} : tensor.GetShapeInfo().shape[(i - 1) % K_MAX_DIM];
     start += pitch * (axes[i].startIndex + (row % Pieces(axes[i], 1) * (1 + axes[i].stride)));
     row /= Pieces(axes[i], 1);
   }
@@ -43,7 +45,12 @@ Tensor RowStart(const Tensor& tensor, const SliceInfo axes[], uint32_t rank, uin
 
 // Calls copy(row, bursts) for each row.
 template <class T, class CopyRow>
-void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, const CopyRow& copy) {
+void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Op op, Site site, const CopyRow& copy) {
+  for (uint32_t i = 0; i < 2 * rank; ++i) {
+    const SliceInfo& axis = i < rank ? dst[i] : src[i - rank];
+    const Field<uint32_t> members[] = {axis.startIndex, axis.endIndex, axis.stride, axis.burstLen, axis.shapeValue};
+    for (const auto& member : members) Fitting("a member of SliceInfo", member, op, site);
+  }
   const uint32_t bytes = src[0].burstLen * kBlock;
   const ascend_sim::Bursts bursts{Pieces(src[0], bytes / sizeof(T)), bytes, src[0].stride * sizeof(T),
                                   dst[0].stride * sizeof(T), true};
@@ -57,26 +64,29 @@ void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, cons
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, [&](uint32_t row, ascend_sim::Bursts bursts) {
-    bursts.dstGap -= bursts.dstGap % detail::kBlock;
-    ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
-                       detail::RowStart(src, srcSlice, rank, row).At(), bursts, {}, site);
-  });
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, detail::Op::kCopyIn, site,
+                       [&](uint32_t row, ascend_sim::Bursts bursts) {
+                         bursts.dstGap -= bursts.dstGap % detail::kBlock;
+                         ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
+                                            detail::RowStart(src, srcSlice, rank, row).At(), bursts, {}, site);
+                       });
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, [&](uint32_t row, ascend_sim::Bursts bursts) {
-    bursts.srcGap -= bursts.srcGap % detail::kBlock;
-    ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
-                        detail::RowStart(src, srcSlice, rank, row).At(), bursts, site);
-  });
+  detail::CopySlice<T>(dstSlice, srcSlice, rank, detail::Op::kCopyOut, site,
+                       [&](uint32_t row, ascend_sim::Bursts bursts) {
+                         bursts.srcGap -= bursts.srcGap % detail::kBlock;
+                         ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
+                                             detail::RowStart(src, srcSlice, rank, row).At(), bursts, site);
+                       });
 }
 
 // Fills global memory. It uses the unallocated part of the unified buffer as the source.
 template <class T>
-void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, ASCEND_SIM_SITE) {
+void InitOutput(GlobalTensor<T> dst, detail::Field<uint32_t> count, T value = 0, ASCEND_SIM_SITE) {
+  detail::Fitting("the count", count, detail::Op::kCopyOut, site);
   LocalTensor<T> values;
   detail::Assert(PopStackBuffer<T, TPosition::LCM>(values), "some of the unified buffer is free", site);
   const uint32_t piece = Std::min(values.GetSize(), MAX_REPEAT_TIMES * detail::kBlock / sizeof(T));
@@ -89,8 +99,10 @@ void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, ASCEND_SIM_SIT
 
 // In the mask form, each repeat continues the numbering of the previous one.
 template <class T>
-void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, uint8_t repeats, uint16_t blockStride,
-                    uint8_t repeatStride, ASCEND_SIM_SITE) {
+void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, detail::Field<uint8_t> repeats,
+                    detail::Field<uint16_t> blockStride, detail::Field<uint8_t> repeatStride, ASCEND_SIM_SITE) {
+  if (detail::Fitting("the repeat count", repeats, detail::Op::kAdds, site) > 1)
+    detail::Fitting("the repeat stride of dst", repeatStride, detail::Op::kAdds, site);
   constexpr uint32_t kPerRepeat = ascend_sim::kRepeatBytes / sizeof(T);
   const LocalTensor<T> lanes(ascend_sim::LibraryMemory(site));
   PipeBarrier<PIPE_V>(site);
@@ -105,10 +117,10 @@ void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, 
 enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };
 
 struct TransposeParamsExt {
-  uint16_t nSize = 0;
-  uint16_t cSize = 0;
-  uint16_t hSize = 0;
-  uint16_t wSize = 0;
+  detail::Field<uint16_t> nSize = 0;
+  detail::Field<uint16_t> cSize = 0;
+  detail::Field<uint16_t> hSize = 0;
+  detail::Field<uint16_t> wSize = 0;
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
 };
 
@@ -117,6 +129,8 @@ struct TransposeParamsExt {
 template <class T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work,
                const TransposeParamsExt& params, ASCEND_SIM_SITE) {
+  const detail::Field<uint16_t> sizes[] = {params.nSize, params.cSize, params.hSize, params.wSize};
+  for (const auto& size : sizes) detail::Fitting("a size in TransposeParamsExt", size, detail::Op::kTranspose, site);
   if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
     detail::Assert(sizeof(T) == 2 && params.hSize == 16 && params.wSize == 16,
                    "ND2ND_B16 is one 16 x 16 tile of 16-bit elements", site);

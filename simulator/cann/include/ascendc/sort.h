@@ -9,7 +9,7 @@ constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4;
 
 template <class T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& values, const LocalTensor<uint32_t>& indexes,
-            int32_t repeats, ASCEND_SIM_SITE) {
+            int64_t repeats, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Sort32, T, ASCEND_SIM_FLOATS);
   ascend_sim::Sort32(ascend_sim::TypeOf<T>(), dst.At(), values.At(), indexes.At(), repeats, site);
 }
@@ -29,22 +29,30 @@ struct MrgSortSrcList {
 
 struct MrgSort4Info {
   MrgSort4Info() = default;
-  MrgSort4Info(const uint16_t lengths[MRG_SORT_ELEMENT_LEN], bool suspend, uint16_t valid, uint16_t repeats)
+  // The lengths are an array of uint16_t, or those of another MrgSort4Info.
+  template <class Length>
+  constexpr MrgSort4Info(const Length* lengths, bool suspend, detail::Field<uint16_t> valid,
+                         detail::Field<uint8_t> repeats)
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(suspend),
         validBit(valid),
-        repeatTimes(static_cast<uint8_t>(repeats)) {}
+        repeatTimes(repeats) {}
 
-  uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
+  detail::Field<uint16_t> elementLengths[MRG_SORT_ELEMENT_LEN] = {};
   bool ifExhaustedSuspension = false;
-  uint16_t validBit = 0;
-  uint8_t repeatTimes = 1;
+  detail::Field<uint16_t> validBit = 0;
+  detail::Field<uint8_t> repeatTimes = 1;
 };
 
 template <class T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& info, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(MrgSort, T, ASCEND_SIM_FLOATS);
-  const uint16_t* lengths = info.elementLengths;
+  const auto* lengths = info.elementLengths;
+  detail::Fitting("validBit", info.validBit, detail::Op::kMrgSort, site);
+  detail::Fitting("repeatTimes", info.repeatTimes, detail::Op::kMrgSort, site);
+  for (uint32_t list = 0; list < MRG_SORT_ELEMENT_LEN; ++list) {
+    if ((info.validBit >> list & 1) != 0) detail::Fitting("a list's length", lengths[list], detail::Op::kMrgSort, site);
+  }
   ascend_sim::Merge({ascend_sim::TypeOf<T>(),
                      info.ifExhaustedSuspension,
                      info.validBit,
@@ -66,9 +74,9 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
 // Splits 32 records a repeat into their values and their indexes.
 template <class T>
 void Extract(const LocalTensor<T>& values, const LocalTensor<uint32_t>& indexes, const LocalTensor<T>& records,
-             int32_t repeats, ASCEND_SIM_SITE) {
+             int64_t repeats, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Extract, T, ASCEND_SIM_FLOATS);
-  const GatherMaskParams params(1, static_cast<uint16_t>(repeats), 8, 0);
+  const GatherMaskParams params(1, repeats, 8, 0);
   uint64_t kept = 0;
   GatherMask(values, records, sizeof(T) == 2 ? 3 : 1, false, 0, params, kept, site);
   GatherMask(indexes, records.template ReinterpretCast<uint32_t>(), 2, false, 0, params, kept, site);

@@ -1,7 +1,7 @@
 // The core's identity, its modes, and scalar bit counting.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/operands.h"
 
 namespace AscendC {
 
@@ -82,7 +82,8 @@ void SetVectorMask(uint64_t high, uint64_t low, ASCEND_SIM_SITE) {
 }
 
 template <class T, MaskMode mode = MaskMode::NORMAL>
-void SetVectorMask(int32_t length, ASCEND_SIM_SITE) {
+void SetVectorMask(detail::Field<int32_t> length, ASCEND_SIM_SITE) {
+  detail::Fitting("the length of the mask", length, detail::Op::kSetMode, site);
   const auto first = [](int32_t lanes) {
     return lanes <= 0 ? 0 : lanes >= 64 ? ~uint64_t{0} : (uint64_t{1} << lanes) - 1;
   };

@@ -118,7 +118,7 @@ class GlobalTensor {
  public:
   using PrimType = T;
 
-  void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = 0) {
+  void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = kNoSize) {
     at_.address = at_.origin = reinterpret_cast<uint64_t>(buffer);
     size_ = size;
   }
@@ -130,7 +130,6 @@ class GlobalTensor {
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
     rest.at_.address += offset * sizeof(T);
-    rest.size_ = size_ > offset ? size_ - offset : 0;
     return rest;
   }
 
@@ -144,18 +143,25 @@ class GlobalTensor {
 
   const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
   __gm__ T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<__gm__ T*>(at_.address) + offset; }
-  uint64_t GetSize() const { return size_; }
+  // As in the vendor's header, an offset does not reduce the size.
+  uint64_t GetSize(ASCEND_SIM_SITE) const {
+    if (size_ != kNoSize) return size_;
+    ascend_sim::ReadSizeNeverGiven(site);
+    return 0;
+  }
   void SetShapeInfo(const ShapeInfo& shape) { detail::ShapeAt(at_.address) = shape; }
   ShapeInfo GetShapeInfo() const { return detail::ShapeAt(at_.address); }
 
   const ascend_sim::Global& At() const { return at_; }
 
  private:
+  static constexpr uint64_t kNoSize = ~uint64_t{0};
+
   // The L2 hint does not make a scalar access bypass the scalar cache.
   ascend_sim::Global Element(uint64_t offset) const { return {at_.address + (offset * sizeof(T)), at_.origin, false}; }
 
   ascend_sim::Global at_;
-  uint64_t size_ = 0;
+  uint64_t size_ = kNoSize;
 };
 
 template <class T>

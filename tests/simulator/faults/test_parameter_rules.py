@@ -1,0 +1,66 @@
+"""Fields that overflow, inherited state, and disputed rules. parameter_rules.cpp explains the markers."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascend_reduce as ar
+
+SOURCE = Path(__file__).with_name("parameter_rules.cpp")
+
+
+@dataclass
+class Case:
+    index: int
+    name: str
+    outcome: str = ""
+    text: str = ""
+    line: int = 0
+
+
+def read_cases():
+    cases = []
+    for number, text in enumerate(SOURCE.read_text().splitlines(), 1):
+        if head := re.match(r"CASE\((\w+)\)", text):
+            cases.append(Case(len(cases), head[1]))
+        if cases and (marker := re.search(r"  // (fault|warning): (.+)$", text)):
+            cases[-1].outcome, cases[-1].text, cases[-1].line = marker[1], marker[2], number
+    return cases
+
+
+CASES = read_cases()
+
+
+def each(outcome):
+    return pytest.mark.parametrize("case", [one for one in CASES if one.outcome == outcome], ids=lambda one: one.name)
+
+
+@pytest.fixture(scope="module")
+def run():
+    kernel = ar.sim.build(SOURCE, auto_sync=False)
+
+    def launch(case, *, fixed):
+        kernel.launch(1, np.arange(4096, dtype=np.float32), case.index, int(fixed))
+
+    return launch
+
+
+@each("fault")
+def test_the_fault_is_reported_at_its_call(run, case):
+    with pytest.raises(ar.KernelFault) as caught:
+        run(case, fixed=False)
+    assert (caught.value.kind, caught.value.line) == (case.text, case.line), caught.value
+    run(case, fixed=True)
+
+
+@each("")
+def test_a_correct_kernel_passes(run, case):
+    run(case, fixed=False)
+
+
+def test_the_report_gives_both_values(run):
+    with pytest.raises(ar.KernelFault, match=r"(?s)repeat stride of dst is 264, .* field of 8 bits.* uses 8;"):
+        run(CASES[0], fixed=False)
