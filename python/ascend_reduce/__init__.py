@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._core import __version__ as __version__
-from .errors import KernelFault
+from .errors import KernelFault, KernelWarning
 from .functions import ValuesAndIndices, arg_min_max, argmax, argmin, reduce_max, reduce_min, topk
 from .planning import Plan, infer_shape, op_def, plan
 from .profiling import Profile, profile
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "KernelFault",
+    "KernelWarning",
     "Plan",
     "Profile",
     "ValuesAndIndices",

@@ -27,6 +27,7 @@ class Settings(metaclass=_Bound):
         threads: int | None,
         cores: int | None,
         ub_bytes: int | None,
+        ignore: Sequence[bytes],
         disabled_fast_paths: Sequence[str],
     ) -> None: ...
 

@@ -3,6 +3,8 @@
 import contextlib
 import contextvars
 import dataclasses
+import os
+from collections.abc import Iterable
 from typing import Any
 
 from . import _core
@@ -21,6 +23,7 @@ class Settings:
     device: str = "sim"
     cores: int | None = None
     ub_bytes: int | None = None
+    ignore: tuple[str, ...] = ()
     disabled_fast_paths: tuple[str, ...] = ()  # names from _core.fast_paths(), for tests and benchmarks
     profiler: _core.Profiler | None = None
     mutator: _core.Mutator | None = None  # The mutation run uses it to hide one synchronisation or fill.
@@ -33,7 +36,10 @@ class Settings:
             raise ValueError(f"device is {self.device!r}, but must be one of {', '.join(DEVICES)}")
         # Other tools spell the name differently: npu-smi prints 910B2, and CANN's build uses ascend910b2.
         object.__setattr__(self, "soc", _CHIPS.get(str(self.soc).lower().removeprefix("ascend").strip(), self.soc))
-        core = _core.Settings(self.soc, self.check, self.threads, self.cores, self.ub_bytes, self.disabled_fast_paths)
+        ignore = [os.fsencode(rule) for rule in self.ignore]
+        core = _core.Settings(
+            self.soc, self.check, self.threads, self.cores, self.ub_bytes, ignore, self.disabled_fast_paths
+        )
         if self.profiler is not None:
             self.profiler.attach(core)
         if self.mutator is not None:
@@ -81,6 +87,7 @@ def config(
     device: str = _INHERITED,
     cores: int | None = _INHERITED,
     ub_bytes: int | None = _INHERITED,
+    ignore: Iterable[str] | None = _INHERITED,
 ) -> override:
     """Changes settings inside a ``with`` block, for this thread or task only. What is not named is inherited.
 
@@ -94,8 +101,21 @@ def config(
         device: Where operators run: "sim", as at first, or "npu", through the installed package (docs/deploy.md).
         cores: Fewer vector cores than the chip has, or None.
         ub_bytes: A smaller unified buffer than the chip has, down to 16 KiB (32 KiB for top-k), or None.
+        ignore: Faults to leave out, each as a kind or as kind:file:line, such as ``["leak", "pipe-race:add.cpp:51"]``.
+            It replaces the inherited list. A kind that ends a launch, such as ``out-of-bounds``, is a ValueError.
     """
     given = {"soc": soc, "check": check, "threads": threads, "device": device, "cores": cores, "ub_bytes": ub_bytes}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not _INHERITED}
+    if ignore is not _INHERITED:
+        changes["ignore"] = _rules(ignore)
     dataclasses.replace(current(), **changes)  # This raises for a bad value now, before the block is entered.
     return override(**changes)
+
+
+def _rules(ignore: Iterable[str] | None) -> tuple[str, ...]:
+    if isinstance(ignore, str):
+        return (ignore,)
+    rules = tuple(ignore) if isinstance(ignore, Iterable) else () if ignore is None else (ignore,)
+    if not all(isinstance(rule, str) for rule in rules):
+        raise TypeError(f'ignore is a list of strings, such as ["leak", "pipe-race:add.cpp:51"]; got {ignore!r}')
+    return rules

@@ -9,9 +9,9 @@
 
 namespace ascend_sim {
 
-// Copies a Site one field at a time. One wide load of both fields would stall the host's processor if they have just
+// Copies a Site one field at a time. One wide load of several fields would stall the host's processor if they have just
 // been stored separately.
-[[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line}; }
+[[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line, site.callers}; }
 
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
@@ -37,8 +37,8 @@ struct CheckCache {
 // operation defines what its regions mean.
 struct Instruction {
   Op op;
-  Pipe pipe;  // for SetFlag the pipe that raises the flag, for WaitFlag the one that waits
-  Site site;
+  Pipe pipe;          // for SetFlag the pipe that raises the flag, for WaitFlag the one that waits
+  mutable Site site;  // The core fills in its callers while it issues the instruction.
   Slice<Region> writes;
   Slice<Region> reads;
 

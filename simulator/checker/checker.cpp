@@ -9,9 +9,9 @@ thread_local std::unique_ptr<checker::CoreRaces> reusableRaces;
 
 }  // namespace
 
-LaunchChecker::LaunchChecker(const Launch& launch, const Options& /*options*/)
+LaunchChecker::LaunchChecker(const Launch& launch, FaultLog& faults)
     : races_(reusableRaces ? std::move(reusableRaces) : std::make_unique<checker::CoreRaces>()) {
-  races_->Start(launch);
+  races_->Start(launch, faults);
 }
 
 LaunchChecker::~LaunchChecker() { reusableRaces = std::move(races_); }
@@ -33,8 +33,8 @@ uint64_t CoreChecker::OnScalarLoad(const Instruction& instruction, uint64_t bits
   return impl_->OnScalarLoad(instruction, bits);
 }
 
-void CoreChecker::RequireInitialized(const Instruction& instruction, const Region& region) {
-  impl_->RequireInitialized(instruction, region);
+void CoreChecker::RequireInitialized(const Instruction& instruction, const Region& region, const char* outcome) {
+  impl_->RequireInitialized(instruction, region, outcome);
 }
 
 void CoreChecker::Finish() { impl_->Finish(); }

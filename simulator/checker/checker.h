@@ -1,5 +1,5 @@
-// The checker finds races and uses of garbage, which is data that nothing has written. Every function here may throw
-// Fault.
+// The checker finds races and uses of garbage, which is data that nothing has written. It logs them, and the
+// kernel goes on.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,7 @@
 namespace ascend_sim {
 
 class CoreState;
+class FaultLog;
 
 namespace checker {
 class CoreRaces;
@@ -19,7 +20,8 @@ class CoreCheckerImpl;
 // The checker's state that all cores of one launch share. Its memory is reused for the thread's next launch.
 class LaunchChecker {
  public:
-  LaunchChecker(const Launch& launch, const Options& options);
+  // Races between cores go to `faults`.
+  LaunchChecker(const Launch& launch, FaultLog& faults);
   ~LaunchChecker();
 
   // No core may be running while these two are called.
@@ -43,8 +45,10 @@ class CoreChecker {
   // Called after a GetValue has read `bits`. Returns the value that the kernel gets. That may be an older one; see
   // races/global_flags.h.
   uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
-  // Checks the offsets of a gather before they are used. `instruction` has no regions yet.
-  void RequireInitialized(const Instruction& instruction, const Region& region);
+  // Checks data that steers an instruction, such as the offsets of a gather, before it is used. `instruction` has no
+  // regions yet. The report says "garbage" and then `outcome`.
+  void RequireInitialized(const Instruction& instruction, const Region& region,
+                          const char* outcome = "is used as an offset");
   void Finish();
 
  private:

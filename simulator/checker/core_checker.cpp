@@ -199,9 +199,9 @@ void CoreCheckerImpl::CheckUnwrittenGlobal(const Instruction& instruction, const
   }
 }
 
-void CoreCheckerImpl::RequireInitialized(const Instruction& instruction, const Region& region) {
+void CoreCheckerImpl::RequireInitialized(const Instruction& instruction, const Region& region, const char* outcome) {
   races_.Check(instruction, region, false);
-  propagation_.RequireClean(instruction, region, "is used as an offset");
+  propagation_.RequireClean(instruction, region, outcome);
 }
 
 void CoreCheckerImpl::Finish() {

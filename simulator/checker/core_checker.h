@@ -17,7 +17,7 @@ class CoreCheckerImpl {
   void Start(CoreState& core, CoreRaces& launch);
   void OnInstruction(const Instruction& instruction);
   uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
-  void RequireInitialized(const Instruction& instruction, const Region& region);
+  void RequireInitialized(const Instruction& instruction, const Region& region, const char* outcome);
   void Finish();
 
  private:

@@ -15,6 +15,7 @@
 #include "ascend_sim/launch.h"
 #include "executor/fast_paths/deferred_copy.h"
 #include "executor/fast_paths/prefetcher.h"
+#include "support/aligned_mapping.h"
 #include "support/raw_bytes.h"
 
 namespace ascend_sim {
@@ -24,7 +25,7 @@ constexpr uint32_t kMinDeferredConversionBytes = 16 * 1024;
 
 class LocalMemory {
  public:
-  LocalMemory() { FillWithGarbage(bytes_, sizeof(bytes_)); }
+  LocalMemory() { FillWithGarbage(bytes_, kBytes); }
 
   void Reset(bool refill, const Allocation* allocations, const FastPaths& fastPaths) {
     if (refill) FillWithGarbage(bytes_, kUbBytes);
@@ -104,6 +105,7 @@ class LocalMemory {
   bool MayConvert() const { return converts_; }
 
  private:
+  static constexpr uint32_t kBytes = kUbBytes + kRepeatBytes;
   static constexpr uint32_t kMaxDeferred = 8;
 
   bool NearDeferred(uint64_t begin, uint64_t end) const { return begin < spanEnd_ && spanBegin_ < end; }
@@ -132,7 +134,8 @@ class LocalMemory {
   uint64_t spanEnd_ = 0;
   Prefetcher prefetcher_;
   DeferredCopy copies_[kMaxDeferred];  // These never overlap each other.
-  alignas(64) uint8_t bytes_[kUbBytes + kRepeatBytes];
+  AlignedMapping mapping_{kBytes};
+  uint8_t* const bytes_ = mapping_.Data();
 };
 
 }  // namespace ascend_sim

@@ -74,13 +74,13 @@ void ReleaseBuffers(Core& core, uint64_t which, Site site) {
     if ((which >> i & 1) == 0) continue;
     Buffer& buffer = core.buffer[i];
     if (buffer.state != State::kFree) {
-      core.Fail({FaultKind::kLeak,
-                 "a queue's buffer is never freed",
-                 core.DescribeLocal(buffer.begin, buffer.end),
-                 {{"take", Pipe::kS, Op::kQueue, buffer.taken.site, core.Block(), buffer.taken.instruction}},
-                 "Nothing orders its last use before the next, and a flag that it holds outlives the kernel.",
-                 "end each AllocTensor with FreeTensor, and follow each EnQue with DeQue.",
-                 {}});
+      core.Record({FaultKind::kLeak,
+                   "a queue's buffer is never freed",
+                   core.DescribeLocal(buffer.begin, buffer.end),
+                   {{"take", Pipe::kS, Op::kQueue, buffer.taken.site, core.Block(), buffer.taken.instruction}},
+                   "Nothing orders its last use before the next, and a flag that it holds outlives the kernel.",
+                   "end each AllocTensor with FreeTensor, and follow each EnQue with DeQue.",
+                   {}});
     }
     WaitBufferFlag(core, buffer, site);
     buffer.begin = buffer.end = 0;
@@ -200,7 +200,7 @@ Local BufferAt(uint64_t address) {
     Local at = {static_cast<uint32_t>(address), 0, core.GetOptions().chip.ubBytes};
     for (uint32_t i = 0; i < core.buffers.count; ++i) {
       const Buffer& buffer = core.buffer[i];
-      if (address >= buffer.begin && address < buffer.end) return Local{at.address, buffer.begin, buffer.end};
+      if (at.address >= buffer.begin && at.address < buffer.end) return Local{at.address, buffer.begin, buffer.end};
     }
     return at;
   });

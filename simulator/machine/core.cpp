@@ -11,12 +11,13 @@ void ThrowOutsideKernel() { throw std::logic_error("an Ascend C call was made ou
 void Core::Start(LaunchContext& context, uint32_t block) {
   fiber_.Abandon();
   context_ = &context;
-  Reset(context.launch, context.options, block);
+  Reset(context.launch, context.options, block, fiber_.Top());
   polled_ = {};
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
   mutator_ = context.options.mutator;
   observed_ = context.checker || clock_ != nullptr || mutator_ != nullptr;
-  onlyChecked_ = clock_ == nullptr && mutator_ == nullptr;
+  findsCallers_ = context.options.usersKernel || clock_ != nullptr;
+  onlyChecked_ = !findsCallers_ && mutator_ == nullptr;
   if (context.checker) checker_.Start(*this, *context.checker);
 }
 
@@ -34,7 +35,7 @@ void Core::RunKernel(void* self) {
   Core& core = *static_cast<Core*>(self);
   try {
     core.GetLaunch().kernel();
-    core.RequireNoLeaks();
+    core.RecordLeaks();
     if (core.Checker() != nullptr) core.checker_.Finish();
     core.stop_ = StopReason::kEnded;
   } catch (...) {
@@ -55,6 +56,7 @@ void Core::YieldToScheduler() {
 
 bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
+  if (findsCallers_) instruction.site = WithCallers(instruction.site);
   if (context_->checker) checker_.OnInstruction(instruction);
   if (clock_ != nullptr) clock_->OnInstruction(instruction);
   return true;

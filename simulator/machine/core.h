@@ -135,6 +135,7 @@ class Core : public CoreState {
   DecodedCalls* decoded_ = nullptr;
   bool observed_ = false;
   bool onlyChecked_ = false;
+  bool findsCallers_ = false;
   bool progressed_ = false;
   StopReason stop_ = StopReason::kEnded;
   Polled polled_;
@@ -152,6 +153,7 @@ template <class Call>
 [[gnu::always_inline]] inline auto OnCore(Call&& call) {
   Core* const core = Core::Running();
   if (core == nullptr) ThrowOutsideKernel();
+  core->callFrame = static_cast<const Frame*>(__builtin_frame_address(0));
   try {
     return call(*core);
   } catch (...) {

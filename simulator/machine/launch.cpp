@@ -63,13 +63,14 @@ struct alignas(64) BlockState {
   std::atomic<bool> runnable{true};  // The block has not stopped yet in this round.
   StopReason stop = StopReason::kYielded;
   std::exception_ptr error;
+  FaultLog faults;  // of this round
 };
 
 class Scheduler {
  public:
   Scheduler(const Launch& launch, const Options& options)
       : context_{launch, options, {}, {}}, blocks_(launch.blockDim) {
-    if (options.check) context_.checker.emplace(launch, options);
+    if (options.check) context_.checker.emplace(launch, faults_);
     if (options.profiler != nullptr) context_.clock.emplace(launch, options);
     const unsigned threads = options.threads == 0 ? HostThreads() : options.threads;
     workers_ = std::min(threads, launch.blockDim) - 1;
@@ -84,20 +85,35 @@ class Scheduler {
   }
 
   void Run() {
+    std::exception_ptr error;
+    try {
+      RunRounds();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    if (interrupted_) throw Interrupted();
+    faults_.Deliver(context_.launch, context_.options, error);
+    if (context_.clock) context_.clock->Finish();
+  }
+
+ private:
+  void RunRounds() {
     if (context_.launch.small && workers_ != 0) TimeFirstBlock();
     do {
       next_ = 0;
       ParallelRun(
           workers_, [this](bool caller) { RunBlocks(caller, context_.launch.blockDim); },
           [this] { CheckForInterrupt(); });
-      if (interrupted_) throw Interrupted();
-      if (firstFailed_ < blocks_.size()) std::rethrow_exception(blocks_[firstFailed_].error);
+      if (interrupted_) return;
+      // How far the blocks after a failed one have run depends on the host, so their faults are left out.
+      for (BlockState& block : blocks_) {
+        if (!block.faults.Empty()) faults_.Take(block.faults);
+        if (block.error) std::rethrow_exception(block.error);
+      }
     } while (WakePollers() || PassBarrier());
     if (context_.checker) context_.checker->AtEnd();
-    if (context_.clock) context_.clock->Finish();
   }
 
- private:
   // Runs the first block on this thread. If it is very short, this thread runs the other blocks too.
   void TimeFirstBlock() {
     const auto start = std::chrono::steady_clock::now();
@@ -146,6 +162,7 @@ class Scheduler {
       } while (block.stop == StopReason::kWaitingForEarlierBlocks && MustWaitForEarlier(index));
     }
     block.error = core.TakeError();
+    if (!core.faults.Empty()) block.faults.Take(core.faults);
     if (block.stop == StopReason::kEnded) CorePool::Release(std::move(block.core));
   }
 
@@ -216,6 +233,7 @@ class Scheduler {
     return true;
   }
 
+  FaultLog faults_;
   LaunchContext context_;
   std::vector<BlockState> blocks_;
   unsigned workers_ = 0;
@@ -236,8 +254,7 @@ void Run(const Launch& launch, const Options& options) {
   }
   if (Core::Running() != nullptr) throw std::logic_error("a kernel cannot launch a kernel");
   for (const Allocation& allocation : launch.memory) {
-    if (!RefillsGarbage(launch, options) || (allocation.role != Role::kOutput && allocation.role != Role::kWorkspace))
-      continue;
+    if (!RefillsGarbage(launch, options) || !StartsAsGarbage(allocation.role)) continue;
     FillWithGarbage(static_cast<uint8_t*>(allocation.data), allocation.bytes);
   }
   Scheduler(launch, options).Run();

@@ -7,6 +7,8 @@
 
 #include "ascend_sim/launch.h"
 #include "executor/local_memory.h"
+#include "state/call_chains.h"
+#include "state/fault_log.h"
 #include "state/registers.h"
 #include "state/report.h"
 
@@ -33,11 +35,36 @@ class CoreState {
   // address `inside`, which is `begin` by default.
   std::string DescribeLocal(uint64_t begin, uint64_t end, std::optional<uint64_t> inside = {}) const;
 
-  // Throws a Fault for the instruction that is being built, which has not been issued yet.
+  // Returns `site` with the callers of the Ascend C call that is in progress.
+  Site WithCallers(Site site) const {
+    site.callers = chains_.Find(callFrame, stackTop_);
+    return site;
+  }
+
+  // In the three pairs below, the first form is for the instruction that is being built, which has not been issued yet.
+
+  // Throws a Fault, which ends the launch. It is for the kinds that are fatal.
   [[noreturn, gnu::cold]] void Fail(FaultKind kind, Op op, Site site, const std::string& headline,
                                     const std::string& help, const std::string& place = {}) const;
   [[noreturn, gnu::cold]] void Fail(const Report& report) const;
 
+  // Logs a fault of any other kind. The kernel goes on.
+  [[gnu::cold]] void Record(FaultKind kind, Op op, Site site, const std::string& headline, const std::string& help,
+                            const std::string& place = {});
+  [[gnu::cold]] void Record(const Report& report);
+  // Logs a warning. It is for a rule of the vendor's documents that the vendor's own kernels break.
+  [[gnu::cold]] void Warn(FaultKind kind, Op op, Site site, const std::string& headline, const std::string& help,
+                          const std::string& place = {});
+  [[gnu::cold]] void Warn(const Report& report);
+
+  // A faster Record, for a fault that may occur in every instruction. See FaultLog::Add.
+  template <class MakeReport>
+  void Record(FaultKind kind, const Site& early, const Site& late, const MakeReport& makeReport) {
+    faults.Add({kind, early, late}, issued_, [&] { return WithModeHelp(makeReport()); });
+  }
+
+  const Frame* callFrame = nullptr;  // of the library's function that the kernel has called last
+  FaultLog faults;                   // since the scheduler last collected them
   Registers registers;
   Flags flags;
   IssuePoint flagSet[kEvents][kFlagsPerEvent];  // Where each flag was set. It is valid while the flag is raised.
@@ -45,21 +72,27 @@ class CoreState {
   Buffer buffer[kMaxBuffers];  // The first buffers.count entries are valid.
 
  protected:
-  void Reset(const Launch& launch, const Options& options, uint32_t block);
+  void Reset(const Launch& launch, const Options& options, uint32_t block, const char* stackTop);
   [[gnu::always_inline]] void Count(const Site& site) {
     lastSite_ = CopySite(site);
     ++issued_;
   }
-  // Throws a Fault if the kernel has left a flag raised or a mode switched on.
-  void RequireNoLeaks() const;
+  // Records a fault for each flag that the kernel has left raised, and each mode that it has left switched on.
+  void RecordLeaks();
 
  private:
+  Report ForNextInstruction(FaultKind kind, Op op, Site site, const std::string& headline, const std::string& help,
+                            const std::string& place) const;
+  Report WithModeHelp(Report report) const;
+
   const Launch* launch_ = nullptr;
   const Options* options_ = nullptr;
   uint32_t block_ = 0;
   uint64_t issued_ = 0;
   Site lastSite_;
   LocalMemory memory_;
+  const char* stackTop_ = nullptr;
+  mutable CallChainCache chains_;
 };
 
 }  // namespace ascend_sim

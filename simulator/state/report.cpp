@@ -52,25 +52,44 @@ const char* Name(FaultKind kind) {
   __builtin_unreachable();
 }
 
-Fault MakeFault(const Launch& launch, const Report& report) {
+std::vector<std::vector<SourceLine>> SourceLinesOf(const Report& report) {
+  std::vector<Site> sites;
+  sites.reserve(report.instructions.size());
+  for (const ReportedInstruction& entry : report.instructions) sites.push_back(entry.site);
+  return SourceLinesOf(sites);
+}
+
+Fault MakeFault(const Launch& launch, const Report& report, Severity severity, uint64_t count) {
+  const std::vector<std::vector<SourceLine>> lines = SourceLinesOf(report);
   const ReportedInstruction& last = report.instructions.back();
   const bool severalCores = std::any_of(report.instructions.begin(), report.instructions.end(),
                                         [&](const ReportedInstruction& entry) { return entry.core != last.core; });
   std::ostringstream text;
-  text << "error[" << Name(report.kind) << "]: " << report.headline << "\n  kernel " << launch.name << ", core "
-       << last.core << " of " << launch.blockDim << (report.place.empty() ? "" : ", ") << report.place << "\n"
+  text << (severity == Severity::kError ? "error[" : "warning[") << Name(report.kind) << "]: " << report.headline
+       << "\n  kernel " << launch.name << ", core " << last.core << " of " << launch.blockDim
+       << (report.place.empty() ? "" : ", ") << report.place << "\n"
        << std::left;
-  for (const ReportedInstruction& entry : report.instructions) {
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const ReportedInstruction& entry = report.instructions[i];
+    const auto start = text.tellp();
     text << "\n  " << std::setw(6) << entry.action << ' ';
     if (severalCores) text << "core " << std::setw(3) << entry.core;
-    text << "pipe " << std::setw(6) << Name(entry.pipe) << std::setw(14) << Info(entry.op).name << ' '
-         << entry.site.file << ':' << entry.site.line << "   (instruction " << entry.instruction << ')';
+    text << "pipe " << std::setw(6) << Name(entry.pipe) << std::setw(14) << Info(entry.op).name << ' ';
+    const auto indent = static_cast<int>(text.tellp() - start - 1);
+    text << lines[i][0].file << ':' << lines[i][0].line << "   (instruction " << entry.instruction << ')';
+    for (auto caller = lines[i].begin() + 1; caller != lines[i].end(); ++caller) {
+      text << '\n'
+           << std::right << std::setw(indent) << "called from " << std::left << caller->file << ':' << caller->line;
+    }
   }
   if (!report.why.empty()) text << "\n\n" << Paragraph("  ", report.why);
-  if (!report.help.empty() || !report.note.empty()) text << '\n';
+  if (!report.help.empty() || !report.note.empty() || count > 1) text << '\n';
   if (!report.help.empty()) text << '\n' << Paragraph("  help: ", report.help);
   if (!report.note.empty()) text << '\n' << Paragraph("  note: ", report.note);
-  return {report.kind, last.site, text.str()};
+  if (count > 1) text << "\n  note: this occurs " << count << " times in the launch, and the report shows the first.";
+  Fault fault(report.kind, lines.back()[0].file, lines.back()[0].line, text.str());
+  fault.count = count;
+  return fault;
 }
 
 std::string DescribeGlobal(const Allocation& allocation, uint64_t begin, uint64_t end) {

@@ -8,6 +8,7 @@
 
 #include "ascend_sim/launch.h"
 #include "ascend_sim/ops.h"
+#include "ascend_sim/source_lines.h"
 #include "support/text.h"
 
 namespace ascend_sim {
@@ -33,7 +34,13 @@ struct Report {
   std::string note;
 };
 
-Fault MakeFault(const Launch& launch, const Report& report);
+enum class Severity : uint8_t { kError, kWarning };
+
+// `count` says how often the fault occurred.
+Fault MakeFault(const Launch& launch, const Report& report, Severity severity = Severity::kError, uint64_t count = 1);
+
+// Returns the lines of each of the report's instructions; see SourceLinesOf.
+std::vector<std::vector<SourceLine>> SourceLinesOf(const Report& report);
 
 // Returns a name such as "MTE2_V".
 std::string Name(Event event);

@@ -22,7 +22,6 @@ namespace {
 using boost::context::continuation;
 using boost::context::stack_context;
 
-constexpr size_t kStackBytes = size_t{1} << 20;
 constexpr size_t kGuardBytes = size_t{64} << 10;  // Any access to the lowest bytes of the stack is a crash.
 
 // Gives Boost the fiber's one stack, which all its runs reuse.
@@ -31,8 +30,8 @@ struct ReusedStack {
 
   stack_context allocate() const {
     stack_context stack;
-    stack.size = kStackBytes;
-    stack.sp = static_cast<char*>(lowest) + kStackBytes;
+    stack.size = Fiber::kBytes;
+    stack.sp = static_cast<char*>(lowest) + Fiber::kBytes;
     return stack;
   }
   void deallocate(stack_context& /*stack*/) const {}
@@ -43,14 +42,14 @@ struct ReusedStack {
 Fiber::Fiber(void (*body)(void*), void* argument)
     : body_(body),
       argument_(argument),
-      stack_(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+      stack_(mmap(nullptr, Fiber::kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
   if (stack_ == MAP_FAILED) throw std::bad_alloc();
   mprotect(stack_, kGuardBytes, PROT_NONE);
 }
 
 Fiber::~Fiber() {
   Abandon();
-  munmap(stack_, kStackBytes);
+  munmap(stack_, Fiber::kBytes);
 }
 
 [[gnu::flatten]] void Fiber::Resume() {
@@ -89,9 +88,9 @@ void Fiber::Exit() {
 
 void Fiber::BeforeEntering() {
 #ifdef __SANITIZE_ADDRESS__
-  if (!inside_) __asan_unpoison_memory_region(stack_, kStackBytes);  // An abandoned run leaves its frames poisoned.
+  if (!inside_) __asan_unpoison_memory_region(stack_, Fiber::kBytes);  // An abandoned run leaves its frames poisoned.
   void* unused = nullptr;
-  __sanitizer_start_switch_fiber(&unused, stack_, kStackBytes);
+  __sanitizer_start_switch_fiber(&unused, stack_, Fiber::kBytes);
 #endif
 #ifdef __SANITIZE_THREAD__
   if (sanitizerFiber_ == nullptr) sanitizerFiber_ = __tsan_create_fiber(0);

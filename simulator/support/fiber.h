@@ -10,10 +10,15 @@ namespace ascend_sim {
 // and they may fault inside a destructor.
 class Fiber {
  public:
+  static constexpr size_t kBytes = size_t{1} << 20;  // the size of the stack
+
   Fiber(void (*body)(void*), void* argument);
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
+
+  // Returns the address just above the stack, which grows downwards.
+  const char* Top() const { return static_cast<const char*>(stack_) + kBytes; }
 
   // ---- Called from outside the fiber
 

@@ -68,9 +68,10 @@ constexpr Confidence kH = Confidence::kHigh;
 // These are not vector instructions. CoreClock::OnInstruction computes their cost from the constants above.
 constexpr VectorTiming kNotVector{0, 0, 0, 0, 0, kH, nullptr};
 constexpr VectorTiming kSetFlag = kNotVector, kWaitFlag = kNotVector, kPipeBarrier = kNotVector,
-                       kPipeBarrierAll = kNotVector, kSyncAll = kNotVector, kQueue = kNotVector, kSetMode = kNotVector,
-                       kScalarOp = kNotVector, kFlushCache = kNotVector, kReadResult = kNotVector,
-                       kGetValue = kNotVector, kSetValue = kNotVector, kCopyIn = kNotVector, kCopyOut = kNotVector;
+                       kPipeBarrierAll = kNotVector, kSyncAll = kNotVector, kCrossCoreSet = kNotVector,
+                       kCrossCoreWait = kNotVector, kQueue = kNotVector, kSetMode = kNotVector, kScalarOp = kNotVector,
+                       kFlushCache = kNotVector, kReadResult = kNotVector, kGetValue = kNotVector,
+                       kSetValue = kNotVector, kCopyIn = kNotVector, kCopyOut = kNotVector;
 
 constexpr VectorTiming kMax{1, 1, 0, 16, 22, kH, "BANK, ADD; ragged: PTO"};
 constexpr VectorTiming kMin = kMax, kAdd = kMax, kSub = kMax, kMul = kMax;

@@ -129,6 +129,8 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
     case Op::kQueue:
       return AddScalar(model_.queue_call);
     case Op::kSetMode:
+    case Op::kCrossCoreSet:
+    case Op::kCrossCoreWait:
       return AddScalar(model_.control_issue);
     case Op::kScalarOp:
       return AddScalar(model_.scalar_op);
@@ -155,7 +157,7 @@ constexpr int CountOps(bool (*holds)(const OpInfo&, const VectorTiming&)) {
   for (int op = 0; op < kOps; ++op) count += holds(kOpInfo[op], timing::kVectorTimings[op]) ? 1 : 0;
   return count;
 }
-static_assert(CountOps([](const OpInfo& op, const VectorTiming&) { return op.pipe != Pipe::kV; }) == 14,
+static_assert(CountOps([](const OpInfo& op, const VectorTiming&) { return op.pipe != Pipe::kV; }) == 16,
               "give the new operation a case in CoreClock::OnInstruction, then count it here");
 static_assert(CountOps([](const OpInfo& op, const VectorTiming& timing) {
                 return op.pipe == Pipe::kV && timing.repeat32 == 0;

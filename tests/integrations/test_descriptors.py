@@ -89,6 +89,7 @@ def test_verify(op, shape, arguments):
 
 
 def test_verify_runs_the_examples_of_a_function_that_it_has_no_search_for(monkeypatch):
+    monkeypatch.setattr(builtin, "_BRANCHES", [])
     monkeypatch.setattr(builtin, "reaching", lambda *_: {})
     assert {(each.op, each.dtype.name) for each in builtin.cases()} == {
         (op, name) for op, descriptor in DESCRIPTORS.items() for name in descriptor.dtype_names

@@ -26,11 +26,18 @@ def add_chip_options(group: Group, *, with_threads: bool, default_soc: str = Set
     group.add_argument("--ub-bytes", type=int, metavar="N", help="simulate a smaller unified buffer")
     if with_threads:
         group.add_argument("--threads", type=int, metavar="N", help="host threads; default: all")
+        group.add_argument(
+            "--ignore",
+            action="extend",
+            type=lambda text: [rule.strip() for rule in text.split(",")],
+            metavar="KIND[:FILE:LINE]",
+            help="leave out these faults, such as leak or pipe-race:add.cpp:51; may be repeated",
+        )
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     """Gives the keywords for ``ar.config`` that the user has set on the command line."""
-    names = ("soc", "cores", "ub_bytes", "threads", "check")
+    names = ("soc", "cores", "ub_bytes", "threads", "check", "ignore")
     return {name: value for name, value in vars(args).items() if name in names and value is not None}
 
 

@@ -21,6 +21,7 @@ from pathlib import Path
 
 from .. import _core
 from ..support import signals
+from . import instrumentation
 from .errors import CompileError, explain
 from .macros import define_flags
 
@@ -31,8 +32,11 @@ INCLUDE_DIR = PACKAGE_DIR / "include"
 LIBRARY_DIR = PACKAGE_DIR / "lib"
 CMAKE_DIR = PACKAGE_DIR / "cmake"
 
+# The vendor's compiler finds a template such as Duplicate<float> by its arguments' namespace, as only C++20 does here.
 # Kernels often read memory through another type, and a fused multiply-add would make results depend on the host.
-_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
+_FLAGS = ("-std=c++20", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
+# A missing function is an error at once. A kernel that is named like a function of the C library is not replaced by it.
+_LINK_FLAGS = ("-Wl,-undefined,error",) if sys.platform == "darwin" else ("-Wl,-z,defs", "-Wl,-Bsymbolic-functions")
 
 
 def cache_dir() -> Path:
@@ -75,15 +79,29 @@ def include_line(path: StrPath) -> str:
 
 def preprocess(text: str, flags: Sequence[str]) -> str:
     # Quoted includes of standard input are looked up in the working directory first, so that must hold no headers.
-    return os.fsdecode(run_compiler([*_FLAGS, *flags, "-E", "-x", "c++", "-"], text, cwd=LIBRARY_DIR).stdout)
+    return os.fsdecode(
+        run_compiler([*_FLAGS, *instrumentation.MACROS, *flags, "-E", "-x", "c++", "-"], text, cwd=LIBRARY_DIR).stdout
+    )
 
 
-def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
-    """Compiles preprocessed `units` into a shared library, unless the cache has it. Processes may share the cache."""
-    compile_flags = [*_FLAGS, optimization, "-gdwarf-4", "-g1"]  # A crash's line comes from the line tables.
+def build_library(
+    units: Sequence[str], *, host_units: Sequence[str] = (), debug: bool = False, jobs: int | None = None
+) -> Path:
+    """Compiles preprocessed text into a shared library, unless the cache has it. Processes may share the cache.
+
+    Args:
+        units: Code that may hold kernels. Its plain pointers and its stack are checked.
+        host_units: Other code. It runs once for each call, so it is not optimised.
+        debug: Whether to build so that a debugger shows variables.
+        jobs: The most compilers that run at once; by default one for each processor.
+    """
+    version = _version(_compiler())
+    common = [*_FLAGS, "-gdwarf-4", "-g2" if debug else "-g1"]  # Reports take lines from the line tables.
+    kernel_flags = [*common, "-O0" if debug else "-O1", *instrumentation.compile_flags(b"clang" in version)]
+    work = [(unit, kernel_flags) for unit in units] + [(unit, [*common, "-O0"]) for unit in host_units]
     link = ["-shared", f"-L{LIBRARY_DIR}", "-Xlinker", "-rpath", "-Xlinker", str(LIBRARY_DIR)]
-    link += ["-lascend_sim_acl", "-lascend_sim", "-Wl,-undefined,error" if sys.platform == "darwin" else "-Wl,-z,defs"]
-    key = repr((_compiler_version(_compiler()), _core.__version__, compile_flags, link, units))
+    link += [*(instrumentation.LIBRARIES if units else ()), "-lascend_sim_acl", "-lascend_sim", *_LINK_FLAGS]
+    key = repr((_compiler(), version, _core.__version__, link, work))
     folder, prefix = cache_dir(), _digest(key.encode())
 
     def entry_for(file: Path) -> Path:
@@ -99,12 +117,12 @@ def build_library(units: Sequence[str], optimization: str = "-O1") -> Path:
 
         def compile_unit(number: int) -> str:
             source = Path(scratch, f"{number}.ii")
-            source.write_bytes(os.fsencode(units[number]))
-            run_compiler([*compile_flags, "-c", str(source), "-o", f"{source}.o"])
+            source.write_bytes(os.fsencode(work[number][0]))
+            run_compiler([*work[number][1], "-c", str(source), "-o", f"{source}.o"])
             return f"{source}.o"
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(pool.map(compile_unit, range(len(units))))
+        with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+            objects = list(pool.map(compile_unit, range(len(work))))
         built = Path(scratch, f"{prefix}.so")
         run_compiler([*objects, *link, "-o", str(built)])
         return built.replace(entry_for(built))
@@ -133,5 +151,6 @@ def _compiler() -> tuple[str, ...]:
 
 
 @functools.cache
-def _compiler_version(compiler: tuple[str, ...]) -> tuple[object, ...]:
-    return compiler, run_compiler(["--version"]).stdout
+def _version(compiler: tuple[str, ...]) -> bytes:
+    """The argument only serves as the cache's key."""
+    return run_compiler(["--version"]).stdout

@@ -39,18 +39,22 @@ class Built:
     parameters: list[str]  # The name of a parameter is empty if the source does not show it.
 
 
-def build_entry(path: StrPath, chosen: str | None, flags: Sequence[str], tiling_key: int, prelude: str = "") -> Built:
+def build_entry(
+    path: StrPath, chosen: str | None, flags: Sequence[str], tiling_key: int, prelude: str = "", debug: bool = False
+) -> Built:
     """If `chosen` is None, this builds the entry that is named after the file, or else the file's only entry."""
     entry = re.sub(r"\W", "_", Path(path).stem) if chosen is None else chosen
     spelled = _ENTRY.fullmatch(entry)
     if spelled is None:
         raise ValueError(f"entry must name a function, as 'add' or 'add<half, 2>' do; got {entry!r}")
     place = string_literal(f"entry={entry}")
-    text = preprocess(_SOURCE.format(prelude=prelude, include=include_line(path), place=place, entry=entry), flags)
+    text = preprocess(
+        _SOURCE.format(prelude=prelude, include=include_line(path), place=place, entry=entry.removeprefix("::")), flags
+    )
     declared = {declaration.name: declaration for declaration in _declarations(text)}
     found = declared.get(spelled["name"])
     if found is None and chosen is None and len(declared) == 1:
-        return build_entry(path, next(iter(declared)), flags, tiling_key, prelude)
+        return build_entry(path, next(iter(declared)), flags, tiling_key, prelude, debug)
     if found is None and declared:
         raise CompileError(
             f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
@@ -59,9 +63,8 @@ def build_entry(path: StrPath, chosen: str | None, flags: Sequence[str], tiling_
     arguments = _template_arguments(text, tiling_key) if by_key else ""
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
     try:
-        return Built(
-            entry, build_library([rewrite_launches(bind_tiling(text, tiling_key))]), found.parameters if found else []
-        )
+        library = build_library([rewrite_launches(bind_tiling(text, tiling_key))], debug=debug)
+        return Built(entry, library, found.parameters if found else [])
     except CompileError as error:
         if arguments != "<>":
             raise

@@ -52,6 +52,7 @@ def build(
     auto_sync: bool = True,
     tiling_key: int = 0,
     static_shape: bool = False,
+    debug: bool = False,
 ) -> Kernel:
     """Compiles a kernel file with the local C++ compiler ($CXX, or c++). Builds are cached by content.
 
@@ -65,13 +66,14 @@ def build(
             ``ASCENDC_TPL_ARGS_DECL``.
         static_shape: Build as CANN does for a graph with static shapes. The tiling data is then constant, and
             ``GET_TILING_DATA`` reads the struct that is registered for the tiling key.
+        debug: Build without optimisation and with full debug information, so that gdb shows the kernel's variables.
 
     Raises:
         CompileError: With the compiler's message.
     """
     key = _integer_in_range("tiling_key", tiling_key, 0, 2**64 - 1)
     flags = search_flags(defines, include_dirs) + ([STATIC_SHAPE_FLAG] if static_shape else [])
-    built = build_entry(path, entry, flags, key)
+    built = build_entry(path, entry, flags, key, debug=bool(debug))
     return Kernel(built.entry, _core.Kernel(built.library, built.entry, key, bool(auto_sync)), built.parameters)
 
 

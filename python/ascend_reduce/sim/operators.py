@@ -120,7 +120,7 @@ def load_op(
         raise FileNotFoundError(f"{root} must have the folders op_host, with its .cpp files, and op_kernel")
     flags = search_flags(defines, include_dirs) + [f"-I{root / folder}" for folder in ("op_kernel", "op_host", "")]
     units = [preprocess('#include "ascend_sim/user_operator.h"\n' + include_line(file), flags) for file in sources]
-    library = build_library(units, "-O0")
+    library = build_library([], host_units=units)
     types = _core.operators_in(library)
     if name not in types and (name is not None or len(types) != 1):
         raise ValueError(f"name must be one of the operators that OP_ADD registers in {root}: {types}; got {name!r}")

@@ -113,6 +113,7 @@ void RunUsersKernel(const Settings& settings, bool autoSync,
   std::string printed;
   ascend_sim::Options options = settings.options;
   options.autoSync = autoSync;
+  options.usersKernel = true;
   options.printed = &printed;
   try {
     WithoutGil([&] {

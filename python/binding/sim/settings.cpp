@@ -28,6 +28,19 @@ bool SignalHandlerRaised() {
   return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
 }
 
+// If Python turns the warning into an exception, it stays set, and WithoutGil raises it.
+void GiveWarning(const ascend_sim::Fault& warning) {
+  const py::gil_scoped_acquire held;
+  if (PyErr_Occurred() != nullptr) return;
+  try {
+    py::module_::import("ascend_reduce.errors")
+        .attr("warn")(ToText(warning.what()), Name(warning.kind), ToText(warning.file.c_str()), warning.line,
+                      warning.count);
+  } catch (py::error_already_set& error) {
+    error.restore();
+  }
+}
+
 ascend_sim::FastPaths AllFastPathsExcept(const std::vector<std::string>& disabled) {
   ascend_sim::FastPaths paths;
   for (const std::string& name : disabled) {
@@ -41,7 +54,7 @@ ascend_sim::FastPaths AllFastPathsExcept(const std::vector<std::string>& disable
 }
 
 Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::handle& threads,
-                      const py::handle& cores, const py::handle& ubBytes,
+                      const py::handle& cores, const py::handle& ubBytes, const std::vector<py::bytes>& ignore,
                       const std::vector<std::string>& disabledFastPaths) {
   Settings settings;
   ascend_sim::Options& options = settings.options;
@@ -53,6 +66,8 @@ Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::
   options.check = ToFlag("check", check);
   options.threads = IntegerInRange("threads", threads, 1, kMaxThreads, 0);
   options.fastPaths = AllFastPathsExcept(disabledFastPaths);
+  for (const py::bytes& rule : ignore) options.ignore.push_back(ascend_sim::ParseIgnoreRule(rule));
+  options.warn = GiveWarning;
   options.interrupted = SignalHandlerRaised;
   return settings;
 }
@@ -62,7 +77,7 @@ Settings MakeSettings(const py::handle& soc, const py::handle& check, const py::
 void BindSettings(py::module_& module) {
   py::class_<Settings>(module, "Settings")
       .def(py::init(&MakeSettings), py::arg("soc"), py::arg("check"), py::arg("threads"), py::arg("cores"),
-           py::arg("ub_bytes"), py::arg("disabled_fast_paths"))
+           py::arg("ub_bytes"), py::arg("ignore"), py::arg("disabled_fast_paths"))
       .def_readwrite("device", &Settings::device);
   module.def("chips", [] {
     std::vector<std::string> names;

@@ -9,13 +9,9 @@ Region AffectedRegion(const Access& access) {
                                        : access.region;
 }
 
-bool StartsAsGarbage(const Allocation& allocation) {
-  return allocation.role == Role::kOutput || allocation.role == Role::kWorkspace;
-}
-
 }  // namespace
 
-void CoreRaces::Start(const Launch& launch) {
+void CoreRaces::Start(const Launch& launch, FaultLog& /*faults*/) {
   launch_ = &launch;
   cores_ = launch.blockDim;
   addresses_.Reset(launch);
@@ -118,7 +114,7 @@ void CoreRaces::CompareCaches(ScalarCache CoreLog::* lines) {
 void CoreRaces::KeepWrites() {
   for (uint32_t core = 0; core < cores_; ++core) {
     for (const Access& access : logs_[core].accesses) {
-      if (access.write && StartsAsGarbage(addresses_.Get(access.region.allocation))) written_.Add(access.region);
+      if (access.write && StartsAsGarbage(addresses_.Get(access.region.allocation).role)) written_.Add(access.region);
     }
   }
 }

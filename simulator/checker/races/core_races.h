@@ -7,6 +7,7 @@
 #include "checker/races/address_space.h"
 #include "checker/races/global_flags.h"
 #include "checker/races/scalar_cache.h"
+#include "state/fault_log.h"
 
 namespace ascend_sim::checker {
 
@@ -21,7 +22,7 @@ struct alignas(64) CoreLog {
 
 class CoreRaces {
  public:
-  void Start(const Launch& launch);
+  void Start(const Launch& launch, FaultLog& faults);
 
   const AddressSpace& Addresses() const { return addresses_; }
   CoreLog& Log(uint32_t core) { return logs_[core]; }

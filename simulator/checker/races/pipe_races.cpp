@@ -125,6 +125,8 @@ void PipeRaces::SearchPending(const Instruction& instruction, const Region& regi
 }
 
 void PipeRaces::Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other) {
+  // The vector pipe's registers are kept beyond the unified buffer. Their uses need no barrier between them.
+  if (region.space == Space::kLocal && region.address >= kUbBytes) return;
   const Pipe pipe = instruction.pipe;
   const Access* early = list.Find(region, order_.Known(pipe)[other], pipe, fastPaths_.tailIndex, scratch_);
   if (early == nullptr) return;

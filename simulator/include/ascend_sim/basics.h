@@ -11,6 +11,7 @@ namespace ascend_sim {
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kMaxBlockDim = 65535;
+constexpr uint32_t kStackBytes = 32 * 1024;  // of one core
 constexpr uint32_t kUbBytes = 192 * 1024;
 // CANN's library uses this many bytes at the top of the unified buffer, for example in Select.
 constexpr uint32_t kLibraryUbBytes = 8 * 1024;
@@ -19,6 +20,7 @@ constexpr uint32_t kLibraryUbBytes = 8 * 1024;
 struct Site {
   const char* file = "";
   uint32_t line = 0;
+  uint32_t callers = 0;  // The simulator sets this, to find the lines that led here. See state/call_chains.h.
 
   static constexpr Site Here(const char* file = __builtin_FILE(), uint32_t line = __builtin_LINE()) {
     return {file, line};
@@ -70,6 +72,14 @@ enum class FaultKind : uint8_t {
   kLeak,
 };
 
+constexpr int kFaultKinds = static_cast<int>(FaultKind::kLeak) + 1;
+
 ASCEND_SIM_API const char* Name(FaultKind kind);  // the name in reports, such as "out-of-bounds"
+
+// Whether a fault of this kind ends the launch. After any other, the kernel goes on.
+constexpr bool IsFatal(FaultKind kind) {
+  return kind == FaultKind::kOutOfBounds || kind == FaultKind::kMisaligned || kind == FaultKind::kBadParameter ||
+         kind == FaultKind::kDeadlock;
+}
 
 }  // namespace ascend_sim

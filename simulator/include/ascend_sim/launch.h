@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ascend_sim/basics.h"
@@ -28,11 +29,14 @@ ASCEND_SIM_API const std::vector<Chip>& Chips();
 ASCEND_SIM_API const Chip& FindChip(std::string_view name);
 
 enum class Role : uint8_t {
-  kInput,      // initialised, and must not be written
-  kOutput,     // starts as garbage, and every byte must be written
-  kWorkspace,  // starts as garbage
-  kGeneral,    // initialised, and may be written
+  kInput,           // initialised, and must not be written
+  kOutput,          // starts as garbage, and every byte must be written
+  kOptionalOutput,  // starts as garbage, and may stay unwritten
+  kWorkspace,       // starts as garbage
+  kGeneral,         // initialised, and may be written
 };
+
+constexpr bool StartsAsGarbage(Role role) { return role != Role::kInput && role != Role::kGeneral; }
 
 // A piece of global memory. A kernel may touch only the allocations of its launch.
 struct Allocation {
@@ -42,6 +46,17 @@ struct Allocation {
   Role role;
 };
 
+// Says which faults a launch leaves out of its report.
+struct IgnoreRule {
+  FaultKind kind;
+  std::string file;  // The last parts of the file's path. If it is empty, the rule applies to every line.
+  uint32_t line;
+};
+
+// Reads "kind" or "kind:file:line". Throws std::invalid_argument for other text, and for a kind that is fatal.
+ASCEND_SIM_API IgnoreRule ParseIgnoreRule(std::string_view text);
+
+class Fault;
 class Profiler;
 class Mutator;
 
@@ -50,12 +65,18 @@ struct Options {
   // Whether to look for races and garbage. Bounds, alignment and parameters are always checked.
   bool check = true;
   bool autoSync = false;  // assume the ordering that the vendor's compiler adds
-  unsigned threads = 0;   // 0 means as many as the host has
+  // A user's kernel has its stack and its plain pointers checked, and its reports name the callers of each line.
+  bool usersKernel = false;
+  unsigned threads = 0;  // 0 means as many as the host has
   FastPaths fastPaths;
   Profiler* profiler = nullptr;
   Mutator* mutator = nullptr;
   // Collects what the kernel prints. If it is null, the text goes to the standard output.
   std::string* printed = nullptr;
+  std::vector<IgnoreRule> ignore;
+  // After the launch, the launching thread calls this with each distinct warning. If it is null, they are printed to
+  // the standard error.
+  std::function<void(const Fault& warning)> warn;
   // The launching thread calls this a few times a second. If it returns true, the launch throws Interrupted.
   std::function<bool()> interrupted;
 };
@@ -67,7 +88,11 @@ struct Launch {
   std::vector<Allocation> memory;
   uint64_t tilingKey = 0;
   void* workspace = nullptr;  // what GetUserWorkspace returns
-  bool small = false;         // The launch may be so short that other threads are not worth waking.
+  // An operator's inference and tiling chose its arguments and their sizes. The help in a report depends on this.
+  bool isOperator = false;
+  // Whether all blocks start together. An operator's tiling asks for that with SetScheduleMode(1).
+  bool batchMode = true;
+  bool small = false;  // The launch may be so short that other threads are not worth waking.
   // Whether to fill the unified buffer with a fixed pattern before each block. Then even an unchecked kernel that reads
   // garbage gives the same result on every run. Otherwise, the garbage is what the previous block left.
   bool repeatableGarbage = true;
@@ -77,15 +102,17 @@ struct Launch {
 // it.
 ASCEND_SIM_API bool IsWorkspaceName(const char* name);
 
-// A mistake of the kernel. what() returns the whole report.
+// A mistake of the kernel. what() returns its report, followed by the reports of `others`.
 class ASCEND_SIM_API Fault : public std::runtime_error {
  public:
-  Fault(FaultKind faultKind, Site site, const std::string& report)
-      : std::runtime_error(report), kind(faultKind), file(site.file), line(site.line) {}
+  Fault(FaultKind faultKind, std::string sourceFile, uint32_t sourceLine, const std::string& report)
+      : std::runtime_error(report), kind(faultKind), file(std::move(sourceFile)), line(sourceLine) {}
 
   FaultKind kind;
   std::string file;
   uint32_t line;
+  uint64_t count = 1;         // how often it occurred, over all cores
+  std::vector<Fault> others;  // the launch's later distinct faults, in order
 };
 
 class ASCEND_SIM_API Interrupted : public std::runtime_error {

@@ -41,6 +41,8 @@ enum class Flow : uint8_t {
   X(PipeBarrier, kS, kNone)             \
   X(PipeBarrierAll, kS, kNone)          \
   X(SyncAll, kS, kNone)                 \
+  X(CrossCoreSet, kS, kNone)            \
+  X(CrossCoreWait, kS, kNone)           \
   X(Queue, kS, kNone)                   \
   X(SetMode, kS, kNone)                 \
   X(ScalarOp, kS, kNone)                \

@@ -35,7 +35,7 @@ EQUIVALENTS = [
 @pytest.fixture(scope="module")
 def stand_in():
     source = include_line(Path(__file__).with_name("cann_stand_in.cpp"))
-    return build_library([preprocess(source, search_flags(None, []))], "-O0")
+    return build_library([], host_units=[preprocess(source, search_flags(None, []))])
 
 
 @pytest.fixture

@@ -107,12 +107,12 @@ def test_every_kind_has_an_example():
 
 def test_a_race_report_in_full(kernel):
     example = next(example for example in EXAMPLES if example.name == "UseAfterFreeTensor")
-    report = re.sub(r"\S*\.h:\d+", "LINE", str(fault_of(kernel, example)).replace(str(HERE), ""))
+    report = re.sub(r"\S*\.(h|cpp):\d+", "LINE", str(fault_of(kernel, example)).replace(str(HERE), ""))
     assert re.sub(r"instruction \d+", "instruction N", " ".join(report.split())) == (
         "error[pipe-race]: an inbound copy may overwrite data that the vector pipe is still reading "
         "kernel example, core 0 of 1, UB buffer made at LINE slot 0, bytes [0, 256) of 256 "
-        "read pipe V Adds LINE (instruction N) "
-        "write pipe MTE2 CopyIn LINE (instruction N) "
+        "read pipe V Adds LINE (instruction N) called from LINE "
+        "write pipe MTE2 CopyIn LINE (instruction N) called from LINE "
         "Nothing orders these two. The last V_MTE2 event on this core was set at instruction N, before the read, "
         "so on a device the second can start first. "
         "help: set V_MTE2 after the read and wait for it before the write, "

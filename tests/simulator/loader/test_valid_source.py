@@ -19,7 +19,7 @@ using namespace matmul;
 #error "a name that is no macro counts as 0"
 #endif
 
-__global__ __aicore__ void sqrt(__gm__ float* out, int64_t large) {
+extern "C" __global__ __aicore__ void sqrt(__gm__ float* out, int64_t large) {
   TPipe pipe;
   TBuf<> buffer;
   pipe.InitBuffer(buffer, 512);
