@@ -54,7 +54,7 @@ Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRe
           "that has no TPipe.";
       // Without a count, the call cannot go on.
       if (registers.counterMode) Fail(FaultKind::kUninitialized, headline, help);
-      core.Fail(FaultKind::kUninitialized, instruction.op, instruction.site, headline, help);
+      core.Record(FaultKind::kUninitialized, instruction.op, instruction.site, headline, help);
       registers.mask = ~Mask{0};
     }
   } else if (extent.form == Extent::kBits) {

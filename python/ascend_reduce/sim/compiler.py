@@ -37,6 +37,8 @@ CMAKE_DIR = PACKAGE_DIR / "cmake"
 _FLAGS = ("-std=c++20", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off", "-w")
 # A missing function is an error at once. A kernel that is named like a function of the C library is not replaced by it.
 _LINK_FLAGS = ("-Wl,-undefined,error",) if sys.platform == "darwin" else ("-Wl,-z,defs", "-Wl,-Bsymbolic-functions")
+# A few valid expressions need the members of the parameter structs to be plain integers; see ascend_sim/fields.h.
+_PLAIN_FIELDS = "namespace ascend_sim { struct PlainFields {}; }\n"
 
 
 def cache_dir() -> Path:
@@ -115,14 +117,22 @@ def build_library(
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with signals.cleanup_first(), tempfile.TemporaryDirectory(dir=folder) as scratch:
 
-        def compile_unit(number: int) -> str:
+        def compile_unit(number: int, first_line: str) -> str:
             source = Path(scratch, f"{number}.ii")
-            source.write_bytes(os.fsencode(work[number][0]))
+            source.write_bytes(os.fsencode(first_line + work[number][0]))
             run_compiler([*work[number][1], "-c", str(source), "-o", f"{source}.o"])
             return f"{source}.o"
 
-        with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
-            objects = list(pool.map(compile_unit, range(len(work))))
+        def compile_units(first_line: str) -> list[str]:
+            with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+                return list(pool.map(lambda number: compile_unit(number, first_line), range(len(work))))
+
+        try:
+            objects = compile_units("")
+        except CompileError as error:
+            if "CheckedField" not in str(error):
+                raise
+            objects = compile_units(_PLAIN_FIELDS)
         built = Path(scratch, f"{prefix}.so")
         run_compiler([*objects, *link, "-o", str(built)])
         return built.replace(entry_for(built))

@@ -64,3 +64,19 @@ def test_a_correct_kernel_passes(run, case):
 def test_the_report_gives_both_values(run):
     with pytest.raises(ar.KernelFault, match=r"(?s)repeat stride of dst is 264, .* field of 8 bits.* uses 8;"):
         run(CASES[0], fixed=False)
+
+
+def test_source_that_needs_plain_members_builds(tmp_path):
+    (tmp_path / "plain.cpp").write_text(
+        """#include "kernel_operator.h"
+        template <class T> T Smaller(T a, T b) { return a < b ? a : b; }
+        __global__ __aicore__ void plain(__gm__ uint32_t* y, uint32_t n) {
+          AscendC::DataCopyExtParams params(2, 20, 0, 0, 0);
+          uint16_t& count = params.blockCount;
+          count *= 3;
+          AscendC::WriteGmByPassDCache(y, Smaller(params.blockLen, n) + (n > 0 ? params.blockCount : 0));
+        }"""
+    )
+    y = np.zeros(1, np.uint32)
+    ar.sim.build(tmp_path / "plain.cpp").launch(1, y, 100)
+    assert y[0] == 26
