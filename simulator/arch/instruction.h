@@ -54,6 +54,7 @@ struct Instruction {
   //   ShiftRight                           whether it rounds
   //   TransDataTo5HD of bytes              which half of each block: bit 0 for the source, bit 1 for the result
   //   CopyOut                              the Atomic mode
+  //   SetMode                              whether it sets the mask or the mask's mode
   //   FlushCache                           whether it flushes the whole cache
   //   operations that compute in float     the Type of the result
   uint8_t mode = 0;
@@ -65,6 +66,8 @@ struct Instruction {
   Mask lanes = 0;        // enabled in each repeat but the last
   Mask lastLanes = 0;    // enabled in the last repeat
   bool counted = false;  // issued in counter mode
+  // This Select also stands for the instructions with which the vendor's library loads the compare register before it.
+  bool withSetup = false;
 
   // Copies.
   Padding padding = Padding::kNone;

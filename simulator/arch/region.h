@@ -31,6 +31,13 @@ constexpr const char* kSpaceNames[] = {"UB", "GM"};
 constexpr int kSpaces = sizeof(kSpaceNames) / sizeof(kSpaceNames[0]);
 constexpr const char* Name(Space space) { return kSpaceNames[static_cast<int>(space)]; }
 
+// The registers that vector instructions write have addresses just beyond the unified buffer. So they are operands like
+// any other, and the checker follows garbage through them.
+constexpr uint32_t kCompareRegister = kUbBytes;
+constexpr uint32_t kCompareRegisterBytes = 16;
+constexpr uint32_t kSumRegister = kCompareRegister + kBlockBytes;
+constexpr uint32_t kExtremeRegister = kSumRegister + kBlockBytes;
+
 // GetValue and SetValue reach global memory through a cache in each core, which has lines of this size.
 constexpr uint64_t kCacheLineBytes = 64;
 

@@ -195,15 +195,16 @@ Local PlaceBuffer(uint64_t address, uint64_t bytes, Site site) {
   return OnCore([&](Core& core) { return Place(core, address, bytes, site); });
 }
 
+Local BufferAt(const Core& core, uint32_t address) {
+  for (uint32_t i = 0; i < core.buffers.count; ++i) {
+    const Buffer& buffer = core.buffer[i];
+    if (address >= buffer.begin && address < buffer.end) return {address, buffer.begin, buffer.end};
+  }
+  return {address, 0, core.GetOptions().chip.ubBytes};
+}
+
 Local BufferAt(uint64_t address) {
-  return OnCore([&](Core& core) {
-    Local at = {static_cast<uint32_t>(address), 0, core.GetOptions().chip.ubBytes};
-    for (uint32_t i = 0; i < core.buffers.count; ++i) {
-      const Buffer& buffer = core.buffer[i];
-      if (at.address >= buffer.begin && at.address < buffer.end) return Local{at.address, buffer.begin, buffer.end};
-    }
-    return at;
-  });
+  return OnCore([&](Core& core) { return BufferAt(core, static_cast<uint32_t>(address)); });
 }
 
 void RequireFits(Local buffer, uint64_t offset, uint64_t bytes, Site site) {

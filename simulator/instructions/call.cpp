@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "instructions/sync.h"
+
 namespace ascend_sim {
 namespace {
 
@@ -43,6 +45,26 @@ void InstructionBuilder::DecodeAndIssue(Core& core, const VectorCall& call, cons
   decode(builder, call, builder.bits_);
 }
 
+// The vendor's library turns a mask that is a number of lanes into that many bits, whatever the mode is.
+void InstructionBuilder::CheckLaneCount(uint64_t lanes, uint32_t perRepeat) {
+  constexpr uint32_t kMaskBits = 8 * sizeof(Mask);
+  const auto given = static_cast<int64_t>(lanes);
+  if (core.registers.counterMode && lanes > 1) {
+    Fail(FaultKind::kBadParameter, Text("in counter mode, the mask ", given, " does not mean ", given, " elements"),
+         "the call sets that many bits, and a device reads them as the count. Use the call's form with a count, or "
+         "SetVectorMask<T, MaskMode::COUNTER> and isSetMask = false.");
+  }
+  if (lanes <= perRepeat) return;
+  const std::string headline = Text("the mask is ", given, ", but must be from 0 to ", perRepeat);
+  const char* help = "a mask counts the lanes of one repeat; use more repeats, or the call's form with a count.";
+  // The documents say that a larger mask for 16-bit elements means a whole repeat. WholeReduceMax and its kin make
+  // their mask in another way, which overflows.
+  if (perRepeat != kMaskBits || given < 0 || given > INT32_MAX || Info(instruction.op).flow == Flow::kReduceRepeat)
+    Fail(FaultKind::kBadParameter, headline, help);
+  cacheKey_ = nullptr;
+  core.Warn(FaultKind::kBadParameter, instruction.op, instruction.site, headline, help);
+}
+
 Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRepeat) {
   Registers& registers = core.registers;
   if (extent.form == Extent::kCurrent) {
@@ -64,7 +86,8 @@ Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRe
            "for 32-bit elements, mask[1] must be 0.");
     }
   } else if (extent.form == Extent::kLanes) {
-    registers.mask = extent.low;
+    CheckLaneCount(extent.low, perRepeat);
+    registers.mask = FirstLanes(static_cast<uint32_t>(std::min<uint64_t>(extent.low, perRepeat)));
   }
   if (registers.counterMode) {
     RequireRange("the count in the mask register", static_cast<int64_t>(registers.mask), 0, INT32_MAX);
@@ -106,6 +129,29 @@ void InstructionBuilder::FailGlobal(const Allocation* owner, const Region& regio
          "offset the tensor by whole elements, or use DataCopyPad.", place);
   }
   Fail(FaultKind::kBadParameter, "the call writes to an input", "write to an output or to the workspace.", place);
+}
+
+void RefuseCall(Op op, const char* headline, const char* help, Site site) {
+  OnCore([&](Core& core) { core.Fail(FaultKind::kBadParameter, op, site, headline, help); });
+}
+
+void AssumeVectorOrder(Core& core, Pipe after, Site site) {
+  if (core.Checker() == nullptr) return;
+  const auto show = [&](Op op, Pipe pipe, Pipe otherPipe, int32_t flag) {
+    Instruction instruction(op, site);
+    instruction.pipe = pipe;
+    instruction.otherPipe = otherPipe;
+    instruction.flag = static_cast<uint8_t>(flag);
+    core.Checker()->OnInstruction(instruction);
+  };
+  if (after == Pipe::kV) return show(Op::kPipeBarrier, Pipe::kV, Pipe::kS, 0);
+  const int32_t flag = UnreservedFlag(core, {after, Pipe::kV}, site);
+  show(Op::kSetFlag, after, Pipe::kV, flag);
+  show(Op::kWaitFlag, Pipe::kV, after, flag);
+}
+
+void AssumeVectorOrder(Pipe after, Site site) {
+  OnCore([&](Core& core) { AssumeVectorOrder(core, after, site); });
 }
 
 void FailLibraryMemory(const Core& core, Op op, Site site, const char* user) {

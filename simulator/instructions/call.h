@@ -94,12 +94,18 @@ class InstructionBuilder {
       registers.mask = ~Mask{0};
       return Lanes::Counted(static_cast<uint32_t>(extent.low), perRepeat);
     }
-    if (extent.form != Extent::kLanes || registers.counterMode) return ApplyMaskRegister(extent, perRepeat);
-    RequireRange("the mask", static_cast<int64_t>(extent.low), 0, perRepeat);
+    if (extent.form != Extent::kLanes || registers.counterMode || extent.low > perRepeat)
+      return ApplyMaskRegister(extent, perRepeat);
     RequireRange("the repeat count", extent.repeats, 0, kMaxRepeats);
     const Lanes lanes = Lanes::Whole(static_cast<uint32_t>(extent.repeats), static_cast<uint32_t>(extent.low));
     registers.mask = lanes.mask;
     return lanes;
+  }
+
+  // For a call that uses no mask. The vendor's library resets the mask before it, but an intrinsic does not.
+  void ResetMask(const Extent& extent) {
+    setsMask_ = extent.form != Extent::kCurrent;
+    if (setsMask_) core.registers.mask = ~Mask{0};
   }
 
   void SetLanes(const Lanes& lanes) {
@@ -119,6 +125,14 @@ class InstructionBuilder {
                               : Strided(operand.at.address, pitch, operand.blockStride * kBlockBytes, laneBytes, lanes);
     Require(name, region, operand.at);
     if (region.lastRowBytes < kRepeatBytes && !lanes.counted) RequireWholeRepeatsInside(name, region);
+    return region;
+  }
+
+  // Like Vector, for the operand that a call writes.
+  [[gnu::always_inline]] Region Destination(const Operand& dst, uint32_t laneBytes, const Lanes& lanes) const {
+    const Region region = Vector("dst", dst, laneBytes, lanes);
+    if (region.blockPitch == 0 && region.rowBytes > kBlockBytes)
+      Fail(FaultKind::kBadParameter, "the destination's block stride is 0", "what a device writes then is undefined.");
     return region;
   }
 
@@ -170,8 +184,10 @@ class InstructionBuilder {
   void RequireLegalOverlap(const Region& dst, const Region& src) const {
     const bool inPlace = dst.address == src.address && dst.end == src.end && dst.pitch == src.pitch &&
                          dst.pitch >= src.rowBytes && dst.blockPitch == kBlockBytes && src.blockPitch == kBlockBytes;
-    if (BoundsOverlap(dst, src) && !inPlace) RequireSameOrApart(dst, src);
+    if (BoundsOverlap(dst, src) && !inPlace) RequireSameOrApart(dst, src, true);
   }
+  // Checks the rule within each repeat, and with `acrossRepeats` also the rule between repeats.
+  void RequireSameOrApart(const Region& dst, const Region& src, bool acrossRepeats) const;
   void RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const;
 
   [[noreturn, gnu::cold]] void Fail(FaultKind kind, const std::string& headline, const std::string& help,
@@ -188,6 +204,7 @@ class InstructionBuilder {
   static void DecodeAndIssue(Core& core, const VectorCall& call, const Local* bits, Decode decode);
 
   Lanes ApplyMaskRegister(const Extent& extent, uint32_t perRepeat);
+  void CheckLaneCount(uint64_t lanes, uint32_t perRepeat);
   // The documents do not say whether masked-off lanes beyond the unified buffer trap. The simulator is pessimistic and
   // reports them.
   void RequireWholeRepeatsInside(const char* name, const Region& region) const {
@@ -197,7 +214,6 @@ class InstructionBuilder {
     }
   }
   void RequireNoSharedBlock(const Region& dst, const Region& src) const;
-  void RequireSameOrApart(const Region& dst, const Region& src) const;
 
   [[noreturn, gnu::cold]] void FailGlobal(const Allocation* owner, const Region& region, uint32_t alignment,
                                           bool write) const;
@@ -210,6 +226,13 @@ class InstructionBuilder {
   Local bits_;
   bool setsMask_ = false;
 };
+
+// Returns the region of a register that has an address.
+inline Region RegisterAt(uint32_t address, uint32_t bytes) { return Rows(Space::kLocal, address, 1, bytes, 0, bytes); }
+
+// These two are BufferAt and AssumeVectorOrder, for use inside another call.
+Local BufferAt(const Core& core, uint32_t address);
+void AssumeVectorOrder(Core& core, Pipe after, Site site);
 
 [[noreturn, gnu::cold]] void FailLibraryMemory(const Core& core, Op op, Site site, const char* user);
 

@@ -46,7 +46,7 @@ uint64_t Pad(InstructionBuilder& builder, uint64_t bytes, const Pads& pads) {
     builder.Fail(FaultKind::kBadParameter, "64-bit elements can only be padded with 0",
                  "fill the padding with Duplicate instead.");
   }
-  const std::optional<uint64_t> value = pads.useValue ? pads.value : builder.core.registers.padValue;
+  const std::optional<uint64_t> value = builder.core.registers.padValue;
   const Padding asked = value ? Padding::kScalar : Padding::kGarbage;
   builder.instruction.padding = pads.left + pads.right == 0 ? Padding::kFirstElement : asked;
   builder.instruction.leftPadBytes = static_cast<uint8_t>(pads.left * size);
@@ -57,8 +57,12 @@ uint64_t Pad(InstructionBuilder& builder, uint64_t bytes, const Pads& pads) {
 // Atomic writes take effect in the order of their blocks, so that a sum is rounded in the same way on every run.
 void BeginAtomic(InstructionBuilder& builder) {
   Registers& registers = builder.core.registers;
+  if (registers.atomic == Atomic::kNone || !registers.atomicType) {
+    builder.Fail(FaultKind::kBadParameter, "only one of the operation and the type of atomic writes is set",
+                 "set both, as SetAtomicAdd<T> does, or neither.");
+  }
   builder.instruction.mode = static_cast<uint8_t>(registers.atomic);
-  builder.instruction.type = builder.instruction.sourceType = registers.atomicType;
+  builder.instruction.type = builder.instruction.sourceType = *registers.atomicType;
   if (registers.earlierBlocksStopped) return;
   builder.core.Pause(StopReason::kWaitingForEarlierBlocks, builder.instruction);
   registers.earlierBlocksStopped = true;
@@ -69,6 +73,7 @@ void BeginAtomic(InstructionBuilder& builder) {
 void CopyIn(Type type, const Local& dst, const Global& src, const Bursts& bursts, const Pads& pads, const Site& site) {
   OnCore([&](Core& core) {
     InstructionBuilder builder(core, Op::kCopyIn, site);
+    if (pads.useValue) core.registers.padValue = pads.value;
     if (!Begin(builder, type, bursts)) return;
     const Region write =
         LocalBursts(builder, "dst", dst, bursts.count, Pad(builder, bursts.bytes, pads), bursts.dstGap);
@@ -84,7 +89,7 @@ void CopyOut(Type type, const Global& dst, const Local& src, const Bursts& burst
     if (!Begin(builder, type, bursts)) return;
     const Region read = LocalBursts(builder, "src", src, bursts.count, bursts.bytes, bursts.srcGap);
     const Region write = GlobalBursts(builder, dst, bursts, bursts.dstGap, true);
-    if (core.registers.atomic != Atomic::kNone) BeginAtomic(builder);
+    if (core.registers.atomic != Atomic::kNone || core.registers.atomicType) BeginAtomic(builder);
     builder.Issue({&write, 1}, {&read, 1});
     core.NoteGlobalWrite();
   });

@@ -62,7 +62,7 @@ void InstructionBuilder::RequireNoSharedBlock(const Region& dst, const Region& s
   }
 }
 
-void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src) const {
+void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src, bool acrossRepeats) const {
   if (IsSimpleLegalOverlap(dst, src)) return;
   for (uint32_t row = 0; row < dst.rows; ++row) {
     const bool sameStart = dst.address + (row * dst.pitch) == src.address + (row * src.pitch);
@@ -76,7 +76,7 @@ void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src
       });
     });
   }
-  RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
+  if (acrossRepeats) RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
 }
 
 void InstructionBuilder::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {

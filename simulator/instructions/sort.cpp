@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "arch/sort_key.h"
-#include "instructions/call.h"
+#include "instructions/registers.h"
 
 namespace ascend_sim {
 namespace {
@@ -33,12 +33,16 @@ uint32_t CountLists(const InstructionBuilder& builder, const MergeCall& call) {
   }
   const uint32_t lists = __builtin_popcount(call.validBits);
   for (uint32_t list = 0; list < lists; ++list)
-    builder.RequireRange("a valid list's length", call.lengths[list], 1, kMaxListLength);
-  builder.RequireRange("the repeat count", call.repeats, 1, kMaxRepeats);
+    builder.RequireRange("a valid list's length", call.lengths[list], 0, kMaxListLength);
+  builder.RequireRange("the repeat count", call.repeats, 0, kMaxRepeats);
   bool regular = lists == 4 && !call.stopsWhenOneEnds;
   for (uint32_t list = 1; list < lists; ++list) {
     regular = regular && call.lengths[list] == call.lengths[0] &&
               call.lists[list].address == call.lists[list - 1].address + (call.lengths[0] * kRecordBytes);
+  }
+  if (call.stopsWhenOneEnds && std::count(call.lengths, call.lengths + lists, 0) != 0) {
+    builder.Fail(FaultKind::kBadParameter, "a MrgSort with suspension has a valid list that is empty",
+                 "the documents do not say whether the merge then ends at once; leave the list out of validBit.");
   }
   if (call.repeats > 1 && !regular) {
     builder.Fail(FaultKind::kBadParameter,
@@ -62,7 +66,7 @@ void Sort32(Type type, Local dst, Local values, Local indexes, int64_t repeats, 
       const Region region = Rows(Space::kLocal, at.address, repeats, bytes, bytes, laneBytes);
       builder.Require(name, region, at);
       if (at.address % bytes != 0) {
-        core.Fail(FaultKind::kMisaligned, Op::kSort32, site,
+        core.Warn(FaultKind::kMisaligned, Op::kSort32, site,
                   Text("in Sort32, the start of ", name, " is not a multiple of ", bytes, " bytes"),
                   Text("the vendor's documents ask for that, but its own checks and kernels keep only 32 bytes; to be "
                        "safe, round the offset up to ",
@@ -85,11 +89,13 @@ void Merge(const MergeCall& call) {
     builder.SetLanes(Lanes::Whole(call.repeats, kSortGroup));
     uint32_t lengths[4] = {};
     std::copy_n(call.lengths, lists, lengths);
+    if (call.repeats == 0 || lengths[0] + lengths[1] + lengths[2] + lengths[3] == 0) return;
     const auto records = [&](Local at, uint64_t count) {
       const uint64_t total = lengths[0] + lengths[1] + lengths[2] + lengths[3];
       return Rows(Space::kLocal, at.address, call.repeats, count * kRecordBytes, total * kRecordBytes, kRecordBytes);
     };
     for (uint32_t list = 0; list < lists; ++list) {
+      if (lengths[list] == 0) continue;
       const Region whole = records(call.lists[list], lengths[list]);
       builder.Require("a list", whole, call.lists[list], kRecordBytes);
       if (call.stopsWhenOneEnds) core.Read(whole);
@@ -101,6 +107,7 @@ void Merge(const MergeCall& call) {
     Region reads[4];
     uint32_t count = 0;
     core.registers.mergeResult = 0;
+    core.registers.mergeStopped = call.stopsWhenOneEnds;
     for (uint32_t list = 0; list < lists; ++list) {
       if (call.stopsWhenOneEnds) core.registers.mergeResult |= uint64_t{lengths[list]} << (16 * list);
       if (lengths[list] == 0) continue;
@@ -117,14 +124,13 @@ void Merge(const MergeCall& call) {
 
 uint64_t MergeResult(Site site) {
   return OnCore([&](Core& core) {
-    if (core.registers.mergeInstruction == 0) {
-      core.Fail(FaultKind::kUninitialized, Op::kReadResult, site,
-                "the result of MrgSort is read, but this kernel has merged nothing",
-                "a device keeps the previous kernel's result; call MrgSort first.");
+    const bool merged = AwaitResult(core, core.registers.mergeInstruction, "the result register of MrgSort",
+                                    "a device keeps the previous kernel's result; call MrgSort first.", site);
+    if (merged && !core.registers.mergeStopped) {
+      core.Record(FaultKind::kUninitialized, Op::kReadResult, site,
+                  "the result of a MrgSort without suspension is read",
+                  "the documents define it only if ifExhaustedSuspension is true. Otherwise every list is used up.");
     }
-    Instruction instruction(Op::kReadResult, site);
-    instruction.scalar = core.registers.mergeInstruction;
-    core.Issue(instruction);
     return core.registers.mergeResult;
   });
 }

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "arch/instruction.h"
-#include "ascend_sim/calls.h"
+#include "ascend_sim/register_calls.h"
 
 namespace ascend_sim {
 
@@ -30,26 +30,44 @@ struct RepeatedAccess {
 // is an arbitrary pattern, so that setting the mask needs no second store.
 constexpr Mask kInheritedMask = Mask{0xD1B54A32D192ED03} << 64 | 0x9E3779B97F4A7C15;
 
+// What has written the compare register last.
+enum class CompareWriter : uint8_t {
+  kNothing,
+  kInstruction,
+  kSelect,  // The library's Select with a scalar or two tensors. Its value is in Registers::selectOperand.
+};
+
+// The bit of the control register that lets half keep infinities and NaN. It is the only one that is set at first.
+constexpr uint64_t kKeepsInfinities = uint64_t{1} << 48;
+
 struct Registers {
   // Does what InitSocState does, which a TPipe calls when it is made and when it is reset.
   void InitModes() {
     mask = ~Mask{0};
     counterMode = false;
     atomic = Atomic::kNone;
+    atomicType.reset();
   }
 
   Mask mask = kInheritedMask;
   bool counterMode = false;
   Atomic atomic = Atomic::kNone;
-  Type atomicType = Type::kFloat;
+  std::optional<Type> atomicType;
   bool maySyncAll = true;
   // Every earlier block has stopped in this round, so this one may print or write atomically.
   bool earlierBlocksStopped = false;
+  CompareWriter compareWriter = CompareWriter::kNothing;
+  bool mergeStopped = false;  // The last merge was asked to stop when one list ended.
+  uint8_t addressesSet = 0;   // a bit for each address register
+  uint32_t selectOperand = 0;
+  std::optional<uint32_t> keptCount;
+  uint64_t control = kKeepsInfinities;  // without the bit for counter mode
   uint64_t mergeResult = 0;
+  // The numbers of the instructions that last wrote each result register, or 0.
   uint64_t mergeInstruction = 0;
-  uint64_t accumulated = 0;
-  uint64_t accumulateInstruction = 0;
-  std::optional<Local> compareMask;  // the address of the compare-mask register's bits
+  uint64_t sumInstruction = 0;
+  uint64_t extremeInstruction = 0;
+  uint16_t blockNumbers[kAddressRegisters][kAddressesInRegister] = {};  // the contents of the address registers
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
   RepeatedAccess repeatedAccess;

@@ -42,7 +42,7 @@ enum class Unit : uint8_t {
   X(copy_issue,         21, kCycles,      kLow,    "COPY, EXPAND; it depends on the code around the call")           \
   X(vector_issue,       10, kCycles,      kLow,    "assumed, with loop and mask code; SINKHORN's average is 7")      \
   X(queue_call,         22, kCycles,      kLow,    "EXPAND: 0.2 us for 16 calls")                                    \
-  X(control_issue,       1, kCycles,      kMedium, "RATE: a mask, a flag or a barrier")                              \
+  X(control_issue,       1, kCycles,      kMedium, "RATE: a mode, a flag or a barrier")                              \
   X(scalar_op,           4, kCycles,      kLow,    "assumed: RATE's 1, with the loop around it")                     \
   X(scalar_read,        14, kCycles,      kLow,    "ADD: two reads, a sum and a write take 34; the split is assumed") \
   X(scalar_write,        6, kCycles,      kLow,    "as scalar_read")                                                 \
@@ -80,6 +80,8 @@ constexpr VectorTiming kOr = kAnd;
 constexpr VectorTiming kMaxs{1, 1, 0, 0, 24, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kMins = kMaxs, kAdds = kMaxs, kMuls = kMaxs, kShiftLeft = kMaxs, kShiftRight = kMaxs,
                        kNot = kMaxs, kAbs = kMaxs, kRelu = kMaxs, kDuplicate = kMaxs, kCopy = kMaxs, kCopyLocal = kMaxs;
+constexpr VectorTiming kSetCmpMask{1, 1, 0, 0, 0, kL, "assumed: one cycle to move 16 bytes"};
+constexpr VectorTiming kGetCmpMask = kSetCmpMask, kLoadAddresses = kSetCmpMask;
 constexpr VectorTiming kDiv{4, 4, 0, 16, 30, kH, "KPP, PTO"};
 constexpr VectorTiming kExp{4, 2, 0, 0, 31, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kLn = kExp, kSqrt = kExp;

@@ -62,9 +62,8 @@ void CoreClock::AddScalar(double cycles) {
 
 void CoreClock::OnVector(const Instruction& instruction) {
   const timing::VectorCost cost = CostOf(instruction, model_, bankCache_);
-  const bool hasOwnBarrier = instruction.op == Op::kSelect;
-  if (hasOwnBarrier) vectorHazards_.Clear();
-  const bool waits = vectorHazards_.Add(instruction) || hasOwnBarrier;
+  if (instruction.withSetup) vectorHazards_.Clear();
+  const bool waits = vectorHazards_.Add(instruction) || instruction.withSetup;
   timing::LogEntry& entry = Add(waits ? Kind::kVectorAfterEarlier : Kind::kVector, Pipe::kV, model_.vector_issue);
   entry.busy = static_cast<float>(cost.busy);
   entry.latency = static_cast<uint16_t>(cost.latency);
@@ -129,6 +128,8 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
     case Op::kQueue:
       return AddScalar(model_.queue_call);
     case Op::kSetMode:
+      // The cost of issuing a vector instruction already includes setting its mask.
+      return AddScalar(instruction.mode != 0 ? 0 : model_.control_issue);
     case Op::kCrossCoreSet:
     case Op::kCrossCoreWait:
       return AddScalar(model_.control_issue);

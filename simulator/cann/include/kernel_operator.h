@@ -25,5 +25,6 @@
 #include "ascendc/function_pointers.h"
 #include "ascendc/high_level/all.h"
 #include "ascendc/internals.h"
+#include "ascendc/intrinsics/all.h"
 #include "ascendc/unavailable.h"
 #endif

@@ -34,6 +34,9 @@ constexpr Explanation kExplanations[] = {
     {Cause::kPartialRepeat, "write",
      "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
      "reduce the tail in normal mode, with a mask."},
+    {Cause::kLanesLeftOut, "write",
+     "What a comparison into the register gives for the lanes that its mask leaves out is not documented.",
+     "use the bits under the same mask, or compare a whole repeat."},
 };
 
 const Explanation& Explain(Cause cause) {
@@ -53,14 +56,15 @@ void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Reg
     return;
   bool suspect = MakesGarbage(instruction);
   for (const Region& read : reads) suspect = suspect || shadow_.MayHold(read);
+  if (ComparesSomeLanes(instruction)) AddLanesLeftOut(instruction);
   if (!suspect || !PropagateFromSources(instruction, writes, reads)) {
     for (const Region& write : writes) shadow_.Clean(write);
     if (pendingBytes_.empty() && pendingBits_.empty()) {
       if (checkCache != nullptr) checkCache->cleanAt = shadow_.Now();
       return;
     }
-    Apply();
   }
+  Apply();
   shadow_.NoteAdded(writes);
 }
 
@@ -205,6 +209,15 @@ void Propagation::Copy(const Instruction& instruction) {
   });
 }
 
+// ---- Comparisons
+
+void Propagation::AddLanesLeftOut(const Instruction& compare) {
+  SetNewOrigin(compare, Cause::kLanesLeftOut);
+  const Mask leftOut = ~compare.lanes & FirstLanes(kRepeatBytes / SizeOf(compare.sourceType));
+  for (uint32_t byte = 0; byte < kCompareRegisterBytes; ++byte)
+    AddBits(kCompareRegister + byte, static_cast<uint8_t>(leftOut >> (8 * byte)));
+}
+
 // ---- Reductions
 
 void Propagation::Reduce(const Instruction& instruction) {
@@ -213,8 +226,7 @@ void Propagation::Reduce(const Instruction& instruction) {
   const Region& source = instruction.reads[0];
   if (const std::optional<Chunk> first = shadow_.First(source)) {
     InheritOrigin(instruction, first->address + __builtin_ctz(first->bytes));
-    // Accumulate sums one long row.
-    if (!HasRepeatRows(source)) return AddBytes(result.address, LowBits(result.rowBytes));
+    if (instruction.writes.size > 1) AddRange(instruction.writes[1].address, instruction.writes[1].rowBytes);
     shadow_.ForEachRow(source, [&](const RowShape& /*shape*/, uint32_t row, const RowBytes& bytes) {
       uint32_t affected = byBlock ? 0 : LowBits(result.rowBytes);
       for (uint32_t block = 0; byBlock && block < RowBytes::kBlocks; ++block)

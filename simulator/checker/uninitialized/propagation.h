@@ -16,7 +16,15 @@ class CoreState;
 namespace ascend_sim::checker {
 
 // Why an instruction's result holds garbage that was not in its sources.
-enum class Cause : uint8_t { kUnwrittenLocal, kUnwrittenGlobal, kPadding, kBeyondKept, kSpareBytes, kPartialRepeat };
+enum class Cause : uint8_t {
+  kUnwrittenLocal,
+  kUnwrittenGlobal,
+  kPadding,
+  kBeyondKept,
+  kSpareBytes,
+  kPartialRepeat,
+  kLanesLeftOut
+};
 
 // Most flows take three steps. First, the result's garbage is computed from the sources and collected in a list. Then
 // everything that the instruction writes is marked clean. Last, the collected garbage is marked. So the work is
@@ -64,9 +72,14 @@ class Propagation {
     return instruction.counted && (instruction.op == Op::kWholeReduceMax || instruction.op == Op::kWholeReduceMin) &&
            instruction.reads[0].lastRowBytes < kRepeatBytes;
   }
+  static bool ComparesSomeLanes(const Instruction& instruction) {
+    return instruction.op == Op::kCompare && instruction.writes[0].address == kCompareRegister &&
+           instruction.lanes != FirstLanes(kRepeatBytes / SizeOf(instruction.sourceType));
+  }
   static bool MakesGarbage(const Instruction& instruction) {
     const Flow flow = Info(instruction.op).flow;
     return instruction.padding == Padding::kGarbage || flow == Flow::kCompress || EndsInPartialRepeat(instruction) ||
+           ComparesSomeLanes(instruction) ||
            ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
   }
 
@@ -85,6 +98,7 @@ class Propagation {
   void Sort(const Instruction& instruction);
   void Merge(const Instruction& instruction);
   void AddSpareBytes(const Instruction& instruction);
+  void AddLanesLeftOut(const Instruction& compare);
 
   // Calls visit(chunk, garbage) for each chunk of a source that has garbage. Garbage that is added meanwhile gets the
   // origin of the first chunk.

@@ -87,6 +87,8 @@ class RowPropagation {
   void Run() {
     const Op op = instruction_.op;
     const Flow flow = Info(op).flow;
+    // An integer times zero is zero, whatever the integer is. Kernels clear memory in that way.
+    if (op == Op::kMuls && instruction_.scalar == 0 && !IsFloat(instruction_.type)) return shadow_.Clean(result_);
     CleanFirstRows();
     if (flow == Flow::kCompare) return Compare();
     if (flow == Flow::kSelect) return Select();

@@ -164,15 +164,13 @@ void Sum(const Work& work, Type type) {
   }
 }
 
-// Sums work.scalar elements, one repeat at a time.
+// Adds each repeat's sum to the one element of dst, in order.
 void SumAll(const Work& work, Type type) {
-  const uint32_t perRepeat = kRepeatBytes / SizeOf(type);
-  const View src = {work.src[0].data, kRepeatBytes, kBlock, work.src[0].data, 0};
   Row total = {};
   Row values = {};
-  for (uint64_t done = 0; done < work.scalar; done += perRepeat) {
-    const auto lanes = static_cast<uint32_t>(work.scalar - done < perRepeat ? work.scalar - done : perRepeat);
-    SumGroups(src, done / perRepeat, type, lanes, FirstLanes(lanes), perRepeat, values);
+  ReadRow(work.dst, 0, type, 1, total);
+  for (uint32_t row = 0; row < work.rows; ++row) {
+    SumGroups(work.src[0], row, type, work.lanes, work.mask, kRepeatBytes / SizeOf(type), values);
     total[0] += values[0];
     RoundToType(type, total, 1);
   }

@@ -41,7 +41,7 @@ struct Operand {
 struct Extent {
   enum Form : uint8_t {
     kCount,    // `low` contiguous elements
-    kLanes,    // the first `low` lanes of each repeat; in counter mode, `low` elements in all
+    kLanes,    // the first `low` lanes of each repeat
     kBits,     // the lanes whose bits are set
     kCurrent,  // whatever the mask register holds
   };
@@ -75,15 +75,18 @@ ASCEND_SIM_API void Pairwise(const VectorCall& call);
 ASCEND_SIM_API void Compare(const VectorCall& call);
 ASCEND_SIM_API void Select(const VectorCall& call, const Local& bits);
 ASCEND_SIM_API void Reduce(const VectorCall& call);
-// Adds up all of src[0] into one element. Accumulated then returns that sum too.
+// Adds up all of src[0] in the sum register.
 ASCEND_SIM_API void Accumulate(const VectorCall& call);
-ASCEND_SIM_API uint64_t Accumulated(Site site);
-// src[0] holds the offsets and src[1] the blocks.
+// src[0] holds the offsets and src[1] the blocks. This call and Broadcast use no mask, but they reset it unless their
+// extent is kCurrent.
 ASCEND_SIM_API void GatherBlocks(const VectorCall& call);
 ASCEND_SIM_API void Broadcast(const VectorCall& call);
 // src[0] holds the offsets, src[1] the elements, and `scalar` the base.
 ASCEND_SIM_API void Gather(const VectorCall& call);
-// If there are two sources, src[1] holds the pattern. Returns the number of lanes that were kept.
+// Packs the lanes that a pattern keeps. If there are two sources, src[1] holds the pattern. Only counter mode uses the
+// mask register.
+ASCEND_SIM_API void Compress(const VectorCall& call);
+// Sets the mask and its mode, runs Compress, and returns the number of lanes that were kept.
 ASCEND_SIM_API uint64_t GatherMask(const VectorCall& call, bool counterMode);
 ASCEND_SIM_API void Transpose(Type type, Local dst, Local src, Site site);
 
@@ -151,14 +154,10 @@ ASCEND_SIM_API void ScalarOp(Site site);
 
 ASCEND_SIM_API void SetCounterMode(bool on, Site site);
 ASCEND_SIM_API void SetMask(uint64_t high, uint64_t low, Site site);
-ASCEND_SIM_API void SetAtomic(Atomic atomic, Type type, Site site);
-
 ASCEND_SIM_API void SetPadValue(uint64_t bits, Site site);
 ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
-// These two write and read the compare-mask register. Here it does not hold the bits, but their address in the unified
-// buffer.
-ASCEND_SIM_API void SetCompareMask(Local bits, Site site);
-ASCEND_SIM_API Local CompareMask(Site site);
+// Stops the kernel at a call with which the vendor's library would not do what the call says.
+ASCEND_SIM_API void RefuseCall(Op op, const char* headline, const char* help, Site site);
 // Reports that the kernel reads the size of a GlobalTensor that was given none.
 ASCEND_SIM_API void ReadSizeNeverGiven(Site site);
 ASCEND_SIM_API uint64_t InstructionCount();
@@ -198,6 +197,9 @@ ASCEND_SIM_API void FailAssertion(const char* condition, const char* format, con
 ASCEND_SIM_API void SetFlag(Event event, int32_t id, Site site);
 ASCEND_SIM_API void WaitFlag(Event event, int32_t id, Site site);
 ASCEND_SIM_API void PipeBarrier(Pipe pipe, Site site);
+// Tells the checker that all earlier work on pipe `after` finishes before the next vector instruction. It issues
+// nothing. It is for steps of a routine that have no flag or barrier between them in the vendor's library.
+ASCEND_SIM_API void AssumeVectorOrder(Pipe after, Site site);
 ASCEND_SIM_API void PipeBarrierAll(Site site);
 ASCEND_SIM_API void SyncAll(Site site);
 

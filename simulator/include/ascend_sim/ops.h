@@ -30,8 +30,8 @@ enum class Flow : uint8_t {
   kScalarWrite,    // w0 takes the scalar
 };
 
-// Three special cases: Accumulate has its whole source in one row. A lane of Gatherb is a block. A lane of
-// PairReduceSum or of an int4 cast is a pair of elements.
+// Three special cases: all rows of Accumulate's result are one element, to which each row adds. A lane of Gatherb is a
+// block. A lane of PairReduceSum or of an int4 cast is a pair of elements.
 //
 // Each row of this table is one operation: X(name, pipe, flow). For a flag or a barrier, the instruction itself names
 // the pipe.
@@ -53,6 +53,9 @@ enum class Flow : uint8_t {
   X(CopyIn, kMte2, kCopy)               \
   X(CopyOut, kMte3, kCopy)              \
   X(CopyLocal, kV, kCopy)               \
+  X(SetCmpMask, kV, kCopy)              \
+  X(GetCmpMask, kV, kCopy)              \
+  X(LoadAddresses, kV, kScalarRead)     \
   X(Copy, kV, kLanewise)                \
   X(Duplicate, kV, kLanewise)           \
   X(Max, kV, kLanewise)                 \

@@ -39,7 +39,8 @@ EXAMPLE(ReduceOverAnUnfilledTail, 1) {
 EXAMPLE(CountedReductionEndsInARepeat, 1) {
   Load(r);
   SetMaskCount();
-  WholeReduceMax(r.b, r.a, fixed ? 128 : 100, 1, 1, 1, 8);  // also
+  const uint64_t count[] = {fixed ? 128U : 100U, 0};
+  WholeReduceMax(r.b, r.a, count, 1, 1, 1, 8);  // also
   SetMaskNorm();
   Drain();
   r.b.GetValue(2);  // fault: uninitialized

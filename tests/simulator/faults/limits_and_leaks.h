@@ -97,7 +97,7 @@ EXAMPLE(WidenInPlace, 1) {
 EXAMPLE(MergeAnEmptyList, 1) {
   Fill(r.a, 1);
   const uint16_t lengths[4] = {4, 4, 0, 0};
-  const MrgSort4Info info(lengths, false, fixed ? 3 : 7, 1);
+  const MrgSort4Info info(lengths, !fixed, 7, 1);
   MrgSort(r.b, MrgSortSrcList<float>(r.a, r.a[8], r.a, r.a), info);  // fault: bad-parameter
 }
 

@@ -234,7 +234,7 @@ void Sorts() {
   Image before;
   const auto draw = SortValues<T>();
   for (uint32_t at = 0; at < kArea; at += sizeof(T)) before.Set(kSrc0 + at, draw());
-  const uint32_t repeats = Between(1, 17);
+  const uint32_t repeats = Between(1, sizeof(T) == 2 ? 16 : 17);
   Image after = before;
   for (uint32_t first = 0; first < 32 * repeats; first += 32) {
     std::vector<uint64_t> records;
@@ -248,6 +248,9 @@ void Sorts() {
       after.Set(kDst + 4096 + ((first + i) * 4), static_cast<uint32_t>(records[i] >> 32));
     }
   }
+  // For half, Extract goes on through as many records again.
+  for (uint32_t i = 32 * repeats; sizeof(T) == 2 && i < 64 * repeats; ++i)
+    after.Set(kDst + 4096 + (4 * i), before.Get<uint32_t>(kSrc2 + (8 * i) + 4));
   std::fill_n(&after.bytes[kSrc2], kArea, 0);
   Expect(
       before,
@@ -306,6 +309,7 @@ void Merges() {
       [&] {
         MrgSort(Tensor<T>(kDst),
                 {Tensor<T>(starts[0]), Tensor<T>(starts[1]), Tensor<T>(starts[2]), Tensor<T>(starts[3])}, info);
+        if (!info.ifExhaustedSuspension) return;
         std::vector<uint16_t> got(4);
         GetMrgSortResult(got[0], got[1], got[2], got[3]);
         if (got != taken) throw std::runtime_error("GetMrgSortResult differs");

@@ -30,9 +30,10 @@ void Again() {
       const auto from = Tensor<int32_t>(src);
       if (form == 0) return Adds(to, from, scalar, static_cast<int32_t>(lanes));
       if (form == 2) return Adds<int32_t, false>(to, from, scalar, MASK_PLACEHOLDER, 1, {1, stride, 8, 8});
-      if (form == 3) SetMaskCount();
-      Adds(to, from, scalar, uint64_t{lanes}, form == 3 ? 2 : 1, {1, stride, 8, 8});
-      if (form != 3) return;
+      if (form == 1) return Adds(to, from, scalar, uint64_t{lanes}, 1, {1, stride, 8, 8});
+      SetMaskCount();
+      const uint64_t count[] = {lanes, 0};
+      Adds(to, from, scalar, count, 2, {1, stride, 8, 8});
       SetMaskNorm();
       ResetMask();
     });
@@ -50,16 +51,15 @@ void Again() {
 void InAnotherMode() {
   const Image before;
   Image after = before;
-  for (uint32_t lane = 0; lane < 10; ++lane) {
-    after.Set(kDst + (4 * lane), 2);
-    after.Set(kDst + 256 + (4 * lane), 1);
-  }
+  for (uint32_t lane = 0; lane < 7; ++lane) after.Set(kDst + (4 * lane), 2);
+  for (uint32_t lane = 0; lane < 3; ++lane) after.Set(kDst + 256 + (4 * lane), 1);
   Expect(
       before,
       [] {
-        Duplicate(Tensor<int32_t>(kDst), 1, uint64_t{10}, 2, 1, 8);
+        const uint64_t mask[] = {7, 0};
+        Duplicate(Tensor<int32_t>(kDst), 1, mask, 2, 1, 8);
         SetMaskCount();
-        Duplicate(Tensor<int32_t>(kDst), 2, uint64_t{10}, 2, 1, 8);
+        Duplicate(Tensor<int32_t>(kDst), 2, mask, 2, 1, 8);
         SetMaskNorm();
       },
       after);

@@ -11,19 +11,34 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
 
 }  // namespace detail
 
-#define ASCEND_SIM_BINARY(name, ...)                                                                                  \
+#define ASCEND_SIM_BINARY_BY_MASK(name, ...)                                                                          \
   template <class T, bool isSetMask = true>                                                                           \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, detail::LaneMask mask, \
             int64_t repeats, const BinaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
     detail::IssueLanewise(                                                                                            \
         detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));           \
-  }                                                                                                                   \
-  template <class T>                                                                                                  \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,         \
-            ASCEND_SIM_SITE) {                                                                                        \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
-    detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));      \
+  }
+
+#define ASCEND_SIM_BINARY(name, ...)                                                                             \
+  ASCEND_SIM_BINARY_BY_MASK(name, __VA_ARGS__)                                                                   \
+  template <class T>                                                                                             \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,    \
+            ASCEND_SIM_SITE) {                                                                                   \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                      \
+    detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site)); \
+  }
+
+// The form with a count also takes 32-bit integers, but it still counts 16-bit lanes.
+#define ASCEND_SIM_LOGIC(name)                                                                                      \
+  ASCEND_SIM_BINARY_BY_MASK(name, int16_t, uint16_t)                                                                \
+  template <class T>                                                                                                \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,       \
+            ASCEND_SIM_SITE) {                                                                                      \
+    ASCEND_SIM_TYPES(name, T, int16_t, uint16_t, int32_t, uint32_t);                                                \
+    detail::VectorCall call = detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site); \
+    call.type = call.sourceType = ascend_sim::Type::kInt16;                                                         \
+    Lanewise(call);                                                                                                 \
   }
 
 #define ASCEND_SIM_WITH_SCALAR(name, ...)                                                                            \
@@ -38,8 +53,7 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int64_t count, ASCEND_SIM_SITE) { \
     ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
     detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
-                                        isSetMask ? detail::Count(count) : detail::LaneMask(0).Over(1, false), {},   \
-                                        site));                                                                      \
+                                        isSetMask ? detail::Count(count) : detail::UnderCurrentMask(1), {}, site));  \
   }
 
 #define ASCEND_SIM_UNARY(name, ...)                                                                         \
@@ -61,8 +75,8 @@ ASCEND_SIM_BINARY(Min, ASCEND_SIM_NUMBERS)
 ASCEND_SIM_BINARY(Add, ASCEND_SIM_NUMBERS)
 ASCEND_SIM_BINARY(Sub, ASCEND_SIM_NUMBERS)
 ASCEND_SIM_BINARY(Mul, ASCEND_SIM_NUMBERS)
-ASCEND_SIM_BINARY(And, int16_t, uint16_t)
-ASCEND_SIM_BINARY(Or, int16_t, uint16_t)
+ASCEND_SIM_LOGIC(And)
+ASCEND_SIM_LOGIC(Or)
 ASCEND_SIM_WITH_SCALAR(Maxs, ASCEND_SIM_NUMBERS)
 ASCEND_SIM_WITH_SCALAR(Mins, ASCEND_SIM_NUMBERS)
 ASCEND_SIM_WITH_SCALAR(Adds, ASCEND_SIM_NUMBERS)
@@ -82,7 +96,9 @@ ASCEND_SIM_UNARY(Sqrt, ASCEND_SIM_FLOATS)
 ASCEND_SIM_UNARY(Rsqrt, ASCEND_SIM_FLOATS)
 ASCEND_SIM_UNARY(Reciprocal, ASCEND_SIM_FLOATS)
 
+#undef ASCEND_SIM_BINARY_BY_MASK
 #undef ASCEND_SIM_BINARY
+#undef ASCEND_SIM_LOGIC
 #undef ASCEND_SIM_WITH_SCALAR
 #undef ASCEND_SIM_UNARY
 
@@ -164,22 +180,87 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask
                            {params.srcStride, params.srcRepeatSize}, 0, mask.Over(repeats, isSetMask), site));
 }
 
-// This takes several instructions. The scalar pipe writes the first block. A series of Adds then extends it by blocks,
-// and then by repeats.
+namespace detail {
+
+// The steps of CreateVecIndex. The scalar pipe writes the first numbers. Each further step adds a constant to numbers
+// that are already there.
+template <class T>
+struct Numbering {
+  ASCEND_SIM_TYPE_SET(CreateVecIndex, T, ASCEND_SIM_NUMBERS);
+  static constexpr uint32_t kBlock = ascend_sim::kBlockBytes / sizeof(T);
+  static constexpr uint32_t kRepeat = ascend_sim::kRepeatBytes / sizeof(T);
+
+  uint32_t IndexOf(uint32_t lane) const { return (lane / kBlock * blockStride * kBlock) + (lane % kBlock); }
+
+  void Write(uint32_t lane) const {
+    using Sum = std::conditional_t<std::is_integral_v<T>, int64_t, float>;
+    dst.SetValue(IndexOf(lane), static_cast<Sum>(first) + static_cast<Sum>(lane), site);
+  }
+
+  // Numbers the first `lanes` lanes of the first repeat.
+  void FirstRepeat(uint32_t lanes) const {
+    for (uint32_t lane = 0; lane < lanes && lane < kBlock; ++lane) Write(lane);
+    Order<HardEvent::S_V>(site);
+    for (uint32_t done = kBlock; done < lanes; done += kBlock) {
+      Extend(IndexOf(done), IndexOf(done - kBlock), kBlock, lanes - done < kBlock ? lanes - done : kBlock);
+      PipeBarrier<PIPE_V>(site);
+    }
+  }
+
+  // Numbers the repeats after the first, which lie `pitch` elements apart.
+  void LaterRepeats(uint32_t repeats, uint32_t pitch, const LaneMask& mask) const {
+    for (uint32_t repeat = 1; repeat < repeats; ++repeat) {
+      Extend(repeat * pitch, (repeat - 1) * pitch, kRepeat, mask);
+      PipeBarrier<PIPE_V>(site);
+    }
+  }
+
+  void Extend(uint32_t to, uint32_t from, uint32_t step, const LaneMask& mask) const {
+    Adds(dst[to], dst[from], static_cast<T>(step), mask, 1, {blockStride, blockStride, 8, 8}, site);
+  }
+
+  LocalTensor<T> dst;
+  T first;
+  uint16_t blockStride;
+  Site site;
+};
+
+}  // namespace detail
+
 template <class T>
 void CreateVecIndex(LocalTensor<T> dst, const T& first, detail::Field<uint32_t> count, ASCEND_SIM_SITE) {
-  ASCEND_SIM_TYPE_SET(CreateVecIndex, T, ASCEND_SIM_NUMBERS);
-  detail::Fitting("the count", count, detail::Op::kAdds, site);
-  constexpr uint32_t kBlock = ascend_sim::kBlockBytes / sizeof(T);
-  constexpr uint32_t kRepeat = ascend_sim::kRepeatBytes / sizeof(T);
-  for (uint32_t i = 0; i < kBlock; ++i) dst.SetValue(i, first + static_cast<int32_t>(i), site);
-  detail::Order<HardEvent::S_V>(site);
-  for (uint32_t done = kBlock; done < count;) {
-    const uint32_t step = done < kRepeat ? kBlock : kRepeat;
-    Adds(dst[done], dst[done - step], static_cast<T>(step), step < count - done ? step : count - done, 1, {}, site);
-    PipeBarrier<PIPE_V>(site);
-    done += step;
+  constexpr uint32_t kRepeat = detail::Numbering<T>::kRepeat;
+  const auto total = static_cast<uint32_t>(detail::Fitting("the count", count, detail::Op::kAdds, site));
+  const detail::Numbering<T> numbering{dst, first, 1, site};
+  const uint32_t whole = total / kRepeat * kRepeat;
+  numbering.FirstRepeat(whole != 0 ? kRepeat : total);
+  numbering.LaterRepeats(total / kRepeat, kRepeat, kRepeat);
+  if (whole != 0 && whole != total) numbering.Extend(whole, whole - kRepeat, kRepeat, total - whole);
+}
+
+// Each repeat continues the numbering of the previous one. The first is written even if `repeats` is 0.
+template <class T>
+void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, detail::Field<uint8_t> repeats,
+                    detail::Field<uint16_t> blockStride, detail::Field<uint8_t> repeatStride, ASCEND_SIM_SITE) {
+  using Numbering = detail::Numbering<T>;
+  constexpr detail::Op kOp = detail::Op::kAdds;
+  if (detail::Fitting("the repeat count", repeats, kOp, site) > 1)
+    detail::Fitting("the repeat stride of dst", repeatStride, kOp, site);
+  detail::Fitting("the block stride of dst", blockStride, kOp, site);
+  const Numbering numbering{dst, first, blockStride, site};
+  const detail::Extent lanes = mask.Over(1, true);
+  if (lanes.form == detail::Extent::kBits) {
+    for (uint32_t lane = 0; lane < Numbering::kRepeat; ++lane) {
+      if (((lane < 64 ? lanes.low : lanes.high) >> (lane % 64) & 1) != 0) numbering.Write(lane);
+    }
+    detail::Order<HardEvent::S_V>(site);
+  } else if (lanes.low > Numbering::kRepeat || (lanes.low != 0 && lanes.low < Numbering::kBlock)) {
+    RefuseCall(kOp, "the mask of CreateVecIndex must cover at least a block and at most a repeat",
+               "with fewer lanes, the vendor's library reads the block before dst; give the mask as bits.", site);
+  } else {
+    numbering.FirstRepeat(static_cast<uint32_t>(lanes.low));
   }
+  numbering.LaterRepeats(repeats, repeatStride * Numbering::kBlock, mask);
 }
 
 }  // namespace AscendC

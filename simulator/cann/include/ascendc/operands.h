@@ -80,6 +80,9 @@ class LaneMask {
 
 inline Extent Count(int64_t count) { return {Extent::kCount, 0, static_cast<uint64_t>(count), 0}; }
 
+inline Extent UnderCurrentMask(int64_t repeats) { return {Extent::kCurrent, repeats, 0, 0}; }
+inline Extent UnderFullMask(int64_t repeats) { return {Extent::kBits, repeats, ~uint64_t{0}, ~uint64_t{0}}; }
+
 // This copies one field at a time. A wider load would stall the host's processor if the address has just been stored.
 template <class T>
 ascend_sim::Local PlaceOf(const LocalTensor<T>& tensor) {

@@ -21,7 +21,7 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,
           ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Brcb, T, ASCEND_SIM_WORDS);
   Broadcast(detail::Strided(detail::Op::kBrcb, dst, {params.dstBlkStride, params.dstRepStride}, src, {1, 8}, 0,
-                            detail::LaneMask(0).Over(repeats, false), site));
+                            detail::UnderFullMask(repeats), site));
 }
 
 struct GatherMaskParams {
@@ -50,8 +50,8 @@ void GatherBy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalT
 
 // The mask is a count of elements, which only counter mode uses.
 template <class T>
-VectorCall Compress(const LocalTensor<T>& dst, const LocalTensor<T>& src, Field<uint8_t> pattern, bool counterMode,
-                    Field<uint32_t> mask, const GatherMaskParams& params, Site site) {
+VectorCall GatherMaskCall(const LocalTensor<T>& dst, const LocalTensor<T>& src, Field<uint8_t> pattern,
+                          bool counterMode, Field<uint32_t> mask, const GatherMaskParams& params, Site site) {
   ASCEND_SIM_TYPE_SET(GatherMask, T, ASCEND_SIM_WORDS);
   if (counterMode) Fitting("the mask", mask, Op::kGatherMask, site);
   const Extent extent = LaneMask(mask).Over(Fitting("repeatTimes", params.repeatTimes, Op::kGatherMask, site), true);
@@ -91,9 +91,8 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
              int64_t repeats, const GatherRepeatParams& params, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPES(Gatherb, T, uint16_t, uint32_t);
   detail::VectorCall call = detail::Strided(detail::Op::kGatherb, dst, {params.dstBlkStride, params.dstRepStride},
-                                            offsets, {1, 8}, 0, detail::LaneMask(0).Over(repeats, false), site);
+                                            offsets, {1, 8}, 0, detail::UnderFullMask(repeats), site);
   if (params.dstRepStride == params.constructedWith) RequireStrides(call, "dst", 1, params.constructedWith);
-  if (call.dst.blockStride == 0) call.dst.blockStride = 1;
   call.src[1].at = src.At();
   GatherBlocks(call);
 }
@@ -101,7 +100,8 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
 template <class T>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Field<uint8_t> pattern, bool counterMode,
                 detail::Field<uint32_t> mask, const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
-  kept = ascend_sim::GatherMask(detail::Compress(dst, src, pattern, counterMode, mask, params, site), counterMode);
+  kept =
+      ascend_sim::GatherMask(detail::GatherMaskCall(dst, src, pattern, counterMode, mask, params, site), counterMode);
 }
 
 template <class T, class U>
@@ -109,7 +109,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
                 detail::Field<uint32_t> mask, const GatherMaskParams& params, uint64_t& kept, ASCEND_SIM_SITE) {
   static_assert(std::is_same_v<U, std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>,
                 "GatherMask's pattern is uint16_t for 16-bit elements and uint32_t for 32-bit elements");
-  detail::VectorCall call = detail::Compress(dst, src, 0, counterMode, mask, params, site);
+  detail::VectorCall call = detail::GatherMaskCall(dst, src, 0, counterMode, mask, params, site);
   detail::AddSecondSource(call, pattern, {1, params.src1RepeatStride});
   kept = ascend_sim::GatherMask(call, counterMode);
 }

@@ -97,23 +97,6 @@ void InitOutput(GlobalTensor<T> dst, detail::Field<uint32_t> count, T value = 0,
   }
 }
 
-// In the mask form, each repeat continues the numbering of the previous one.
-template <class T>
-void CreateVecIndex(LocalTensor<T>& dst, const T& first, detail::LaneMask mask, detail::Field<uint8_t> repeats,
-                    detail::Field<uint16_t> blockStride, detail::Field<uint8_t> repeatStride, ASCEND_SIM_SITE) {
-  if (detail::Fitting("the repeat count", repeats, detail::Op::kAdds, site) > 1)
-    detail::Fitting("the repeat stride of dst", repeatStride, detail::Op::kAdds, site);
-  constexpr uint32_t kPerRepeat = ascend_sim::kRepeatBytes / sizeof(T);
-  const LocalTensor<T> lanes(ascend_sim::LibraryMemory(site));
-  PipeBarrier<PIPE_V>(site);
-  detail::Order<HardEvent::V_S>(site);
-  CreateVecIndex(lanes, first, kPerRepeat, site);
-  for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-    Adds(dst[repeat * repeatStride * detail::kBlock / sizeof(T)], lanes, static_cast<T>(repeat * kPerRepeat), mask, 1,
-         {blockStride, 1, 8, 8}, site);
-  }
-}
-
 enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };
 
 struct TransposeParamsExt {
@@ -140,6 +123,7 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   const uint32_t channels = params.cSize;
   const uint32_t pixels = uint32_t{params.hSize} * params.wSize;
   detail::Assert(pixels % kStep == 0, "H x W fills whole blocks", site);
+  if (channels == 1) return DataCopy(dst, src, params.nSize * pixels, site);
   const bool toPixels = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
   const uint32_t count = toPixels ? kStep * channels : kStep;
   const auto offsets = work.ReinterpretCast<uint32_t>();

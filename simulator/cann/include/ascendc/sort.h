@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/rearrange.h"
+#include "ascendc/sync.h"
 
 namespace AscendC {
 
@@ -71,15 +72,17 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
   fourth = static_cast<uint16_t>(taken >> 48);
 }
 
-// Splits 32 records a repeat into their values and their indexes.
+// Splits 32 records a repeat into their values and their indexes. For half, the vendor's library extracts twice as many
+// indexes, so `records` and `indexes` need twice the room.
 template <class T>
 void Extract(const LocalTensor<T>& values, const LocalTensor<uint32_t>& indexes, const LocalTensor<T>& records,
              int64_t repeats, ASCEND_SIM_SITE) {
   ASCEND_SIM_TYPE_SET(Extract, T, ASCEND_SIM_FLOATS);
-  const GatherMaskParams params(1, repeats, 8, 0);
   uint64_t kept = 0;
-  GatherMask(values, records, sizeof(T) == 2 ? 3 : 1, false, 0, params, kept, site);
-  GatherMask(indexes, records.template ReinterpretCast<uint32_t>(), 2, false, 0, params, kept, site);
+  GatherMask(values, records, sizeof(T) == 2 ? 3 : 1, false, 0, {1, repeats, 8, 0}, kept, site);
+  PipeBarrier<PIPE_V>(site);
+  GatherMask(indexes, records.template ReinterpretCast<uint32_t>(), 2, false, 0,
+             {1, sizeof(T) == 2 ? 2 * repeats : repeats, 8, 0}, kept, site);
 }
 
 }  // namespace AscendC

@@ -1,6 +1,7 @@
 // The core's identity, its modes, and scalar bit counting.
 #pragma once
 
+#include "ascend_sim/register_calls.h"
 #include "ascendc/operands.h"
 
 namespace AscendC {
@@ -89,25 +90,31 @@ void SetVectorMask(detail::Field<int32_t> length, ASCEND_SIM_SITE) {
   };
   if constexpr (mode == MaskMode::COUNTER) {
     ascend_sim::SetMask(0, length, site);
+  } else if (sizeof(T) == 8 && length == ascend_sim::kRepeatBytes / sizeof(T)) {
+    ResetMask(site);
   } else {
     ascend_sim::SetMask(first(length - 64), first(length), site);
   }
 }
 
-#define ASCEND_SIM_ATOMIC(name)                                                              \
-  template <class T>                                                                         \
-  void SetAtomic##name(ASCEND_SIM_SITE) {                                                    \
-    ASCEND_SIM_TYPES(SetAtomic##name, T, int8_t, int16_t, int32_t, half, bfloat16_t, float); \
-    ascend_sim::SetAtomic(ascend_sim::Atomic::k##name, ascend_sim::TypeOf<T>(), site);       \
+template <class T>
+void SetAtomicType(ASCEND_SIM_SITE) {
+  ASCEND_SIM_TYPES(an atomic write, T, int8_t, int16_t, int32_t, half, bfloat16_t, float);
+  ascend_sim::SetAtomicType(ascend_sim::TypeOf<T>(), site);
+}
+
+#define ASCEND_SIM_ATOMIC(name)                                        \
+  template <class T>                                                   \
+  void SetAtomic##name(ASCEND_SIM_SITE) {                              \
+    ascend_sim::SetAtomicOperation(ascend_sim::Atomic::k##name, site); \
+    SetAtomicType<T>(site);                                            \
   }
 ASCEND_SIM_ATOMIC(Add)
 ASCEND_SIM_ATOMIC(Max)
 ASCEND_SIM_ATOMIC(Min)
 #undef ASCEND_SIM_ATOMIC
 
-inline void SetAtomicNone(ASCEND_SIM_SITE) {
-  ascend_sim::SetAtomic(ascend_sim::Atomic::kNone, ascend_sim::Type::kFloat, site);
-}
+inline void SetAtomicNone(ASCEND_SIM_SITE) { ascend_sim::SetAtomicOperation(ascend_sim::Atomic::kNone, site); }
 
 inline void DisableDmaAtomic(ASCEND_SIM_SITE) { SetAtomicNone(site); }
 

@@ -41,8 +41,8 @@ HIGH(ConfusionTranspose)
 
 NEWER(Scatter) NEWER(Subs) NEWER(Divs) NEWER(Ands) NEWER(Ors) NEWER(Neg) NEWER(Interleave) NEWER(DeInterleave)
 
-OTHER(AddDeqRelu) OTHER(CastDeq) OTHER(CastDequant) OTHER(BilinearInterpolation) OTHER(GetReduceMaxMinCount)
-OTHER(GetReduceRepeatMaxMinSpr) OTHER(SetCtrlSpr) OTHER(SetSaturationFlag)
+OTHER(AddDeqRelu) OTHER(CastDeq) OTHER(CastDequant) OTHER(BilinearInterpolation)
+OTHER(SetCtrlSpr) OTHER(SetSaturationFlag)
     // clang-format on
 
     template <class...>
