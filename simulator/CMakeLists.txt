@@ -29,7 +29,7 @@ install(FILES $<TARGET_FILE:Boost::context> DESTINATION ${PACKAGE_DIR}/lib)
 file(GLOB acl_sources CONFIGURE_DEPENDS cann/acl/*.cpp cann/aclnn/*.cpp)
 add_library(ascend_sim_acl SHARED ${acl_sources})
 target_include_directories(ascend_sim_acl PRIVATE .)
-target_link_libraries(ascend_sim_acl PUBLIC ascend_sim)
+target_link_libraries(ascend_sim_acl PUBLIC ascend_sim PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS ascend_sim ascend_sim_acl LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
 
 # These files serve find_package(AscendReduce).

@@ -128,7 +128,13 @@ class Kernel(metaclass=_Bound):
 # sim/program.cpp
 
 def run_program(
-    library: Path, settings: Settings, auto_sync: bool, arguments: list[bytes], finish: Callable[[], None], /
+    library: Path,
+    settings: Settings,
+    auto_sync: bool,
+    faults: int,
+    arguments: list[bytes],
+    finish: Callable[[], None],
+    /,
 ) -> NoReturn: ...
 
 # sim/user_operator.cpp

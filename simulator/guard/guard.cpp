@@ -93,13 +93,15 @@ bool HasBeenSilent(const Core& core) {
   return silence.ticks == kSilentSeconds * kTicksPerSecond;
 }
 
-void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+void OnSignal(int signal, siginfo_t* info, void* context) {
   // A thread's first use of a thread_local variable allocates memory. That is not safe if the tick has interrupted
   // another library.
   if (signal == SIGVTALRM && pthread_getspecific(kPrepared) == nullptr) return;
   Core* const core = Core::Running();
   if (signal == SIGVTALRM && (core == nullptr || !HasBeenSilent(*core))) return;
   if (core == nullptr) {
+    if ((outerHandlers[signal].sa_flags & SA_SIGINFO) != 0)
+      return outerHandlers[signal].sa_sigaction(signal, info, context);
     sigaction(signal, &outerHandlers[signal], nullptr);
     raise(signal);
     return;

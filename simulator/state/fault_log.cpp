@@ -18,16 +18,6 @@ bool IsSamePair(FaultKind kind, const Line& early, const Line& late, const Line&
          (kind == FaultKind::kCoreRace && same(early, otherLate) && same(late, otherEarly));
 }
 
-bool Matches(const IgnoreRule& rule, const Fault& fault) {
-  if (rule.kind != fault.kind || rule.file.empty()) return rule.kind == fault.kind;
-  const auto normal = [](const std::string& file) {
-    return std::filesystem::path("/" + file).lexically_normal().string();
-  };
-  const std::string whole = normal(fault.file);
-  const std::string last = normal(rule.file);
-  return rule.line == fault.line && whole.size() >= last.size() && whole.substr(whole.size() - last.size()) == last;
-}
-
 // Returns the first fault, with the others attached to it.
 Fault Combine(const std::vector<Fault>& faults) {
   std::string text;
@@ -53,6 +43,16 @@ FaultKind ParseKind(std::string_view name) {
 }
 
 }  // namespace
+
+bool Matches(const IgnoreRule& rule, const Fault& fault) {
+  if (rule.kind != fault.kind || rule.file.empty()) return rule.kind == fault.kind;
+  const auto normal = [](const std::string& file) {
+    return std::filesystem::path("/" + file).lexically_normal().string();
+  };
+  const std::string whole = normal(fault.file);
+  const std::string last = normal(rule.file);
+  return rule.line == fault.line && whole.size() >= last.size() && whole.substr(whole.size() - last.size()) == last;
+}
 
 IgnoreRule ParseIgnoreRule(std::string_view text) {
   const size_t first = text.find(':');

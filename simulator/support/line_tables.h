@@ -13,6 +13,6 @@ bool IsUsers(std::string_view path);
 
 // Returns the user's lines at each address. Inlined code has several, and the innermost comes first. An address has
 // none if addr2line is not installed. The answers are cached.
-std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>& addresses);
+ASCEND_SIM_API std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>& addresses);
 
 }  // namespace ascend_sim

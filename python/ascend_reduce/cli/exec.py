@@ -11,7 +11,7 @@ from pathlib import Path
 from ..settings import Settings
 from ..sim.program import Request, build_program, run_program
 from ..support.output_files import check_output
-from .options import add_build_options, defines
+from .options import add_build_options, add_ignore_option, defines
 
 EXAMPLE = """
 ascend-reduce exec add.asc -D SCENARIO_NUM=2 --profile
@@ -27,18 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trace", type=Path, metavar="FILE", help="save the launches' timeline for Perfetto")
     parser.add_argument("--soc", default=Settings.soc, help="the chip to simulate (default: %(default)s)")
     parser.add_argument("--no-check", action="store_true", help="do not look for races and uninitialised data")
+    add_ignore_option(parser)
     parser.add_argument("--no-auto-sync", action="store_true", help="assume no ordering from the vendor's compiler")
     parser.add_argument("--args", nargs=argparse.REMAINDER, default=[], help="all that follows goes to main")
 
 
 def run(args: argparse.Namespace) -> int:
-    Settings(soc=args.soc)  # This refuses an unknown chip before the build starts.
+    ignore = args.ignore or []
+    Settings(soc=args.soc, ignore=tuple(ignore))  # This refuses an unknown chip or kind before the build starts.
     check_output("--trace", args.trace, [*args.files, *map(Path, args.args)])
     request = Request(
         library=str(build_program(args.files, defines(args), args.include_dirs)),
         arguments=[str(args.files[0]), *args.args],
         soc=args.soc,
         check=not args.no_check,
+        ignore=ignore,
         auto_sync=not args.no_auto_sync,
         report="json" if args.json else "text" if args.profile else None,
         trace=None if args.trace is None else str(args.trace.absolute()),

@@ -26,13 +26,17 @@ def add_chip_options(group: Group, *, with_threads: bool, default_soc: str = Set
     group.add_argument("--ub-bytes", type=int, metavar="N", help="simulate a smaller unified buffer")
     if with_threads:
         group.add_argument("--threads", type=int, metavar="N", help="host threads; default: all")
-        group.add_argument(
-            "--ignore",
-            action="extend",
-            type=lambda text: [rule.strip() for rule in text.split(",")],
-            metavar="KIND[:FILE:LINE]",
-            help="leave out these faults, such as leak or pipe-race:add.cpp:51; may be repeated",
-        )
+        add_ignore_option(group)
+
+
+def add_ignore_option(group: Group) -> None:
+    group.add_argument(
+        "--ignore",
+        action="extend",
+        type=lambda text: [rule.strip() for rule in text.split(",")],
+        metavar="KIND[:FILE:LINE]",
+        help="leave out these faults, such as leak or pipe-race:add.cpp:51; may be repeated",
+    )
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:

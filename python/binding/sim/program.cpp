@@ -14,15 +14,17 @@ namespace ascend_reduce::binding {
 namespace {
 
 // This does not return. The program ends this process, and `finish` runs just before that.
-void RunProgram(const std::filesystem::path& library, const Settings& settings, bool autoSync,
+void RunProgram(const std::filesystem::path& library, const Settings& settings, bool autoSync, int faultDescriptor,
                 std::vector<std::string> arguments, const py::function& finish) {
   ascend_sim::Options options = settings.options;
   options.autoSync = autoSync;
   options.interrupted = nullptr;
+  options.warn = nullptr;
   static const py::handle kFinish = py::function(finish).release();
   // The GIL is released before the program is loaded, because loading already runs some of its code.
   const py::gil_scoped_release released;
-  reinterpret_cast<void (*)(const ascend_sim::Options*)>(LoadSymbol(library, "AscendSimConfigure"))(&options);
+  reinterpret_cast<void (*)(const ascend_sim::Options*, int)>(LoadSymbol(library, "AscendSimConfigure"))(
+      &options, faultDescriptor);
   const auto main = reinterpret_cast<int (*)(int, char**)>(LoadSymbol(library, "AscendSimMain"));
   std::atexit([] {
     std::fflush(nullptr);

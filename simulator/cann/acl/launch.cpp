@@ -11,7 +11,9 @@
 #include "ascend_sim/guard.h"
 #include "cann/acl/device.h"
 #include "cann/acl/heap.h"
+#include "cann/acl/protection.h"
 #include "cann/acl/status.h"
+#include "cann/acl/stream_races.h"
 #include "state/report.h"
 
 namespace ascend_sim {
@@ -44,9 +46,8 @@ void AddMemory(const HostLaunch& host, const std::vector<std::string>& names, La
   }
 }
 
-}  // namespace
-
-void RunFromHost(const HostLaunch& host) {
+// Returns the memory that the kernel has used, if it is checked.
+std::vector<UsedBytes> RunKernel(const HostLaunch& host) {
   Launch launch;
   launch.name = host.kernel;
   launch.blockDim = host.blocks;
@@ -55,21 +56,29 @@ void RunFromHost(const HostLaunch& host) {
     Guard::PrepareThread();
     host.run(host.closure);
   };
+  std::vector<UsedBytes> uses;
+  launch.used = [&](uint64_t begin, uint64_t end, Use use) { uses.push_back({{begin, end}, use}); };
   const std::vector<std::string> names = ArgumentNames(host);
   AddMemory(host, names, launch);
+  const Reachable reachable;
+  for (const Allocation& allocation : launch.memory) reachable.Add(Bytes::At(allocation.data, allocation.bytes));
+  Options options = DeviceOptions();
+  options.usersKernel = true;
   const Guard guard;
-  RunWithTimeout(DeviceOptions(), [&](const Options& options) { Run(launch, options); });
+  RunWithTimeout(options, [&](const Options& limited) { Run(launch, limited); });
   // The kernel may have written any of them.
   for (const Allocation& allocation : launch.memory) DeviceHeap().NoteWritten(allocation.data);
+  return uses;
 }
+
+}  // namespace
+
+void RunFromHost(const HostLaunch& host) { RunKernel(host); }
 
 void LaunchFromHost(const HostLaunch& host) {
   try {
-    const Task task =
-        Enqueue(host.stream, Text("the launch of ", host.kernel, " at ", host.site.file, ':', host.site.line));
-    for (const volatile void* pointer : host.pointers)
-      DeviceHeap().NoteTask(const_cast<const void*>(pointer), Use::kWrite, task);
-    return RunFromHost(host);
+    const auto task = Enqueue(host.stream, Text("the launch of ", host.kernel), {host.site});
+    return NoteUses(RunKernel(host), task);
   } catch (const Fault& fault) {
     std::fflush(nullptr);
     std::fprintf(stderr, "%s\n  launched at %s:%u\n", fault.what(), host.site.file, host.site.line);
@@ -84,7 +93,7 @@ void UseTilingKey(uint64_t key) { tilingKey = key; }
 
 // CANN's tests fill this memory themselves, so it counts as initialised.
 void* AllocateGlobal(size_t bytes) {
-  void* memory = DeviceHeap().Allocate(bytes);
+  void* memory = DeviceHeap().Allocate(bytes, true, ASCEND_SIM_CALLER);
   if (memory == nullptr) throw std::bad_alloc();
   DeviceHeap().NoteWritten(memory);
   return memory;
@@ -97,9 +106,10 @@ void FreeGlobal(void* memory) {
 }
 
 // For `ascend-reduce exec`, which must not link to this library.
-extern "C" ASCEND_SIM_API void AscendSimConfigure(const Options* options) {
+extern "C" ASCEND_SIM_API void AscendSimConfigure(const Options* options, int faultDescriptor) {
   DeviceOptions() = *options;
-  PrintsErrors() = true;
+  WatchProgram(faultDescriptor);
+  InstallProtection();
 }
 
 }  // namespace ascend_sim

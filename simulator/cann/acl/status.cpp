@@ -1,12 +1,11 @@
 #include "cann/acl/status.h"
 
 #include <cstdio>
-#include <mutex>
 #include <new>
-#include <set>
 #include <utility>
 
 #include "ascend_sim/operator.h"
+#include "cann/acl/mistakes.h"
 
 namespace ascend_sim {
 namespace {
@@ -15,7 +14,8 @@ thread_local std::string recentError;
 
 aclError Fail(aclError status, const char* call, const std::exception& error) {
   recentError = std::string(call) + ": " + error.what();
-  if (PrintsErrors()) std::fprintf(stderr, "warning: %s (error %d)\n", recentError.c_str(), status);
+  // Many programs ignore the status.
+  if (IsWatched()) std::fprintf(stderr, "warning: %s (error %d)\n", recentError.c_str(), status);
   return status;
 }
 
@@ -27,6 +27,7 @@ aclError StatusOfException(const char* call) {
   } catch (const Refusal& refusal) {
     return Fail(refusal.status, call, refusal);
   } catch (const Fault& fault) {
+    NoteFault();
     return Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, call, fault);
   } catch (const CallbackFailed& error) {
     return Fail(kTilingFailed, call, error);
@@ -35,18 +36,6 @@ aclError StatusOfException(const char* call) {
   } catch (const std::exception& error) {
     return Fail(kInvalidArgument, call, error);
   }
-}
-
-bool& PrintsErrors() {
-  static bool prints = false;
-  return prints;
-}
-
-void Warn(const std::string& text) {
-  static std::mutex mutex;
-  static std::set<std::string> printed;
-  const std::scoped_lock lock(mutex);
-  if (printed.insert(text).second) std::fprintf(stderr, "warning: %s\n", text.c_str());
 }
 
 }  // namespace ascend_sim

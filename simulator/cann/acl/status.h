@@ -41,10 +41,4 @@ T& Result(T* pointer) {
   return *pointer;
 }
 
-// Set it to have every failed call say why on the standard error, since many programs ignore the status.
-bool& PrintsErrors();
-
-// Warns about a mistake for which a device returns no error. Each text is printed only once.
-void Warn(const std::string& text);
-
 }  // namespace ascend_sim

@@ -2,6 +2,7 @@
 #include "cann/acl/streams.h"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -12,18 +13,16 @@
 
 #include "cann/acl/device.h"
 #include "cann/acl/handles.h"
+#include "cann/acl/protection.h"
 
 namespace ascend_sim {
 
 // The number of the last task of one stream that the host has waited for. It may outlive the stream.
 struct StreamProgress {
-  uint64_t awaited = 0;
+  std::atomic<uint64_t> awaited{0};
 };
 
 namespace {
-
-// For each stream, the last of its tasks that must end before some point is reached.
-using Frontier = std::map<std::shared_ptr<StreamProgress>, uint64_t>;
 
 struct Stream {
   std::shared_ptr<StreamProgress> progress = std::make_shared<StreamProgress>();
@@ -59,13 +58,21 @@ std::shared_ptr<Stream> StreamOf(aclrtStream handle) {
 
 std::shared_ptr<StreamEvent> EventOf(aclrtEvent handle) { return events.Get(handle, "the event"); }
 
-void Await(const Frontier& frontier) {
-  for (const auto& [progress, number] : frontier) progress->awaited = std::max(progress->awaited, number);
+bool IsAwaited(const StreamProgress& progress, uint64_t number) {
+  return number <= progress.awaited || number <= everyStream.awaited;
 }
 
-// Makes later work on `queue` follow the tasks of `frontier`.
+void Await(const Frontier& frontier) {
+  for (const auto& [progress, number] : frontier) progress->awaited = std::max(progress->awaited.load(), number);
+  ReleaseFinishedCopies();
+}
+
+// Makes later work on `queue` follow the tasks of `frontier`. Tasks that the host has waited for are dropped, so the
+// frontier stays small however many streams come and go.
 void Follow(Stream& queue, const Frontier& frontier) {
   for (const auto& [progress, number] : frontier) queue.end[progress] = std::max(queue.end[progress], number);
+  for (auto entry = queue.end.begin(); entry != queue.end.end();)
+    entry = IsAwaited(*entry->first, entry->second) ? queue.end.erase(entry) : std::next(entry);
 }
 
 void RequireUnblocked(const Stream& queue, aclError status = ACL_ERROR_RT_FEATURE_NOT_SUPPORT) {
@@ -99,17 +106,25 @@ aclError OnStream(const char* call, aclrtStream handle, const Work& work) {
 
 }  // namespace
 
-bool Task::MayBeRunning() const {
-  const std::scoped_lock lock(mutex);
-  return stream != nullptr && number > std::max(stream->awaited, everyStream.awaited);
+bool Task::MayBeRunning() const { return stream != nullptr && !IsAwaited(*stream, number); }
+
+bool Task::Follows(const Task& earlier) const {
+  if (!earlier.MayBeRunning() || earlier.stream == stream) return true;
+  const auto last = after.find(earlier.stream);
+  return last != after.end() && earlier.number <= last->second;
 }
 
-Task Enqueue(aclrtStream stream, std::string name) {
+std::shared_ptr<const Task> Enqueue(aclrtStream stream, std::string name, const HostSite& site) {
   const std::shared_ptr<Stream> queue = StreamOf(stream);
   const std::scoped_lock lock(mutex);
   RequireUnblocked(*queue);
   queue->end[queue->progress] = ++issued;
-  return {queue->progress, issued, std::move(name)};
+  return std::make_shared<Task>(Task{std::move(name), site, queue->progress, issued, queue->end});
+}
+
+void Await(const Task& task) {
+  const std::scoped_lock lock(mutex);
+  Await(task.after);
 }
 
 void RunInOrder(aclrtStream stream, std::function<void()> work) {
@@ -125,6 +140,7 @@ void AwaitAllStreams() {
   const std::scoped_lock lock(mutex);
   for (const auto& queue : blockedStreams) RequireUnblocked(*queue, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
   everyStream.awaited = issued;
+  ReleaseFinishedCopies();
 }
 
 }  // namespace ascend_sim
@@ -165,6 +181,13 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
   return aclrtSynchronizeStream(stream);
 }
 
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  return OnStream(__func__, stream, [&](const Stream& queue) {
+    Result(status) = queue.blocked ? ACL_STREAM_STATUS_NOT_READY : ACL_STREAM_STATUS_COMPLETE;
+    if (!queue.blocked) Await(queue.end);
+  });
+}
+
 aclError aclrtCreateEvent(aclrtEvent* event) {
   return StatusOf(__func__, [&] {
     RequireContext();
@@ -197,6 +220,15 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return Locked(__func__, [&] { Await(ReachedEvent(event)->place); });
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  return Locked(__func__, [&] {
+    const std::shared_ptr<StreamEvent> target = EventOf(event);
+    const bool reached = target->deferredOn.expired();
+    Result(status) = reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    if (reached) Await(target->place);
+  });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {

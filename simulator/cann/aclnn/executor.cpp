@@ -5,6 +5,8 @@
 #include "ascend_sim/operator.h"
 #include "cann/acl/device.h"
 #include "cann/acl/heap.h"
+#include "cann/acl/protection.h"
+#include "cann/acl/stream_races.h"
 #include "cann/aclnn/descriptions.h"
 #include "state/report.h"
 
@@ -12,16 +14,13 @@ namespace ascend_sim {
 namespace aclnn {
 namespace {
 
-void UseDeviceMemory(const std::string& name, const void* address, size_t bytes, Use use, const Task& task) {
-  if (bytes == 0) return;
+void RequireDeviceMemory(const std::string& name, const void* address, size_t bytes) {
   const std::optional<size_t> left = DeviceHeap().BytesLeft(address);
   if (!left) throw Refusal(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, name + " is not in live device memory");
   if (bytes > *left) {
     throw Refusal(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
                   Text(name, " needs ", bytes, " bytes, but its allocation has ", *left));
   }
-  DeviceHeap().NoteTask(address, use, task);
-  if (use == Use::kWrite) DeviceHeap().NoteWritten(address);
 }
 
 class Executor {
@@ -60,17 +59,32 @@ class Executor {
     }
   }
 
-  void Launch(void* workspace, const Task& task) {
+  void Launch(void* workspace, const std::shared_ptr<const Task>& task) {
     if (HasNothingToDo(call_)) return;
-    UseDeviceMemory("the workspace", workspace, WorkspaceBytes(), Use::kWrite, task);
+    const Reachable reachable;
+    std::vector<UsedBytes> uses;
+    const auto reach = [&](const std::string& name, const void* address, size_t bytes, Use use) {
+      if (bytes == 0) return;
+      RequireDeviceMemory(name, address, bytes);
+      reachable.Add(Bytes::At(address, bytes));
+      if (use == Use::kWrite) DeviceHeap().NoteWritten(address);
+      uses.push_back({Bytes::At(address, bytes), use});
+    };
+    reach("the workspace", workspace, WorkspaceBytes(), Use::kWrite);
     std::vector<std::vector<char>> copies;
     for (size_t i = 0; i < tensors_.size(); ++i) {
       const std::shared_ptr<const View>& view = given_[i].view;
       if (view == nullptr) continue;
-      const Use use = i < call_.inputs.size ? Use::kRead : Use::kWrite;
-      UseDeviceMemory(given_[i].name, view->tensor.GetAddr(), view->SpannedBytes(), use, task);
-      if (!view->IsContiguous()) tensors_[i].Place(copies.emplace_back(view->Gathered()).data());
+      reach(given_[i].name, view->tensor.GetAddr(), view->SpannedBytes(),
+            i < call_.inputs.size ? Use::kRead : Use::kWrite);
+      if (view->IsContiguous() || view->SpannedBytes() == 0) continue;
+      tensors_[i].Place(copies.emplace_back(view->Gathered()).data());
+      // Another stream may use the gaps between the elements, so only the first and the last byte count as used.
+      const auto [span, use] = uses.back();
+      uses.back().bytes.end = span.begin + 1;
+      uses.push_back({{span.end - 1, span.end}, use});
     }
+    NoteUses(uses, task);
     Options options = DeviceOptions();
     options.autoSync = false;  // The package for a device is built without auto-sync too.
     Execution execution;
@@ -138,7 +152,7 @@ aclnnStatus LaunchAclnn(const char* type, void* workspace, uint64_t workspaceSiz
     const auto prepared = executors.Take(executor, "the executor");
     if (prepared->Type() != type) throw Refusal(kInvalidArgument, "the executor is one of " + prepared->Type());
     prepared->Accept(workspaceSize);
-    RunInOrder(stream, [=] { prepared->Launch(workspace, Enqueue(stream, prepared->Type())); });
+    RunInOrder(stream, [=] { prepared->Launch(workspace, Enqueue(stream, prepared->Type(), {})); });
   });
 }
 

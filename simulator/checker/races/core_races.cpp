@@ -115,8 +115,17 @@ void CoreRaces::KeepWrites() {
   for (uint32_t core = 0; core < cores_; ++core) {
     for (const Access& access : logs_[core].accesses) {
       if (access.write && StartsAsGarbage(addresses_.Get(access.region.allocation).role)) written_.Add(access.region);
+      if (launch_->used) ReportUse(access);
     }
   }
+}
+
+void CoreRaces::ReportUse(const Access& access) const {
+  const Use use = !access.write ? Use::kRead : access.atomic == Atomic::kNone ? Use::kWrite : Use::kAtomic;
+  ForEachRange(access.region, [&](uint64_t address, uint64_t bytes) {
+    const uint64_t begin = addresses_.ToHost(access.region.allocation, address);
+    launch_->used(begin, begin + bytes, use);
+  });
 }
 
 void CoreRaces::RequireWritten(uint16_t output) const {

@@ -41,6 +41,7 @@ class CoreRaces {
   void RequireNoRace(uint32_t core, const Access& access);
   void CompareCaches(ScalarCache CoreLog::* lines);
   void KeepWrites();
+  void ReportUse(const Access& access) const;
   void RequireWritten(uint16_t output) const;
   [[noreturn, gnu::cold]] void Fail(uint32_t core, const Access& access, uint32_t otherCore, const Access& other,
                                     Range bytes, bool onlyLine) const;

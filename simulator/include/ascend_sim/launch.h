@@ -46,6 +46,9 @@ struct Allocation {
   Role role;
 };
 
+// How memory is used. Atomic writes may overlap each other, but no other use.
+enum class Use : uint8_t { kRead, kWrite, kAtomic };
+
 // Says which faults a launch leaves out of its report.
 struct IgnoreRule {
   FaultKind kind;
@@ -57,6 +60,8 @@ struct IgnoreRule {
 ASCEND_SIM_API IgnoreRule ParseIgnoreRule(std::string_view text);
 
 class Fault;
+ASCEND_SIM_API bool Matches(const IgnoreRule& rule, const Fault& fault);
+
 class Profiler;
 class Mutator;
 
@@ -96,6 +101,9 @@ struct Launch {
   // Whether to fill the unified buffer with a fixed pattern before each block. Then even an unchecked kernel that reads
   // garbage gives the same result on every run. Otherwise, the garbage is what the previous block left.
   bool repeatableGarbage = true;
+  // A checked launch calls this, if it is set, with each range of host addresses that the kernel has used, apart from
+  // those of inputs. The calls come one at a time.
+  std::function<void(uint64_t begin, uint64_t end, Use use)> used;
 };
 
 // Whether an argument with this name is the workspace of a kernel that is launched directly, with no operator around

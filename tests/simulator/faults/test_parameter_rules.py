@@ -1,6 +1,7 @@
 """Fields that overflow, inherited state, and disputed rules. parameter_rules.cpp explains the markers."""
 
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +46,9 @@ def run():
     def launch(case, *, fixed):
         kernel.launch(1, np.arange(4096, dtype=np.float32), case.index, int(fixed))
 
-    return launch
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", ar.KernelWarning)
+        yield launch
 
 
 @each("fault")
@@ -53,6 +56,14 @@ def test_the_fault_is_reported_at_its_call(run, case):
     with pytest.raises(ar.KernelFault) as caught:
         run(case, fixed=False)
     assert (caught.value.kind, caught.value.line) == (case.text, case.line), caught.value
+    run(case, fixed=True)
+
+
+@each("warning")
+def test_a_disputed_rule_gives_a_warning_and_the_expected_result(run, case):
+    with pytest.warns(ar.KernelWarning, match=case.text) as caught:
+        run(case, fixed=False)
+    assert f"{SOURCE.name}:{case.line}" in str(caught[0].message)
     run(case, fixed=True)
 
 

@@ -38,7 +38,7 @@ int main(int, char** argv) {
   if (how == "stream") aclrtDestroyStream(stream);
   if (how == "crash") *(volatile int*)nullptr = 0; else if (how == "throw") how.at(99);
   LAUNCH(1, b, how == "host" ? host : a, how == "overrun" ? 2 : 0);
-  if (how != "hasty") aclrtSynchronizeStream(stream);
+  aclrtSynchronizeStream(stream);
   aclrtMemcpy(host, 8, b, 8, ACL_MEMCPY_DEVICE_TO_HOST);
   printf("%d %d\\n", host[0], host[1]);
   if (how == "exit") exit(3);
@@ -73,11 +73,6 @@ def test_a_program_runs_and_is_profiled_however_it_ends(program, capfd):
     assert "warning: aclrtMemcpy: the destination has 4 bytes, but the count is 8" in err
     assert "ended with status 3" in err
     assert "does not wait" not in err
-
-
-def test_a_missing_wait_is_a_warning(program, capfd):
-    assert main(["exec", program, "--args", "hasty"]) == 0
-    assert f"aclrtMemcpy does not wait for the launch of Move at {program}:22" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
