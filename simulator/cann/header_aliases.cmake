@@ -64,3 +64,33 @@ add_aliases(tiling/tiling_api.h SPELLINGS tiling/@/@_tiling NAMES ${old_folders}
 
 add_aliases(ascendc/matmul.h SPELLINGS lib/@ adv_api/@
             NAMES matmul_intf matmul/matmul matmul/matmul_intf matmul/tiling matrix/matmul/matmul matrix/matmul/tiling)
+
+# ---- Operators' host code. CANN's build searches many folders, so most of its headers have several spellings.
+
+add_aliases(register/op_impl_registry.h SPELLINGS exe_graph/runtime/@ runtime/@
+            NAMES base_type compute_node_info continuous_vector kernel_context kernel_run_context range runtime_tensor
+                  storage_format storage_shape stride tensor_data tiling_data tiling_parse_context)
+add_aliases(register/op_impl_registry.h SPELLINGS runtime/@
+            NAMES extended_kernel_context infer_datatype_context infer_shape_context infer_shape_range_context
+                  runtime_attrs shape tensor tiling_context)
+add_aliases(register/op_impl_registry.h SPELLINGS register/@
+            NAMES device_op_impl_registry op_config_registry op_def_factory op_impl_kernel_registry register
+                  register_types)
+add_aliases(graph/ge_error_codes.h SPELLINGS @
+            NAMES graph/error_codes graph/compiler_def ge/ge_api_error_codes ge_common/ge_api_error_codes)
+add_aliases(platform/platform_info.h SPELLINGS platform/@ NAMES platform_info_def)
+add_aliases(tiling/platform/platform_ascendc.h SPELLINGS @platform_ascendc NAMES platform/ utils/tiling/platform/)
+add_aliases(toolchain/slog.h SPELLINGS @ base/@ toolchain/@ NAMES alog_pub dlog_pub log_types)
+add_aliases(toolchain/slog.h SPELLINGS @ NAMES slog)
+add_aliases(log/log.h SPELLINGS @ NAMES base/err_msg log/error_code op_common/log/error_code op_common/log/log)
+add_aliases(op_host/infershape_util.h SPELLINGS infershape_@_util op_host/infershape_@_util
+                                                op_common/op_host/infershape_@_util NAMES broadcast elewise reduce)
+foreach(name tiling_base_class tiling_base_util)
+  add_aliases(op_host/${name}.h SPELLINGS @ op_common/op_host/@ NAMES ${name})
+endforeach()
+foreach(name fp16 math_util platform_util shape_util)
+  add_aliases(util/${name}.h SPELLINGS op_host/util/@ op_common/op_host/util/@ NAMES ${name})
+endforeach()
+set(util_spellings SPELLINGS util/@ op_host/util/@ op_common/op_host/util/@)
+add_aliases(util/fp16.h ${util_spellings} NAMES bfloat16)
+add_aliases(util/shape_util.h ${util_spellings} NAMES const_util opbase_export)

@@ -11,15 +11,15 @@
 #include <memory>
 #include <mutex>
 
-#include "guard/source_line.h"
+#include "guard/host_call.h"
 #include "machine/core.h"
+#include "support/line_tables.h"
 #include "support/per_process.h"
 
 namespace ascend_sim {
 namespace {
 
 constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGVTALRM};
-constexpr int kTicksPerSecond = 10;
 constexpr int kSilentSeconds = 5;
 
 struct Guards {
@@ -66,13 +66,12 @@ Report Describe(int signal, const void* address) {
           {}};
 }
 
-// `frames[0]` is the interrupted machine instruction. The other entries are return addresses.
 [[noreturn]] void EndKernel(Core& core, Report report, void* const* frames, int count) {
-  std::optional<Site> site;
-  for (int i = 0; i < count && !site; ++i) site = UsersLineAt(static_cast<char*>(frames[i]) - (i > 0 ? 1 : 0));
-  if (!site) report.note = "addr2line found no line, so this is that of the last Ascend C call before it.";
-  report.instructions = {
-      {"stop", Pipe::kS, Op::kScalarOp, site.value_or(core.LastSite()), core.Block(), core.Issued() + 1}};
+  thread_local std::optional<SourceLine> line;  // The report points to its file name.
+  line = UsersLineIn(frames, count);
+  const Site site = line ? Site{line->file.c_str(), line->line} : core.LastSite();
+  if (!line) report.note = "addr2line found no line, so this is that of the last Ascend C call before it.";
+  report.instructions = {{"stop", Pipe::kS, Op::kScalarOp, site, core.Block(), core.Issued() + 1}};
   core.SetError(std::make_exception_ptr(MakeFault(core.GetLaunch(), report)));
   report = {};  // Abort runs no destructors, so the report's memory is freed here.
   core.Abort();
@@ -90,10 +89,11 @@ thread_local Silence silence;
 bool HasBeenSilent(const Core& core) {
   const bool same = silence.core == &core && silence.block == core.Block() && silence.issued == core.Issued();
   silence = {&core, core.Block(), core.Issued(), same ? silence.ticks + 1 : 0};
-  return silence.ticks == kSilentSeconds * kTicksPerSecond;
+  return silence.ticks == kSilentSeconds * Guard::kTicksPerSecond;
 }
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
+  if (HandleInHostCall(signal, info->si_addr)) return;
   // A thread's first use of a thread_local variable allocates memory. That is not safe if the tick has interrupted
   // another library.
   if (signal == SIGVTALRM && pthread_getspecific(kPrepared) == nullptr) return;

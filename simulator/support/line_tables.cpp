@@ -6,6 +6,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <string>
@@ -48,14 +49,24 @@ void LookUp(const char* base, const Query& query, Cache& cache) {
   close(descriptor);
 }
 
+// The folder include/ is beside the folder that has this library.
+const std::string& InstalledHeaders() {
+  static const std::string kFolder = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&IsUsers), &library);
+    return (std::filesystem::path(library.dli_fname) / "../../include/").lexically_normal().string();
+  }();
+  return kFolder;
+}
+
 }  // namespace
 
 bool IsUsers(std::string_view path) {
-  for (const char* part : {"/libc.", "/libstdc++", "/libascend_sim", "/usr/include/", "/ascendc/", "/ascend_sim/",
-                           "/bits/std_function.h"}) {
+  for (const char* part : {"/libc.", "/libstdc++", "/libascend_sim", "/usr/include/", "/include/ascendc/",
+                           "/ascend_sim/", "/bits/std_function.h"}) {
     if (path.find(part) != std::string_view::npos) return false;
   }
-  return !path.empty();
+  return !path.empty() && path.rfind(InstalledHeaders(), 0) != 0;
 }
 
 std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>& addresses) {
@@ -77,6 +88,15 @@ std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>
   lines.reserve(addresses.size());
   for (const char* address : addresses) lines.push_back(cache.lines[address]);
   return lines;
+}
+
+std::optional<SourceLine> UsersLineIn(void* const* frames, int count) {
+  std::vector<const char*> addresses;
+  for (int i = 0; i < count; ++i) addresses.push_back(static_cast<const char*>(frames[i]) - (i > 0 ? 1 : 0));
+  for (const std::vector<SourceLine>& lines : UsersLinesAt(addresses)) {
+    if (!lines.empty()) return lines.front();
+  }
+  return std::nullopt;
 }
 
 }  // namespace ascend_sim

@@ -1,6 +1,7 @@
 // Looks up machine addresses in the line tables of the binaries that they belong to.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,5 +15,9 @@ bool IsUsers(std::string_view path);
 // Returns the user's lines at each address. Inlined code has several, and the innermost comes first. An address has
 // none if addr2line is not installed. The answers are cached.
 ASCEND_SIM_API std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>& addresses);
+
+// Returns the innermost of the user's lines in a call stack. `frames[0]` is the interrupted machine instruction, and
+// the other entries are return addresses.
+std::optional<SourceLine> UsersLineIn(void* const* frames, int count);
 
 }  // namespace ascend_sim

@@ -1,7 +1,7 @@
 """Builds one entry of a kernel file into a library, which also describes the entry's parameters."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _SOURCE = """\
 #define __global__ __global__
 #include "ascend_sim/chevrons.h"
 #include "ascend_sim/entry.h"
-{prelude}
+ascendSimTilingStructs
 {include}
 #line 1 {place}
 ASCEND_SIM_EXPORT({entry} ascendSimTemplateArguments)
@@ -40,25 +40,32 @@ class Built:
 
 
 def build_entry(
-    path: StrPath, chosen: str | None, flags: Sequence[str], tiling_key: int, prelude: str = "", debug: bool = False
+    path: StrPath,
+    chosen: str | None,
+    flags: Sequence[str],
+    tiling_key: int,
+    structs: Mapping[str, str] = {},
+    debug: bool = False,
 ) -> Built:
-    """If `chosen` is None, this builds the entry that is named after the file, or else the file's only entry."""
+    """If `chosen` is None, this builds the entry that is named after the file, or else the file's only entry.
+
+    `structs` has the text of declarations, by name. Those that the source does not make itself are put before it.
+    """
     entry = re.sub(r"\W", "_", Path(path).stem) if chosen is None else chosen
     spelled = _ENTRY.fullmatch(entry)
     if spelled is None:
         raise ValueError(f"entry must name a function, as 'add' or 'add<half, 2>' do; got {entry!r}")
     place = string_literal(f"entry={entry}")
-    text = preprocess(
-        _SOURCE.format(prelude=prelude, include=include_line(path), place=place, entry=entry.removeprefix("::")), flags
-    )
+    text = preprocess(_SOURCE.format(include=include_line(path), place=place, entry=entry.removeprefix("::")), flags)
     declared = {declaration.name: declaration for declaration in _declarations(text)}
     found = declared.get(spelled["name"])
     if found is None and chosen is None and len(declared) == 1:
-        return build_entry(path, next(iter(declared)), flags, tiling_key, prelude, debug)
+        return build_entry(path, next(iter(declared)), flags, tiling_key, structs, debug)
     if found is None and declared:
         raise CompileError(
             f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
         )
+    text = declare_structs(text, structs)
     by_key = found is not None and found.is_template and not spelled["arguments"]
     arguments = _template_arguments(text, tiling_key) if by_key else ""
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
@@ -71,6 +78,11 @@ def build_entry(
         raise CompileError(
             f'{error}\nnote: {entry} is a template: name its arguments, as in entry="{entry}<half>"'
         ) from None
+
+
+def declare_structs(text: str, structs: Mapping[str, str]) -> str:
+    own = set(re.findall(r"\b(?:struct|class) +(?:alignas\(\w+\) *)?(\w+)\s*\{", text)) if structs else set()
+    return text.replace("ascendSimTilingStructs", " ".join(structs[name] for name in structs if name not in own))
 
 
 def _declarations(text: str) -> Iterator[_Declaration]:

@@ -14,7 +14,9 @@ _NOTES = {
 
 
 class CompileError(ValueError):
-    """The source does not build. The text is the compiler's message."""
+    """The source does not build. The text has the start of the compiler's message, and `output` all of it."""
+
+    output = ""
 
 
 def explain(message: str, own_headers: Path) -> str:

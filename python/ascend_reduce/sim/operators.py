@@ -1,128 +1,175 @@
 """Builds and runs a user's whole operator, with its registration, inference, tiling and kernel."""
 
-import itertools
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
+import dataclasses
+import math
+import numbers
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .. import _core, settings
-from .compiler import StrPath, build_library, include_line, preprocess, search_flags
-from .entries import build_entry
+from .compiler import StrPath, search_flags
+from .headers import Headers
+from .host_build import HostBuild
 from .macros import define_flags
-from .static_shape import STATIC_SHAPE_FLAG
-
-Array = NDArray[Any]
-
-_HOST_SOURCES = ("op_host/**/*.cpp", "op_proto/**/*.cpp", "op_graph/*_infer.cpp")
+from .operator_call import Call, Registration, members
+from .operator_kernel import KernelBuilder
+from .project import Project
 
 
-def _writable(array: Any) -> Array:
-    if not (isinstance(array, np.ndarray) and array.flags.carray and array.dtype.isnative):
-        raise ValueError("out must be writable, C-contiguous arrays in the host's byte order")
-    return array
+@dataclasses.dataclass(frozen=True)
+class OperatorPlan:
+    """What an operator's tiling has decided. All of it is zero if every output is empty, since nothing is launched."""
+
+    tiling_key: int = 0
+    block_dim: int = 0
+    workspace_bytes: int = 0  # with the 16 MiB that the system takes
+    tiling_data: bytes = dataclasses.field(default=b"", repr=False)
 
 
-def _tensor(declared: dict[str, Any], value: Any, convert: Callable[[Any], Array]) -> Array | list[Array] | None:
-    if declared["presence"] == "dynamic":
-        if not isinstance(value, list | tuple):
-            raise TypeError(f"{declared['name']} is dynamic, so it takes a list of arrays; got {type(value).__name__}")
-        return list(map(convert, value))
-    if value is None and declared["presence"] != "optional":
-        raise TypeError(f"{declared['name']} is None, but is not optional")
-    return None if value is None else convert(value)
+@dataclasses.dataclass(frozen=True)
+class _Options:
+    auto_sync: bool
+    static_shape: bool
+    debug: bool
+    in_place: list[str]
+    optional_outputs: list[str]
+    formats: dict[str, str]
 
 
 class Operator:
     """What `load_op` returns. `definition` is its registration, in the form of ``ar.op_def``."""
 
-    def __init__(self, loaded: _core.UserOperator, kernel_dir: Path, flags: list[str], auto_sync: bool) -> None:
-        self.definition = loaded.definition()
-        self._loaded = loaded
-        self._kernel_file = self._find_kernel(kernel_dir)
-        self._flags = flags
-        self._auto_sync = auto_sync
-        self._kernels: dict[tuple[object, ...], Path] = {}
+    def __init__(
+        self, project: Project, headers: Headers, name: str | None, jobs: int | None, options: _Options
+    ) -> None:
+        self._project = project
+        self._headers = headers
+        self._options = options
+        self._library, self._name = HostBuild(project, headers, options.debug, jobs).run(name)
+        self._chips: dict[str, tuple[Registration, KernelBuilder]] = {}
+        registration, _ = self._for_this_chip()
+        self.definition = registration.definition
+        sides = {"in_place": registration.inputs, "optional_outputs": registration.outputs}
+        for option, tensors in (sides | {"formats": registration.tensors}).items():
+            names = [tensor.name for tensor in tensors]
+            if unknown := [each for each in getattr(options, option) if each not in names]:
+                raise ValueError(f"{option} has {unknown[0]!r}, but must name one of {', '.join(names)}")
 
     def __repr__(self) -> str:
         names = (each["name"] for each in self.definition["inputs"] + self.definition["attributes"])
         return f"{self.definition['name']}({', '.join(names)})"
 
-    def __call__(self, *inputs: Any, out: Any = None, **attributes: Any) -> Any:
+    def __call__(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> Any:
         """Runs the inference, the tiling and the kernel, and returns the output, or a tuple if there are several.
 
-        An optional tensor may be None, or left out at the end; a dynamic one is a list of arrays. The kernel is built
-        when a call first needs it for its types and tiling key. With `out` the inference is skipped, as in an aclnn
-        call. A dynamic output needs it.
+        A tensor is a NumPy array or a PyTorch tensor. An optional one may be None, or left out at the end; a dynamic
+        one is a list. The kernel is built when a call first needs it for its types and tiling key. With `out` the
+        inference is skipped, as in an aclnn call. A dynamic output needs it.
         """
-        arrays = self._tensors("inputs", inputs, np.asanyarray)
-        declared = self.definition["outputs"]
-        if out is None and any(tensor["presence"] == "dynamic" for tensor in declared):
-            raise TypeError(f"{self.definition['name']} has a dynamic output, so it needs out")
-        if isinstance(out, np.ndarray) or (out is not None and [each["presence"] for each in declared] == ["dynamic"]):
-            out = [out]
-        given = None if out is None else self._tensors("outputs", out, _writable)
-        outputs = self._loaded.call(settings.current().core, self._auto_sync, arrays, attributes, given, self._kernel)
+        registration, kernels = self._for_this_chip()
+        call = Call(registration, inputs, out, attributes)
+        layouts, roles = call.output_layouts(), self._roles(registration)
+        if (tiling := _tile(call, layouts)) is None:
+            outputs = call.run(layouts, roles, None)
+        else:
+            library = kernels.library(registration.core.position(call.input_layouts(), attributes, layouts), tiling.key)
+            fixed = settings.current().core, self._options.auto_sync, library, tiling
+
+            def launch(inputs: list[Any], outputs: list[Any], shape_words: int) -> list[int]:
+                return registration.core.launch(*fixed, inputs, attributes, outputs, roles, shape_words)
+
+            outputs = call.run(layouts, roles, launch)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def _tensors(self, side: str, values: Sequence[Any], convert: Callable[[Any], Array]) -> list[Any]:
-        declared = self.definition[side]
-        if len(values) > len(declared) or any(tensor["presence"] != "optional" for tensor in declared[len(values) :]):
-            names = ", ".join(tensor["name"] for tensor in declared)
-            raise TypeError(f"{self.definition['name']} takes the {side} {names}; got {len(values)}")
-        return [_tensor(tensor, value, convert) for tensor, value in itertools.zip_longest(declared, values)]
+    def plan(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> OperatorPlan:
+        """Takes the arguments of a call, and runs its inference and its tiling. It builds and runs no kernel."""
+        call = Call(self._for_this_chip()[0], inputs, out, attributes)
+        tiling = _tile(call, call.output_layouts())
+        if tiling is None:
+            return OperatorPlan()
+        return OperatorPlan(tiling.key, tiling.block_dim, tiling.workspace_bytes, tiling.data)
 
-    def _find_kernel(self, folder: Path) -> Path:
-        """CANN names the file after the entry, unless the project's CMake says otherwise."""
-        entry = self._loaded.entry()
-        stems = {entry, *(config.get("opFile.value") for config in self.definition["configs"].values())}
-        pattern = re.compile(rb"\bvoid\s+%b\s*\(" % re.escape(entry.encode()))
-        files = sorted(folder.rglob("*.cpp"), key=lambda file: (file.stem != entry, len(file.parts), file))
-        for file in files:
-            if file.stem in stems or (file.name[0] != "." and pattern.search(file.read_bytes())):
-                return file
-        raise FileNotFoundError(f"no .cpp file in {folder} has {entry}, the kernel of {self.definition['name']}")
+    def _for_this_chip(self) -> tuple[Registration, KernelBuilder]:
+        """An operator may register other types, or another kernel, for each family of chips."""
+        current, options = settings.current(), self._options
+        if current.soc not in self._chips:
+            registration = Registration(_core.UserOperator(self._library, self._name, current.core, options.formats))
+            kernels = KernelBuilder(self._project, self._headers, registration, options.static_shape, options.debug)
+            self._chips[current.soc] = registration, kernels
+        return self._chips[current.soc]
 
-    def _kernel(self, types: tuple[str, ...], tiling_key: int) -> Path:
-        if (types, tiling_key) not in self._kernels:
-            tensors = zip(self.definition["inputs"] + self.definition["outputs"], types, strict=True)
-            macros = {f"DTYPE_{tensor['name'].upper()}": name for tensor, name in tensors}
-            flags = self._flags + define_flags(macros)
-            built = build_entry(
-                self._kernel_file, self._loaded.entry(), flags, tiling_key, self._loaded.tiling_source()
-            )
-            self._kernels[types, tiling_key] = built.library
-        return self._kernels[types, tiling_key]
+    def _roles(self, registration: Registration) -> list[str]:
+        written = {*self._options.in_place, *(tensor.name for tensor in registration.outputs)}
+        roles = ["in place" if tensor.name in written else "input" for tensor in registration.inputs]
+        for tensor in registration.outputs:
+            if tensor.initial_values or registration.input_index(tensor.name) is not None:
+                roles.append("in place")
+            elif (
+                tensor.presence == "optional" or tensor.computed_shape or tensor.name in self._options.optional_outputs
+            ):
+                roles.append("optional output")
+            else:
+                roles.append("output")
+        return roles
+
+
+def _tile(call: Call, layouts: list[Any]) -> _core.Tiling | None:
+    """CANN neither tiles nor launches a call whose outputs are all empty, unless the operator asks for it."""
+    registration = call.registration
+    sizes = [math.prod(shape) for layout in layouts for shape, _ in members(layout)]
+    if registration.outputs and not any(sizes) and not registration.details["launches_when_empty"]:
+        return None
+    return registration.core.tile(settings.current().core, call.input_layouts(), call.attributes, layouts)
+
+
+def _names(option: str, names: Iterable[str]) -> list[str]:
+    if isinstance(names, str):
+        raise TypeError(f"{option} is a list of names, not one: write [{names!r}]")
+    return list(names)
+
+
+def project_headers(project: Project, defines: Mapping[str, object] | None, include_dirs: Iterable[StrPath]) -> Headers:
+    own = [f"-I{project.folder / folder}" for folder in ("op_kernel", "op_host", "")]
+    *given, simulators = search_flags(defines, include_dirs)
+    return Headers(project, [*define_flags(project.text_macros), *given, *own, simulators])
 
 
 def load_op(
     path: StrPath,
     name: str | None = None,
     *,
-    defines: Mapping[str, object] | None = None,
+    sources: Iterable[StrPath] = (),
+    exclude: Iterable[StrPath] = (),
     include_dirs: Iterable[StrPath] = (),
+    defines: Mapping[str, object] | None = None,
     auto_sync: bool = True,
     static_shape: bool = False,
+    in_place: Iterable[str] = (),
+    optional_outputs: Iterable[str] = (),
+    formats: Mapping[str, str] | None = None,
+    debug: bool = False,
+    jobs: int | None = None,
 ) -> Operator:
     """Builds the operator in a folder that has ``op_host/`` and ``op_kernel/``.
 
+    Headers and host code that it uses from elsewhere in its project are found, and files for other chips are skipped.
+
     Args:
         name: The operator's registered type; needed only if the folder has several.
-        defines, include_dirs, auto_sync, static_shape: As for `build`.
+        sources: More files or folders of host code. A relative path may start at the operator's folder.
+        exclude: Files, folders or glob patterns that are not to be built.
+        in_place: The inputs that the kernel may write, apart from those that are also declared as outputs.
+        optional_outputs: The outputs that may stay unwritten, apart from those that are declared OPTIONAL.
+        formats: The formats of some tensors, such as ``{"x": "NCHW"}``. The default is ND where that is registered.
+        jobs: The most compilers that run at once; by default one for each processor.
+        include_dirs, defines, auto_sync, static_shape, debug: As for `build`.
+
+    Raises:
+        CompileError: With the compiler's message.
     """
-    root = Path(path).absolute()
-    sources = sorted(file for pattern in _HOST_SOURCES for file in root.glob(pattern))
-    sources = [file for file in sources if "op_api" not in file.relative_to(root).parts and file.name[0] != "."]
-    if not sources or not (root / "op_kernel").is_dir():
-        raise FileNotFoundError(f"{root} must have the folders op_host, with its .cpp files, and op_kernel")
-    flags = search_flags(defines, include_dirs) + [f"-I{root / folder}" for folder in ("op_kernel", "op_host", "")]
-    units = [preprocess('#include "ascend_sim/user_operator.h"\n' + include_line(file), flags) for file in sources]
-    library = build_library([], host_units=units)
-    types = _core.operators_in(library)
-    if name not in types and (name is not None or len(types) != 1):
-        raise ValueError(f"name must be one of the operators that OP_ADD registers in {root}: {types}; got {name!r}")
-    flags += [STATIC_SHAPE_FLAG] if static_shape else []
-    return Operator(_core.UserOperator(library, types.index(name or types[0])), root / "op_kernel", flags, auto_sync)
+    if jobs is not None and (not isinstance(jobs, numbers.Integral) or isinstance(jobs, bool) or jobs < 1):
+        raise ValueError(f"jobs is {jobs!r}, but must be at least 1, or None")
+    written, optional = _names("in_place", in_place), _names("optional_outputs", optional_outputs)
+    options = _Options(bool(auto_sync), bool(static_shape), bool(debug), written, optional, dict(formats or {}))
+    project = Project(path, sources, exclude)
+    return Operator(project, project_headers(project, defines, include_dirs), name, jobs, options)

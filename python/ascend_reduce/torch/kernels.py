@@ -8,8 +8,9 @@ from torch import Tensor
 from .. import _core
 from ..npu import library
 from ..settings import current
+from ..torch_arrays import TO_TORCH, to_array, to_numpy, to_tensor
 from .rules import Rules
-from .types import TO_TORCH, Result, to_array, to_numpy, to_tensor
+from .types import Result
 
 _ROW_MAJOR_FORMATS = (0, 1, library.FORMAT_ND, 30)  # These are NCHW, NHWC, ND and NCDHW. The others are tiled.
 

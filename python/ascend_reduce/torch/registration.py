@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.fx import Proxy
 
 from .. import _core
+from ..torch_arrays import to_numpy
 from . import batching, derivatives, kernels
 from .rules import Rules
-from .types import to_numpy
 
 # The type in an operator's schema, for each kind of parameter. PyTorch would read None as False for a "bool". For a
 # "bool?" it passes None on, and the kernels then refuse it.

@@ -8,7 +8,8 @@ from torch import Tensor
 
 from .. import _core
 from ..operators.descriptor import Descriptor
-from .types import known_sizes, shape_and_dtype, to_numpy
+from ..torch_arrays import to_numpy
+from .types import known_sizes, shape_and_dtype
 
 
 class Rules:

@@ -9,28 +9,51 @@ namespace {
 
 using ascend_sim::Attribute;
 
+template <class Convert>
+auto ToVector(const char* name, py::handle value, Convert convert) {
+  if (!IsSequence(value)) throw py::type_error(std::string(name) + " is " + Repr(value) + ", but must be a list");
+  std::vector<decltype(convert(name, value))> list;
+  for (const py::handle entry : value) list.push_back(convert(name, entry));
+  return list;
+}
+
+std::vector<int64_t> ToIntegers(const char* name, py::handle value) { return ToVector(name, value, ToInteger); }
+
+float ToFloat(const char* name, py::handle value) {
+  if (PyNumber_Check(value.ptr()) == 0) {
+    throw py::type_error(std::string(name) + " is " + Repr(value) + ", but must be a number");
+  }
+  return py::float_(py::reinterpret_borrow<py::object>(value)).cast<float>();
+}
+
 Attribute ToAttribute(const ops::OpAttrDef::Fields& declared, py::handle value) {
   const char* name = declared.name.c_str();
-  const auto refuse = [&](const char* kind) {
-    return py::type_error(declared.name + " is " + Repr(value) + ", but must be " + kind);
-  };
   switch (declared.value.kind) {
     case Attribute::kBool:
       return Attribute(ToFlag(name, value));
     case Attribute::kInt:
       return Attribute(ToInteger(name, value));
     case Attribute::kFloat:
-      if (PyNumber_Check(value.ptr()) == 0) throw refuse("a number");
-      return Attribute(py::float_(py::reinterpret_borrow<py::object>(value)).cast<float>());
+      return Attribute(ToFloat(name, value));
     case Attribute::kString:
-      if (!py::isinstance<py::str>(value)) throw refuse("a string");
-      return Attribute(value.cast<std::string>().c_str());
+      if (py::isinstance<py::str>(value)) return Attribute(value.cast<std::string>().c_str());
+      throw py::type_error(declared.name + " is " + Repr(value) + ", but must be a string");
+    case Attribute::kListInt:
+      return Attribute(ToIntegers(name, value));
+    case Attribute::kListFloat:
+      return Attribute(ToVector(name, value, ToFloat));
+    case Attribute::kListBool:
+      return Attribute(ToVector(name, value, ToFlag));
     default:
-      if (!IsSequence(value)) throw refuse("a list of integers");
-      std::vector<int64_t> list;
-      for (const py::handle entry : value) list.push_back(ToInteger(name, entry));
-      return Attribute(std::move(list));
+      return Attribute(ToVector(name, value, ToIntegers));
   }
+}
+
+template <class T>
+py::list ListOf(const gert::ContinuousVector& values) {
+  py::list list;
+  for (size_t i = 0; i < values.GetSize(); ++i) list.append(static_cast<const T*>(values.GetData())[i]);
+  return list;
 }
 
 std::vector<Attribute> ToAttributes(const ops::OpDef::Fields& definition, const py::dict& given) {
@@ -69,8 +92,16 @@ py::object ToObject(const Attribute& attribute) {
       return py::float_(attribute.real);
     case Attribute::kString:
       return py::str(attribute.text);
+    case Attribute::kListInt:
+      return ListOf<int64_t>(attribute.list);
+    case Attribute::kListFloat:
+      return ListOf<float>(attribute.list);
+    case Attribute::kListBool:
+      return ListOf<bool>(attribute.list);
     default:
-      return ToList(attribute.list.GetData(), attribute.list.GetSize());
+      py::list lists;
+      for (size_t i = 0; i < attribute.lists.GetSize(); ++i) lists.append(ListOf<int64_t>(*attribute.lists.Get(i)));
+      return std::move(lists);
   }
 }
 

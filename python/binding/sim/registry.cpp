@@ -16,7 +16,8 @@ py::dict Parameter(const std::string& name, const std::vector<ge::DataType>& typ
 
 template <class Declared>
 py::dict Attribute(const Declared& declared) {
-  static const char* const kKinds[] = {"bool", "int", "float", "string", "list of int"};
+  static const char* const kKinds[] = {"bool",        "int",           "float",        "string",
+                                       "list of int", "list of float", "list of bool", "list of list of int"};
   return py::dict("name"_a = declared.name, "type"_a = kKinds[declared.value.kind], "required"_a = declared.required,
                   "default"_a = declared.required ? py::none() : ToObject(declared.value));
 }

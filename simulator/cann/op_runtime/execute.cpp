@@ -3,6 +3,7 @@
 #include <list>
 #include <memory>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "ascend_sim/operator.h"
@@ -48,7 +49,8 @@ class Workspace {
   };
 
   size_t bytes_;
-  void* data_ = nullptr;
+  Block empty_;  // CANN's pointer is past the system's part even if the tiling asks for nothing, so it is never null.
+  void* data_ = &empty_;
   std::unique_ptr<Block[]> owned_;
 };
 
@@ -104,6 +106,21 @@ class Arguments {
   uint8_t* pointers_[kMaxArguments];
 };
 
+// Tensors that overlap become one allocation, so that the checker sees that they are the same memory.
+void MergeOverlaps(std::vector<Allocation>& memory) {
+  std::vector<Allocation> pieces = std::exchange(memory, {});
+  std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.data < b.data; });
+  for (const Allocation& piece : pieces) {
+    const size_t offset = memory.empty() ? 0 : static_cast<char*>(piece.data) - static_cast<char*>(memory.back().data);
+    if (memory.empty() || offset >= memory.back().bytes) {
+      memory.push_back(piece);
+    } else if (piece.bytes != 0) {
+      memory.back().bytes = std::max(memory.back().bytes, offset + piece.bytes);
+      if (piece.role != memory.back().role) memory.back().role = Role::kGeneral;
+    }
+  }
+}
+
 }  // namespace
 
 void Operator::Execute(const OperatorCall& call, const Tiling& tiling, const Options& options,
@@ -113,7 +130,7 @@ void Operator::Execute(const OperatorCall& call, const Tiling& tiling, const Opt
   if (kernel == nullptr) {
     throw std::invalid_argument("no kernel named " + entry_ + " was built for these types of " + definition_.type);
   }
-  const size_t count = parameters_.size() + 2;
+  const size_t count = parameters_.size() + (execution.computedShapes.size == 0 ? 2 : 3);
   if (kernel->argumentCount != count || count > kMaxArguments) {
     throw std::invalid_argument(entry_ + " must take " + std::to_string(count) + " arguments, of at most " +
                                 std::to_string(kMaxArguments) + ": inputs, outputs, workspace and tiling");
@@ -122,7 +139,12 @@ void Operator::Execute(const OperatorCall& call, const Tiling& tiling, const Opt
   Launch launch;
   Arguments arguments(launch.memory, count);
   for (size_t i = 0; i < parameters_.size(); ++i) {
-    arguments.Add(parameters_[i], call.Of(i), i < call.inputs.Declarations() ? Role::kInput : Role::kOutput);
+    const Role usual = i < call.inputs.Declarations() ? Role::kInput : Role::kOutput;
+    arguments.Add(parameters_[i], call.Of(i), execution.roles.size == 0 ? usual : execution.roles[i]);
+  }
+  if (execution.roles.size != 0) MergeOverlaps(launch.memory);
+  if (const Span<uint64_t> shapes = execution.computedShapes; shapes.size != 0) {
+    arguments.Add({"the outputs' shapes", shapes.data, shapes.size * sizeof(uint64_t), Role::kOptionalOutput});
   }
   const Workspace workspace(tiling.workspaceBytes, execution.workspace);
   arguments.Add(workspace.Memory());
@@ -131,6 +153,8 @@ void Operator::Execute(const OperatorCall& call, const Tiling& tiling, const Opt
   launch.name = (kernel == combination.kernel ? combination.name : entry_).c_str();
   launch.blockDim = tiling.blockDim;
   launch.tilingKey = tiling.key;
+  launch.batchMode = tiling.scheduleMode == 1;
+  launch.isOperator = true;
   launch.workspace = workspace.Memory().data;
   launch.small = arguments.TensorBytes() < kSmallBytes;
   launch.repeatableGarbage = execution.repeatableGarbage;

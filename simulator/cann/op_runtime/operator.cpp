@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <memory>
+
+#include "graph/utils/type_utils.h"
 
 namespace ascend_sim {
 namespace {
-
-// CANN's platform query reports the unified buffer as this many bytes smaller than it is.
-constexpr uint32_t kUnreportedUbBytes = 256;
 
 // Returns CANN's default name for an operator's kernel. For example, TopKCustom gives top_k_custom.
 std::string SnakeCase(const std::string& type) {
@@ -24,6 +24,7 @@ std::string SnakeCase(const std::string& type) {
 
 std::string EntryName(const ops::OpDef::Fields& definition) {
   for (const auto& [soc, config] : definition.core.Spec().configs) {
+    if (!definition.core.Spec().family.empty() && soc != definition.core.Spec().family) continue;
     const auto named = config.Spec().find("opInterface.value");
     if (named != config.Spec().end()) return named->second;
   }
@@ -51,15 +52,10 @@ std::string Name(ge::DataType type) {
   for (const TypeInfo& info : kTypeInfo) {
     if (info.cannCode == type) return info.numpyName;
   }
-#define ASCEND_SIM_ROW(name, cann, code, bytes) \
-  if (type == code) return #name;
-  ASCEND_SIM_HOST_ONLY_TYPES(ASCEND_SIM_ROW)
-#undef ASCEND_SIM_ROW
-  return "type " + std::to_string(type);
-}
-
-fe::PlatFormInfos PlatformOf(const Chip& chip) {
-  return {chip.cores, std::min(chip.ubBytes, kUbBytes - kUnreportedUbBytes), chip.l2Bytes};
+  std::string name = ge::TypeUtils::DataTypeToSerialString(type);
+  if (name.rfind("DT_", 0) != 0) return "type " + std::to_string(type);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  return name.substr(3);
 }
 
 bool HasNothingToDo(const OperatorCall& call) {
@@ -148,8 +144,14 @@ Tiling Operator::Tile(const OperatorCall& call, const Chip& chip) const {
   Match(call);
   Tiling tiling;
   fe::PlatFormInfos platform = PlatformOf(chip);
-  Invoke(definition_.core.Spec().tiling, gert::TilingContext(definition_.type.c_str(), call, &platform, &tiling),
-         "tiling function");
+  const ops::OpAICoreDef::Fields& core = definition_.core.Spec();
+  const char* type = definition_.type.c_str();
+  const bool parses = core.parse.parse != nullptr;
+  const std::unique_ptr<void, void (*)(void*)> compileInfo(parses ? core.parse.create() : nullptr, core.parse.destroy);
+  if (parses)
+    Invoke(core.parse.parse, gert::TilingParseContext(type, call, &platform, compileInfo.get()), "TilingParse");
+  tiling.data.Reserve(core.tilingCapacity);
+  Invoke(core.tiling, gert::TilingContext(type, call, &platform, &tiling, compileInfo.get()), "tiling function");
   if (tiling.blockDim == 0) throw CallbackFailed("the tiling function of " + definition_.type + " set no block dim");
   if (tiling.data.GetDataSize() > tiling.data.GetCapacity()) {
     throw CallbackFailed("the tiling data of " + definition_.type + " exceeds its capacity");

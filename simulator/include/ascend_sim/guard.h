@@ -10,6 +10,8 @@ namespace ascend_sim {
 // timer ITIMER_VIRTUAL.
 class ASCEND_SIM_API Guard {
  public:
+  static constexpr int kTicksPerSecond = 10;
+
   Guard();
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -32,6 +33,14 @@ ASCEND_SIM_API std::string Name(ge::DataType type);
 // Returns the description of a chip that a tiling function gets.
 ASCEND_SIM_API fe::PlatFormInfos PlatformOf(const Chip& chip);
 
+struct Callbacks;
+
+// Completes a user's definition for a family of chips, such as "ascend910b". It adds the callbacks that were registered
+// elsewhere, applies the family's config, and lists every combination of types and formats. `formats` names the
+// formats of some tensors, such as "NCHW" for "x". Throws std::invalid_argument.
+ASCEND_SIM_API ops::OpDef Complete(ops::OpDef definition, const Callbacks& callbacks, const std::string& family,
+                                   const std::map<std::string, std::string>& formats);
+
 // CANN neither tiles nor launches a call whose outputs are all empty.
 ASCEND_SIM_API bool HasNothingToDo(const OperatorCall& call);
 
@@ -41,6 +50,11 @@ struct Execution {
   void* workspace = nullptr;
   bool repeatableGarbage = true;       // see Launch
   const KernelCopy* kernel = nullptr;  // to run instead of the registered one
+  // A role for each declared input, and then for each output. If they are given, the tensors may overlap. Otherwise the
+  // inputs are kInput and the outputs kOutput.
+  Span<const Role> roles = {};
+  // If an output's shape depends on the values, the kernel writes it here, through one more argument after the outputs.
+  Span<uint64_t> computedShapes = {};
 };
 
 // Any number of threads may use one at once. Each step throws std::invalid_argument for a call that does not have the
@@ -56,6 +70,8 @@ class ASCEND_SIM_API Operator {
   // Returns the first registered combination of types that fits the call. It has a type for each declared input, and
   // then for each output. A tensor that is absent, or has no type yet, fits any type. Throws UnsupportedTypes.
   const std::vector<ge::DataType>& Types(const OperatorCall& call) const { return Match(call).types; }
+  // Returns the position of that combination in the definition's lists.
+  size_t Position(const OperatorCall& call) const { return &Match(call) - combinations_.data(); }
 
   // Sets the outputs' types and shapes. Throws CallbackFailed.
   void Infer(const OperatorCall& call) const;

@@ -1,12 +1,42 @@
-// The numbers of graph/types.h, under the names that kernels and hosts share in a template tiling key.
+// CANN's numbers for element types and formats, under the names that kernels and hosts share in a template tiling key.
 #pragma once
 
 #include "ascend_sim/element_types.h"
+
+// clang-format off
+// A definition may also name these types, but no array has them.
+// X(CANN's name after "DT_", CANN's code, size). The size is in bytes, or 1000 plus the bits, or -1 if there is none.
+#define ASCEND_SIM_TYPES_WITHOUT_ARRAYS(X) \
+  X(STRING, 13, -1) X(DUAL_SUB_INT8, 14, 1) X(DUAL_SUB_UINT8, 15, 1) X(COMPLEX64, 16, 8) X(COMPLEX128, 17, 16) \
+  X(QINT8, 18, 1) X(QINT16, 19, 2) X(QINT32, 20, 4) X(QUINT8, 21, 1) X(QUINT16, 22, 2) X(RESOURCE, 23, 8) \
+  X(STRING_REF, 24, -1) X(DUAL, 25, 5) X(VARIANT, 26, 8) X(UNDEFINED, 28, -1) X(INT4, 29, 1004) X(UINT1, 30, 1001) \
+  X(INT2, 31, 1002) X(UINT2, 32, 1002) X(COMPLEX32, 33, 4) X(HIFLOAT8, 34, 1) X(FLOAT8_E5M2, 35, 1) \
+  X(FLOAT8_E4M3FN, 36, 1) X(FLOAT8_E8M0, 37, 1) X(FLOAT6_E3M2, 38, 1006) X(FLOAT6_E2M3, 39, 1006) \
+  X(FLOAT4_E2M1, 40, 1004) X(FLOAT4_E1M2, 41, 1004) X(HIFLOAT4, 42, 1004) X(MAX, 43, -1)
+
+// X(CANN's name after "FORMAT_"), in the order of their codes
+#define ASCEND_SIM_FORMATS(X) \
+  X(NCHW) X(NHWC) X(ND) X(NC1HWC0) X(FRACTAL_Z) X(NC1C0HWPAD) X(NHWC1C0) X(FSR_NCHW) X(FRACTAL_DECONV) X(C1HWNC0) \
+  X(FRACTAL_DECONV_TRANSPOSE) X(FRACTAL_DECONV_SP_STRIDE_TRANS) X(NC1HWC0_C04) X(FRACTAL_Z_C04) X(CHWN) \
+  X(FRACTAL_DECONV_SP_STRIDE8_TRANS) X(HWCN) X(NC1KHKWHWC0) X(BN_WEIGHT) X(FILTER_HWCK) X(HASHTABLE_LOOKUP_LOOKUPS) \
+  X(HASHTABLE_LOOKUP_KEYS) X(HASHTABLE_LOOKUP_VALUE) X(HASHTABLE_LOOKUP_OUTPUT) X(HASHTABLE_LOOKUP_HITS) X(C1HWNCoC0) \
+  X(MD) X(NDHWC) X(FRACTAL_ZZ) X(FRACTAL_NZ) X(NCDHW) X(DHWCN) X(NDC1HWC0) X(FRACTAL_Z_3D) X(CN) X(NC) X(DHWNC) \
+  X(FRACTAL_Z_3D_TRANSPOSE) X(FRACTAL_ZN_LSTM) X(FRACTAL_Z_G) X(RESERVED) X(ALL) X(NULL) X(ND_RNN_BIAS) \
+  X(FRACTAL_ZN_RNN) X(NYUV) X(NYUV_A) X(NCL) X(FRACTAL_Z_WINO) X(C1HWC0) X(FRACTAL_NZ_C0_16) X(FRACTAL_NZ_C0_32) \
+  X(FRACTAL_NZ_C0_2) X(FRACTAL_NZ_C0_4) X(FRACTAL_NZ_C0_8) X(END)
 
 enum C_DataType {
 #define ASCEND_SIM_ROW(enumerator, numpy, ascendC, cann, code, ...) C_DT_##cann = code,
   ASCEND_SIM_ELEMENT_TYPES(ASCEND_SIM_ROW)
 #undef ASCEND_SIM_ROW
+#define ASCEND_SIM_ROW(cann, code, size) C_DT_##cann = code,
+  ASCEND_SIM_TYPES_WITHOUT_ARRAYS(ASCEND_SIM_ROW)
+#undef ASCEND_SIM_ROW
 };
 
-enum C_Format { C_FORMAT_NCHW = 0, C_FORMAT_NHWC = 1, C_FORMAT_ND = 2 };
+enum C_Format {
+#define ASCEND_SIM_ROW(cann) C_FORMAT_##cann,
+  ASCEND_SIM_FORMATS(ASCEND_SIM_ROW)
+#undef ASCEND_SIM_ROW
+};
+// clang-format on

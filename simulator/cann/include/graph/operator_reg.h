@@ -20,14 +20,26 @@ struct TensorType {
   TensorType(std::initializer_list<DataType> list) : types(list) {}
 
   static TensorType IndexNumberType() { return {DT_INT32, DT_INT64}; }
-  static TensorType RealNumberType() {
-    return {DT_FLOAT16, DT_BF16,   DT_FLOAT, DT_DOUBLE, DT_INT8,  DT_UINT8,
-            DT_INT16,   DT_UINT16, DT_INT32, DT_UINT32, DT_INT64, DT_UINT64};
-  }
+  static TensorType SignedDataType() { return {DT_INT8, DT_INT16, DT_INT32, DT_INT64}; }
+  static TensorType UnsignedDataType() { return {DT_UINT8, DT_UINT16, DT_UINT32, DT_UINT64}; }
+  static TensorType IntegerDataType() { return SignedDataType().With(UnsignedDataType()); }
+  static TensorType FLOAT() { return {DT_FLOAT16, DT_BF16, DT_FLOAT}; }
+  static TensorType FloatingDataType() { return {DT_FLOAT16, DT_FLOAT, DT_DOUBLE}; }
+  static TensorType ComplexDataType() { return {DT_COMPLEX32, DT_COMPLEX64, DT_COMPLEX128}; }
+  static TensorType QuantifiedType() { return {DT_QINT8, DT_QUINT8, DT_QINT16, DT_QUINT16, DT_QINT32}; }
+  static TensorType UnaryDataType() { return FLOAT().With({DT_DOUBLE}).With(ComplexDataType()); }
+  static TensorType RealNumberType() { return FLOAT().With({DT_DOUBLE}).With(IntegerDataType()); }
   static TensorType NumberType() {
-    TensorType all = RealNumberType();
-    all.types.insert(all.types.end(), {DT_COMPLEX32, DT_COMPLEX64, DT_COMPLEX128, DT_QINT8, DT_QUINT8, DT_QINT32});
-    return all;
+    return RealNumberType().With(ComplexDataType()).With({DT_QINT8, DT_QUINT8, DT_QINT32});
+  }
+  static TensorType OrdinaryType() { return RealNumberType().With(ComplexDataType()).With({DT_BOOL}); }
+  static TensorType BasicType() { return NumberType().With({DT_QINT16, DT_QUINT16}); }
+  static TensorType ALL() { return BasicType().With({DT_BOOL, DT_RESOURCE, DT_STRING}); }
+
+  // The simulator's own; CANN has no such call.
+  TensorType& With(const TensorType& more) {
+    types.insert(types.end(), more.types.begin(), more.types.end());
+    return *this;
   }
 
   std::vector<DataType> types;

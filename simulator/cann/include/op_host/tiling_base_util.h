@@ -12,4 +12,7 @@ inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
   return shape.IsScalar() ? kOneElement : shape;
 }
 
+// Whether the chip has vector registers, which came after the Atlas A3.
+inline bool IsRegbaseSocVersion(const gert::ExtendedKernelContext* /*context*/) { return false; }
+
 }  // namespace Ops::Base

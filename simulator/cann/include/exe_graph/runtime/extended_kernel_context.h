@@ -68,26 +68,22 @@ struct OperatorCall {
 
 namespace gert {
 
-// A plain index counts the tensors that are present. The index of a Required, Optional, Dynamic or Ir call counts the
-// declarations.
-class ExtendedKernelContext {
+// Describes one call of an operator.
+class ComputeNodeInfo {
  public:
-  ExtendedKernelContext(const char* type, const ascend_sim::OperatorCall& call) : type_(type), call_(call) {}
+  ComputeNodeInfo(const char* type, const ascend_sim::OperatorCall& call) : type_(type), call_(call) {}
 
   const char* GetNodeType() const { return type_; }
   const char* GetNodeName() const { return type_; }
   const RuntimeAttrs* GetAttrs() const { return &call_.attributes; }
-  size_t GetComputeNodeInputNum() const { return call_.inputs.size; }
-  size_t GetComputeNodeOutputNum() const { return call_.outputs.size; }
-  const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return Input(index); }
-  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Output(index); }
-  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return Declared(index); }
-  const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return Declared(index); }
-  const CompileTimeTensorDesc* GetDynamicInputDesc(size_t index, size_t member) const {
-    return Declared(index, member);
-  }
-  const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return call_.inputs.declared.Find(index); }
-  const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return call_.outputs.declared.Find(index); }
+  size_t GetInputsNum() const { return call_.inputs.size; }
+  size_t GetOutputsNum() const { return call_.outputs.size; }
+  size_t GetIrInputsNum() const { return call_.inputs.Declarations(); }
+  size_t GetIrOutputsNum() const { return call_.outputs.Declarations(); }
+  const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return Input(index); }
+  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return Output(index); }
+  const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return call_.inputs.declared.Find(index); }
+  const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return call_.outputs.declared.Find(index); }
 
  protected:
   Tensor* Declared(size_t index, size_t member = 0) const { return call_.inputs.Of(index).Find(member); }
@@ -97,6 +93,26 @@ class ExtendedKernelContext {
  private:
   const char* type_;
   ascend_sim::OperatorCall call_;
+};
+
+// A plain index counts the tensors that are present. The index of a Required, Optional, Dynamic or Ir call counts the
+// declarations.
+class ExtendedKernelContext : public ComputeNodeInfo {
+ public:
+  using ComputeNodeInfo::ComputeNodeInfo;
+
+  const ComputeNodeInfo* GetComputeNodeInfo() const { return this; }
+  size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
+  size_t GetComputeNodeOutputNum() const { return GetOutputsNum(); }
+  const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return Input(index); }
+  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Output(index); }
+  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return Declared(index); }
+  const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return Declared(index); }
+  const CompileTimeTensorDesc* GetDynamicInputDesc(size_t index, size_t member) const {
+    return Declared(index, member);
+  }
+  const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return GetInputInstanceInfo(index); }
+  const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return GetOutputInstanceInfo(index); }
 };
 
 }  // namespace gert

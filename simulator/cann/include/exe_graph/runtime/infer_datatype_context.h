@@ -12,6 +12,7 @@ class InferDataTypeContext : public ExtendedKernelContext {
   ge::DataType GetRequiredInputDataType(size_t index) const { return TypeOf(Declared(index)); }
   ge::DataType GetOptionalInputDataType(size_t index) const { return TypeOf(Declared(index)); }
   ge::DataType GetDynamicInputDataType(size_t index, size_t member) const { return TypeOf(Declared(index, member)); }
+  ge::DataType GetOutputDataType(size_t index) const { return TypeOf(Output(index)); }
   ge::graphStatus SetOutputDataType(size_t index, ge::DataType type) {
     if (Output(index) == nullptr) return ge::GRAPH_FAILED;
     Output(index)->SetDataType(type);

@@ -24,6 +24,11 @@ class InferShapeRangeContext : public ExtendedKernelContext {
 
   const TensorRange* GetInputTensorRange(size_t index) const { return Input(index) ? &tensors_[index] : nullptr; }
   const Range<Shape>* GetInputShapeRange(size_t index) const { return Input(index) ? &inputs_[index] : nullptr; }
+  const Range<Shape>* GetDynamicInputShapeRange(size_t index, size_t member) const {
+    return Declared(index, member) ? &inputs_[Declared(index, member) - Input(0)] : nullptr;
+  }
+  const Range<Shape>* GetRequiredInputShapeRange(size_t index) const { return GetDynamicInputShapeRange(index, 0); }
+  const Range<Shape>* GetOptionalInputShapeRange(size_t index) const { return GetDynamicInputShapeRange(index, 0); }
   Range<Shape>* GetOutputShapeRange(size_t index) { return Output(index) ? &outputs_[index] : nullptr; }
 
  private:

@@ -56,16 +56,34 @@ class Shape {
   int64_t sizes_[kMaxDimNum] = {};
 };
 
-// The simulator knows only the ND format, in which a tensor is stored in its original shape.
+// Here a tensor is always stored in its original shape.
 class StorageShape {
  public:
+  StorageShape() = default;
+  StorageShape(std::initializer_list<int64_t> /*origin*/, std::initializer_list<int64_t> storage) : shape_(storage) {}
+
+  const Shape& GetShape() const { return shape_; }
   const Shape& GetOriginShape() const { return shape_; }
   const Shape& GetStorageShape() const { return shape_; }
+  Shape& MutableShape() { return shape_; }
   Shape& MutableOriginShape() { return shape_; }
   Shape& MutableStorageShape() { return shape_; }
 
+  bool operator==(const StorageShape& other) const { return shape_ == other.shape_; }
+  bool operator!=(const StorageShape& other) const { return shape_ != other.shape_; }
+
  private:
   Shape shape_;
+};
+
+// The strides of a tensor that is not contiguous. Here every tensor is made contiguous first, so no call gives one.
+class Stride : public Shape {
+ public:
+  using Shape::Shape;
+
+  int64_t GetStride(size_t axis) const { return GetDim(axis); }
+  void SetStride(size_t axis, int64_t stride) { SetDim(axis, stride); }
+  void AppendStride(int64_t stride) { AppendDim(stride); }
 };
 
 // The two ends of a range. It owns neither.
@@ -73,12 +91,15 @@ template <class T>
 class Range {
  public:
   Range() = default;
+  explicit Range(T* both) : min_(both), max_(both) {}
   Range(T* min, T* max) : min_(min), max_(max) {}
 
   const T* GetMin() const { return min_; }
   const T* GetMax() const { return max_; }
   T* GetMin() { return min_; }
   T* GetMax() { return max_; }
+  void SetMin(T* min) { min_ = min; }
+  void SetMax(T* max) { max_ = max; }
 
  private:
   T* min_ = nullptr;

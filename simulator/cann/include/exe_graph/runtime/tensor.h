@@ -16,12 +16,24 @@ class TensorPlacementUtils {
   static bool IsOnDevice(TensorPlacement placement) { return !IsOnHost(placement); }
 };
 
-class CompileTimeTensorDesc {
+// Here a tensor is always stored in its original format.
+class StorageFormat {
+ public:
+  ge::Format GetStorageFormat() const { return format_; }
+  ge::Format GetOriginFormat() const { return format_; }
+  void SetStorageFormat(ge::Format format) { format_ = format; }
+  void SetOriginFormat(ge::Format format) { format_ = format; }
+
+ private:
+  ge::Format format_ = ge::FORMAT_ND;
+};
+
+class CompileTimeTensorDesc : public StorageFormat {
  public:
   ge::DataType GetDataType() const { return type_; }
   void SetDataType(ge::DataType type) { type_ = type; }
-  ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
-  ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
+  const StorageFormat& GetFormat() const { return *this; }
+  bool IsExist() const { return true; }
 
  private:
   ge::DataType type_ = ge::DT_UNDEFINED;
@@ -34,6 +46,7 @@ class Tensor : public CompileTimeTensorDesc {
   const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   Shape& MutableStorageShape() { return shape_.MutableStorageShape(); }
+  Shape& MutableOriginShape() { return shape_.MutableOriginShape(); }
   int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
   size_t GetSize() const { return static_cast<size_t>(GetShapeSize() * ge::GetSizeByDataType(GetDataType())); }
 

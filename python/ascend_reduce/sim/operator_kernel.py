@@ -1,0 +1,83 @@
+"""Builds an operator's kernel for one combination of types and one tiling key, as CANN's build does."""
+
+import re
+from pathlib import Path
+
+from ..errors import KernelFault
+from .entries import build_entry
+from .errors import CompileError
+from .headers import Headers
+from .macros import define_flags
+from .operator_call import Registration
+from .project import Project
+from .static_shape import STATIC_SHAPE_FLAG
+
+# See template_argument.h.
+_NOT_SELECTED = re.compile(r"^(.*?):(\d+):\d+: error: .*ASCENDC_TPL_SEL does not select the tiling key", re.MULTILINE)
+_INVALID_KEY = 2**64 - 1
+
+
+class KernelBuilder:
+    def __init__(
+        self, project: Project, headers: Headers, registration: Registration, static_shape: bool, debug: bool
+    ) -> None:
+        self._registration = registration
+        self._headers = headers
+        self._more_flags = [STATIC_SHAPE_FLAG] if static_shape else []
+        self._debug = debug
+        self._built: dict[tuple[int, int], Path] = {}
+        self.file = _find_kernel(project, registration)
+
+    def library(self, position: int, tiling_key: int) -> Path:
+        """`position` is that of a registered combination of types."""
+        if (position, tiling_key) not in self._built:
+            flags = self._headers.flags_for(self.file) + self.flags(position, tiling_key)
+            entry, structs = self._registration.details["entry"], self.tiling_structs(tiling_key)
+            try:
+                built = build_entry(self.file, entry, flags, tiling_key, structs, self._debug)
+            except CompileError as error:
+                if found := _NOT_SELECTED.search(error.output):
+                    raise self._not_selected(tiling_key, found[1], int(found[2])) from None
+                raise
+            self._built[position, tiling_key] = built.library
+        return self._built[position, tiling_key]
+
+    def flags(self, position: int, tiling_key: int) -> list[str]:
+        macros: dict[str, object] = {"TILING_KEY_VAR": f"{tiling_key}ULL", "ASCEND_SIM_SELECTED_KEY": "TILING_KEY_VAR"}
+        for tensor in self._registration.tensors:
+            macros[f"DTYPE_{tensor.name.upper()}"] = tensor.types[position]
+            macros[f"FORMAT_{tensor.name.upper()}"] = f"FORMAT_{tensor.formats[position]}"
+        return define_flags(macros) + self._more_flags
+
+    def tiling_structs(self, tiling_key: int) -> dict[str, str]:
+        """Gives the text of each struct that the host declares. REGISTER_TILING_DATA_CLASS may name one for the key."""
+        details, name = self._registration.details, self._registration.name
+        structs = dict(details["tiling_structs"])
+        if chosen := details["tiling_types"].get(f"{name}_{tiling_key}") or details["tiling_types"].get(name):
+            structs["AscendSimTiling"] = f"using AscendSimTiling = {chosen.rpartition(':')[2]};"
+        return structs
+
+    def _not_selected(self, tiling_key: int, file: str, line: int) -> KernelFault:
+        if tiling_key == _INVALID_KEY:
+            what = "the tiling passed GET_TPL_TILING_KEY a value that ASCENDC_TPL_ARGS_DECL does not declare"
+        else:
+            what = f"the tiling chose the key {tiling_key}, which ASCENDC_TPL_SEL does not select"
+        report = (
+            f"error[bad-parameter]: {what}\n  kernel {self._registration.details['entry']}, {file}:{line}\n\n"
+            "  CANN builds only the selected instances of the kernel, so on a device this call finds none.\n\n"
+            "  help: add the instance to ASCENDC_TPL_SEL, or make the tiling choose one that is there."
+        )
+        return KernelFault(report, "bad-parameter", file, line)
+
+
+def _find_kernel(project: Project, registration: Registration) -> Path:
+    """CANN names the file after the entry, unless the operator's config or the project's CMake says otherwise."""
+    entry, folder = registration.details["entry"], project.folder / "op_kernel"
+    stem = registration.definition["configs"].get(registration.details["family"], {}).get("opFile.value", entry)
+    pattern = re.compile(rf"\bvoid\s+{re.escape(entry)}\s*\(")
+    files = [file for file in folder.rglob("*.cpp") if file.name[0] != "." and not project.is_excluded(file)]
+    files.sort(key=lambda file: (project.is_for_other_chips(file), file.stem != stem, len(file.parts), file))
+    for file in files:
+        if file.stem in (stem, entry) or pattern.search(project.text(file)):
+            return file
+    raise FileNotFoundError(f"no .cpp file in {folder} has {entry}, the kernel of {registration.name}")

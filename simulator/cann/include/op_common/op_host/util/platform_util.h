@@ -1,4 +1,0 @@
-// The same header under another of its paths in CANN.
-#pragma once
-
-#include "util/platform_util.h"
