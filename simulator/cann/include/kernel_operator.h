@@ -24,7 +24,9 @@
 #ifndef ASCEND_SIM_BASIC_API_ONLY
 #include "ascendc/function_pointers.h"
 #include "ascendc/high_level/all.h"
+#include "ascendc/int4.h"
 #include "ascendc/internals.h"
 #include "ascendc/intrinsics/all.h"
+#include "ascendc/standard.h"
 #include "ascendc/unavailable.h"
 #endif

@@ -219,7 +219,7 @@ def test_the_only_entry_needs_no_name_and_a_type_may_be_numpys(folder, element):
 def test_a_compile_error_has_the_users_line_and_says_what_is_not_simulated(folder):
     source = """__global__ __aicore__ void broken(GM_ADDR x) {
       LocalTensor<float> t;
-      Sin<float, false>(t, t, 64);
+      Lgamma<float, false>(t, t, 64);
       Mmad(t, t, t);
     }"""
     with pytest.raises(

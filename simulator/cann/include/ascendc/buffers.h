@@ -1,6 +1,7 @@
 // TPipe, which allocates the unified buffer and the flags, and the queues and plain buffers that it creates.
 #pragma once
 
+#include "ascend_sim/fields.h"
 #include "ascendc/debug.h"
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
@@ -9,6 +10,19 @@
 namespace AscendC {
 
 using TBufHandle = uint8_t*;
+
+// A queue may have a pointer to one of these as its last template argument. It only helps CANN's compiler.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
 
 namespace detail {
 
@@ -65,6 +79,8 @@ class TQueBind : public detail::PoolMember {
   LocalTensor<T> DeQue(ASCEND_SIM_SITE) {
     return LocalTensor<T>(ascend_sim::DeQue(queue_, site));
   }
+  // For a kernel that has kept the tensor.
+  void DeQue(ASCEND_SIM_SITE) { ascend_sim::DeQue(queue_, site); }
   template <class T>
   void FreeTensor(LocalTensor<T>& tensor, ASCEND_SIM_SITE) {
     ascend_sim::FreeTensor(queue_, tensor.At(), site);
@@ -141,24 +157,46 @@ class TBuf : public detail::PoolMember {
   friend class TPipe;
 };
 
+// A core has one TPipe. A kernel may make a second one only to assign the first to it, and both then stand for the
+// same.
 class TPipe {
  public:
-  explicit TPipe(ASCEND_SIM_SITE) { ascend_sim::OpenPipe(this, site); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
+  explicit TPipe(ASCEND_SIM_SITE) : made_(site), isSecond_(ascend_sim::CurrentPipe() != nullptr) {
+    if (!isSecond_) ascend_sim::OpenPipe(this, site);
+  }
+  TPipe(const TPipe& /*first*/) {}
+  TPipe& operator=(const TPipe& /*first*/) {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+    isSecond_ = false;
+    return *this;
+  }
   ~TPipe() { Destroy(); }
 
-  void Destroy() { ascend_sim::ClosePipe(this); }
+  void Destroy() {
+    RefuseSecond();
+    ascend_sim::ClosePipe(this);
+  }
   void Reset(ASCEND_SIM_SITE) { ascend_sim::ResetPipe(site); }
+  void Init(ASCEND_SIM_SITE) { ascend_sim::CurrentPipe() == nullptr ? ascend_sim::OpenPipe(this, site) : Reset(site); }
 
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
-  bool InitBuffer(TQueBind<src, dst, depth, mask>& queue, uint8_t buffers, uint32_t bytes, ASCEND_SIM_SITE) {
-    ascend_sim::InitQueue(queue.queue_, buffers, bytes, site);
+  bool InitBuffer(TQueBind<src, dst, depth, mask>& queue, ascend_sim::Field<uint8_t> buffers,
+                  ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
+    RefuseSecond();
+    ascend_sim::InitQueue(queue.queue_, Fitting("the number of buffers", buffers, site),
+                          Fitting("the size", bytes, site), site);
     return true;
   }
   template <TPosition position>
-  bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, ASCEND_SIM_SITE) {
-    buffer.buffer_ = ascend_sim::NewBuffer(bytes, site);
+  bool InitBuffer(TBuf<position>& buffer, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
+    RefuseSecond();
+    buffer.buffer_ = ascend_sim::NewBuffer(Fitting("the size", bytes, site), site);
+    return true;
+  }
+  // The room for all the buffers is taken, but a TBuf reaches only the first.
+  template <TPosition position>
+  bool InitBuffer(TBuf<position>& buffer, uint8_t buffers, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
+    InitBuffer(buffer, bytes, site);
+    for (uint8_t unused = 1; unused < buffers; ++unused) ascend_sim::NewBuffer(bytes, site);
     return true;
   }
 
@@ -188,6 +226,18 @@ class TPipe {
   void ReleaseEventID(TEventID id, ASCEND_SIM_SITE) {
     ascend_sim::ReleaseEventId(detail::ToEvent(event), id, site);
   }
+
+ private:
+  // OpenPipe reports the fault.
+  void RefuseSecond() {
+    if (isSecond_) ascend_sim::OpenPipe(this, made_);
+  }
+  static uint32_t Fitting(const char* name, ascend_sim::FieldValue value, ascend_sim::Site site) {
+    return static_cast<uint32_t>(ascend_sim::Fitting(name, value, ascend_sim::Op::kQueue, site));
+  }
+
+  ascend_sim::Site made_;
+  bool isSecond_ = false;
 };
 
 }  // namespace AscendC

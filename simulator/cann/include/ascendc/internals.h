@@ -1,6 +1,10 @@
 // Names that CANN does not document, but which its headers make visible and which shipped kernels use.
 #pragma once
 
+#include "ascendc/copy.h"
+#include "ascendc/intrinsics/all.h"
+#include "ascendc/lanewise.h"
+#include "ascendc/rearrange.h"
 #include "ascendc/system.h"
 
 namespace AscendC {
@@ -75,6 +79,66 @@ struct AscendCUtils {
   static void SetMaskNorm(ASCEND_SIM_SITE) {
     AscendC::SetMaskNorm(site);
   }
+
+  static int64_t GetRsvdCnt(ASCEND_SIM_SITE) { return get_rsvd_cnt(site); }
+  static void SetOverflow(uint64_t on, ASCEND_SIM_SITE) {
+    constexpr uint64_t kBit = uint64_t{1} << 48;
+    set_ctrl(on == 1 ? get_ctrl(site) | kBit : get_ctrl(site) & ~kBit, site);
+  }
 };
+
+// The bits of the last sum by count.
+inline int64_t GetAccVal(ASCEND_SIM_SITE) { return get_acc_val(site); }
+inline int64_t GetReduceRepeatSumSpr(ASCEND_SIM_SITE) { return get_acc_val(site); }
+
+// On a device this only keeps the compiler from moving memory accesses.
+inline void Barrier() {}
+
+// ---- CANN's own implementations of some calls. They take pointers in place of tensors.
+
+namespace detail {
+
+template <class T>
+LocalTensor<T> LocalAt(__ubuf__ T* pointer) {
+  return LocalTensor<T>(ascend_sim::intrinsics::At(pointer));
+}
+template <class T>
+GlobalTensor<std::remove_const_t<T>> GlobalAt(__gm__ T* pointer) {
+  return GlobalTensor<std::remove_const_t<T>>(
+      {reinterpret_cast<uint64_t>(pointer), reinterpret_cast<uint64_t>(pointer)});
+}
+
+}  // namespace detail
+
+template <class T>
+void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ T* src, const DataCopyParams& params, ASCEND_SIM_SITE) {
+  DataCopy(detail::LocalAt(dst), detail::GlobalAt(src), params, site);
+}
+template <class T>
+void DataCopyUB2GMImpl(__gm__ T* dst, __ubuf__ T* src, const DataCopyParams& params, ASCEND_SIM_SITE) {
+  DataCopy(detail::GlobalAt(dst), detail::LocalAt(src), params, site);
+}
+template <class T, class Params = DataCopyExtParams, class Pad = DataCopyPadExtParams<T>>
+void DataCopyPadGm2UBImpl(__ubuf__ T* dst, __gm__ T* src, const Params& params, const Pad& pad, ASCEND_SIM_SITE) {
+  DataCopyPad(detail::LocalAt(dst), detail::GlobalAt(src), params, pad, site);
+}
+template <class T, class Params = DataCopyExtParams>
+void DataCopyPadUB2GMImpl(__gm__ T* dst, __ubuf__ T* src, const Params& params, ASCEND_SIM_SITE) {
+  DataCopyPad(detail::GlobalAt(dst), detail::LocalAt(src), params, site);
+}
+template <class T>
+void DuplicateImpl(__ubuf__ T* dst, const T& value, int32_t count, ASCEND_SIM_SITE) {
+  Duplicate(detail::LocalAt(dst), value, count, site);
+}
+template <class T>
+void TransDataTo5HDImpl(__ubuf__ T* dst[], __ubuf__ T* src[], const TransDataTo5HDParams& params, ASCEND_SIM_SITE) {
+  LocalTensor<T> to[NCHW_CONV_ADDR_LIST_SIZE];
+  LocalTensor<T> from[NCHW_CONV_ADDR_LIST_SIZE];
+  for (int32_t i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
+    to[i] = detail::LocalAt(dst[i]);
+    from[i] = detail::LocalAt(src[i]);
+  }
+  TransDataTo5HD(to, from, params, site);
+}
 
 }  // namespace AscendC

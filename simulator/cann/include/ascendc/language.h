@@ -36,6 +36,7 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __sync_alias__
+#define ASCENDC_SHAPE(rank, ...) rank, ::ascend_sim::Sizes{{__VA_ARGS__}}.values
 #define __forceinline__ inline
 #define __bf16 bfloat16_t
 #ifndef likely
@@ -80,6 +81,10 @@ constexpr T abs(T value) {
 using namespace ascend_sim::built_in;  // NOLINT(google-build-using-namespace)
 
 namespace ascend_sim {
+struct Sizes {
+  uint32_t values[8];
+};
+
 // A variable that has a different value on each core. It is not a macro, so a kernel may still declare its own variable
 // of the same name.
 template <uint32_t (*kRead)()>

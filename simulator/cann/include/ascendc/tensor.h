@@ -19,15 +19,16 @@ enum class TPosition : uint8_t {
   C2 ASCEND_SIM_CUBE,
   CO1 ASCEND_SIM_CUBE,
   CO2 ASCEND_SIM_CUBE,
-  TSCM ASCEND_SIM_CUBE
+  TSCM ASCEND_SIM_CUBE,
+  MAX
 };
 using QuePosition = TPosition;
 
-enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 
-// Two of these fit in a byte, so the type has no scalar value here. Only Cast accepts it.
+// Two of these fit in a byte, so the type has no scalar value here. Only Cast and the copies accept it.
 struct int4b_t {
   uint8_t pair;
 };
@@ -57,6 +58,12 @@ struct ShapeInfo {
   uint32_t shape[K_MAX_DIM] = {};
   uint32_t originalShape[K_MAX_DIM] = {};
 };
+
+inline uint64_t GetShapeSize(const ShapeInfo& info) {
+  uint64_t size = 1;
+  for (uint32_t axis = 0; axis < info.shapeDim; ++axis) size *= info.shape[axis];
+  return size;
+}
 
 namespace detail {
 
@@ -118,6 +125,9 @@ class GlobalTensor {
  public:
   using PrimType = T;
 
+  GlobalTensor() = default;
+  explicit GlobalTensor(const ascend_sim::Global& at) : at_(at) {}
+
   void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = kNoSize) {
     at_.address = at_.origin = reinterpret_cast<uint64_t>(buffer);
     size_ = size;
@@ -129,7 +139,7 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    rest.at_.address += offset * sizeof(T);
+    rest.at_.address += offset * sizeof(T) / (std::is_same_v<T, int4b_t> ? 2 : 1);
     return rest;
   }
 

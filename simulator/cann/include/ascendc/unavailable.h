@@ -14,9 +14,8 @@
   template <auto, auto...>                \
   void name(...) why;
 #define CUBE(name) ASCEND_SIM_UNAVAILABLE(name, ASCEND_SIM_CUBE)
-#define HIGH(name)        \
-  ASCEND_SIM_UNAVAILABLE( \
-      name, __attribute__((unavailable("the high-level API is not simulated; only the basic vector API is"))))
+#define HIGH(name) \
+  ASCEND_SIM_UNAVAILABLE(name, __attribute__((unavailable("this call of the high-level API is not simulated"))))
 #define NEWER(name) ASCEND_SIM_UNAVAILABLE(name, __attribute__((unavailable("an Atlas A2 does not have this call"))))
 #define OTHER(name) \
   ASCEND_SIM_UNAVAILABLE(name, __attribute__((unavailable("this call of the basic API is not simulated"))))
@@ -28,16 +27,10 @@ CUBE(Mmad) CUBE(MmadWithSparse) CUBE(LoadData) CUBE(LoadDataWithTranspose) CUBE(
 CUBE(InitConstValue) CUBE(SetFixPipeConfig) CUBE(SetFixpipeNz2ndFlag) CUBE(SetHF32Mode) CUBE(SetFmatrix) CUBE(Conv2D)
 CUBE(Gemm) CUBE(CrossCoreSetFlag) CUBE(CrossCoreWaitFlag)
 
-HIGH(Acos) HIGH(Acosh) HIGH(Asin) HIGH(Asinh) HIGH(Atan) HIGH(Atanh) HIGH(Ceil) HIGH(ClampMax) HIGH(ClampMin)
-HIGH(Cos) HIGH(Cosh) HIGH(CumSum) HIGH(Digamma) HIGH(Erf) HIGH(Erfc) HIGH(Floor) HIGH(Fmod) HIGH(Frac) HIGH(Lgamma)
-HIGH(Log) HIGH(Log2) HIGH(Log10) HIGH(Power) HIGH(Round) HIGH(Sign) HIGH(Sin) HIGH(Sinh) HIGH(Tan) HIGH(Tanh)
-HIGH(Trunc) HIGH(Xor) HIGH(Gelu) HIGH(FasterGelu) HIGH(FasterGeluV2) HIGH(GeGLU) HIGH(ReGlu) HIGH(Sigmoid) HIGH(Silu)
-HIGH(SwiGLU) HIGH(Swish) HIGH(SoftMax) HIGH(SimpleSoftMax) HIGH(SoftmaxFlash) HIGH(SoftmaxFlashV2) HIGH(SoftmaxGrad)
-HIGH(LogSoftMax) HIGH(LayerNorm) HIGH(LayerNormGrad) HIGH(RmsNorm) HIGH(BatchNorm) HIGH(DeepNorm) HIGH(GroupNorm)
-HIGH(AscendQuant) HIGH(AscendDequant) HIGH(AscendAntiQuant) HIGH(Sum) HIGH(Mean) HIGH(ReduceAll) HIGH(ReduceAny)
-HIGH(ReduceMean) HIGH(ReduceProd) HIGH(ReduceXorSum) HIGH(TopK) HIGH(Sort) HIGH(Concat) HIGH(Broadcast)
-HIGH(BroadCast) HIGH(Pad) HIGH(UnPad) HIGH(ArithProgression) HIGH(Arange) HIGH(DropOut) HIGH(SelectWithBytesMask)
-HIGH(ConfusionTranspose)
+HIGH(Digamma) HIGH(Lgamma) HIGH(SoftmaxFlash) HIGH(SoftmaxFlashV3) HIGH(AdjustSoftMaxRes) HIGH(LayerNormGrad)
+HIGH(LayerNormGradBeta) HIGH(BatchNorm) HIGH(DeepNorm) HIGH(GroupNorm) HIGH(Normalize) HIGH(WelfordUpdate)
+HIGH(WelfordFinalize) HIGH(AscendQuant) HIGH(AscendDequant) HIGH(AscendAntiQuant) HIGH(ReduceXorSum) HIGH(Pad)
+HIGH(UnPad) HIGH(DropOut) HIGH(ConfusionTranspose) HIGH(TransData)
 
 NEWER(Scatter) NEWER(Subs) NEWER(Divs) NEWER(Ands) NEWER(Ors) NEWER(Neg) NEWER(Interleave) NEWER(DeInterleave)
 

@@ -1,4 +1,6 @@
-// Only the platform query: the high-level library, whose tiling CANN declares here too, is not simulated.
+// The host's side of the high-level API: the sizes of its scratch, and its tilings.
 #pragma once
 
+#include "ascendc/high_level/host/tilings.h"
+#include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"

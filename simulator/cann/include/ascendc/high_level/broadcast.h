@@ -1,0 +1,95 @@
+// Broadcast, for one or two dimensions.
+#pragma once
+
+#include "ascendc/high_level/tile.h"
+
+namespace AscendC {
+namespace detail {
+
+// Repeats each of `rows` values `width` times. Rows that do not end on a block are made in the scratch, and then
+// packed.
+template <class T>
+void BroadcastColumn(const Routine& routine, const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows,
+                     uint32_t width, const Scratch& scratch) {
+  const bool packs = width % kPerBlock<T> != 0;
+  const uint32_t pitch = AlignUp(width, kPerBlock<T>);
+  const auto bytesFor = [&](uint32_t count) {
+    return ((AlignUp(count, 8) * kPerBlock<T>)+(packs ? count * pitch : 0)) * sizeof(T);
+  };
+  routine.RequireScratch(scratch, bytesFor(Std::min(rows, kPerBlock<T>)));
+  const uint32_t group =
+      bytesFor(rows) <= scratch.GetSize() ? rows : scratch.GetSize() / bytesFor(kPerBlock<T>) * kPerBlock<T>;
+  routine.RequireOwnScratch({scratch, bytesFor(group)}, Span(dst, rows * width), Span(src, rows));
+  const auto blocks = scratch.ReinterpretCast<T>();
+  const LocalTensor<T> padded = blocks[AlignUp(group, 8) * kPerBlock<T>];
+  ForEachPiece(rows, group, [&](uint32_t row, uint32_t count) {
+    const Rows<T> size{count, pitch, routine.site};
+    size.Copy({packs ? padded : dst[row * width], pitch}, size.Spread(blocks, src[row]));
+    if (!packs) return;
+    constexpr uint8_t kKeepAll = 7;
+    uint64_t kept = 0;
+    GatherMask(dst[row * width], padded, kKeepAll, true, width, GatherMaskParams(1, count, pitch / kPerBlock<T>, 0),
+               kept, routine.site);
+    routine.Barrier();
+  });
+}
+
+// T has 16 or 32 bits. The shapes have two dimensions.
+template <class T>
+void BroadcastWords(const Routine& routine, const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t to[],
+                    const uint32_t from[], int32_t axis, const Scratch& scratch) {
+  const uint32_t count = to[0] * to[1];
+  if (from[0] * from[1] == count) {
+    Rows<T>{1, count, routine.site}.Copy({dst, 0}, {src, 0});
+  } else if (from[0] * from[1] == 1) {
+    Vec<T>{dst, count, routine.site}.Fill(ReadResult(src, routine.site));
+  } else {
+    routine.Require(from[axis] == 1 && from[1 - axis] == to[1 - axis],
+                    "the shapes differ only on the axis, where the source has size 1");
+    routine.RequireApart({dst, count}, {src, to[1 - axis]});
+    if (axis == 1) return BroadcastColumn(routine, dst, src, to[0], to[1], scratch);
+    routine.Require(to[1] % kPerBlock<T> == 0, "for axis 0, a row is a whole number of blocks");
+    Rows<T>{to[0], to[1], routine.site}.Copy({dst, to[1]}, {src, 0});
+  }
+}
+
+}  // namespace detail
+
+template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>
+void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
+               const uint32_t srcShape[], const detail::Scratch& scratch, ASCEND_SIM_SITE) {
+  static_assert(sizeof(T) <= 4, "on an Atlas A2, Broadcast takes elements of at most 32 bits");
+  static_assert((rank == 1 || rank == 2) && (axis == 0 || axis == 1),
+                "on an Atlas A2, Broadcast takes 1 or 2 dimensions");
+  const detail::Routine routine("Broadcast", site);
+  const uint32_t to[] = {rank == 1 ? 1 : dstShape[0], dstShape[rank - 1]};
+  const uint32_t from[] = {rank == 1 ? 1 : srcShape[0], srcShape[rank - 1]};
+  if (to[0] == 0 || to[1] == 0) return;
+  if constexpr (sizeof(T) == 1) {
+    // The vector pipe cannot move single bytes, so they are converted to halves in the scratch.
+    const detail::Vec<half> small{scratch.ReinterpretCast<half>(), from[0] * from[1], site};
+    const uint32_t smallRoom = AlignUp(small.count, detail::kPerBlock<half>);
+    const uint32_t bytes = (smallRoom + AlignUp(to[0] * to[1], detail::kPerBlock<half>)) * sizeof(half);
+    routine.RequireScratch(scratch, bytes);
+    small.Convert(src.template ReinterpretCast<uint8_t>());
+    detail::BroadcastWords(routine, small.tensor[smallRoom], small.tensor, to, from, axis, scratch[bytes]);
+    detail::Vec<uint8_t>{dst.template ReinterpretCast<uint8_t>(), to[0] * to[1], site}.Convert(small.tensor[smallRoom]);
+  } else {
+    detail::BroadcastWords(routine, dst, src, to, from, axis, scratch);
+  }
+}
+
+template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>
+void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
+               const uint32_t srcShape[], ASCEND_SIM_SITE) {
+  Broadcast<T, rank, axis>(dst, src, dstShape, srcShape, detail::FreeMemory(), site);
+}
+
+// The older spelling.
+template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>
+void BroadCast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
+               const uint32_t srcShape[], const detail::Scratch& scratch = detail::FreeMemory(), ASCEND_SIM_SITE) {
+  Broadcast<T, rank, axis>(dst, src, dstShape, srcShape, scratch, site);
+}
+
+}  // namespace AscendC
