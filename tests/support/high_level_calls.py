@@ -32,7 +32,7 @@ def planner():
 
 
 def run(name, inputs, outputs, shape, *, most=True, auto_sync=False, scratch=None, **fields):
-    """`outputs` has an array of the right shape and type for each output. `shape` is the call's, in rows and columns."""
+    """`outputs` gives the shape and type of each output. `shape` is the call's, in rows and columns."""
     results = [np.zeros_like(output, order="C") for output in outputs]
     inputs = [np.ascontiguousarray(array) for array in inputs]
     dtype = (inputs or results)[0].dtype
