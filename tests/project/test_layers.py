@@ -91,7 +91,7 @@ def test_only_entries_use_the_type_macros():
 PACKAGE = ROOT / "python/ascend_reduce"
 # The package's folders and modules, lowest first. Each may import only from itself and from earlier ones.
 # Those in the first list know none of this project's operators.
-GENERAL_LAYERS = ["support", "errors", "dtypes", "torch_arrays", "npu", "settings", "profiling", "sim", "lint"]
+GENERAL_LAYERS = ["support", "errors", "dtypes", "torch_arrays", "npu", "settings", "profiling", "sim", "check", "lint"]
 OPERATOR_LAYERS = ["operators", "functions", "planning", "reference", "samples", "verify", "torch", "cli"]
 PACKAGE_LAYERS = [*GENERAL_LAYERS, *OPERATOR_LAYERS, "__init__.py", "__main__"]
 
@@ -136,7 +136,7 @@ def test_the_simulators_python_calls_no_operator_through_the_binding():
     names = {name for path in sources("python/binding/ops") for name in re.findall(r'\.def\("(\w+)"', code(path))}
     assert "run" in names
     pattern = re.compile(rf"_core(\.| import .*\b)({'|'.join(names)})\b")
-    files = [path for folder in ("sim", "lint", "profiling") for path in (PACKAGE / folder).rglob("*.py")]
+    files = [path for folder in ("sim", "check", "lint", "profiling") for path in (PACKAGE / folder).rglob("*.py")]
     assert [path for path in files if pattern.search(path.read_text("utf-8"))] == []
 
 

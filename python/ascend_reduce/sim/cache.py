@@ -4,10 +4,15 @@ import contextlib
 import hashlib
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ..support import signals
+
+# A thread waits for another that is making the same entry. A child process has none of those threads.
+_making: dict[str, threading.Lock] = {}
+os.register_at_fork(after_in_child=_making.clear)
 
 
 def cache_dir() -> Path:
@@ -41,12 +46,14 @@ def find(key: object, suffix: str) -> Path | None:
 
 def cached(key: object, suffix: str, make: Callable[[Path], object]) -> Path:
     """Gives the entry for a key. If there is none, `make` writes it, and may put temporary files beside it."""
-    if entry := find(key, suffix):
-        return entry
-    with scratch_folder() as folder:
-        file = folder / f"{digest(key)}{suffix}"
-        make(file)
-        return file.replace(cache_dir() / f"{digest(key)}-{digest(file.read_bytes())}{suffix}")
+    name = digest(key)
+    with _making.setdefault(name, threading.Lock()):
+        if entry := find(key, suffix):
+            return entry
+        with scratch_folder() as folder:
+            file = folder / f"{name}{suffix}"
+            make(file)
+            return file.replace(cache_dir() / f"{name}-{digest(file.read_bytes())}{suffix}")
 
 
 def cached_folder(files: Mapping[str, str]) -> Path:

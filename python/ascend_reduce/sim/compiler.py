@@ -113,6 +113,12 @@ def build_library(
     return cache.cached(_key(flags, link_flags, units, host_units), ".so", make)
 
 
+def check_syntax(text: str) -> None:
+    """Raises CompileError for a kernel's preprocessed text, with all the errors that the compiler finds in it."""
+    limit = ["-ferror-limit=0"] if _is_clang() else []
+    run_compiler([*_FLAGS, *limit, "-fsyntax-only", "-x", "c++-cpp-output", "-"], _PLAIN_FIELDS + text)
+
+
 def host_prelude(debug: bool) -> str:
     """Gives the first line for a file of host code. With g++ it includes a precompiled header, which is made once."""
     if _is_clang():

@@ -22,6 +22,7 @@ ascendSimTilingStructs
 ASCEND_SIM_EXPORT({entry} ascendSimTemplateArguments)
 """
 _GLOBAL = re.compile(r"\b__global__\b")
+_KEY_DECLARATION = re.compile(r"static constexpr ::ascend_sim::tpl::Parameter kAscendSimTemplate[^;]*")
 _ENTRY = re.compile(r"(?:\w*::)*(?P<name>\w+)\s*(?P<arguments><[^;{}\n]*>)?")
 
 
@@ -65,7 +66,7 @@ def build_entry(
         raise CompileError(
             f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
         )
-    text = declare_structs(text, structs)
+    text = _without_repeated_keys(declare_structs(text, structs))
     by_key = found is not None and found.is_template and not spelled["arguments"]
     arguments = _template_arguments(text, tiling_key) if by_key else ""
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
@@ -83,6 +84,13 @@ def build_entry(
 def declare_structs(text: str, structs: Mapping[str, str]) -> str:
     own = set(re.findall(r"\b(?:struct|class) +(?:alignas\(\w+\) *)?(\w+)\s*\{", text)) if structs else set()
     return text.replace("ascendSimTilingStructs", " ".join(structs[name] for name in structs if name not in own))
+
+
+def _without_repeated_keys(text: str) -> str:
+    """CANN lets a kernel include the header with ASCENDC_TPL_ARGS_DECL twice, even if it has no include guard."""
+    first = _KEY_DECLARATION.search(text)
+    rest = first.end() if first else len(text)
+    return text[:rest] + _KEY_DECLARATION.sub(lambda match: re.sub(r"(?m)^(?!#).*$", "", match[0]), text[rest:])
 
 
 def _declarations(text: str) -> Iterator[_Declaration]:

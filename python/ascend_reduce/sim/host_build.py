@@ -92,8 +92,7 @@ class HostBuild:
 
     def _find(self, has_it: Callable[[str], bool], everywhere: bool) -> Path | None:
         """Gives the nearest file that is not built yet, and whose text passes the test. This chip's come first."""
-        kernels = (self._project.folder / "op_kernel").glob("*.cpp")
-        nearby = self._project.nearby_sources(self._headers.used_by([*self._objects, *sorted(kernels)]))
+        nearby = self._project.nearby_sources(self._headers.used_by([*self._objects, *self._project.kernel_files()]))
         for files in [nearby, self._project.all_sources()] if everywhere else [nearby]:
             found = [file for file in files if file not in self._objects and has_it(self._project.text(file))]
             if found:

@@ -70,13 +70,13 @@ class Call:
     def input_layouts(self) -> list[Any]:
         """Leaves out the values that the host may not read, so that a plan copies nothing."""
         pairs = zip(self.registration.inputs, self.inputs, strict=True)
-        return [value if tensor.on_host else _each(_layout, value) for tensor, value in pairs]
+        return [value if tensor.on_host else each_member(_layout, value) for tensor, value in pairs]
 
     def output_layouts(self) -> list[Any]:
         """Gives a shape and a type for each output: those of `out`, or else what the inference says."""
         registration = self.registration
         if self._given_outputs is not None:
-            return [_each(_layout, value) for value in self._out()]
+            return [each_member(_layout, value) for value in self._out()]
         layouts = [self._layout_of_input(tensor.name) for tensor in registration.outputs]
         unknown = [tensor for tensor in registration.outputs if registration.input_index(tensor.name) is None]
         if any(tensor.presence == "dynamic" for tensor in unknown):
@@ -98,7 +98,9 @@ class Call:
         inputs = list(self.inputs)
         for index, tensor in enumerate(registration.inputs):
             if roles[index] == "in place" and not (self._given_outputs and self._is_also_output(tensor)):
-                inputs[index] = _each(lambda array, name=tensor.name: _dense_for_writing(name, array), inputs[index])
+                inputs[index] = each_member(
+                    lambda array, name=tensor.name: _dense_for_writing(name, array), inputs[index]
+                )
         outputs = self._make_outputs(inputs, layouts)
         computed = [index for index, tensor in enumerate(registration.outputs) if tensor.computed_shape]
         words = launch(inputs, outputs, len(computed) * _SHAPE_WORDS) if launch else []
@@ -127,7 +129,7 @@ class Call:
 
     def _layout_of_input(self, name: str) -> Any:
         index = self.registration.input_index(name)
-        return None if index is None else _each(_layout, self.inputs[index])
+        return None if index is None else each_member(_layout, self.inputs[index])
 
     def _infer(self, needed: list[Declared]) -> list[tuple[tuple[int, ...], str]]:
         registration, inputs = self.registration, self.input_layouts()
@@ -144,12 +146,14 @@ class Call:
     def _make_outputs(self, inputs: list[Any], layouts: list[Any]) -> list[Any]:
         """An input that is also an output is one array. If `out` gives another, that starts as a copy of the input."""
         registration = self.registration
-        outputs = [_each(_writable, value) for value in self._out()] if self._given_outputs else [None] * len(layouts)
+        outputs = (
+            [each_member(_writable, value) for value in self._out()] if self._given_outputs else [None] * len(layouts)
+        )
         position = registration.core.position(self.input_layouts(), self.attributes, layouts)
         for index, tensor in enumerate(registration.outputs):
             source = registration.input_index(tensor.name)
             if source is not None and self._given_outputs:
-                if layouts[index] != _each(_layout, inputs[source]):
+                if layouts[index] != each_member(_layout, inputs[source]):
                     raise ValueError(f"{tensor.name} is also an input, so out must give it the same shape and type")
                 _copy(inputs[source], outputs[index])
                 inputs[source] = outputs[index]
@@ -158,7 +162,7 @@ class Call:
             elif not self._given_outputs:
                 outputs[index] = np.zeros(*layouts[index])
             if tensor.initial_values:
-                _each(lambda array, value=tensor.initial_values[position]: array.fill(value), outputs[index])
+                each_member(lambda array, value=tensor.initial_values[position]: array.fill(value), outputs[index])
         return outputs
 
     def _results(self, outputs: list[Any]) -> list[Any]:
@@ -168,7 +172,7 @@ class Call:
         if any(tensors.is_tensor(each) for value in self._given_inputs for each in members(value)):
             from ..torch_arrays import to_tensor
 
-            outputs = [_each(to_tensor, value) for value in outputs]
+            outputs = [each_member(to_tensor, value) for value in outputs]
         for index, tensor in enumerate(self.registration.outputs):
             source = self.registration.input_index(tensor.name)
             given = None if source is None else self._given_inputs[source]
@@ -182,7 +186,8 @@ def members(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _each(function: Callable[..., Any], value: Any) -> Any:
+def each_member(function: Callable[..., Any], value: Any) -> Any:
+    """Applies a function to each of those members, and keeps the form."""
     return list(map(function, value)) if isinstance(value, list) else None if value is None else function(value)
 
 

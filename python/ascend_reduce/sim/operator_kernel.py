@@ -27,6 +27,11 @@ class KernelBuilder:
         self._debug = debug
         self._built: dict[tuple[int, int], Path] = {}
         self.file = _find_kernel(project, registration)
+        self.is_template = any(
+            "ASCENDC_TPL_ARGS_DECL" in project.text(file)
+            for file in headers.used_by([self.file])
+            if not project.is_for_other_chips(file)
+        )
 
     def library(self, position: int, tiling_key: int) -> Path:
         """`position` is that of a registered combination of types."""
@@ -75,8 +80,9 @@ def _find_kernel(project: Project, registration: Registration) -> Path:
     entry, folder = registration.details["entry"], project.folder / "op_kernel"
     stem = registration.definition["configs"].get(registration.details["family"], {}).get("opFile.value", entry)
     pattern = re.compile(rf"\bvoid\s+{re.escape(entry)}\s*\(")
-    files = [file for file in folder.rglob("*.cpp") if file.name[0] != "." and not project.is_excluded(file)]
-    files.sort(key=lambda file: (project.is_for_other_chips(file), file.stem != stem, len(file.parts), file))
+    files = sorted(
+        project.kernel_files(), key=lambda file: (project.is_for_other_chips(file), file.stem != stem, len(file.parts))
+    )
     for file in files:
         if file.stem in (stem, entry) or pattern.search(project.text(file)):
             return file

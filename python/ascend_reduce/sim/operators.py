@@ -4,7 +4,7 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import _core, settings
 from .compiler import StrPath, search_flags
@@ -36,18 +36,23 @@ class _Options:
     formats: dict[str, str]
 
 
+class Parts(NamedTuple):
+    registration: Registration
+    kernels: KernelBuilder
+
+
 class Operator:
     """What `load_op` returns. `definition` is its registration, in the form of ``ar.op_def``."""
 
     def __init__(
         self, project: Project, headers: Headers, name: str | None, jobs: int | None, options: _Options
     ) -> None:
-        self._project = project
-        self._headers = headers
+        self.project = project
+        self.headers = headers
         self._options = options
         self._library, self._name = HostBuild(project, headers, options.debug, jobs).run(name)
-        self._chips: dict[str, tuple[Registration, KernelBuilder]] = {}
-        registration, _ = self._for_this_chip()
+        self._chips: dict[str, Parts] = {}
+        registration, _ = self.parts()
         self.definition = registration.definition
         sides = {"in_place": registration.inputs, "optional_outputs": registration.outputs}
         for option, tensors in (sides | {"formats": registration.tensors}).items():
@@ -66,7 +71,7 @@ class Operator:
         one is a list. The kernel is built when a call first needs it for its types and tiling key. With `out` the
         inference is skipped, as in an aclnn call. A dynamic output needs it.
         """
-        registration, kernels = self._for_this_chip()
+        registration, kernels = self.parts()
         call = Call(registration, inputs, out, attributes)
         layouts, roles = call.output_layouts(), self._roles(registration)
         if (tiling := _tile(call, layouts)) is None:
@@ -83,19 +88,19 @@ class Operator:
 
     def plan(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> OperatorPlan:
         """Takes the arguments of a call, and runs its inference and its tiling. It builds and runs no kernel."""
-        call = Call(self._for_this_chip()[0], inputs, out, attributes)
+        call = Call(self.parts().registration, inputs, out, attributes)
         tiling = _tile(call, call.output_layouts())
         if tiling is None:
             return OperatorPlan()
         return OperatorPlan(tiling.key, tiling.block_dim, tiling.workspace_bytes, tiling.data)
 
-    def _for_this_chip(self) -> tuple[Registration, KernelBuilder]:
-        """An operator may register other types, or another kernel, for each family of chips."""
+    def parts(self) -> Parts:
+        """For this package's own use. An operator may register other types, or another kernel, for each chip."""
         current, options = settings.current(), self._options
         if current.soc not in self._chips:
             registration = Registration(_core.UserOperator(self._library, self._name, current.core, options.formats))
-            kernels = KernelBuilder(self._project, self._headers, registration, options.static_shape, options.debug)
-            self._chips[current.soc] = registration, kernels
+            kernels = KernelBuilder(self.project, self.headers, registration, options.static_shape, options.debug)
+            self._chips[current.soc] = Parts(registration, kernels)
         return self._chips[current.soc]
 
     def _roles(self, registration: Registration) -> list[str]:

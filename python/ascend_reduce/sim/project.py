@@ -53,6 +53,10 @@ class Project:
             self._texts[file] = file.read_bytes().decode("latin-1")
         return self._texts[file]
 
+    def kernel_files(self) -> list[Path]:
+        files = sorted((self.folder / "op_kernel").rglob("*.cpp"))
+        return [file for file in files if file.name[0] != "." and not self.is_excluded(file)]
+
     def is_for_other_chips(self, file: Path) -> bool:
         """Goes by the words in the file's path, apart from those that are in the operator's own name."""
         inside = os.path.relpath(file, self.folder).lower().replace("910_95", "91095")

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .case import Case, from_json, read_text
+from ..support.case_files import read_text
+from .case import Case, from_json
 from .runner import Outcome
 
 

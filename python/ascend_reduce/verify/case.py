@@ -1,11 +1,6 @@
 """One call to verify, and its form as a line of JSON."""
 
-import contextlib
 import dataclasses
-import json
-import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +9,7 @@ from .. import planning
 from ..dtypes import to_dtype
 from ..functions import DESCRIPTORS
 from ..support import notation
+from ..support.case_files import CaseReader
 from .inputs import KINDS
 
 _EXAMPLE = '{"op": "topk", "shape": [32, 1000], "dtype": "float16", "k": 5}'
@@ -79,56 +75,6 @@ def from_json(value: Any) -> Case:
     return Case(op, sizes, dtype, arguments, data, "" if name is None else str(name))
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    keys = [key for key, _ in pairs]
-    if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise ValueError(f"{repeated[0]!r} is given twice")
-    return dict(pairs)
-
-
-@contextlib.contextmanager
-def _located(where: str) -> Iterator[None]:
-    try:
-        yield
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}" if "\n" in error.doc else f"column {error.colno}"
-        raise ValueError(f"{where}: {error.msg} at {place}; a case is JSON on one line, such as {_EXAMPLE}") from None
-    except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(f"{where}: {error}") from None
-
-
-def parse(text: str, where: str) -> Case:
-    """Reads one case. Any error is a ValueError whose message starts with ``where``."""
-    with _located(where):
-        return from_json(json.loads(text, object_pairs_hook=_unique))
-
-
-def read_text(path: Path) -> str:
-    data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{path} must be saved as UTF-8: {error}") from None
-
-
-def _array_cases(text: str, path: Path) -> Iterator[Case]:
-    with _located(str(path)):
-        values = json.loads(text, object_pairs_hook=_unique)
-    for number, value in enumerate(values, 1):
-        with _located(f"{path}, case {number}"):
-            yield from_json(value)
-
-
-def _line_cases(text: str, path: Path) -> Iterator[Case]:
-    for number, line in enumerate(map(str.strip, re.split("\r\n?|\n", text)), 1):
-        if line and not line.startswith(("#", "//")):
-            yield parse(line.removesuffix(","), f"{path}, line {number}")
-
-
-def load(path: Path) -> list[Case]:
-    """Reads JSON Lines, where blank lines and comment lines are skipped, or one JSON array."""
-    text = read_text(path)
-    cases = list((_array_cases if text.lstrip().startswith("[") else _line_cases)(text, path))
-    if not cases:
-        raise ValueError(f"{path} has no cases; each line must be one, such as {_EXAMPLE}")
-    return cases
+_READER = CaseReader(from_json, _EXAMPLE)
+parse = _READER.parse
+load = _READER.load

@@ -1,11 +1,10 @@
 """Formats outcomes as text tables, and as JUnit XML."""
 
 import collections
-import re
 import statistics
 from collections.abc import Callable, Sequence
-from xml.etree import ElementTree
 
+from ..support.junit import Result, to_xml
 from .runner import Outcome
 
 _TITLES = {
@@ -15,7 +14,6 @@ _TITLES = {
     "cann_measured_us": "CANN us",
     "speedup": "CANN / ours",
 }
-_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
@@ -64,29 +62,13 @@ def by_strategy(outcomes: Sequence[Outcome]) -> str:
 
 def junit(outcomes: Sequence[Outcome], not_run: int, ran_on: str, repeat: Callable[[Outcome], str]) -> bytes:
     """If some cases have not run, the report has one error that says so. Otherwise CI would show it as passed."""
-
-    def add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
-        return ElementTree.SubElement(parent, tag, {name: legal(str(value)) for name, value in attributes.items()})
-
-    def legal(text: str) -> str:
-        return _NOT_XML.sub("\ufffd", text)
-
-    root = ElementTree.Element("testsuites")
-    failures = sum(bool(outcome.problem) for outcome in outcomes)
-    seconds = f"{sum(outcome.seconds for outcome in outcomes):.3f}"
-    name = f"ascend-reduce verify on {ran_on}"
-    errors = int(not_run > 0)
-    suite = add(
-        root, "testsuite", name=name, tests=len(outcomes) + errors, failures=failures, errors=errors, time=seconds
-    )
+    results = []
     for outcome in outcomes:
-        group = f"{outcome.plan['operator']}.{outcome.plan['strategy']}"
-        test = add(suite, "testcase", classname=group, name=outcome.case, time=f"{outcome.seconds:.3f}")
+        result = Result(f"{outcome.plan['operator']}.{outcome.plan['strategy']}", str(outcome.case), outcome.seconds)
         if outcome.problem:
-            failure = add(test, "failure", message=outcome.problem.partition("\n")[0])
-            failure.text = legal(f"{outcome.problem}\nrepeat with: {repeat(outcome)}")
+            result = result._replace(verdict="failure", text=f"{outcome.problem}\nrepeat with: {repeat(outcome)}")
+        results.append(result)
     if not_run:
-        test = add(suite, "testcase", classname="verify", name="the run is complete", time=0)
-        add(test, "error", message=f"the run stopped early, and {not_run} of its cases did not run")
-    ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+        message = f"the run stopped early, and {not_run} of its cases did not run"
+        results.append(Result("verify", "the run is complete", 0, "error", message))
+    return to_xml(f"ascend-reduce verify on {ran_on}", results)

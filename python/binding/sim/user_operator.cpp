@@ -74,7 +74,9 @@ class UserOperator {
     ascend_sim::TilingStructs structs;
     for (const auto describe : host_.tilingStructs) describe(structs);
     return py::dict("entry"_a = operator_.Entry(), "family"_a = definition.core.Spec().family, "tensors"_a = tensors,
-                    "infers"_a = definition.inferShape != nullptr, "tiles"_a = definition.core.Spec().tiling != nullptr,
+                    "infers"_a = definition.inferShape != nullptr,
+                    "infers_types"_a = definition.inferDataType != nullptr,
+                    "tiles"_a = definition.core.Spec().tiling != nullptr,
                     "launches_when_empty"_a = definition.core.Spec().launchesWhenEmpty, "tiling_structs"_a = structs,
                     "tiling_types"_a = host_.tilingTypes);
   }

@@ -15,15 +15,10 @@ using Parameter = ops::OpParamDef::Fields;
 constexpr size_t kTilingCapacity = size_t{256} << 10;
 constexpr size_t kMaxCombinations = 100000;
 
-// Many operators have no type inference, because aclnn callers allocate the outputs. The outputs then keep the types
-// that the caller has set.
-ge::graphStatus KeepTypes(gert::InferDataTypeContext* /*context*/) { return ge::GRAPH_SUCCESS; }
-
 void AddCallbacks(ops::OpDef& definition, const Callbacks& callbacks) {
   ops::OpDef::Fields& fields = definition.Spec();
   if (callbacks.inferShape != nullptr) fields.inferShape = callbacks.inferShape;
   if (callbacks.inferDataType != nullptr) fields.inferDataType = callbacks.inferDataType;
-  if (fields.inferDataType == nullptr) fields.inferDataType = KeepTypes;
   if (callbacks.tiling != nullptr) fields.core.SetTiling(callbacks.tiling);
   fields.core.Spec().parse = callbacks.parse;
   fields.core.Spec().tilingCapacity = kTilingCapacity;

@@ -53,7 +53,17 @@ size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * u
 TilingDef::TilingDef(const char* name) : name_(name) {}
 TilingDef::TilingDef(const TilingDef& other) = default;
 TilingDef& TilingDef::operator=(const TilingDef& other) = default;
-TilingDef::~TilingDef() = default;
+// A struct of the high-level API cannot store its fields in the buffer of SetDataPtr, so they are copied there now.
+TilingDef::~TilingDef() {
+  if (buffer_ != nullptr) SavePlainStructs(buffer_);
+}
+
+void TilingDef::SavePlainStructs(void* buffer) const {
+  for (const Field& field : fields_) {
+    const char* member = reinterpret_cast<const char*>(this) + field.member;
+    std::memcpy(static_cast<char*>(buffer) + field.offset, member, field.plainBytes);
+  }
+}
 
 size_t TilingDef::GetDataSize() const { return words_.size() * sizeof(uint64_t); }
 
@@ -67,23 +77,26 @@ TilingDef& TilingDef::Member(const Field& field) const {
 
 size_t TilingDef::AddField(const char* type, const char* name, size_t bytes, size_t count) {
   const size_t offset = RoundUp(bytes_, std::min(bytes, sizeof(uint64_t)));
-  fields_.push_back({type, name, count, offset, 0});
+  fields_.push_back({type, name, count, offset, 0, 0});
   bytes_ = offset + (bytes * std::max<size_t>(count, 1));
   words_.resize(RoundUp(bytes_, sizeof(uint64_t)) / sizeof(uint64_t));
   return offset;
 }
 
-size_t TilingDef::AddStruct(const char* name, const TilingDef& member) {
-  const size_t offset = AddField(member.name_, name, std::max(member.GetDataSize(), sizeof(uint64_t)), 0);
-  fields_.back().member = reinterpret_cast<const char*>(&member) - reinterpret_cast<const char*>(this);
+size_t TilingDef::AddMember(const char* type, const char* name, const void* member, size_t bytes, bool plain) {
+  const char* scope = std::strrchr(type, ':');
+  const size_t offset = AddField(scope != nullptr ? scope + 1 : type, name, std::max(bytes, sizeof(uint64_t)), 0);
+  fields_.back().member = static_cast<const char*>(member) - reinterpret_cast<const char*>(this);
+  fields_.back().plainBytes = plain ? bytes : 0;
   return offset;
 }
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
   if (capacity < GetDataSize() || words_.empty()) return;
   std::memmove(buffer, At(0), GetDataSize());
+  SavePlainStructs(buffer);
   for (const Field& field : fields_) {
-    if (field.member != 0) Member(field).SaveToBuffer(static_cast<char*>(buffer) + field.offset, capacity);
+    if (field.IsTilingDef()) Member(field).SaveToBuffer(static_cast<char*>(buffer) + field.offset, capacity);
   }
 }
 
@@ -91,7 +104,7 @@ void TilingDef::SetDataPtr(void* buffer) {
   if (buffer == nullptr) return;
   buffer_ = buffer;
   for (const Field& field : fields_) {
-    if (field.member != 0) Member(field).SetDataPtr(At(field.offset));
+    if (field.IsTilingDef()) Member(field).SetDataPtr(At(field.offset));
   }
 }
 
@@ -99,7 +112,7 @@ void TilingDef::Describe(ascend_sim::TilingStructs& structs) const {
   if (std::any_of(structs.begin(), structs.end(), [&](const auto& known) { return known.first == name_; })) return;
   std::string text = std::string("struct alignas(8) ") + name_ + " {";
   for (const Field& field : fields_) {
-    if (field.member != 0) Member(field).Describe(structs);
+    if (field.IsTilingDef()) Member(field).Describe(structs);
     text += std::string(field.member != 0 ? " alignas(8) " : " ") + field.type + " " + field.name;
     text += field.count == 0 ? ";" : "[" + std::to_string(field.count) + "];";
   }

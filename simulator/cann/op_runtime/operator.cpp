@@ -14,9 +14,11 @@ namespace {
 // Returns CANN's default name for an operator's kernel. For example, TopKCustom gives top_k_custom.
 std::string SnakeCase(const std::string& type) {
   const auto upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(type[i])) != 0; };
+  const auto lower = [&](size_t i) { return std::islower(static_cast<unsigned char>(type[i])) != 0; };
   std::string name;
   for (size_t i = 0; i < type.size(); ++i) {
-    if (i > 0 && upper(i) && (!upper(i - 1) || (i + 1 < type.size() && !upper(i + 1)))) name += '_';
+    const bool startsWord = i > 0 && upper(i) && type[i - 1] != '_' && (!upper(i - 1) || lower(i + 1));
+    if (startsWord) name += '_';
     name += static_cast<char>(std::tolower(static_cast<unsigned char>(type[i])));
   }
   return name;
@@ -129,7 +131,11 @@ const Operator::Combination& Operator::Match(const OperatorCall& call) const {
 void Operator::Infer(const OperatorCall& call) const {
   CheckCounts(call);
   const char* type = definition_.type.c_str();
-  Invoke(definition_.inferDataType, gert::InferDataTypeContext(type, call), "type inference");
+  // Many operators have no type inference, because aclnn callers allocate the outputs. The outputs then keep their
+  // types.
+  if (definition_.inferDataType != nullptr) {
+    Invoke(definition_.inferDataType, gert::InferDataTypeContext(type, call), "type inference");
+  }
   Invoke(definition_.inferShape, gert::InferShapeContext(type, call), "shape inference");
 }
 

@@ -27,6 +27,19 @@ struct TilingParse {
 
 }  // namespace ascend_sim
 
+namespace optiling {
+
+// Registers a callback that only a graph calls.
+struct OpCheckFuncHelper {
+  template <class... Arguments>
+  explicit OpCheckFuncHelper(const Arguments&... /*arguments*/) {}
+};
+
+}  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+
 namespace ops {
 
 enum Option { IGNORE = 0, OPTIONAL = 1, REQUIRED = 2, DYNAMIC = 3, VIRTUAL = 4 };
@@ -235,6 +248,8 @@ class OpAICoreDef {
   OpAICoreDef& SetOpSelectFormat(GraphCallback /*callback*/) { return *this; }
   OpAICoreDef& SetOpSupportInfo(GraphCallback /*callback*/) { return *this; }
   OpAICoreDef& SetOpSpecInfo(GraphCallback /*callback*/) { return *this; }
+  GraphCallback GetCheckSupport() const { return nullptr; }
+  GraphCallback GetOpSelectFormat() const { return nullptr; }
 
   const Fields& Spec() const { return fields_; }
   Fields& Spec() { return fields_; }

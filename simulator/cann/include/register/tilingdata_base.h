@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "register/op_impl_registry.h"
@@ -34,7 +35,14 @@ class ASCEND_SIM_API TilingDef {
 
   // These two add a field, and return its offset. `count` is 0 for a field that is not an array.
   size_t AddField(const char* type, const char* name, size_t bytes, size_t count);
-  size_t AddStruct(const char* name, const TilingDef& member);
+  template <class T>
+  size_t AddStruct(const char* type, const char* name, const T& member) {
+    if constexpr (std::is_base_of_v<TilingDef, T>) {
+      return AddMember(member.name_, name, static_cast<const TilingDef*>(&member), member.GetDataSize(), false);
+    } else {
+      return AddMember(type, name, &member, sizeof(T), true);
+    }
+  }
   void* At(size_t offset) const;
 
  private:
@@ -43,9 +51,15 @@ class ASCEND_SIM_API TilingDef {
     const char* name;
     size_t count;
     size_t offset;
-    ptrdiff_t member;  // for a struct, the distance from this object to the struct's; otherwise 0
+    ptrdiff_t member;   // for a struct, the distance from this object to the struct's; otherwise 0
+    size_t plainBytes;  // for a struct of the high-level API, which is not a TilingDef, its size; otherwise 0
+
+    bool IsTilingDef() const { return member != 0 && plainBytes == 0; }
   };
 
+  size_t AddMember(const char* type, const char* name, const void* member, size_t bytes, bool plain);
+
+  void SavePlainStructs(void* buffer) const;
   TilingDef& Member(const Field& field) const;
 
   const char* name_;
@@ -86,7 +100,7 @@ void DescribeTiling(TilingStructs& structs) {
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
   Type name;                                     \
-  size_t name##Offset_ = AddStruct(#name, name);
+  size_t name##Offset_ = AddStruct(#Type, #name, name);
 
 #define END_TILING_DATA_DEF \
   }                         \
