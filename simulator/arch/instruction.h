@@ -20,6 +20,19 @@ enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };
 // with the low word of the first element, or of the given value.
 inline uint8_t PadBytes(Type type) { return SizeOf(type) < 4 ? SizeOf(type) : 4; }
 
+// The cores that a cross-core flag is for: all of them, or the two vector cores of one AI core.
+enum class CrossCoreMode : uint8_t { kAll, kPair };
+
+// The blocks [first, end).
+struct BlockGroup {
+  uint32_t first;
+  uint32_t end;
+};
+
+inline BlockGroup GroupOf(CrossCoreMode mode, uint32_t block, uint32_t blocks) {
+  return mode == CrossCoreMode::kAll ? BlockGroup{0, blocks} : BlockGroup{block & ~1U, (block & ~1U) + 2};
+}
+
 struct Instruction;
 class LocalMemory;
 using Executor = void (*)(const Instruction& instruction, LocalMemory& memory);
@@ -55,6 +68,8 @@ struct Instruction {
   //   TransDataTo5HD of bytes              which half of each block: bit 0 for the source, bit 1 for the result
   //   CopyOut                              the Atomic mode
   //   SetMode                              whether it sets the mask or the mask's mode
+  //   SetFlag, WaitFlag                    whether another set of the flag is still waiting for its WaitFlag
+  //   CrossCoreSet, CrossCoreWait          the CrossCoreMode
   //   FlushCache                           whether it flushes the whole cache
   //   operations that compute in float     the Type of the result
   uint8_t mode = 0;

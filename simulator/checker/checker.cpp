@@ -5,26 +5,28 @@
 namespace ascend_sim {
 namespace {
 
-thread_local std::unique_ptr<checker::CoreRaces> reusableRaces;
+thread_local std::unique_ptr<checker::LaunchState> reusableState;
 
 }  // namespace
 
 LaunchChecker::LaunchChecker(const Launch& launch, FaultLog& faults)
-    : races_(reusableRaces ? std::move(reusableRaces) : std::make_unique<checker::CoreRaces>()) {
-  races_->Start(launch, faults);
+    : state_(reusableState ? std::move(reusableState) : std::make_unique<checker::LaunchState>()) {
+  state_->races.Start(launch, faults);
+  state_->workspace.Start(launch);
 }
 
-LaunchChecker::~LaunchChecker() { reusableRaces = std::move(races_); }
+LaunchChecker::~LaunchChecker() { reusableState = std::move(state_); }
 
-void LaunchChecker::AtBarrier() { races_->AtBarrier(); }
-void LaunchChecker::AtEnd() { races_->AtEnd(); }
+void LaunchChecker::BetweenRounds() { state_->races.PublishLogs(); }
+void LaunchChecker::AtBarrier() { state_->races.AtBarrier(); }
+void LaunchChecker::AtEnd() { state_->races.AtEnd(); }
 
 CoreChecker::CoreChecker() = default;
 CoreChecker::~CoreChecker() = default;
 
 void CoreChecker::Start(CoreState& core, LaunchChecker& launch) {
   if (!impl_) impl_ = std::make_unique<checker::CoreCheckerImpl>();
-  impl_->Start(core, *launch.races_);
+  impl_->Start(core, *launch.state_);
 }
 
 void CoreChecker::OnInstruction(const Instruction& instruction) { impl_->OnInstruction(instruction); }
@@ -37,6 +39,12 @@ void CoreChecker::RequireInitialized(const Instruction& instruction, const Regio
   impl_->RequireInitialized(instruction, region, outcome);
 }
 
+bool CoreChecker::HoldsGarbage(const Region& region) { return impl_->HoldsGarbage(region); }
 void CoreChecker::Finish() { impl_->Finish(); }
+
+std::shared_ptr<const checker::Release> CoreChecker::MakeRelease(Pipe pipe) { return impl_->MakeRelease(pipe); }
+void CoreChecker::Acquire(const std::vector<const checker::Release*>& releases) { impl_->Acquire(releases); }
+void CoreChecker::OnLoopGoesOn() { impl_->OnLoopGoesOn(); }
+void CoreChecker::BetweenRounds() { impl_->BetweenRounds(); }
 
 }  // namespace ascend_sim

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "arch/instruction.h"
 #include "ascend_sim/launch.h"
@@ -13,7 +14,8 @@ class CoreState;
 class FaultLog;
 
 namespace checker {
-class CoreRaces;
+struct LaunchState;
+struct Release;
 class CoreCheckerImpl;
 }  // namespace checker
 
@@ -24,13 +26,14 @@ class LaunchChecker {
   LaunchChecker(const Launch& launch, FaultLog& faults);
   ~LaunchChecker();
 
-  // No core may be running while these two are called.
-  void AtBarrier();  // every core has reached SyncAll
-  void AtEnd();      // every core has ended
+  // No core may be running while these are called.
+  void BetweenRounds();  // some cores wait for others, and are about to go on
+  void AtBarrier();      // every core has reached SyncAll
+  void AtEnd();          // every core has ended
 
  private:
   friend class CoreChecker;
-  std::unique_ptr<checker::CoreRaces> races_;
+  std::unique_ptr<checker::LaunchState> state_;
 };
 
 // The checker's state for one core. It is reused together with its core, so Start allocates nothing.
@@ -49,7 +52,19 @@ class CoreChecker {
   // regions yet. The report says "garbage" and then `outcome`.
   void RequireInitialized(const Instruction& instruction, const Region& region,
                           const char* outcome = "is used as an offset");
+  // Whether any bit of these bytes is garbage. The region must be one row.
+  bool HoldsGarbage(const Region& region);
   void Finish();
+
+  // ---- Waits for other cores
+
+  // Called after a CrossCoreSet. Returns what the cores that wait for it must pass to Acquire.
+  std::shared_ptr<const checker::Release> MakeRelease(Pipe pipe);
+  void Acquire(const std::vector<const checker::Release*>& releases);
+  // Called when a loop that may have been a poll goes on, although it has got the new values.
+  void OnLoopGoesOn();
+  // Called for a core that waits, together with LaunchChecker::BetweenRounds.
+  void BetweenRounds();
 
  private:
   std::unique_ptr<checker::CoreCheckerImpl> impl_;

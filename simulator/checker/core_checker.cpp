@@ -8,19 +8,18 @@ namespace ascend_sim::checker {
 // If this were defaulted inside the class, make_unique would fill the large shadow memory with zeros.
 CoreCheckerImpl::CoreCheckerImpl() = default;
 
-void CoreCheckerImpl::Start(CoreState& core, CoreRaces& launch) {
+void CoreCheckerImpl::Start(CoreState& core, LaunchState& launch) {
   core_ = &core;
-  launch_ = &launch;
-  log_ = &launch.Log(core.Block());
-  log_->accesses.clear();
+  launch_ = &launch.races;
+  workspace_ = &launch.workspace;
+  log_ = &launch_->Log(core.Block());
+  log_->ClearSinceBarrier();
   log_->cache.Clear();
   log_->unflushed.Clear();
-  log_->atBarrier = false;
   flagCopy_.reset();
-  polled_ = false;
   written_.Clear();
-  writtenUpTo_ = 0;
-  races_.Start(core, launch.Addresses(), launch.Flags());
+  garbageLoad_ = publishedUpTo_ = writtenUpTo_ = 0;
+  races_.Start(core, launch_->Addresses(), launch_->Flags());
   propagation_.Start(core);
 }
 
@@ -52,24 +51,12 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
   OnVector(instruction, MergeRowRegions(instruction.writes, writes), MergeRowRegions(instruction.reads, reads));
 }
 
-// The previous instruction was a copy that may have read a global flag. It has been executed by now, and nothing has
-// used its data yet. So this is the moment to replace that data with an older value.
-[[gnu::noinline]] void CoreCheckerImpl::FinishFlagCopyFirst(const Instruction& instruction) {
-  const FlagCopy copy = std::exchange(flagCopy_, std::nullopt).value_or(FlagCopy{});
-  if (launch_->Flags().Near(copy.from)) {
-    Load(copy.number, scalarReads_, copy.from,
-         core_->Memory().Materialized(copy.to.begin, copy.to.end) + copy.to.begin);
-  }
-  OnInstruction(instruction);
-}
-
 [[gnu::noinline]] void CoreCheckerImpl::OnControl(const Instruction& instruction) {
   races_.Synchronize(instruction, core_->Issued());
   if (instruction.op == Op::kFlushCache) FlushCache(instruction);
   if (instruction.op != Op::kSyncAll) return;
   races_.TakeGlobal(log_->accesses);
   log_->atBarrier = true;
-  polled_ = false;
 }
 
 // Handles a copy or a scalar access. It reads at most one region and writes at most one, and either may be in global
@@ -77,11 +64,11 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
 [[gnu::noinline]] void CoreCheckerImpl::OnTransfer(const Instruction& instruction) {
   Slice<Region> writes = instruction.writes;
   Slice<Region> reads = instruction.reads;
-  if (instruction.op == Op::kGetValue) ++scalarReads_;
   if (reads.size != 0 && reads[0].space == Space::kGlobal)
     OnGlobalAccess(instruction, std::exchange(reads, {})[0], false);
-  if (writes.size != 0 && writes[0].space == Space::kGlobal)
-    OnGlobalAccess(instruction, std::exchange(writes, {})[0], true);
+  const Region* const stored =
+      writes.size != 0 && writes[0].space == Space::kGlobal ? std::exchange(writes, {}).data : nullptr;
+  if (stored != nullptr) OnGlobalAccess(instruction, *stored, true);
   if (instruction.padding == Padding::kScalar) {
     Mutator* mutator = core_->GetOptions().mutator;
     if (mutator != nullptr && mutator->SuppressesPadding(instruction)) propagation_.AddPadding(instruction);
@@ -90,6 +77,7 @@ void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
   for (const Region& write : writes) races_.Check(instruction, write, true);
   for (const Region& read : reads) races_.RecordLocal(instruction, core_->Issued(), read, instruction.pipe, false);
   for (const Region& write : writes) races_.RecordLocal(instruction, core_->Issued(), write, instruction.pipe, true);
+  if (stored != nullptr && workspace_->IsWorkspace(*stored)) return StoreToWorkspace(instruction, *stored);
   propagation_.Propagate(instruction, writes, reads);
 }
 
@@ -103,18 +91,23 @@ void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Regio
   if (access.cached || !log_->cache.Empty()) {
     const auto conflict =
         access.cached ? log_->cache.OnCachedAccess(access, block) : log_->cache.OnUncachedAccess(access, block);
-    if (conflict) launch_->Fail(*conflict);
+    if (conflict) {
+      core_->Record(FaultKind::kPipeRace, conflict->early.site, conflict->late.site,
+                    [&] { return Describe(*conflict, addresses); });
+    }
   }
-  if (role != Role::kGeneral && (!write || access.atomic != Atomic::kNone)) CheckUnwrittenGlobal(instruction, access);
+  if (role != Role::kGeneral && (!write || access.atomic != Atomic::kNone)) CheckUnwritten(instruction, access);
+  if (!write && workspace_->MayHold(host)) LoadFromWorkspace(instruction, host, access);
+  if (write) ++globalWrites_;
   if (write && MayBeFlag(instruction, access.region, GlobalFlags::kMaxFlagBytes)) {
-    const auto* before = reinterpret_cast<const uint8_t*>(host.address);
-    launch_->Flags().RecordWrite(block, access, before, races_.Known(instruction.pipe));
+    const Release release = log_->order.MakeRelease(block, access.number, races_.Known(instruction.pipe));
+    launch_->Flags().RecordWrite({BoundsOf(access.region), core_->round, access.site.line, globalWrites_, release, {}},
+                                 reinterpret_cast<const uint8_t*>(host.address));
   }
   if (instruction.op == Op::kCopyIn && instruction.leftPadBytes == 0 && host.rows == 1 &&
       MayBeFlag(instruction, access.region, kMaxPollBytes)) {
-    flagCopy_ = {BoundsOf(access.region), BoundsOf(instruction.writes[0]), access.number};
+    flagCopy_ = {DescribeLoad(host, access.number), instruction.writes[0].address};
   }
-  if (write) ++globalWrites_;
   races_.RecordGlobal(access);
 }
 
@@ -126,76 +119,6 @@ void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
     const Range whole = addresses.Whole(i);
     if (addresses.Get(i).role != Role::kInput && address >= whole.begin && address < whole.end)
       log_->cache.Flush(address);
-  }
-}
-
-// A global flag is a few integers that were initialised before the last SyncAll, or before the launch.
-bool CoreCheckerImpl::MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest) {
-  if (region.end - region.address > largest || IsFloat(instruction.type) || !region.dense) return false;
-  if (core_->GetLaunch().blockDim == 1) return false;
-  return launch_->Addresses().Get(region.allocation).role == Role::kGeneral ||
-         launch_->Written().FirstNotIn(BoundsOf(region)) == region.end;
-}
-
-uint64_t CoreCheckerImpl::OnScalarLoad(const Instruction& instruction, uint64_t bits) {
-  const Region& host = instruction.reads[0];
-  if (host.space == Space::kLocal || launch_->Addresses().Get(host.allocation).role == Role::kInput) return bits;
-  const Range bytes = BoundsOf(launch_->Addresses().FromHost(host));
-  if (!launch_->Flags().Near(bytes)) return bits;
-  const uint64_t number = core_->Issued();
-  Load(number, instruction.bypassesCache ? number : log_->cache.LoadedAt(bytes.begin), bytes,
-       reinterpret_cast<uint8_t*>(&bits));
-  return bits;
-}
-
-void CoreCheckerImpl::Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data) {
-  if (!launch_->Flags().Load(core_->Block(), {number, pass, globalWrites_}, bytes, data)) return;
-  races_.NoteAcquire(number);
-  polled_ = true;
-}
-
-// Returns the first range of `bytes` that is unwritten. Written means by this core, or by any core before the last
-// SyncAll.
-Range CoreCheckerImpl::FirstUnwritten(Range bytes) {
-  const ByteSet& shared = launch_->Written();
-  bytes.begin = shared.FirstNotIn(bytes);
-  if (bytes.Empty()) return bytes;
-  for (const Pipe pipe : {Pipe::kS, Pipe::kMte3}) {
-    const Slice<Access> writes = races_.GlobalWrites(pipe);
-    for (uint32_t i = writes.size; i > 0 && writes[i - 1].number > writtenUpTo_; --i)
-      written_.Add(writes[i - 1].region);
-  }
-  writtenUpTo_ = core_->Issued() - 1;
-  for (uint64_t before = UINT64_MAX; bytes.begin != before;) {
-    before = bytes.begin;
-    bytes.begin = shared.FirstNotIn({written_.FirstNotIn(bytes), bytes.end});
-  }
-  return {bytes.begin, std::min(shared.FirstIn(bytes), written_.FirstIn(bytes))};
-}
-
-void CoreCheckerImpl::CheckUnwrittenGlobal(const Instruction& instruction, const Access& access) {
-  // After a poll, this core may read what other cores wrote before their flags. Those writes are not known until the
-  // next SyncAll, so nothing is reported.
-  if (polled_ || FirstUnwritten(BoundsOf(access.region)).Empty()) return;
-  const Region& region = access.region;
-  for (uint32_t row = 0; row < region.rows; ++row) {
-    const uint64_t start = AddressOf(region, row, 0);
-    const uint64_t end = start + region.rowBytes;
-    for (Range gap = FirstUnwritten({start, end}); !gap.Empty(); gap = FirstUnwritten({gap.end, end})) {
-      if (instruction.op == Op::kCopyIn) {
-        propagation_.AddUnwritten(instruction, row, {gap.begin - start, gap.end - start});
-        continue;
-      }
-      core_->Fail(
-          {FaultKind::kUninitialized,
-           access.write ? "an atomic write combines with garbage" : "garbage reaches a scalar",
-           launch_->Addresses().Describe(region.allocation, gap),
-           {access.Reported(core_->Block())},
-           "Outputs and the workspace start as garbage, and neither this core nor any core before a SyncAll has "
-           "written these bytes.",
-           "write them first. If another core does, put SyncAll between the two.",
-           {}});
-    }
   }
 }
 

@@ -3,9 +3,10 @@
 
 #include <optional>
 
-#include "checker/races/core_races.h"
+#include "checker/launch_state.h"
 #include "checker/races/pipe_races.h"
 #include "checker/uninitialized/propagation.h"
+#include "state/loop_watch.h"
 
 namespace ascend_sim::checker {
 
@@ -14,18 +15,27 @@ class CoreCheckerImpl {
  public:
   CoreCheckerImpl();
 
-  void Start(CoreState& core, CoreRaces& launch);
+  void Start(CoreState& core, LaunchState& launch);
   void OnInstruction(const Instruction& instruction);
   uint64_t OnScalarLoad(const Instruction& instruction, uint64_t bits);
   void RequireInitialized(const Instruction& instruction, const Region& region, const char* outcome);
+  bool HoldsGarbage(const Region& region);
   void Finish();
+  std::shared_ptr<const Release> MakeRelease(Pipe pipe);
+  void Acquire(const std::vector<const Release*>& releases);
+  void OnLoopGoesOn() { log_->loopWentOn = true; }
+  void BetweenRounds();
 
  private:
-  // An inbound copy that may have read a global flag.
+  // A load that may have read a global flag.
+  struct FlagLoad {
+    GlobalFlags::Load load;
+    LoopWatch::Poll poll;
+  };
+  // An inbound copy of that kind, and the address in the unified buffer that it went to.
   struct FlagCopy {
-    Range from;
-    Range to;
-    uint64_t number;
+    FlagLoad from;
+    uint64_t to;
   };
 
   void OnControl(const Instruction& instruction);
@@ -36,18 +46,27 @@ class CoreCheckerImpl {
   void OnTransfer(const Instruction& instruction);
   void OnGlobalAccess(const Instruction& instruction, const Region& host, bool write);
   void FlushCache(const Instruction& instruction);
-  void CheckUnwrittenGlobal(const Instruction& instruction, const Access& access);
+
+  // These are in global_garbage.cpp.
+  void CheckUnwritten(const Instruction& instruction, const Access& access);
   Range FirstUnwritten(Range bytes);
+  void LoadFromWorkspace(const Instruction& instruction, const Region& host, const Access& access);
+  void StoreToWorkspace(const Instruction& instruction, const Region& host);
+  void RecordGlobalGarbage(const Access& access, Range bytes, bool stored);
+
+  // These are in core_waits.cpp.
   bool MayBeFlag(const Instruction& instruction, const Region& region, uint64_t largest);
-  void Load(uint64_t number, uint64_t pass, Range bytes, uint8_t* data);
+  FlagLoad DescribeLoad(const Region& host, uint64_t loadedAt) const;
+  void Load(const FlagLoad& flag, uint8_t* data);
 
   CoreState* core_ = nullptr;
   CoreRaces* launch_ = nullptr;
+  WorkspaceGarbage* workspace_ = nullptr;
   CoreLog* log_ = nullptr;
   std::optional<FlagCopy> flagCopy_;
-  uint64_t scalarReads_ = 0;
   uint64_t globalWrites_ = 0;
-  bool polled_ = false;  // whether the core has polled a global flag since the last SyncAll
+  uint64_t garbageLoad_ = 0;    // the number of the latest instruction that has read garbage in global memory
+  uint64_t publishedUpTo_ = 0;  // the latest instruction whose writes BetweenRounds has seen
   // The global memory that this core has written, up to instruction writtenUpTo_. It is updated only when it is needed.
   ByteSet written_;
   uint64_t writtenUpTo_ = 0;

@@ -1,4 +1,5 @@
-// printf, DumpTensor and assertions. These issue no instruction, so they order nothing, and they may print garbage.
+// printf, DumpTensor and assertions. These issue no instruction, so they order nothing, and showing garbage is no
+// fault.
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -76,14 +77,21 @@ std::string FormatElement(Type type, uint64_t bits) {
   return IsSignedInteger(type) ? std::to_string(static_cast<int64_t>(bits << unused) >> unused) : std::to_string(bits);
 }
 
-void WriteElements(const InstructionBuilder& builder, Type type, const uint8_t* data, uint32_t label, uint32_t count,
+void WriteElements(const InstructionBuilder& builder, Type type, const Region& read, uint32_t label, uint32_t count,
                    uint32_t row) {
+  CoreChecker* const checker = builder.core.Checker();
+  bool anyGarbage = false;
   const Site site = builder.instruction.site;
   std::string text = Text("DumpTensor ", label, ": core ", builder.core.Block(), ", ", site.file, ':', site.line);
   for (uint32_t i = 0; i < count; ++i) {
     text += i % (row == 0 ? 16 : row) == 0 ? "\n  " : " ";
-    text += FormatElement(type, LoadElement(data + (size_t{i} * SizeOf(type)), SizeOf(type)));
+    Region element = Rows(read.space, read.address + (uint64_t{i} * SizeOf(type)), 1, SizeOf(type), 0, SizeOf(type));
+    element.allocation = read.allocation;
+    const bool garbage = checker != nullptr && checker->HoldsGarbage(element);
+    text += garbage ? "?" : FormatElement(type, builder.core.Memory().Element(element));
+    anyGarbage = anyGarbage || garbage;
   }
+  if (anyGarbage) text += "\n  (? is an uninitialized element)";
   Write(builder.core, text + '\n');
 }
 
@@ -102,7 +110,7 @@ void Dump(Type type, Local at, uint32_t label, uint32_t count, uint32_t row, Sit
     const InstructionBuilder builder(core, Op::kGetValue, site);
     const Region read = Rows(Space::kLocal, at.address, 1, uint64_t{count} * SizeOf(type), 0, SizeOf(type));
     builder.Require("the dump", read, at, SizeOf(type));
-    WriteElements(builder, type, core.Read(read) + at.address, label, count, row);
+    WriteElements(builder, type, read, label, count, row);
   });
 }
 
@@ -110,7 +118,7 @@ void Dump(Type type, Global at, uint32_t label, uint32_t count, uint32_t row, Si
   OnCore([&](Core& core) {
     const InstructionBuilder builder(core, Op::kGetValue, site);
     const Region read = builder.GlobalRows(at, 1, uint64_t{count} * SizeOf(type), 0, 1, false);
-    WriteElements(builder, type, reinterpret_cast<const uint8_t*>(read.address), label, count, row);
+    WriteElements(builder, type, read, label, count, row);
   });
 }
 

@@ -19,23 +19,6 @@ Region Element(InstructionBuilder& builder, Type type, Global at, bool write) {
   return builder.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
 }
 
-// Returns how many consecutive instructions, including the latest one, have done nothing but access `address`.
-uint32_t CountRepeatedAccess(Core& core, uint64_t address) {
-  RepeatedAccess& repeatedAccess = core.registers.repeatedAccess;
-  const bool continues = repeatedAccess.lastInstruction + 1 == core.Issued() && repeatedAccess.address == address;
-  repeatedAccess = {core.Issued(), address, continues ? repeatedAccess.length + 1 : 1};
-  return repeatedAccess.length;
-}
-
-// Reports an endless loop on one element. The scheduler notices polling only on global memory that can change, so it
-// would miss a loop on the unified buffer or on an input.
-void RequireNoSpin(const InstructionBuilder& builder, const Region& read) {
-  constexpr uint32_t kMaxRepeatedReads = 1U << 24;
-  if (CountRepeatedAccess(builder.core, read.address) < kMaxRepeatedReads) return;
-  builder.Fail(FaultKind::kDeadlock, "the kernel keeps reading one element that nothing will change",
-               "a loop that waits for another core must fetch the flag from global memory each time.");
-}
-
 template <class Place>
 uint64_t Get(Type type, Place at, Site site) {
   return OnCore([&](Core& core) {
@@ -44,8 +27,7 @@ uint64_t Get(Type type, Place at, Site site) {
     builder.Issue({}, {&read, 1});
     uint64_t bits = core.Memory().Element(read);
     if (CoreChecker* checker = core.Checker()) bits = checker->OnScalarLoad(builder.instruction, bits);
-    RequireNoSpin(builder, read);
-    if (read.space == Space::kGlobal) core.NoteGlobalRead(builder.instruction);
+    core.NoteRead(read.address, builder.instruction);
     return bits;
   });
 }
@@ -74,9 +56,8 @@ void FlushCache(Global at, bool wholeCache, Site site) {
     instruction.mode = wholeCache ? 1 : 0;
     instruction.scalar = at.address;
     core.Issue(instruction);
-    // If the kernel issues nothing but flushes, it is polling through a plain pointer.
-    if (CountRepeatedAccess(core, at.address) % Core::kPollsPerPause == 0)
-      core.Pause(StopReason::kPolling, instruction);
+    // A build without the checks of plain pointers shows only the flushes of a poll.
+    core.NoteRead(~instruction.scalar, instruction);
   });
 }
 
@@ -95,7 +76,10 @@ void* AnnotationAt(uint64_t address) {
 }
 
 uint64_t InstructionCount() {
-  return OnCore([](Core& core) { return core.Issued(); });
+  return OnCore([](Core& core) {
+    core.loop.NoteOtherState();
+    return core.Issued();
+  });
 }
 
 uint32_t BlockIndex() {

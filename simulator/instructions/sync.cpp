@@ -17,14 +17,56 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event), ' ', id
   if (id < 0 || id >= kFlagsPerEvent) FailFlag(core, op, id, site);
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void FailSetTwice(const Core& core, Event event, int32_t id, Site site) {
+void IssueWithMoreSets(Core& core, Op op, Pipe pipe, Pipe otherPipe, int32_t id, Site site) {
+  Instruction instruction(op, site);
+  instruction.pipe = pipe;
+  instruction.otherPipe = otherPipe;
+  instruction.flag = static_cast<uint8_t>(id);
+  instruction.mode = 1;
+  core.Issue(instruction);
+}
+
+// The documents call this undefined, but shipped operators do it, and expect each wait to pair with one set.
+[[gnu::cold, gnu::noinline]] void SetAgain(Core& core, Event event, int32_t id, Site site) {
   const IssuePoint& first = core.flagSet[EventIndex(event)][id];
+  const IssuePoint second = {core.WithCallers(site), core.Issued() + 1};
+  core.faults.Add({FaultKind::kDeadlock, first.site, site, Severity::kWarning}, second.instruction, [&]() -> Report {
+    return {
+        FaultKind::kDeadlock,
+        Text("flag ", FlagName(event, id), " is set twice with no wait between"),
+        {},
+        {{"set", event.from, Op::kSetFlag, first.site, core.Block(), first.instruction},
+         {"set", event.from, Op::kSetFlag, second.site, core.Block(), second.instruction}},
+        "The vendor's documents say that this is undefined and may hang, but some of its operators do it. Here, each "
+        "wait pairs with one set.",
+        "wait for the flag before setting it again, or take another id from AllocEventID. FetchEventID gives the same "
+        "id each time.",
+        {}};
+  });
+  core.extraSets.push_back({event, id, second});
+  IssueWithMoreSets(core, Op::kSetFlag, event.from, event.to, id, site);
+}
+
+// Returns false if the flag was set only once.
+[[gnu::cold, gnu::noinline]] bool WaitWithMoreSets(Core& core, Event event, int32_t id, Site site) {
+  const auto next = std::find_if(core.extraSets.begin(), core.extraSets.end(), [&](const CoreState::ExtraSet& set) {
+    return EventIndex(set.event) == EventIndex(event) && set.id == id;
+  });
+  if (next == core.extraSets.end()) return false;
+  core.flagSet[EventIndex(event)][id] = next->point;
+  core.extraSets.erase(next);
+  IssueWithMoreSets(core, Op::kWaitFlag, event.to, event.from, id, site);
+  return true;
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void FailBarrierAfterTwoSets(const Core& core, Site site) {
+  const CoreState::ExtraSet& set = core.extraSets.front();
   core.Fail({FaultKind::kDeadlock,
-             Text("flag ", FlagName(event, id), " is set twice with no wait between"),
+             Text("PipeBarrier<PIPE_ALL> comes while flag ", FlagName(set.event, set.id), " is set twice"),
              {},
-             {{"set", event.from, Op::kSetFlag, first.site, core.Block(), first.instruction},
-              {"set", event.from, Op::kSetFlag, site, core.Block(), core.Issued() + 1}},
-             "A flag is one bit, so the second wait for it would never end.",
+             {{"wait", Pipe::kS, Op::kPipeBarrierAll, site, core.Block(), core.Issued() + 1},
+              {"set", set.event.from, Op::kSetFlag, set.point.site, core.Block(), set.point.instruction}},
+             "The vendor's documents say that such a barrier hangs.",
              "wait for the flag before setting it again, or take another id from AllocEventID.",
              {}});
 }
@@ -33,7 +75,7 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event), ' ', id
   core.Fail({FaultKind::kDeadlock,
              Text("a wait for flag ", FlagName(event, id), ", which is not set"),
              {},
-             {{"wait", event.to, Op::kWaitFlag, site, core.Block(), core.Issued() + 1}},
+             {{"wait", event.to, Op::kWaitFlag, core.WithCallers(site), core.Block(), core.Issued() + 1}},
              "No SetFlag with this event and id comes before the wait, so the pipe would stop for good.",
              "set the flag first; a loop that waits at its top needs one SetFlag before it starts.",
              {}});
@@ -44,16 +86,17 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event), ' ', id
 void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
   RequireFlag(core, Op::kSetFlag, id, site);
   uint8_t& raised = core.flags.raised[EventIndex(event)];
-  if ((raised >> id & 1) != 0) FailSetTwice(core, event, id, site);
+  if ((raised >> id & 1) != 0) return SetAgain(core, event, id, site);
   raised |= 1 << id;
-  core.flagSet[EventIndex(event)][id] = {site, core.Issued() + 1};
   core.IssueSync(Op::kSetFlag, event.from, event.to, static_cast<uint8_t>(id), site);
+  core.flagSet[EventIndex(event)][id] = {CopySite(core.LastSite()), core.Issued()};
 }
 
 void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
   RequireFlag(core, Op::kWaitFlag, id, site);
   uint8_t& raised = core.flags.raised[EventIndex(event)];
   if ((raised >> id & 1) == 0) FailNeverSet(core, event, id, site);
+  if (!core.extraSets.empty() && WaitWithMoreSets(core, event, id, site)) return;
   raised &= ~(1 << id);
   core.IssueSync(Op::kWaitFlag, event.to, event.from, static_cast<uint8_t>(id), site);
 }
@@ -95,24 +138,9 @@ void PipeBarrier(Pipe pipe, Site site) {
 }
 
 void PipeBarrierAll(Site site) {
-  OnCore([&](Core& core) { core.Issue(Instruction(Op::kPipeBarrierAll, site)); });
-}
-
-void SyncAll(Site site) {
   OnCore([&](Core& core) {
-    InstructionBuilder builder(core, Op::kSyncAll, site);
-    const uint32_t cores = core.GetOptions().chip.cores;
-    if (core.GetLaunch().blockDim > cores) {
-      builder.Fail(FaultKind::kDeadlock,
-                   Text("SyncAll waits for more blocks than the chip's ", cores, " cores can run at once"),
-                   "start no more blocks than there are vector cores.");
-    }
-    if (!core.registers.maySyncAll) {
-      builder.Fail(FaultKind::kDeadlock, "SyncAll in a kernel of type KERNEL_TYPE_AIV_ONLY",
-                   "declare KERNEL_TYPE_MIX_AIV_1_0, which sets up the barrier's hardware.");
-    }
-    core.Issue(builder.instruction);
-    core.Pause(StopReason::kAtBarrier, builder.instruction);
+    if (!core.extraSets.empty()) FailBarrierAfterTwoSets(core, site);
+    core.Issue(Instruction(Op::kPipeBarrierAll, site));
   });
 }
 

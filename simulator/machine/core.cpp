@@ -1,6 +1,5 @@
 #include "machine/core.h"
 
-#include <algorithm>
 #include <memory>
 #include <stdexcept>
 
@@ -12,7 +11,7 @@ void Core::Start(LaunchContext& context, uint32_t block) {
   fiber_.Abandon();
   context_ = &context;
   Reset(context.launch, context.options, block, fiber_.Top());
-  polled_ = {};
+  wrote_ = false;
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
   mutator_ = context.options.mutator;
   observed_ = context.checker || clock_ != nullptr || mutator_ != nullptr;
@@ -22,7 +21,6 @@ void Core::Start(LaunchContext& context, uint32_t block) {
 }
 
 StopReason Core::Resume() {
-  progressed_ = progressed_ && stop_ == StopReason::kYielded;
   static thread_local const auto kDecoded = std::make_unique<DecodedCalls>();
   decoded_ = GetOptions().fastPaths.decodedCalls ? kDecoded.get() : nullptr;
   running_ = this;
@@ -45,7 +43,8 @@ void Core::RunKernel(void* self) {
 
 void Core::Pause(StopReason reason, const Instruction& at) {
   stop_ = reason;
-  paused_ = {"wait", at.pipe, at.op, at.site, Block(), Issued()};
+  awaitedFlag_ = at.flag;
+  paused_ = {"wait", at.pipe, at.op, WithCallers(at.site), Block(), Issued()};
   fiber_.Pause();
 }
 
@@ -56,7 +55,7 @@ void Core::YieldToScheduler() {
 
 bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
-  if (findsCallers_) instruction.site = WithCallers(instruction.site);
+  if (findsCallers_) FindCallers(instruction);
   if (context_->checker) checker_.OnInstruction(instruction);
   if (clock_ != nullptr) clock_->OnInstruction(instruction);
   return true;
@@ -69,15 +68,12 @@ void Core::SetError(std::exception_ptr error) noexcept {
 
 void Core::Abort() { fiber_.Exit(); }
 
-void Core::NoteGlobalRead(const Instruction& instruction) {
-  const Region& read = instruction.reads[0];
-  if (GetLaunch().memory[read.allocation].role == Role::kInput || read.end - read.address > kMaxPollBytes) return;
-  if (read.address < polled_.lowest || read.address > polled_.highest) {
-    polled_ = {std::min(polled_.lowest, read.address), std::max(polled_.highest, read.address), 0};
-    progressed_ = true;
-  } else if (++polled_.repeats % kPollsPerPause == 0) {
+void Core::ExamineLoop(uint64_t address, const Instruction& instruction) {
+  const bool shared = instruction.reads.size == 0 || IsShared(instruction.reads[0]);
+  const LoopWatch::Finding finding = loop.Examine({address, shared, Issued(), callFrame, fiber_.Top()});
+  if (finding == LoopWatch::Finding::kRepeats || finding == LoopWatch::Finding::kLong)
     Pause(StopReason::kPolling, instruction);
-  }
+  if (finding == LoopWatch::Finding::kGoesOn && Checker() != nullptr) checker_.OnLoopGoesOn();
 }
 
 }  // namespace ascend_sim

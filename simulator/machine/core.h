@@ -11,6 +11,7 @@
 #include "ascend_sim/mutator.h"
 #include "checker/checker.h"
 #include "executor/execute.h"
+#include "machine/cross_core_flags.h"
 #include "machine/decoded_calls.h"
 #include "state/core_state.h"
 #include "support/fiber.h"
@@ -24,6 +25,7 @@ struct LaunchContext {
   const Options& options;
   std::optional<LaunchChecker> checker;
   std::optional<LaunchClock> clock;
+  CrossCoreFlags crossCore{launch.blockDim};
 };
 
 // Why a core has returned control to the scheduler.
@@ -31,7 +33,8 @@ enum class StopReason : uint8_t {
   kEnded,
   kFailed,
   kAtBarrier,
-  kPolling,                  // It keeps reading global memory that only another core can change.
+  kAtCrossCoreFlag,
+  kPolling,                  // It is in a loop that seems to wait for memory to change. See LoopWatch.
   kWaitingForEarlierBlocks,  // It must print or write atomically, which blocks do in order.
   kYielded,                  // It only lets the scheduler check whether the launch is cancelled.
 };
@@ -51,10 +54,11 @@ class Core : public CoreState {
   void Start(LaunchContext& context, uint32_t block);
   StopReason Resume();
   std::exception_ptr TakeError() { return std::exchange(error_, nullptr); }
-  // Whether the core has written global memory, or read a new part of it, in this round.
-  bool Progressed() const { return progressed_; }
+  // Whether the core has written global memory since the last call.
+  bool TakeWrote() { return std::exchange(wrote_, false); }
   // Returns the instruction at which the core is paused.
   const ReportedInstruction& Paused() const { return paused_; }
+  uint8_t AwaitedFlag() const { return awaitedFlag_; }
 
   // ---- For the calls
 
@@ -81,11 +85,18 @@ class Core : public CoreState {
   }
 
   void Pause(StopReason reason, const Instruction& at);
-  // These two detect polling. A core that polls is paused, so that the core that it waits for can run.
-  void NoteGlobalRead(const Instruction& instruction);
+  // Call one of these after each instruction that accesses global memory or reads a scalar. A core that polls is
+  // paused, so that the core that it waits for can run.
+  [[gnu::always_inline]] void NoteRead(uint64_t address, const Instruction& instruction) {
+    if (loop.OnRead(address)) ExamineLoop(address, instruction);
+  }
+  void NoteGlobalRead(const Instruction& copy) {
+    const Region& read = copy.reads[0];
+    if (read.end - read.address <= kMaxPollBytes && IsShared(read)) NoteRead(read.address, copy);
+  }
   void NoteGlobalWrite() {
-    progressed_ = true;
-    polled_ = {};
+    wrote_ = true;
+    untakenKey.reset();
   }
 
   [[gnu::cold]] void SetError(std::exception_ptr error) noexcept;
@@ -96,20 +107,10 @@ class Core : public CoreState {
   CoreChecker* Checker() { return context_->checker ? &checker_ : nullptr; }
   // Returns the cache of the host thread that runs this core now, or null if that fast path is off.
   DecodedCalls* Decoded() { return decoded_; }
-
-  // A core that polls gives up its thread after this many reads of the same memory.
-  static constexpr uint32_t kPollsPerPause = 256;
+  CrossCoreFlags& CrossCore() { return context_->crossCore; }
 
  private:
   static constexpr uint64_t kYieldPeriod = 1024;
-
-  // The range of addresses that small reads have touched since the last write, and how many reads have fallen inside it
-  // again.
-  struct Polled {
-    uint64_t lowest = ~uint64_t{0};
-    uint64_t highest = 0;
-    uint32_t repeats = 0;
-  };
 
   // Call this only after an instruction is complete. While the core is paused, its thread may run other kernels, and
   // they may overwrite a cached instruction.
@@ -117,6 +118,12 @@ class Core : public CoreState {
     if (Issued() % kYieldPeriod == 0) YieldToScheduler();
   }
   [[gnu::cold]] void YieldToScheduler();
+
+  // Whether another core can write these bytes.
+  bool IsShared(const Region& region) const {
+    return region.space == Space::kGlobal && GetLaunch().memory[region.allocation].role != Role::kInput;
+  }
+  [[gnu::cold]] void ExamineLoop(uint64_t address, const Instruction& instruction);
 
   static void RunKernel(void* self);
   // Returns false if the mutator hides the instruction.
@@ -136,9 +143,9 @@ class Core : public CoreState {
   bool observed_ = false;
   bool onlyChecked_ = false;
   bool findsCallers_ = false;
-  bool progressed_ = false;
+  bool wrote_ = false;
+  uint8_t awaitedFlag_ = 0;
   StopReason stop_ = StopReason::kEnded;
-  Polled polled_;
   ReportedInstruction paused_{};
   std::exception_ptr error_;
   CoreChecker checker_;

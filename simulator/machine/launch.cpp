@@ -1,5 +1,5 @@
 // The scheduler. A launch runs in rounds. In each round, every block that can run continues until it ends, fails,
-// reaches SyncAll or polls. Only between rounds does the scheduler decide what happens next. The blocks' states at that
+// or waits for other cores. Only between rounds does the scheduler decide what happens next. The blocks' states at that
 // point do not depend on the host's threads, so the outcome does not either.
 #include "ascend_sim/launch.h"
 
@@ -11,7 +11,7 @@
 #include <mutex>
 #include <thread>
 
-#include "machine/core.h"
+#include "machine/waits.h"
 #include "support/float_mode.h"
 #include "support/per_process.h"
 #include "support/workers.h"
@@ -19,8 +19,6 @@
 namespace ascend_sim {
 namespace {
 
-// After this many polls without progress, summed over all cores, the launch is reported as a deadlock.
-constexpr uint64_t kMaxPollsWithoutProgress = uint64_t{1} << 22;
 constexpr std::chrono::milliseconds kInterruptPeriod(100);
 constexpr std::chrono::microseconds kWakeUpCost(8);  // about the time that this thread needs to wake another
 
@@ -58,14 +56,6 @@ class CorePool {
   std::vector<std::unique_ptr<Core>> idle_;
 };
 
-struct alignas(64) BlockState {
-  std::unique_ptr<Core> core;        // null before the block starts and after it ends
-  std::atomic<bool> runnable{true};  // The block has not stopped yet in this round.
-  StopReason stop = StopReason::kYielded;
-  std::exception_ptr error;
-  FaultLog faults;  // of this round
-};
-
 class Scheduler {
  public:
   Scheduler(const Launch& launch, const Options& options)
@@ -79,7 +69,7 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
 
   ~Scheduler() {
-    for (BlockState& block : blocks_) {
+    for (Block& block : blocks_) {
       if (block.core) CorePool::Release(std::move(block.core));
     }
   }
@@ -106,11 +96,13 @@ class Scheduler {
           [this] { CheckForInterrupt(); });
       if (interrupted_) return;
       // How far the blocks after a failed one have run depends on the host, so their faults are left out.
-      for (BlockState& block : blocks_) {
+      for (Block& block : blocks_) {
         if (!block.faults.Empty()) faults_.Take(block.faults);
         if (block.error) std::rethrow_exception(block.error);
       }
-    } while (WakePollers() || PassBarrier());
+    } while (++round_, waits_.Wake());
+    RequireKeyTaken();
+    RecordOpenFlags();
     if (context_.checker) context_.checker->AtEnd();
   }
 
@@ -134,7 +126,7 @@ class Scheduler {
         taken = index + count;
       }
       if (index >= end || Cancelled(index)) return;
-      BlockState& block = blocks_[index];
+      Block& block = blocks_[index];
       if (!block.runnable) continue;
       try {
         RunBlock(index, caller);
@@ -148,13 +140,14 @@ class Scheduler {
   }
 
   void RunBlock(uint32_t index, bool caller) {
-    BlockState& block = blocks_[index];
+    Block& block = blocks_[index];
     if (!block.core) {
       block.core = CorePool::Acquire();
       block.core->Start(context_, index);
     }
     Core& core = *block.core;
     core.registers.earlierBlocksStopped = false;
+    core.round = round_;
     for (block.stop = core.Resume(); !EndsRound(block.stop); block.stop = core.Resume()) {
       do {
         if (caller) CheckForInterrupt();
@@ -162,6 +155,9 @@ class Scheduler {
       } while (block.stop == StopReason::kWaitingForEarlierBlocks && MustWaitForEarlier(index));
     }
     block.error = core.TakeError();
+    block.ran = true;
+    block.wrote = core.TakeWrote();
+    block.untakenKey = core.untakenKey;
     if (!core.faults.Empty()) block.faults.Take(core.faults);
     if (block.stop == StopReason::kEnded) CorePool::Release(std::move(block.core));
   }
@@ -169,7 +165,7 @@ class Scheduler {
   // Blocks are taken in order. So if an earlier block is still runnable, another thread is running it.
   bool MustWaitForEarlier(uint32_t index) const {
     const bool wait =
-        std::any_of(blocks_.begin(), blocks_.begin() + index, [](const BlockState& b) { return b.runnable.load(); });
+        std::any_of(blocks_.begin(), blocks_.begin() + index, [](const Block& b) { return b.runnable.load(); });
     if (wait) std::this_thread::yield();
     return wait;
   }
@@ -192,52 +188,50 @@ class Scheduler {
     interrupted_ = context_.options.interrupted();
   }
 
-  // Makes the blocks that poll runnable again. Returns false if there are none.
-  bool WakePollers() {
-    const Core* poller = nullptr;
-    for (BlockState& block : blocks_) {
-      if (block.stop != StopReason::kPolling) continue;
-      if (poller == nullptr) poller = block.core.get();
-      pollsWithoutProgress_ = block.core->Progressed() ? 0 : pollsWithoutProgress_ + Core::kPollsPerPause;
-      block.runnable = true;
-    }
-    if (poller == nullptr) return false;
-    if (pollsWithoutProgress_ < kMaxPollsWithoutProgress) return true;
-    poller->Fail({FaultKind::kDeadlock,
-                  "a core polls global memory that no core will change",
-                  {},
-                  {poller->Paused()},
-                  "Every other core has ended, waits at SyncAll or polls too, and none has written anything.",
-                  "check that some core writes the awaited value to this very address.",
-                  {}});
+  // A last `else` also counts as a branch. It shows in what the kernel writes after its tests of the key.
+  void RequireKeyTaken() const {
+    const std::optional<IssuePoint>& test = blocks_[0].untakenKey;
+    if (!test ||
+        !std::all_of(blocks_.begin(), blocks_.end(), [](const Block& block) { return block.untakenKey.has_value(); }))
+      return;
+    throw MakeFault(context_.launch,
+                    {FaultKind::kBadParameter,
+                     Text("no branch of the kernel takes the tiling key ", context_.launch.tilingKey),
+                     {},
+                     {{"test", Pipe::kS, Op::kScalarOp, test->site, 0, test->instruction}},
+                     "This is the last TILING_KEY_IS, and the kernel wrote nothing after it. CANN builds a kernel only "
+                     "for the keys "
+                     "that such tests name, so on a device the launch fails.",
+                     context_.launch.isOperator
+                         ? "compare the keys of SetTilingKey in the tiling function with those of the kernel."
+                         : "give ar.sim.build a tiling_key that the kernel tests for.",
+                     {}});
   }
 
-  // Lets all blocks continue after SyncAll. Returns false if every block has ended.
-  bool PassBarrier() {
-    const auto find = [&](StopReason stop) {
-      return std::find_if(blocks_.begin(), blocks_.end(), [&](const BlockState& block) { return block.stop == stop; });
-    };
-    const auto waiting = find(StopReason::kAtBarrier);
-    if (waiting == blocks_.end()) return false;
-    if (const auto ended = find(StopReason::kEnded); ended != blocks_.end()) {
-      waiting->core->Fail({FaultKind::kDeadlock,
-                           "SyncAll waits for a core that has ended",
-                           {},
-                           {waiting->core->Paused()},
-                           Text("Core ", ended - blocks_.begin(), " returned without reaching this barrier."),
-                           "let every block call SyncAll equally often, also a block that has no work.",
-                           {}});
+  void RecordOpenFlags() {
+    for (uint32_t block = 0; context_.crossCore.Used() && block < blocks_.size(); ++block) {
+      for (uint32_t id = 0; id < CrossCoreFlags::kFlags; ++id) {
+        const std::vector<CrossCoreFlags::OpenSet>& open = context_.crossCore.Of(block, id).open;
+        if (open.empty()) continue;
+        faults_.Add(
+            {FaultKind::kLeak,
+             Text("the kernel ends with cross-core flag ", id, " still set"),
+             {},
+             {{"set", Pipe::kS, Op::kCrossCoreSet, open.back().point.site, block, open.back().point.instruction}},
+             "The core keeps the flag's count, and a wait of the next kernel on it ends too early.",
+             "pair every CrossCoreSetFlag with one CrossCoreWaitFlag on the same core.",
+             {}},
+            (uint64_t{block} * CrossCoreFlags::kFlags) + id);
+      }
     }
-    if (context_.checker) context_.checker->AtBarrier();
-    for (BlockState& block : blocks_) block.runnable = true;
-    return true;
   }
 
   FaultLog faults_;
   LaunchContext context_;
-  std::vector<BlockState> blocks_;
+  std::vector<Block> blocks_;
   unsigned workers_ = 0;
-  uint64_t pollsWithoutProgress_ = 0;
+  Waits waits_{context_, blocks_};
+  uint64_t round_ = 1;
   std::optional<std::chrono::steady_clock::time_point> nextInterruptCheck_;
   std::atomic<uint32_t> firstFailed_{kMaxBlockDim};
   std::atomic<bool> interrupted_{false};

@@ -12,6 +12,10 @@ void CoreState::Reset(const Launch& launch, const Options& options, uint32_t blo
   lastSite_ = {};
   registers = {};
   flags = {};
+  extraSets.clear();
+  untakenKey.reset();
+  keyTaken = false;
+  loop.Reset();
   buffers = {};
   memory_.Reset(RefillsGarbage(launch, options), launch.memory.data(), options.fastPaths);
 }

@@ -4,11 +4,13 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ascend_sim/launch.h"
 #include "executor/local_memory.h"
 #include "state/call_chains.h"
 #include "state/fault_log.h"
+#include "state/loop_watch.h"
 #include "state/registers.h"
 #include "state/report.h"
 
@@ -24,7 +26,7 @@ class CoreState {
   uint32_t Block() const { return block_; }
   // The number of instructions that this block has issued. It is also the number of the latest one.
   uint64_t Issued() const { return issued_; }
-  Site LastSite() const { return lastSite_; }
+  const Site& LastSite() const { return lastSite_; }
   const Launch& GetLaunch() const { return *launch_; }
   const Options& GetOptions() const { return *options_; }
 
@@ -65,9 +67,21 @@ class CoreState {
 
   const Frame* callFrame = nullptr;  // of the library's function that the kernel has called last
   FaultLog faults;                   // since the scheduler last collected them
+  uint64_t round = 0;                // the scheduler's round, counted from 1
+  LoopWatch loop;
   Registers registers;
   Flags flags;
   IssuePoint flagSet[kEvents][kFlagsPerEvent];  // Where each flag was set. It is valid while the flag is raised.
+  // The sets of flags that were already raised, oldest first.
+  struct ExtraSet {
+    Event event;
+    int32_t id;
+    IssuePoint point;
+  };
+  std::vector<ExtraSet> extraSets;
+  // A test of the tiling key that has failed, while none has succeeded and nothing has been written since.
+  std::optional<IssuePoint> untakenKey;
+  bool keyTaken = false;
   Buffers buffers;
   Buffer buffer[kMaxBuffers];  // The first buffers.count entries are valid.
 
@@ -76,6 +90,10 @@ class CoreState {
   [[gnu::always_inline]] void Count(const Site& site) {
     lastSite_ = CopySite(site);
     ++issued_;
+  }
+  // Gives the latest instruction the callers of the Ascend C call that is in progress.
+  void FindCallers(const Instruction& instruction) {
+    instruction.site.callers = lastSite_.callers = chains_.Find(callFrame, stackTop_);
   }
   // Records a fault for each flag that the kernel has left raised, and each mode that it has left switched on.
   void RecordLeaks();

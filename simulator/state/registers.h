@@ -18,14 +18,6 @@ struct IssuePoint {
   uint64_t instruction;
 };
 
-// Counts consecutive instructions that did nothing but read or flush one address. A long series means that the kernel
-// is waiting in a loop.
-struct RepeatedAccess {
-  uint64_t lastInstruction = 0;
-  uint64_t address = 0;
-  uint32_t length = 0;
-};
-
 // The mask register holds this until the kernel sets it. On a device it holds what the previous kernel left. The value
 // is an arbitrary pattern, so that setting the mask needs no second store.
 constexpr Mask kInheritedMask = Mask{0xD1B54A32D192ED03} << 64 | 0x9E3779B97F4A7C15;
@@ -70,7 +62,6 @@ struct Registers {
   uint16_t blockNumbers[kAddressRegisters][kAddressesInRegister] = {};  // the contents of the address registers
   std::optional<uint64_t> padValue;
   std::optional<uint64_t> deqScale;
-  RepeatedAccess repeatedAccess;
   std::forward_list<std::pair<uint64_t, std::array<uint8_t, kAnnotationBytes>>> annotations;
   IssuePoint counterModeSet{};
   IssuePoint atomicSet{};

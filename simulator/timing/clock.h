@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <utility>
@@ -19,8 +20,9 @@ namespace ascend_sim {
 // Writes one block's log. Different blocks may be on different threads at once.
 class alignas(64) CoreClock {
  public:
-  CoreClock(const Launch& launch, const timing::Model& model, const Options& options)
+  CoreClock(const Launch& launch, const timing::Model& model, const Options& options, uint32_t block)
       : launch_(launch),
+        block_(block),
         model_(model),
         autoSync_(options.autoSync),
         bankCache_(options.fastPaths.bankCache),
@@ -49,8 +51,10 @@ class alignas(64) CoreClock {
   void OnCopy(const Instruction& instruction, const Region& global);
   void OnScalarAccess(const Instruction& instruction, const Region& region, bool write);
   void OnFlag(const Instruction& instruction, bool set);
+  void OnCrossCoreFlag(const Instruction& instruction);
 
   const Launch& launch_;
+  uint32_t block_;
   const timing::Model& model_;
   bool autoSync_;
   bool bankCache_;
@@ -59,6 +63,7 @@ class alignas(64) CoreClock {
   std::vector<LineSlot> lineSlots_{4};
   std::unordered_map<uint64_t, uint64_t> scalarCache_;  // the cache line that each slot of the scalar cache holds
   uint32_t lastSet_[kEvents][kFlagsPerEvent] = {};      // the number of each flag's latest SetFlag
+  std::map<uint32_t, uint32_t> crossCoreWaits_;  // how many there have been, by the key of BlockLog::crossCoreSets
   timing::VectorHazards vectorHazards_;
   timing::ScalarHazards scalarHazards_;
 };

@@ -104,6 +104,18 @@ void CoreClock::OnFlag(const Instruction& instruction, bool set) {
   Add(set ? Kind::kSetFlag : Kind::kWaitFlag, instruction.pipe, model_.control_issue, last);
 }
 
+void CoreClock::OnCrossCoreFlag(const Instruction& instruction) {
+  const uint32_t flag = (instruction.flag * 2) + instruction.mode;
+  if (instruction.op == Op::kCrossCoreSet) {
+    log_.crossCoreSets[flag].push_back(++log_.flags);
+    Add(Kind::kSetFlag, instruction.pipe, model_.control_issue, log_.flags);
+    return;
+  }
+  Add(Kind::kCrossCoreWait, Pipe::kS, model_.control_issue, log_.crossCoreWaits.size());
+  const BlockGroup group = GroupOf(static_cast<CrossCoreMode>(instruction.mode), block_, launch_.blockDim);
+  log_.crossCoreWaits.push_back({group, flag, crossCoreWaits_[flag]++});
+}
+
 void CoreClock::OnInstruction(const Instruction& instruction) {
   line_ = LineOf(instruction);
   ++log_.lines[line_].count;
@@ -112,6 +124,9 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
     case Op::kSetFlag:
     case Op::kWaitFlag:
       return OnFlag(instruction, instruction.op == Op::kSetFlag);
+    case Op::kCrossCoreSet:
+    case Op::kCrossCoreWait:
+      return OnCrossCoreFlag(instruction);
     case Op::kPipeBarrier:
       if (instruction.pipe == Pipe::kV) vectorHazards_.Clear();
       Add(Kind::kBarrier, instruction.pipe, model_.control_issue);
@@ -130,8 +145,6 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
     case Op::kSetMode:
       // The cost of issuing a vector instruction already includes setting its mask.
       return AddScalar(instruction.mode != 0 ? 0 : model_.control_issue);
-    case Op::kCrossCoreSet:
-    case Op::kCrossCoreWait:
       return AddScalar(model_.control_issue);
     case Op::kScalarOp:
       return AddScalar(model_.scalar_op);

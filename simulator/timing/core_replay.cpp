@@ -75,10 +75,12 @@ void CoreReplay::Record(const LogEntry& entry, Pipe pipe, double start, double e
   } else if (entry.kind == Kind::kWaitFlag) {
     if (raised_[entry.index] < 0) return false;
     start = std::max(start, raised_[entry.index] + model_.scalar_wake);
+  } else if (entry.kind == Kind::kCrossCoreWait) {
+    waits_ = true;
   } else if (entry.kind != Kind::kScalar) {
     if (!Idle(entry.index)) return false;
     start = std::max(start, Complete(entry.index) + model_.scalar_wake);
-    atSyncAll_ = entry.kind == Kind::kSyncAll;
+    waits_ = entry.kind == Kind::kSyncAll;
   }
   scalar.free = start + entry.issue;
   scalar.active += entry.issue;
@@ -133,7 +135,7 @@ void CoreReplay::Record(const LogEntry& entry, Pipe pipe, double start, double e
 
 void CoreReplay::Advance() {
   for (bool moved = true; moved;) {
-    while (next_ != end_ && !atSyncAll_ && Issue(*next_)) ++next_;
+    while (next_ != end_ && !waits_ && Issue(*next_)) ++next_;
     moved = false;
     for (const Pipe pipe : kQueuedPipes) moved |= RunPipe(Of(pipe));
   }
@@ -153,14 +155,15 @@ bool CoreReplay::MovePiece(Pipe pipe, SharedMemory& memory) {
   return true;
 }
 
-void CoreReplay::LeaveSyncAll(double time) {
+void CoreReplay::EndWait(double time) {
   const LogEntry& entry = next_[-1];
   double& now = Of(Pipe::kS).free;
+  time = std::max(time, now);
   if (trace_ != nullptr) Record(entry, Pipe::kS, now, time);
   barrier_ += time - now;
   lineCycles_[entry.line] += time - now;
   now = time;
-  atSyncAll_ = false;
+  waits_ = false;
 }
 
 void CoreReplay::AddTo(CoreProfile& core) const {

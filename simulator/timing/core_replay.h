@@ -20,7 +20,7 @@ class CoreReplay {
   // `trace` may be null.
   CoreReplay(const BlockLog& log, const Model& model, uint32_t core, double start, std::vector<TraceSlice>* trace);
 
-  // Runs until everything that is left waits for a copy or for SyncAll.
+  // Runs until everything that is left waits for a copy or for other cores.
   void Advance();
 
   // Returns the PipeBit of each pipe that has started a copy since the last call.
@@ -31,10 +31,18 @@ class CoreReplay {
   bool MovePiece(Pipe pipe, SharedMemory& memory);
 
   bool Ended() const { return next_ == end_ && Idle(kOtherPipes); }
-  bool AtSyncAll() const { return atSyncAll_; }
+  // Whether the core waits at SyncAll or for a cross-core flag.
+  bool Waits() const { return waits_; }
+  // Returns the cross-core flag that the core waits for, or null.
+  const LoggedWait* AwaitedFlag() const {
+    return waits_ && next_[-1].kind == LogEntry::Kind::kCrossCoreWait ? &log_.crossCoreWaits[next_[-1].index] : nullptr;
+  }
+  // Returns when each SetFlag's flag arrives. A time is negative until it is known.
+  const std::vector<double>& Raised() const { return raised_; }
   // Returns when the core reached SyncAll or, if it has ended, when its last work was complete.
   double Time() const;
-  void LeaveSyncAll(double time);
+  // Ends the wait for other cores, no earlier than `time`.
+  void EndWait(double time);
 
   void AddTo(CoreProfile& core) const;
   // Returns the time that each of the log's source lines has spent on its own pipe.
@@ -77,12 +85,12 @@ class CoreReplay {
   const LogEntry* next_;
   const LogEntry* end_;
   std::array<PipeState, kPipes> pipes_;
-  std::vector<double> raised_;  // when each SetFlag's flag arrives; negative until that is known
+  std::vector<double> raised_;
   std::vector<double> lineCycles_;
   uint32_t depth_;
   double barrier_ = 0;
   uint32_t startedCopies_ = 0;
-  bool atSyncAll_ = false;
+  bool waits_ = false;
 };
 
 }  // namespace ascend_sim::timing

@@ -36,8 +36,10 @@ LaunchClock::LaunchClock(const Launch& launch, const Options& options)
     : launch_(launch),
       options_(options),
       log_(std::make_shared<timing::LaunchLog>(
-          timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})),
-      cores_(launch.blockDim, CoreClock(launch, log_->model, options)) {}
+          timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})) {
+  cores_.reserve(launch.blockDim);
+  for (uint32_t block = 0; block < launch.blockDim; ++block) cores_.emplace_back(launch, log_->model, options, block);
+}
 
 void LaunchClock::Finish() {
   uint64_t argumentBytes = 0;

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
-#include "ascend_sim/ops.h"
+#include "arch/instruction.h"
 #include "timing/constants.h"
 
 namespace ascend_sim::timing {
@@ -22,6 +23,7 @@ struct LogEntry {
     kBarrier,
     kDrain,  // the scalar pipe waits for the pipes whose bits are set in `index`
     kSyncAll,
+    kCrossCoreWait,  // `index` is into BlockLog::crossCoreWaits
   };
 
   Kind kind;
@@ -62,11 +64,21 @@ struct LoggedLine {
   uint32_t merged = 0;  // an index into LaunchProfile::lines. Once that is set, `site` is no longer used.
 };
 
+// A wait for the set with this ordinal, on each block of a group.
+struct LoggedWait {
+  BlockGroup group;
+  uint32_t flag;  // a key of BlockLog::crossCoreSets
+  uint32_t ordinal;
+};
+
 struct BlockLog {
   std::vector<LogEntry> entries;
   std::vector<LoggedCopy> copies;
   std::vector<LoggedLine> lines;
   uint32_t flags = 0;
+  // For each cross-core flag and mode, the `index` of each of its sets. They are logged as entries of kind kSetFlag.
+  std::map<uint32_t, std::vector<uint32_t>> crossCoreSets;
+  std::vector<LoggedWait> crossCoreWaits;
 };
 
 struct LoggedAllocation {

@@ -1,7 +1,9 @@
 #include "timing/replay.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "timing/core_replay.h"
 #include "timing/memory.h"
@@ -64,7 +66,7 @@ class ChipReplay {
       Advance(core);
     }
     do MoveCopies();
-    while (PassSyncAll());
+    while (PassFlags() || PassSyncAll());
     profile_.memory = memory_.Totals();
   }
 
@@ -97,7 +99,9 @@ class ChipReplay {
       for (const Pipe pipe : {Pipe::kMte2, Pipe::kMte3}) {
         if ((started & PipeBit(pipe)) != 0) pieces_.Add({replay->NextPiece(pipe), core, pipe});
       }
-      if (replay->AtSyncAll() || !replay->Ended()) return;
+      anyFlags_ = anyFlags_ || replay->AwaitedFlag() != nullptr;
+      if (replay->Waits() || !replay->Ended()) return;
+      if (!log_.blocks[block].crossCoreSets.empty()) raisedByEnded_[block] = replay->Raised();
       Collect(block, *replay);
       const double end = replay->Time();
       replay.reset();
@@ -108,15 +112,52 @@ class ChipReplay {
   }
 
   void MoveCopies() {
+    PassFlags();
     while (!pieces_.Empty()) {
       const Piece piece = pieces_.Take();
       CoreReplay& replay = *cores_[piece.core].replay;  // NOLINT(bugprone-unchecked-optional-access)
       if (replay.MovePiece(piece.pipe, memory_)) {
         Advance(piece.core);
+        PassFlags();
       } else {
         pieces_.Add({replay.NextPiece(piece.pipe), piece.core, piece.pipe});
       }
     }
+  }
+
+  // Returns when the last set that a wait needs is made, or a negative time if that is not known yet.
+  double TimeOfSets(const LoggedWait& wait) const {
+    double last = 0;
+    for (uint32_t block = wait.group.first; block < wait.group.end; ++block) {
+      const Core& core = cores_[block % cores_.size()];
+      const auto ended = raisedByEnded_.find(block);
+      if (ended == raisedByEnded_.end() && (core.block != block || !core.replay)) return -1;
+      const std::vector<double>& raised = ended != raisedByEnded_.end()
+                                              ? ended->second
+                                              : core.replay->Raised();  // NOLINT(bugprone-unchecked-optional-access)
+      const double time = raised[log_.blocks[block].crossCoreSets.at(wait.flag)[wait.ordinal]];
+      if (time < 0) return -1;
+      last = std::max(last, time);
+    }
+    return last;
+  }
+
+  // Ends the waits for cross-core flags that have been set. SyncAll is such a flag on the chip, so they have its cost.
+  // Returns whether any wait has ended.
+  bool PassFlags() {
+    bool any = false;
+    for (bool again = anyFlags_; std::exchange(again, false);) {
+      for (uint32_t core = 0; core < cores_.size(); ++core) {
+        auto& replay = cores_[core].replay;
+        const LoggedWait* const wait = replay ? replay->AwaitedFlag() : nullptr;
+        const double time = wait != nullptr ? TimeOfSets(*wait) : -1;
+        if (!replay || time < 0) continue;
+        replay->EndWait(time + log_.model.sync_all);
+        Advance(core);
+        any = again = true;
+      }
+    }
+    return any;
   }
 
   // Call this when no copy is in progress. Then every core that has not ended waits at SyncAll. Returns whether there
@@ -127,7 +168,7 @@ class ChipReplay {
       if (core.replay) last = std::max(last, core.replay->Time());
     }
     for (uint32_t core = 0; core < cores_.size(); ++core) {
-      if (auto& replay = cores_[core].replay) replay->LeaveSyncAll(last + log_.model.sync_all);
+      if (auto& replay = cores_[core].replay) replay->EndWait(last + log_.model.sync_all);
       Advance(core);
     }
     return last >= 0;
@@ -139,6 +180,8 @@ class ChipReplay {
   SharedMemory memory_;
   std::vector<Core> cores_;
   PieceQueue pieces_;
+  bool anyFlags_ = false;                                  // whether any core has waited for a cross-core flag
+  std::map<uint32_t, std::vector<double>> raisedByEnded_;  // by block
 };
 
 }  // namespace

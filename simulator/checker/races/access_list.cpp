@@ -125,7 +125,8 @@ void AccessList::Compact(const SyncPoints& syncPoints) {
   }
   if (kept != 0) std::copy(accesses_.begin() + kept, accesses_.begin() + size_, accesses_.begin());
   size_ -= kept;
-  limit_ = std::max(kShortest, 4 * size_);
+  // Each compaction sorts the sync points, so many of them must make it rare too.
+  limit_ = std::max({kShortest, 4 * size_, static_cast<uint32_t>(syncPoints.numbers.size())});
   if (accesses_.size() < limit_) accesses_.resize(limit_);
 }
 

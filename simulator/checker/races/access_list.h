@@ -44,7 +44,7 @@ inline bool Commute(const Access& a, const Access& b) { return a.atomic != Atomi
 // later ones. Accesses on different sides of it must not be merged.
 struct SyncPoints {
   uint64_t finished = 0;  // Every pipe knows that the accesses up to here have finished, so they can be removed.
-  uint64_t acquired = 0;  // The accesses up to here came before a poll, and must not be changed.
+  uint64_t acquired = 0;  // The accesses up to here came before a wait for another core, and must not be changed.
   // Every number that is in a vector clock of a pipe, a raised flag or another core, in increasing order.
   std::vector<uint64_t> numbers;
 };

@@ -4,115 +4,85 @@
 
 namespace ascend_sim::checker {
 
-void GlobalFlags::Reset() {
-  if (writeCount_ == 0) return;
-  writeCount_ = 0;
+void GlobalFlags::Reset(uint32_t cores) {
+  if (writes_.size() < cores) writes_.resize(cores);
+  if (entries_ == 0) return;
+  entries_ = 0;
   lowest_ = UINT64_MAX;
   highest_ = 0;
-  table_.clear();
-  cores_.clear();
-  polled_.Clear();
+  byStart_ = {};
+  for (std::deque<Write>& writes : writes_) writes.clear();
 }
 
-void GlobalFlags::RecordWrite(uint32_t core, const Access& write, const uint8_t* host, const VectorClock& known) {
-  const Range bytes = BoundsOf(write.region);
-  const std::lock_guard lock(mutex_);
-  lowest_.store(std::min(lowest_.load(), bytes.begin), std::memory_order_release);
-  highest_.store(std::max(highest_.load(), bytes.end), std::memory_order_release);
-  CoreRecord& record = cores_[core];
-  Table::iterator stored;
-  if (record.writes.size() < kMaxWritesPerCore) {
-    stored = table_.emplace(bytes.begin, FlagWrite());
-  } else {
-    auto oldest = table_.extract(record.writes.front());
-    record.writes.pop_front();
-    oldest.key() = bytes.begin;
-    stored = table_.insert(std::next(record.writes.back()), std::move(oldest));
+template <class Visit>
+void GlobalFlags::ForEachNear(Range bytes, const Visit& visit) {
+  for (uint64_t start = std::max(bytes.begin / kMaxFlagBytes, uint64_t{1}) - 1; start * kMaxFlagBytes < bytes.end;
+       ++start) {
+    const auto found = byStart_.find(start);
+    if (found == byStart_.end()) continue;
+    for (Write* write : found->second) visit(*write);
   }
-  record.writes.push_back(stored);
-  FlagWrite& flag = stored->second;
-  flag = {core, write.number, ++writeCount_, known, record.Now(), std::move(flag.before)};
-  flag.own[Pipe::kS] = write.number;
-  flag.before.assign(host, host + (bytes.end - bytes.begin));
 }
 
-void GlobalFlags::AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers) {
-  if (highest_ == 0) return;
-  const std::lock_guard lock(mutex_);
-  const CoreRecord& record = cores_[core];
-  for (const VectorClock& clock : record.polledClocks) numbers.push_back(clock[pipe]);
-  for (const auto stored : record.writes) numbers.push_back(stored->second.own[pipe]);
-}
-
-// Returns the writes of flags in `bytes` that the core has not learnt of yet, latest first.
-std::vector<GlobalFlags::Table::const_iterator> GlobalFlags::UnseenWrites(uint32_t core, Range bytes) {
-  const Knowledge known = cores_[core].Now();
-  std::vector<Table::const_iterator> unseen;
-  for (auto at = table_.lower_bound(bytes.begin - std::min(bytes.begin, kMaxFlagBytes));
-       at != table_.end() && at->first < bytes.end; ++at) {
-    const FlagWrite& flag = at->second;
-    if (flag.core == core || at->first + flag.before.size() <= bytes.begin) continue;
-    if (known && known->count(flag.core) != 0) {
-      const KnownProgress& seen = known->at(flag.core);
-      if (seen.lastWrite >= flag.number) continue;
-    }
-    unseen.emplace_back(at);
-  }
-  std::sort(unseen.begin(), unseen.end(), [](auto a, auto b) { return a->second.order > b->second.order; });
-  return unseen;
-}
-
-bool GlobalFlags::Load(uint32_t core, LoadTime now, Range bytes, uint8_t* data) {
-  const std::lock_guard lock(mutex_);
-  const auto unseen = UnseenWrites(core, bytes);
-  CoreRecord& record = cores_[core];
-  if (unseen.empty() && record.staleLoads.count(bytes.begin) == 0) return false;
-  StaleLoad& staleLoads = record.staleLoads.try_emplace(bytes.begin, StaleLoad{now, 1}).first->second;
-  if (staleLoads.last.pass != now.pass) {
-    if (staleLoads.last.writes == now.writes) {
-      record.staleLoads.erase(bytes.begin);
-      polled_.Add(bytes);
-      Acquire(record, now.number, unseen);
-      return true;
-    }
-    staleLoads = {now, staleLoads.passes + 1};
-  }
-  if (staleLoads.passes > kMaxStalePasses) return false;
-  for (const auto at : unseen) {
-    const std::vector<uint8_t>& before = at->second.before;
-    const Range part = bytes & Range{at->first, at->first + before.size()};
-    std::copy_n(before.data() + (part.begin - at->first), part.end - part.begin, data + (part.begin - bytes.begin));
-  }
-  return false;
-}
-
-void GlobalFlags::Acquire(CoreRecord& record, uint64_t number, const std::vector<Table::const_iterator>& unseen) {
-  auto known = record.Now() ? *record.Now() : std::map<uint32_t, KnownProgress>();
-  const auto join = [&](uint32_t core, const KnownProgress& seen) {
-    KnownProgress& own = known[core];
-    own.lastWrite = std::max(own.lastWrite, seen.lastWrite);
-    own.clock.Join(seen.clock);
+// Merging keeps the memory small when a kernel writes an array one integer at a time. A core that polls the first
+// integer then acquires what the writer knew at the last one. That could hide a race on data which was written between
+// the two. So such writes stay apart, unless the core already has very many entries.
+bool GlobalFlags::Merge(Write& write, const uint8_t* host) {
+  constexpr size_t kManyEntries = 4096;
+  std::deque<Write>& own = writes_[write.release.core];
+  const auto fits = [&](const Write& old) {
+    if (old.release.core != write.release.core || old.round != write.round) return false;
+    if (old.bytes.begin == write.bytes.begin && old.bytes.end == write.bytes.end) return true;
+    return old.line == write.line && old.bytes.begin <= write.bytes.begin && write.bytes.begin <= old.bytes.end &&
+           write.bytes.end - old.bytes.begin <= kMaxFlagBytes &&
+           (old.ordinal + 1 == write.ordinal || write.bytes.end <= old.bytes.end || own.size() >= kManyEntries);
   };
-  for (const auto at : unseen) {
-    const FlagWrite& flag = at->second;
-    join(flag.core, {flag.number, flag.own});
-    cores_[flag.core].polledClocks.push_back(flag.own);
-    if (!flag.others) continue;
-    for (const auto& [core, seen] : *flag.others) join(core, seen);
+  Write* old = !own.empty() && fits(own.back()) ? &own.back() : nullptr;
+  if (old == nullptr) ForEachNear(write.bytes, [&](Write& near) { old = fits(near) ? &near : old; });
+  if (old == nullptr) return false;
+  if (write.bytes.end > old->bytes.end) {
+    old->before.insert(old->before.end(), host + (old->bytes.end - write.bytes.begin),
+                       host + (write.bytes.end - write.bytes.begin));
+    old->bytes.end = write.bytes.end;
   }
-  record.history.emplace_back(number, std::make_shared<const std::map<uint32_t, KnownProgress>>(std::move(known)));
+  old->ordinal = write.ordinal;
+  write.release.own.clock.Join(old->release.own.clock);
+  old->release = std::move(write.release);
+  return true;
 }
 
-bool GlobalFlags::Orders(uint32_t earlyCore, const Access& early, uint32_t lateCore, const Access& late) const {
-  const auto record = cores_.find(lateCore);
-  if (record == cores_.end()) return false;
-  const auto& history = record->second.history;
-  const auto after = std::partition_point(history.begin(), history.end(),
-                                          [&](const auto& entry) { return entry.first < late.number; });
-  if (after == history.begin()) return false;
-  const auto& known = *std::prev(after)->second;
-  const auto seen = known.find(earlyCore);
-  return seen != known.end() && seen->second.clock[early.OnPipe()] >= early.number;
+void GlobalFlags::RecordWrite(Write write, const uint8_t* host) {
+  const std::lock_guard lock(mutex_);
+  lowest_.store(std::min(lowest_.load(), write.bytes.begin), std::memory_order_release);
+  highest_.store(std::max(highest_.load(), write.bytes.end), std::memory_order_release);
+  if (Merge(write, host)) return;
+  write.before.assign(host, host + (write.bytes.end - write.bytes.begin));
+  write.order = ++entries_;
+  Write& stored = writes_[write.release.core].emplace_back(std::move(write));
+  byStart_[stored.bytes.begin / kMaxFlagBytes].push_back(&stored);
+}
+
+// This needs no lock, because only `core` changes its own entries.
+void GlobalFlags::AddSyncPoints(uint32_t core, Pipe pipe, std::vector<uint64_t>& numbers) const {
+  for (const Write& write : writes_[core]) numbers.push_back(write.release.own.clock[pipe]);
+}
+
+bool GlobalFlags::OnLoad(const Load& load, CoreOrder& order, uint8_t* data) {
+  const std::lock_guard lock(mutex_);
+  std::vector<const Release*> acquired;
+  std::vector<const Write*> hidden;
+  ForEachNear(load.bytes, [&](const Write& write) {
+    if (write.release.core == load.core || (write.bytes & load.bytes).Empty() || order.Knows(write.release)) return;
+    write.round < load.seesRoundsBefore ? acquired.push_back(&write.release) : hidden.push_back(&write);
+  });
+  std::sort(hidden.begin(), hidden.end(), [](const Write* a, const Write* b) { return a->order > b->order; });
+  for (const Write* write : hidden) {
+    const Range part = load.bytes & write->bytes;
+    std::copy_n(write->before.data() + (part.begin - write->bytes.begin), part.end - part.begin,
+                data + (part.begin - load.bytes.begin));
+  }
+  if (!acquired.empty()) order.Acquire(load.number, acquired);
+  return !acquired.empty();
 }
 
 }  // namespace ascend_sim::checker

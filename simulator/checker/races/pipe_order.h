@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "checker/races/access_list.h"
 
@@ -44,6 +45,7 @@ class PipeOrder {
     known_ = {};
     raised_ = {};
     lastSet_ = {};
+    queued_.clear();
   }
 
   // Returns the work that has finished before the next instruction on `pipe` starts.
@@ -63,6 +65,27 @@ class PipeOrder {
     raised_[event] &= ~(1U << id);
   }
 
+  // These two are for a flag that is set again before it is waited for. Each wait then pairs with the oldest set.
+  void SetAgain(Pipe from, Pipe to, uint8_t id, uint64_t number) {
+    queued_.push_back({EventIndex({from, to}), id, Finishing(from, number)});
+  }
+  void WaitWithMoreSets(Pipe from, Pipe to, uint8_t id) {
+    const int event = EventIndex({from, to});
+    JoinInto(to, flags_[event][id]);
+    const auto next = std::find_if(queued_.begin(), queued_.end(),
+                                   [&](const QueuedSet& set) { return set.event == event && set.id == id; });
+    if (next == queued_.end()) return;
+    flags_[event][id] = next->clock;
+    queued_.erase(next);
+  }
+
+  // Returns the work that has finished when `pipe` has finished everything up to instruction `number`.
+  VectorClock Finishing(Pipe pipe, uint64_t number) const {
+    VectorClock clock = Known(pipe);
+    clock[pipe] = number;
+    return clock;
+  }
+
   void Barrier(Pipe pipe, uint64_t number) { known_[static_cast<int>(pipe)][pipe] = number; }
 
   void Drain(uint64_t number) {
@@ -72,11 +95,7 @@ class PipeOrder {
   }
 
   // Adds the ordering of a flag that the vendor's compiler would insert after instruction `number`.
-  void Insert(Pipe from, Pipe to, uint64_t number) {
-    VectorClock flag = Known(from);
-    flag[from] = number;
-    JoinInto(to, flag);
-  }
+  void Insert(Pipe from, Pipe to, uint64_t number) { JoinInto(to, Finishing(from, number)); }
 
   // Returns the number of the instruction that last set a flag of this event, or 0.
   uint64_t LastSet(Pipe from, Pipe to) const { return lastSet_[EventIndex({from, to})]; }
@@ -91,12 +110,19 @@ class PipeOrder {
       syncPoints.finished = std::min(syncPoints.finished, Known(observer)[pipe]);
     }
     syncPoints.numbers.push_back(Known(Pipe::kS)[pipe]);
+    for (const QueuedSet& set : queued_) syncPoints.numbers.push_back(set.clock[pipe]);
     for (int event = 0; event < kEvents; ++event) {
       ForEachBit(raised_[event], [&](uint32_t id) { syncPoints.numbers.push_back(flags_[event][id][pipe]); });
     }
   }
 
  private:
+  struct QueuedSet {
+    int event;
+    uint8_t id;
+    VectorClock clock;
+  };
+
   // The scalar pipe issues every instruction. So when it waits, all later instructions on every pipe wait too.
   void JoinInto(Pipe pipe, const VectorClock& clock) {
     if (pipe != Pipe::kS) return known_[static_cast<int>(pipe)].Join(clock);
@@ -107,6 +133,7 @@ class PipeOrder {
   std::array<uint8_t, kEvents> raised_ = {};
   std::array<uint64_t, kEvents> lastSet_ = {};
   VectorClock flags_[kEvents][kFlagsPerEvent];
+  std::vector<QueuedSet> queued_;
 };
 
 }  // namespace ascend_sim::checker

@@ -61,6 +61,7 @@ void PipeRaces::Start(CoreState& core, const AddressSpace& addresses, GlobalFlag
   sequence_ = kEmptySequence;
   sequenceStart_ = 0;
   order_.Reset();
+  released_.clear();
   for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
   for (auto& space : lists_) {
     for (auto& pipe : space) {
@@ -81,6 +82,12 @@ void PipeRaces::Synchronize(const Instruction& instruction, uint64_t number) {
   }
 }
 
+void PipeRaces::OnFlagWithMoreSets(const Instruction& instruction, uint64_t number) {
+  if (instruction.op == Op::kWaitFlag)
+    return order_.WaitWithMoreSets(instruction.otherPipe, instruction.pipe, instruction.flag);
+  order_.SetAgain(instruction.pipe, instruction.otherPipe, instruction.flag, number);
+}
+
 void PipeRaces::ReadResult(const Instruction& instruction) {
   const uint64_t producer = instruction.scalar;
   if (producer <= order_.Known(Pipe::kS)[Pipe::kV]) return;
@@ -90,13 +97,13 @@ void PipeRaces::ReadResult(const Instruction& instruction) {
     if (access.number == producer) instructions = {access.Reported(core_->Block())};
   }
   instructions.push_back({"read", Pipe::kS, instruction.op, instruction.site, core_->Block(), core_->Issued()});
-  core_->Fail({FaultKind::kPipeRace,
-               "the scalar pipe may read a count that the vector pipe has not produced yet",
-               {},
-               instructions,
-               "It is not documented that reading the count waits for the instruction that makes it.",
-               "set V_S after that instruction and wait for it before the read.",
-               kAutoSyncNote});
+  core_->Record({FaultKind::kPipeRace,
+                 "the scalar pipe may read a count that the vector pipe has not produced yet",
+                 {},
+                 instructions,
+                 "It is not documented that reading the count waits for the instruction that makes it.",
+                 "set V_S after that instruction and wait for it before the read.",
+                 kAutoSyncNote});
 }
 
 void PipeRaces::CheckVectorWithoutBounds(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
@@ -133,13 +140,20 @@ void PipeRaces::Search(const Instruction& instruction, const Region& region, boo
   if (autoSync_ && CompilerOrders(other, pipe)) return order_.Insert(other, pipe, early->number);
   const Access late = region.space == Space::kGlobal ? Access::Global(instruction, core_->Issued(), region, write)
                                                      : Access(instruction, core_->Issued(), region, write);
-  if (!Commute(*early, late)) Fail(*early, late);
-  // Atomic writes of one kind need no order among themselves. But Find returns only the latest access, and an earlier
-  // one may be of another kind.
-  if (!list.Mixed()) return;
-  for (const Access& access : list.Accesses()) {
-    if (access.number <= order_.Known(pipe)[other] || Commute(access, late)) continue;
-    if (!SharedBytes(access.region, region, scratch_).Empty()) Fail(access, late);
+  // Atomic writes of one kind need no order among themselves.
+  if (Commute(*early, late) && !list.Mixed()) return;
+  // Find has returned only the latest access. Earlier ones may be from other lines, or of another atomic kind. Once a
+  // race is known, the search is kept short, because it may be repeated for every instruction.
+  constexpr int kMaxStepsAfterRace = 64;
+  int stepsAfterRace = 0;
+  for (auto access = std::make_reverse_iterator(early + 1); access.base() != list.Accesses().begin(); ++access) {
+    if (access->number <= order_.Known(pipe)[other] || (stepsAfterRace > 0 && ++stepsAfterRace > kMaxStepsAfterRace))
+      return;
+    if (Commute(*access, late) || !BoundsOverlap(access->region, region) ||
+        SharedBytes(access->region, region, scratch_).Empty())
+      continue;
+    stepsAfterRace = std::max(stepsAfterRace, 1);
+    Record(*access, late);
   }
 }
 
@@ -149,11 +163,13 @@ void PipeRaces::Compact(AccessList& list, Space space, Pipe pipe) {
   if (global) syncPoints_.finished = 0;
   syncPoints_.acquired = global ? acquired_ : 0;
   if (global) globalFlags_->AddSyncPoints(core_->Block(), pipe, syncPoints_.numbers);
+  for (size_t i = 0; global && i < released_.size(); ++i) syncPoints_.numbers.push_back(released_[i][pipe]);
   std::sort(syncPoints_.numbers.begin(), syncPoints_.numbers.end());
   list.Compact(syncPoints_);
 }
 
 void PipeRaces::TakeGlobal(std::vector<Access>& log) {
+  released_.clear();
   for (auto& pipe : lists_[static_cast<int>(Space::kGlobal)]) {
     for (AccessList& list : pipe) {
       log.insert(log.end(), list.Accesses().begin(), list.Accesses().end());
@@ -162,19 +178,21 @@ void PipeRaces::TakeGlobal(std::vector<Access>& log) {
   }
 }
 
-void PipeRaces::Fail(const Access& early, const Access& late) {
-  const Range bytes = SharedBytes(early.region, late.region, scratch_);
-  const bool local = late.region.space == Space::kLocal;
-  const Pipe from = early.OnPipe();
-  const Pipe to = late.OnPipe();
-  core_->Fail(
-      {FaultKind::kPipeRace,
-       Headline(early, late),
-       local ? core_->DescribeLocal(bytes.begin, bytes.end) : addresses_->Describe(late.region.allocation, bytes),
-       {early.Reported(core_->Block()), late.Reported(core_->Block())},
-       Why(early, to, order_.LastSet(from, to)),
-       Help(early, late),
-       CompilerOrders(from, to) ? kAutoSyncNote : ""});
+void PipeRaces::Record(const Access& early, const Access& late) {
+  sequence_ = kUnknownSequence;  // The instruction must not be cached as free of races.
+  core_->Record(FaultKind::kPipeRace, early.site, late.site, [&]() -> Report {
+    const Range bytes = SharedBytes(early.region, late.region, scratch_);
+    const bool local = late.region.space == Space::kLocal;
+    const Pipe from = early.OnPipe();
+    const Pipe to = late.OnPipe();
+    return {FaultKind::kPipeRace,
+            Headline(early, late),
+            local ? core_->DescribeLocal(bytes.begin, bytes.end) : addresses_->Describe(late.region.allocation, bytes),
+            {early.Reported(core_->Block()), late.Reported(core_->Block())},
+            Why(early, to, order_.LastSet(from, to)),
+            Help(early, late),
+            CompilerOrders(from, to) ? kAutoSyncNote : ""};
+  });
 }
 
 }  // namespace ascend_sim::checker

@@ -26,13 +26,15 @@ class PipeRaces {
     sequenceStart_ = number;
   }
   void OnFlag(const Instruction& instruction, uint64_t number) {
+    if (instruction.mode != 0) return OnFlagWithMoreSets(instruction, number);
     if (instruction.op == Op::kWaitFlag) return order_.Wait(instruction.otherPipe, instruction.pipe, instruction.flag);
     order_.Set(instruction.pipe, instruction.otherPipe, instruction.flag, number);
   }
   // Handles any other instruction that touches no memory.
   void Synchronize(const Instruction& instruction, uint64_t number);
 
-  // Throws if `region` races with a recorded access. Check all regions of an instruction before you record any of them.
+  // Records a fault if `region` races with a recorded access. Check all regions of an instruction before you record any
+  // of them.
   void Check(const Instruction& instruction, const Region& region, bool write) {
     const Pipe pipe = instruction.pipe;
 #pragma GCC unroll 4
@@ -78,12 +80,16 @@ class PipeRaces {
   }
 
   const VectorClock& Known(Pipe pipe) const { return order_.Known(pipe); }
+  // Returns the work that a cross-core flag on `pipe` waits for. Other cores may learn this.
+  VectorClock OnCrossCoreSet(Pipe pipe, uint64_t number) {
+    return released_.emplace_back(order_.Finishing(pipe, number));
+  }
   Slice<Access> GlobalWrites(Pipe pipe) { return List(Space::kGlobal, pipe, true).Accesses(); }
   // Moves every access to global memory into `log`. All pipes must have finished, or the kernel must have ended.
   void TakeGlobal(std::vector<Access>& log);
 
-  // Call this when a poll has succeeded. What the core has learnt applies only to its later accesses, so they must not
-  // be merged with earlier ones.
+  // Call this when a wait for another core has ended. What the core has learnt applies only to its later accesses, so
+  // they must not be merged with earlier ones.
   void NoteAcquire(uint64_t number) { acquired_ = number; }
 
  private:
@@ -145,7 +151,8 @@ class PipeRaces {
   void Search(const Instruction& instruction, const Region& region, bool write, AccessList& list, Pipe other);
   void Compact(AccessList& list, Space space, Pipe pipe);
   void ReadResult(const Instruction& instruction);
-  [[noreturn, gnu::cold]] void Fail(const Access& early, const Access& late);
+  void OnFlagWithMoreSets(const Instruction& instruction, uint64_t number);
+  [[gnu::cold]] void Record(const Access& early, const Access& late);
 
   static constexpr uint64_t kUnknownSequence = 0;
   static constexpr uint64_t kEmptySequence = 1;
@@ -162,6 +169,7 @@ class PipeRaces {
   Pending pending_[2][kPipes];
   AccessList lists_[kSpaces][kPipes][2];  // The last index is 1 for writes.
   PipeOrder order_;
+  std::vector<VectorClock> released_;  // by the cross-core flags since the last SyncAll
   ByteSet scratch_;
   SyncPoints syncPoints_;
 };

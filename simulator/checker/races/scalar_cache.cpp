@@ -43,7 +43,8 @@ std::optional<CacheConflict> ScalarCache::OnCachedAccess(const Access& access, u
   return std::nullopt;
 }
 
-std::optional<CacheConflict> ScalarCache::OnUncachedAccess(const Access& access, uint32_t accessor) {
+std::optional<CacheConflict> ScalarCache::OnUncachedAccess(const Access& access, uint32_t accessor,
+                                                           const std::function<bool(uint64_t)>& isSafe) {
   std::optional<CacheConflict> conflict;
   const auto first = lines_.lower_bound(access.region.address / kCacheLineBytes);
   if (first == lines_.end() || first->first * kCacheLineBytes >= access.region.end) return conflict;
@@ -52,6 +53,7 @@ std::optional<CacheConflict> ScalarCache::OnUncachedAccess(const Access& access,
     for (auto at = lines_.lower_bound(address / kCacheLineBytes); !conflict && at != lines_.end(); ++at) {
       auto& [index, line] = *at;
       if (index * kCacheLineBytes >= bytes.end) return;
+      if (isSafe && isSafe(line.loadedAt)) continue;
       const uint64_t touched = BytesInLine(index, bytes);
       if (const uint64_t lost = access.write && line.changed != 0 ? touched : touched & line.changed; lost != 0) {
         conflict = {

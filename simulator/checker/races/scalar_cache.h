@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -39,8 +40,10 @@ class ScalarCache {
 
   // Records an access of this cache's core that goes through the cache.
   std::optional<CacheConflict> OnCachedAccess(const Access& access, uint32_t core);
-  // Records an access of any core that does not go through this cache.
-  std::optional<CacheConflict> OnUncachedAccess(const Access& access, uint32_t accessor);
+  // Records an access of any core that does not go through this cache. If `isSafe` is given, it gets the number of the
+  // instruction that loaded a line, and says whether to skip that line.
+  std::optional<CacheConflict> OnUncachedAccess(const Access& access, uint32_t accessor,
+                                                const std::function<bool(uint64_t)>& isSafe = {});
 
  private:
   struct Line {

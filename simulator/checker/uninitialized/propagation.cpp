@@ -31,6 +31,8 @@ constexpr Explanation kExplanations[] = {
      "use only as many elements as it reports, or fill the rest afterwards."},
     {Cause::kSpareBytes, "write", "What the two spare bytes in a sort record of halves hold is not documented.",
      "take the values and the indexes out with Extract or GatherMask."},
+    {Cause::kStored, "read", "The copy read bytes of the workspace to which a core had copied garbage.",
+     "fill those lanes before they are copied to the workspace, or leave them out here."},
     {Cause::kPartialRepeat, "write",
      "What this reduction writes in counter mode for a last repeat that is not whole is not documented.",
      "reduce the tail in normal mode, with a mask."},
@@ -60,7 +62,7 @@ void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Reg
   if (!suspect || !PropagateFromSources(instruction, writes, reads)) {
     for (const Region& write : writes) shadow_.Clean(write);
     if (pendingBytes_.empty() && pendingBits_.empty()) {
-      if (checkCache != nullptr) checkCache->cleanAt = shadow_.Now();
+      if (checkCache != nullptr && lastUse_ != core_->Issued()) checkCache->cleanAt = shadow_.Now();
       return;
     }
   }
@@ -148,14 +150,23 @@ void Propagation::AddMoved(uint64_t to, uint64_t from, Garbage garbage) {
 }
 
 void Propagation::RequireClean(const Instruction& instruction, const Region& region, const char* outcome) {
-  if (!shadow_.MayHold(region)) return;
-  shadow_.Expand(BoundsOf(region));
-  shadow_.ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
-    Fail(instruction, chunk.address + __builtin_ctz(garbage.bytes), outcome);
+  ForEachGarbageByte(region, [&](uint32_t row, uint32_t offset, uint8_t /*bits*/) {
+    RecordUse(instruction, AddressOf(region, row, offset), outcome);
   });
 }
 
-void Propagation::Fail(const Instruction& instruction, uint64_t address, const char* outcome) const {
+// The kernel goes on after this fault. What garbage holds depends on the host, so its bits are set to 0 here. They
+// still count as garbage.
+void Propagation::RecordUse(const Instruction& instruction, uint64_t address, const char* outcome) {
+  const ShadowMemory::Origin origin = shadow_.OriginAt(address);
+  const Site& from = origin == ShadowMemory::kNeverWritten ? instruction.site : origins_[origin - 1].entry.site;
+  core_->Record(FaultKind::kUninitialized, from, instruction.site,
+                [&] { return DescribeUse(instruction, address, outcome); });
+  core_->Memory().Materialized(address, address + 1)[address] &= ~shadow_.BitsAt(address);
+  lastUse_ = core_->Issued();
+}
+
+Report Propagation::DescribeUse(const Instruction& instruction, uint64_t address, const char* outcome) const {
   uint64_t end = address + 1;
   for (const Region& read : instruction.reads) {
     while (end > read.address && end < read.end && shadow_.BitsAt(end) != 0) ++end;
@@ -168,13 +179,13 @@ void Propagation::Fail(const Instruction& instruction, uint64_t address, const c
   }
   instructions.push_back({"use", instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()});
   const Explanation& explanation = Explain(cause);
-  core_->Fail({FaultKind::kUninitialized,
-               Text("garbage ", outcome),
-               core_->DescribeLocal(address, end),
-               instructions,
-               Text(instructions.size() > 1 ? "It comes from the first of these lines. " : "", explanation.why),
-               explanation.help,
-               {}});
+  return {FaultKind::kUninitialized,
+          Text("garbage ", outcome),
+          core_->DescribeLocal(address, end),
+          instructions,
+          Text(instructions.size() > 1 ? "It comes from the first of these lines. " : "", explanation.why),
+          explanation.help,
+          {}};
 }
 
 // ---- Copies
@@ -185,6 +196,16 @@ void Propagation::AddUnwritten(const Instruction& copy, uint32_t row, Range byte
   const uint64_t start = AddressOf(result, row, 0);
   AddRange(start + copy.leftPadBytes + bytes.begin, bytes.end - bytes.begin);
   if (copy.padding == Padding::kFirstElement && bytes.begin < PadBytes(copy.type)) {
+    AddRange(start + copy.reads[0].rowBytes, result.rowBytes - copy.reads[0].rowBytes);
+  }
+}
+
+void Propagation::AddStored(const Instruction& copy, uint32_t row, uint32_t offset, uint8_t bits) {
+  SetNewOrigin(copy, Cause::kStored);
+  const Region& result = copy.writes[0];
+  const uint64_t start = AddressOf(result, row, 0);
+  AddBits(start + copy.leftPadBytes + offset, bits);
+  if (copy.padding == Padding::kFirstElement && offset < PadBytes(copy.type)) {
     AddRange(start + copy.reads[0].rowBytes, result.rowBytes - copy.reads[0].rowBytes);
   }
 }

@@ -1,5 +1,6 @@
 // Propagates garbage from an instruction's sources to its results, according to the instruction's Flow. Computing on
-// garbage is allowed. It is a fault only when garbage reaches global memory, a scalar or an offset.
+// garbage is allowed. It is a fault only when garbage reaches a scalar, an offset, or global memory other than the
+// workspace.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,7 @@ enum class Cause : uint8_t {
   kPadding,
   kBeyondKept,
   kSpareBytes,
+  kStored,
   kPartialRepeat,
   kLanesLeftOut
 };
@@ -33,14 +35,15 @@ class Propagation {
  public:
   void Start(CoreState& core) {
     core_ = &core;
+    lastUse_ = 0;
     shadow_.Reset();
     origins_.clear();
     pendingBytes_.clear();
     pendingBits_.clear();
   }
 
-  // `writes` and `reads` cover the same bytes as the instruction's own regions in the unified buffer. Throws if garbage
-  // reaches a scalar or global memory.
+  // `writes` and `reads` cover the same bytes as the instruction's own regions in the unified buffer. It records a
+  // fault if garbage reaches a scalar or global memory.
   [[gnu::always_inline]] void Propagate(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads) {
     bool near = MakesGarbage(instruction) || !pendingBytes_.empty();
     for (const Region& read : reads) near = near || shadow_.MayBeNear(read);
@@ -54,7 +57,21 @@ class Propagation {
   // Call this before Propagate. It makes the copy's padding count as garbage.
   void AddPadding(const Instruction& copy);
 
-  // Throws if the region holds garbage. The report's headline is "garbage " followed by `outcome`.
+  // Like AddUnwritten, for one byte of the workspace in which `bits` hold garbage.
+  void AddStored(const Instruction& copy, uint32_t row, uint32_t offset, uint8_t bits);
+
+  // Calls visit(row, offset, bits) for each byte of the region that holds garbage.
+  template <class Visit>
+  void ForEachGarbageByte(const Region& region, const Visit& visit) {
+    if (!shadow_.MayHold(region)) return;
+    shadow_.Expand(BoundsOf(region));
+    shadow_.ForEach(region, [&](const Chunk& chunk, Garbage garbage) {
+      ForEachBit(garbage.bytes,
+                 [&](uint32_t byte) { visit(chunk.row, chunk.offset + byte, shadow_.BitsAt(chunk.address + byte)); });
+    });
+  }
+
+  // Records a fault if the region holds garbage. The report's headline is "garbage " followed by `outcome`.
   void RequireClean(const Instruction& instruction, const Region& region, const char* outcome);
 
  private:
@@ -133,9 +150,11 @@ class Propagation {
   // Copies the garbage at `from` to `to`, bit by bit.
   void AddMoved(uint64_t to, uint64_t from, Garbage garbage);
 
-  [[noreturn, gnu::cold]] void Fail(const Instruction& instruction, uint64_t address, const char* outcome) const;
+  [[gnu::cold]] void RecordUse(const Instruction& instruction, uint64_t address, const char* outcome);
+  Report DescribeUse(const Instruction& instruction, uint64_t address, const char* outcome) const;
 
   CoreState* core_ = nullptr;
+  uint64_t lastUse_ = 0;  // the number of the latest instruction that has used garbage
   ShadowMemory::Origin origin_ = ShadowMemory::kNeverWritten;
   std::vector<Source> origins_;  // Origin n is element n - 1. There is one for each source line and cause.
   std::vector<PendingGarbage> pendingBytes_;

@@ -78,7 +78,7 @@ void Propagation::Compress(const Instruction& instruction) {
       ForEachBit(garbage.bytes, [&](uint32_t byte) {
         const uint32_t used = LowBits((source.rowBytes / size) - (8 * (chunk.offset + byte)));
         if ((shadow_.BitsAt(chunk.address + byte) & used) != 0)
-          Fail(instruction, chunk.address + byte, "steers GatherMask");
+          RecordUse(instruction, chunk.address + byte, "steers GatherMask");
       });
     });
   }

@@ -113,9 +113,10 @@ EXAMPLE(WaitWithNoSet, 1) {
   WaitFlag<HardEvent::V_MTE2>(EVENT_ID0);  // fault: deadlock
 }
 
-EXAMPLE(SetTwice, 1) {
-  SetFlag<HardEvent::V_MTE2>(EVENT_ID0);                      // also
+EXAMPLE(BarrierWhileSetTwice, 1) {
+  SetFlag<HardEvent::V_MTE2>(EVENT_ID0);
   SetFlag<HardEvent::V_MTE2>(fixed ? EVENT_ID1 : EVENT_ID0);  // fault: deadlock
+  Drain();
   WaitFlag<HardEvent::V_MTE2>(EVENT_ID0);
   WaitFlag<HardEvent::V_MTE2>(fixed ? EVENT_ID1 : EVENT_ID0);
 }

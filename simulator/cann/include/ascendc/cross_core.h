@@ -1,11 +1,25 @@
-// Synchronises cores through words of global memory, which must start as zeros. Each call here is built from
-// uncached scalar reads and writes, so it needs none of the unified buffer that the device's version borrows.
+// Synchronises cores. Except for the cross-core flags, the calls use words of global memory, which must start as zeros.
+// They are built from uncached scalar reads and writes, so they need none of the unified buffer that the device's
+// version borrows.
 #pragma once
 
+#include "ascend_sim/cross_core.h"
 #include "ascendc/sync.h"
 #include "ascendc/system.h"
 
 namespace AscendC {
+
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(int64_t id, ASCEND_SIM_SITE) {
+  static_assert(pipe != PIPE_S && pipe != PIPE_ALL, "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL");
+  ascend_sim::CrossCoreSet(mode, static_cast<ascend_sim::Pipe>(pipe), id, site);
+}
+
+// On an Atlas A2 the wait stops every pipe, whatever the template's arguments are.
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(int64_t id, ASCEND_SIM_SITE) {
+  ascend_sim::CrossCoreWait(id, site);
+}
 
 template <class T>
 T ReadGmByPassDCache(__gm__ T* address, ASCEND_SIM_SITE) {

@@ -1,19 +1,36 @@
 // The macros of a custom operator's entry function.
 #pragma once
 
+#include "ascend_sim/cross_core.h"
 #include "ascendc/language.h"
 
 enum KernelMetaType : uint8_t {
   KERNEL_TYPE_AIV_ONLY,
   KERNEL_TYPE_MIX_AIV_1_0,
+  // These four are for other chips. On an Atlas A2, declaring one changes nothing.
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE,
+  KERNEL_TYPE_MIX_AIC_1_0 ASCEND_SIM_CUBE,
   KERNEL_TYPE_AIC_ONLY ASCEND_SIM_CUBE,
   KERNEL_TYPE_MIX_AIC_1_1 ASCEND_SIM_CUBE,
   KERNEL_TYPE_MIX_AIC_1_2 ASCEND_SIM_CUBE,
 };
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) ::ascend_sim::DeclareKernelType((type) == KERNEL_TYPE_MIX_AIV_1_0)
-#define KERNEL_TASK_TYPE(key, type) (TILING_KEY_IS(key) ? KERNEL_TASK_TYPE_DEFAULT(type) : void())
-#define TILING_KEY_IS(key) (::ascend_sim::TilingKey() == (key))
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::ascend_sim::DeclareKernelType((type) != KERNEL_TYPE_AIV_ONLY)
+#define KERNEL_TASK_TYPE(key, type) (::ascend_sim::TilingKey() == (key) ? KERNEL_TASK_TYPE_DEFAULT(type) : void())
+#define TILING_KEY_IS(key) (::ascend_sim::TilingKeyIs(key))
+
+// The loader defines TILING_KEY_VAR as a number, so that these two work in #if.
+#ifndef TILING_KEY_VAR
+#define TILING_KEY_VAR (::ascend_sim::TilingKey())
+#endif
+#define TILING_KEY_LIST(...) \
+  ASCEND_SIM_KEY_IN(TILING_KEY_VAR, __VA_ARGS__, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL)
+#define ASCEND_SIM_KEY_IN(key, a, b, c, d, e, f, g, h, ...)                                                        \
+  ((key) == (a) || (key) == (b) || (key) == (c) || (key) == (d) || (key) == (e) || (key) == (f) || (key) == (g) || \
+   (key) == (h))
 
 namespace ascend_sim {
 

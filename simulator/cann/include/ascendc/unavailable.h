@@ -25,7 +25,7 @@ namespace AscendC {
 // clang-format off
 CUBE(Mmad) CUBE(MmadWithSparse) CUBE(LoadData) CUBE(LoadDataWithTranspose) CUBE(LoadDataWithSparse) CUBE(Fixpipe)
 CUBE(InitConstValue) CUBE(SetFixPipeConfig) CUBE(SetFixpipeNz2ndFlag) CUBE(SetHF32Mode) CUBE(SetFmatrix) CUBE(Conv2D)
-CUBE(Gemm) CUBE(CrossCoreSetFlag) CUBE(CrossCoreWaitFlag)
+CUBE(Gemm)
 
 HIGH(Digamma) HIGH(Lgamma) HIGH(SoftmaxFlash) HIGH(SoftmaxFlashV3) HIGH(AdjustSoftMaxRes) HIGH(LayerNormGrad)
 HIGH(LayerNormGradBeta) HIGH(BatchNorm) HIGH(DeepNorm) HIGH(GroupNorm) HIGH(Normalize) HIGH(WelfordUpdate)
