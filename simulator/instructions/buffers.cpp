@@ -156,6 +156,15 @@ Local UnsharedMemory() {
   });
 }
 
+Local PopStack() {
+  return OnCore([](Core& core) {
+    constexpr uint32_t kMessageBytes = 128;  // The vendor's library keeps them for a message to the cube unit.
+    core.buffers.topIsPopped = true;
+    const uint32_t begin = core.buffers.highest;
+    return Local{begin, begin, std::max(begin, core.GetOptions().chip.ubBytes - kMessageBytes)};
+  });
+}
+
 Local LibraryMemory(Site site) {
   return OnCore([&](Core& core) {
     const uint32_t end = core.GetOptions().chip.ubBytes;

@@ -135,6 +135,10 @@ void RefuseCall(Op op, const char* headline, const char* help, Site site) {
   OnCore([&](Core& core) { core.Fail(FaultKind::kBadParameter, op, site, headline, help); });
 }
 
+void WarnOfCall(Op op, const char* headline, const char* help, Site site) {
+  OnCore([&](Core& core) { core.Warn(FaultKind::kBadParameter, op, site, headline, help); });
+}
+
 void AssumeVectorOrder(Core& core, Pipe after, Site site) {
   if (core.Checker() == nullptr) return;
   const auto show = [&](Op op, Pipe pipe, Pipe otherPipe, int32_t flag) {

@@ -104,17 +104,24 @@ std::optional<uint32_t> OperandInRegister(Core& core, uint32_t bytes, Site site)
                  site);
 }
 
+// Writes the 32 elements from which the vendor's library loads the register for a Select.
+[[gnu::noinline]] void WriteSelectOperand(Core& core, const VectorCall& select) {
+  constexpr uint32_t kElements = 32;
+  const Type type = select.sources == 1 ? select.type : Type::kUint32;
+  const Lanes lanes = Lanes::Whole(1, kElements);
+  InstructionBuilder builder(core, Op::kDuplicate, select.site);
+  builder.instruction.type = builder.instruction.sourceType = type;
+  builder.instruction.scalar = core.registers.selectOperand;
+  builder.SetLanes(lanes);
+  const Region dst = builder.Destination({{kUbBytes - kLibraryUbBytes, 0, kUbBytes}}, SizeOf(type), lanes);
+  builder.Issue({&dst, 1}, {});
+}
+
 [[gnu::noinline]] void SelectByOneRepeatOfBits(Core& core, const VectorCall& call, const Local& bits) {
   Move(core, Op::kSetCmpMask, bits, kBlockBytes, call.site);
   core.IssueSync(Op::kPipeBarrier, Pipe::kV, Pipe::kS, 0, call.site);
   InstructionBuilder::IssueCached<true>(core, call, DecodeSelect, kRegister);
   if (call.extent.form == Extent::kCount) core.IssueSync(Op::kPipeBarrier, Pipe::kV, Pipe::kS, 0, call.site);
-}
-
-[[noreturn, gnu::cold]] void FailSelectInCounterMode(const Core& core, Site site) {
-  core.Fail(FaultKind::kBadParameter, Op::kSelect, site, "this form of Select does not work in counter mode",
-            "it sets a mask of 32 lanes for a step of its own, and a device reads those bits as a count. Call "
-            "SetMaskNorm first, or use the form with a count.");
 }
 
 }  // namespace
@@ -158,17 +165,19 @@ void StoreCompareRegister(const Local& to, Site site) {
 }
 
 // With a scalar or two tensors, the vendor's library first fills the top of the unified buffer with the scalar or with
-// the address of the bits. It loads the register from there, between two barriers. Here all that is one instruction.
+// the address of the bits. It loads the register from there, between two barriers. Here all that is one instruction,
+// and the top is written only if the kernel may keep data there.
 void Select(const VectorCall& call, const Local& bits) {
   OnCore([&](Core& core) {
     const auto mode = static_cast<SELMODE>(call.mode);
     if (mode == SELMODE::VSEL_CMPMASK_SPR) return SelectByOneRepeatOfBits(core, call, bits);
     Registers& registers = core.registers;
     const bool counted = call.extent.form == Extent::kCount;
-    if (registers.counterMode && !counted) FailSelectInCounterMode(core, call.site);
+    if (registers.counterMode && !counted) FailInCounterMode(core, call.op, call.site);
     RequireLibraryMemory(core, call.op, call.site, "Select");
     registers.compareWriter = CompareWriter::kSelect;
     registers.selectOperand = call.sources == 1 ? static_cast<uint32_t>(call.scalar) : bits.address;
+    if (core.buffers.topIsPopped) WriteSelectOperand(core, call);
     // The documents do not promise the barriers. So the mutation run, which tests our own kernels, does without them.
     const bool ordered = core.Checker() != nullptr && core.GetOptions().mutator == nullptr;
     if (ordered) AssumeVectorOrder(core, Pipe::kV, call.site);

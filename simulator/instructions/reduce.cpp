@@ -19,7 +19,8 @@ bool FindsExtreme(const VectorCall& call) {
          (call.op == Op::kWholeReduceMax || call.op == Op::kWholeReduceMin);
 }
 
-// Returns the bits of the first best element, with its index above them. NaN is the best, as within a repeat.
+// Returns the bits of the first best element, with its index above them. As within a repeat, NaN is the best,
+// and its index is wrong, because the documents do not give one.
 uint64_t FindExtreme(const uint8_t* memory, const Region& source, Type type, bool greatest) {
   uint64_t found = 0;
   std::optional<float> best;
@@ -32,7 +33,7 @@ uint64_t FindExtreme(const uint8_t* memory, const Region& source, Type type, boo
       found = (at - source.address) / source.laneBytes << 32 | bits;
     }
   });
-  return found;
+  return best && std::isnan(*best) ? found | uint64_t{INT32_MAX} << 32 : found;
 }
 
 // The documents define the register only for contiguous repeats in normal mode.

@@ -51,6 +51,25 @@ void SetAtomicType(Type type, Site site) { SetRegister(&Registers::atomicType, t
 void SetPadValue(uint64_t bits, Site site) { SetRegister(&Registers::padValue, bits, site); }
 void SetDeqScale(uint64_t bits, Site site) { SetRegister(&Registers::deqScale, bits, site); }
 
+void SwapMask(MaskState& state) {
+  OnCore([&](Core& core) {
+    const Mask mask = std::exchange(core.registers.mask, Mask{state.high} << 64 | state.low);
+    state = {static_cast<uint64_t>(mask >> 64), static_cast<uint64_t>(mask),
+             std::exchange(core.registers.counterMode, state.counterMode)};
+  });
+}
+
+void FailInCounterMode(const Core& core, Op op, Site site) {
+  core.Fail(FaultKind::kBadParameter, op, site, "this call does not work in counter mode",
+            "the vendor's library sets masks for steps of its own, and a device reads their bits as counts.");
+}
+
+void RequireNormalMode(Op op, Site site) {
+  OnCore([&](Core& core) {
+    if (core.registers.counterMode) FailInCounterMode(core, op, site);
+  });
+}
+
 uint64_t Control(Site site) {
   return OnCore([&](Core& core) {
     core.Issue(Instruction(Op::kScalarOp, site));

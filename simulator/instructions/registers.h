@@ -13,4 +13,6 @@ bool AwaitResult(Core& core, uint64_t producer, const char* name, const char* he
 // Returns the value of a register that has an address. If it holds garbage, the report says "garbage " and `outcome`.
 uint64_t ValueOf(Core& core, const Region& region, Op op, const char* outcome, Site site);
 
+[[noreturn, gnu::cold]] void FailInCounterMode(const Core& core, Op op, Site site);
+
 }  // namespace ascend_sim

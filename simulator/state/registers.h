@@ -93,8 +93,9 @@ struct Buffers {
   void* pipe = nullptr;
   Site opened;
   uint32_t count = 0;
-  uint32_t next = 0;     // the first byte that has not been allocated
-  uint32_t highest = 0;  // the end of the highest buffer, including those at fixed addresses
+  uint32_t next = 0;         // the first byte that has not been allocated
+  uint32_t highest = 0;      // the end of the highest buffer, including those at fixed addresses
+  bool topIsPopped = false;  // PopStackBuffer has given the kernel a tensor that covers the top 8 KiB.
 };
 
 }  // namespace ascend_sim

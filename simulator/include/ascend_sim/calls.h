@@ -158,6 +158,8 @@ ASCEND_SIM_API void SetPadValue(uint64_t bits, Site site);
 ASCEND_SIM_API void SetDeqScale(uint64_t bits, Site site);
 // Stops the kernel at a call with which the vendor's library would not do what the call says.
 ASCEND_SIM_API void RefuseCall(Op op, const char* headline, const char* help, Site site);
+// Gives a warning about a call, and lets the kernel go on.
+ASCEND_SIM_API void WarnOfCall(Op op, const char* headline, const char* help, Site site);
 // Reports that the kernel reads the size of a GlobalTensor that was given none.
 ASCEND_SIM_API void ReadSizeNeverGiven(Site site);
 ASCEND_SIM_API uint64_t InstructionCount();
@@ -236,6 +238,8 @@ ASCEND_SIM_API Local NewBuffer(uint64_t bytes, Site site);
 ASCEND_SIM_API Local ReserveBytes(uint64_t bytes, Site site);
 // Returns the part of the unified buffer that has not been allocated.
 ASCEND_SIM_API Local UnsharedMemory();
+// Like UnsharedMemory, but it includes nearly all of the top 8 KiB, as PopStackBuffer does.
+ASCEND_SIM_API Local PopStack();
 // Returns the top 8 KiB of the unified buffer. It is a fault if the kernel's buffers reach into them.
 ASCEND_SIM_API Local LibraryMemory(Site site);
 // To make a queue in a pool, call StartQueue, and then PlaceInPool for each of its buffers.

@@ -20,16 +20,6 @@
   X(kFloat,    float32,  float,      FLOAT,    0, 4, kFloat,    23) \
   X(kDouble,   float64,  double,     DOUBLE,  11, 8, kFloat,    52) \
   X(kBool,     bool,     bool,       BOOL,    12, 1, kBool,      0)
-
-// An operator's definition may also name these types, but no kernel here can use them.
-// X(name in messages, CANN's name after "DT_", CANN's code, bytes)
-#define ASCEND_SIM_HOST_ONLY_TYPES(X) \
-  X(complex32,  COMPLEX32,  33,  4)   \
-  X(complex64,  COMPLEX64,  16,  8)   \
-  X(complex128, COMPLEX128, 17, 16)   \
-  X(qint8,      QINT8,      18,  1)   \
-  X(quint8,     QUINT8,     21,  1)   \
-  X(qint32,     QINT32,     20,  4)
 // clang-format on
 
 namespace ascend_sim {

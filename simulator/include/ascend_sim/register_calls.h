@@ -50,6 +50,19 @@ inline const bool kTracksExtremes = TrackExtremes();
 ASCEND_SIM_API void SetAtomicOperation(Atomic atomic, Site site);
 ASCEND_SIM_API void SetAtomicType(Type type, Site site);
 
+// The mask register and its mode.
+struct MaskState {
+  uint64_t high;
+  uint64_t low;
+  bool counterMode;
+};
+// Exchanges `state` with the core's. It issues nothing. It is for a routine that needs a mask here, but not in the
+// vendor's library.
+ASCEND_SIM_API void SwapMask(MaskState& state);
+
+// Reports a fault in counter mode. It is for a routine of the vendor's library that sets masks of its own.
+ASCEND_SIM_API void RequireNormalMode(Op op, Site site);
+
 // These two read and write the control register.
 ASCEND_SIM_API uint64_t Control(Site site);
 ASCEND_SIM_API void SetControl(uint64_t bits, Site site);

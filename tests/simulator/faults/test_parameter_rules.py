@@ -1,4 +1,4 @@
-"""Fields that overflow, inherited state, and disputed rules. parameter_rules.cpp explains the markers."""
+"""Fields that overflow, registers, and disputed rules. cases.h explains the markers."""
 
 import re
 import warnings
@@ -10,11 +10,12 @@ import pytest
 
 import ascend_reduce as ar
 
-SOURCE = Path(__file__).with_name("parameter_rules.cpp")
+SOURCES = [Path(__file__).with_name(name) for name in ("parameter_rules.cpp", "registers.cpp")]
 
 
 @dataclass
 class Case:
+    source: Path
     index: int
     name: str
     outcome: str = ""
@@ -22,17 +23,17 @@ class Case:
     line: int = 0
 
 
-def read_cases():
+def read_cases(source):
     cases = []
-    for number, text in enumerate(SOURCE.read_text().splitlines(), 1):
+    for number, text in enumerate(source.read_text().splitlines(), 1):
         if head := re.match(r"CASE\((\w+)\)", text):
-            cases.append(Case(len(cases), head[1]))
+            cases.append(Case(source, len(cases), head[1]))
         if cases and (marker := re.search(r"  // (fault|warning): (.+)$", text)):
             cases[-1].outcome, cases[-1].text, cases[-1].line = marker[1], marker[2], number
     return cases
 
 
-CASES = read_cases()
+CASES = [case for source in SOURCES for case in read_cases(source)]
 
 
 def each(outcome):
@@ -41,10 +42,10 @@ def each(outcome):
 
 @pytest.fixture(scope="module")
 def run():
-    kernel = ar.sim.build(SOURCE, auto_sync=False)
+    kernels = {source: ar.sim.build(source, auto_sync=False) for source in SOURCES}
 
     def launch(case, *, fixed):
-        kernel.launch(1, np.arange(4096, dtype=np.float32), case.index, int(fixed))
+        kernels[case.source].launch(1, np.arange(4096, dtype=np.float32), case.index, int(fixed))
 
     with warnings.catch_warnings():
         warnings.simplefilter("error", ar.KernelWarning)
@@ -63,7 +64,7 @@ def test_the_fault_is_reported_at_its_call(run, case):
 def test_a_disputed_rule_gives_a_warning_and_the_expected_result(run, case):
     with pytest.warns(ar.KernelWarning, match=case.text) as caught:
         run(case, fixed=False)
-    assert f"{SOURCE.name}:{case.line}" in str(caught[0].message)
+    assert f"{case.source.name}:{case.line}" in str(caught[0].message)
     run(case, fixed=True)
 
 

@@ -10,8 +10,8 @@ import ascend_reduce as ar
     ("refused", "accepted", "message"),
     [
         (
-            "And(Of<int32_t>(), Of<int32_t>(), Of<int32_t>(), 8)",
-            "And(Of<int16_t>(), Of<int16_t>(), Of<int16_t>(), 16)",
+            "And(Of<int32_t>(), Of<int32_t>(), Of<int32_t>(), 8, 1, {})",
+            "And(Of<int16_t>(), Of<int16_t>(), Of<int16_t>(), 16, 1, {})",
             "And takes only",
         ),
         ("Duplicate(Of<int64_t>(), int64_t{0}, 4)", "Duplicate(Of<int32_t>(), 0, 8)", "Duplicate takes only"),

@@ -117,6 +117,8 @@ void Form::ForEachLane(const std::function<void(uint32_t, uint32_t)>& visit) con
   }
 }
 
+void* GlobalMemory() { return ascend_sim::Workspace(); }
+
 Image Run(const Image& before, const std::function<void()>& calls, const ascend_sim::FastPaths& fastPaths) {
   const uint32_t burst = 32U << Between(2, 9);
   const uint32_t gap = Coin() ? 0 : Between(1, 70);
@@ -127,6 +129,7 @@ Image Run(const Image& before, const std::function<void()>& calls, const ascend_
   ascend_sim::Launch launch;
   launch.memory = {{"input", input.data(), input.size(), ascend_sim::Role::kInput},
                    {"output", after.bytes.data(), kImageBytes, ascend_sim::Role::kOutput}};
+  launch.workspace = after.bytes.data();
   launch.kernel = [&] {
     GlobalTensor<uint8_t> memory;
     memory.SetGlobalBuffer(input.data());

@@ -149,6 +149,9 @@ ascend_sim::FastPaths NoFastPaths();
 // Loads `before` and runs `calls` as Expect does, and returns the buffer.
 Image Run(const Image& before, const std::function<void()>& calls, const ascend_sim::FastPaths& fastPaths = {});
 
+// Inside `calls`, returns global memory of kImageBytes bytes that they may write. It starts as a copy of `before`.
+void* GlobalMemory();
+
 // Made at namespace scope, once for each test.
 struct Test {
   Test(const char* name, void (*trial)()) noexcept;

@@ -10,7 +10,10 @@ namespace detail {
 template <class T, class U>
 void CompareTo(const VectorCall& call) {
   ASCEND_SIM_TYPES(Compare, T, half, float, int32_t);
-  ASCEND_SIM_TYPES(the result of Compare, U, int8_t, uint8_t);
+  if (!std::is_same_v<U, uint8_t> && (!std::is_same_v<U, int8_t> || call.op != Op::kCompare)) {
+    WarnOfCall(call.op, "the result of a comparison has a type that the documents do not allow",
+               "a device writes the same bits, but the vendor's debug build refuses the call; use uint8_t.", call.site);
+  }
   ascend_sim::Compare(call);
 }
 
@@ -50,7 +53,6 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 template <class T, class U, bool isSetMask = true>
 void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, detail::LaneMask mask,
                    int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {
-  ASCEND_SIM_TYPES(the result of CompareScalar, U, uint8_t);
   detail::CompareTo<T, U>(detail::Unary(detail::Op::kCompareScalar, dst, src, ascend_sim::ToBits(scalar),
                                         mask.Over(repeats, isSetMask), params, site, mode));
 }
@@ -58,7 +60,6 @@ void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scala
 template <class T, class U>
 void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, int64_t count,
                    ASCEND_SIM_SITE) {
-  ASCEND_SIM_TYPES(the result of CompareScalar, U, uint8_t);
   detail::CompareTo<T, U>(detail::Unary(detail::Op::kCompareScalar, dst, src, ascend_sim::ToBits(scalar),
                                         detail::Count(count), {}, site, mode));
 }

@@ -51,7 +51,9 @@ struct DataCopyPadExtParams {
 };
 
 // Its padding value is raw bits.
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 namespace detail {
 

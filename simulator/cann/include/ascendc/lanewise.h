@@ -29,13 +29,16 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
     detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site)); \
   }
 
-// The form with a count also takes 32-bit integers, but it still counts 16-bit lanes.
+// The form with a count also takes other types, but it still counts 16-bit lanes.
 #define ASCEND_SIM_LOGIC(name)                                                                                      \
   ASCEND_SIM_BINARY_BY_MASK(name, int16_t, uint16_t)                                                                \
   template <class T>                                                                                                \
   void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,       \
             ASCEND_SIM_SITE) {                                                                                      \
-    ASCEND_SIM_TYPES(name, T, int16_t, uint16_t, int32_t, uint32_t);                                                \
+    if (!ascend_sim::kIsAny<T, int16_t, uint16_t, int32_t, uint32_t>) {                                             \
+      WarnOfCall(detail::Op::k##name, "the documents allow only 16-bit and 32-bit integers here",                   \
+                 "the count is of 16-bit lanes, whatever the type is; reinterpret the tensors as uint16_t.", site); \
+    }                                                                                                               \
     detail::VectorCall call = detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site); \
     call.type = call.sourceType = ascend_sim::Type::kInt16;                                                         \
     Lanewise(call);                                                                                                 \

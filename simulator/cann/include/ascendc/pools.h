@@ -45,7 +45,7 @@ class LocalMemAllocator {
 // Returns the part of the unified buffer that has not been allocated.
 template <class T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
-  tensor = LocalTensor<T>(ascend_sim::UnsharedMemory());
+  tensor = LocalTensor<T>(ascend_sim::PopStack());
   return tensor.GetSize() != 0;
 }
 

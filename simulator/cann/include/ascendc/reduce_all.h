@@ -38,7 +38,11 @@ class WholeTensorReduction {
   void ByMask(const LocalTensor<T>& src, LaneMask mask, Field<uint32_t> repeats, Field<uint32_t> stride) const {
     if (Fitting("the repeat count", repeats, op_, site_) > 1) Fitting("srcRepStride", stride, op_, site_);
     const Extent extent = mask.Over(repeats, true);
-    if (extent.repeats != 0 && (extent.low | extent.high) != 0) Run({src, mask, repeats, stride});
+    if ((extent.low | extent.high) == 0) return;
+    if (extent.repeats != 0) return Run({src, mask, repeats, stride});
+    WarnOfCall(op_, "a reduction of a whole tensor has no repeats",
+               "the documents say that it does nothing, but the vendor's library writes an arbitrary value to dst.",
+               site_);
   }
 
   // The whole repeats and the rest are searched separately. A third search then chooses between their two winners.
@@ -71,6 +75,7 @@ class WholeTensorReduction {
   bool Sums() const { return op_ == Op::kWholeReduceSum; }
 
   void Run(const Source& source) const {
+    if (source.repeats > 1) RequireNormalMode(op_, site_);
     if (source.repeats == 1 && wantsIndex_) return EachRepeat(dst_, source);
     EachRepeat(work_, source);
     if (source.repeats == 1) return CopyResult();
@@ -114,11 +119,18 @@ class WholeTensorReduction {
     }
     Order<HardEvent::V_S>(site_);
     const T value = levels[last].GetValue(0, site_);
+    // A search gives a wrong lane for NaN, which cannot be traced back.
+    const uint32_t index =
+        __builtin_isnan(static_cast<float>(value)) ? LaneIn(levels[last]) : Trace(levels, last, source);
+    dst_.SetValue(0, value, site_);
+    WriteIndex(index);
+  }
+
+  uint32_t Trace(const LocalTensor<T>* levels, uint32_t last, const Source& source) const {
     uint32_t at = 0;  // the winner's position in a level, and in the end in the source
     for (uint32_t level = last + 1; level-- > 0;)
       at = (at / 2 * (level == 0 ? source.stride * kPerBlock : kPerRepeat)) + LaneIn(levels[level][at]);
-    dst_.SetValue(0, value, site_);
-    WriteIndex(at);
+    return at;
   }
 
   // Searches the values of `pairs` pairs, and returns the number of pairs that this gives.

@@ -1,6 +1,7 @@
 // Calls that the vendor's library also builds from several instructions: sliced copies, fills, and a 4-D transpose.
 #pragma once
 
+#include "ascend_sim/register_calls.h"
 #include "ascendc/copy.h"
 #include "ascendc/lanewise.h"
 #include "ascendc/pools.h"
@@ -131,12 +132,15 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   for (uint32_t i = 0; i < count; ++i)
     offsets.SetValue(i, sizeof(T) * (toPixels ? (i % channels * pixels) + (i / channels) : i * channels), site);
   detail::Order<HardEvent::S_V>(site);
+  ascend_sim::MaskState kernelsMask{};
+  SwapMask(kernelsMask);
   for (uint32_t done = 0; done < params.nSize * channels * pixels; done += count) {
     const uint32_t within = done % (channels * pixels);
     const uint32_t first =
         done - within + (toPixels ? within / channels : (within % pixels * channels) + (within / pixels));
     Gather(dst[done], src, offsets, first * sizeof(T), count, site);
   }
+  SwapMask(kernelsMask);
 }
 
 }  // namespace AscendC

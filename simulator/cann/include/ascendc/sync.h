@@ -42,14 +42,16 @@ namespace detail {
 constexpr ascend_sim::Event ToEvent(HardEvent event) { return ascend_sim::EventAt(static_cast<int>(event)); }
 }  // namespace detail
 
+// For V_V, the vendor's library issues a barrier in place of the flag, and does not wait.
 template <HardEvent event>
 void SetFlag(int32_t id, ASCEND_SIM_SITE) {
+  if (event == HardEvent::V_V) return ascend_sim::PipeBarrier(ascend_sim::Pipe::kV, site);
   ascend_sim::SetFlag(detail::ToEvent(event), id, site);
 }
 
 template <HardEvent event>
 void WaitFlag(int32_t id, ASCEND_SIM_SITE) {
-  ascend_sim::WaitFlag(detail::ToEvent(event), id, site);
+  if (event != HardEvent::V_V) ascend_sim::WaitFlag(detail::ToEvent(event), id, site);
 }
 
 template <pipe_t pipe>

@@ -99,8 +99,13 @@ void SetVectorMask(detail::Field<int32_t> length, ASCEND_SIM_SITE) {
 
 template <class T>
 void SetAtomicType(ASCEND_SIM_SITE) {
-  ASCEND_SIM_TYPES(an atomic write, T, int8_t, int16_t, int32_t, half, bfloat16_t, float);
-  ascend_sim::SetAtomicType(ascend_sim::TypeOf<T>(), site);
+  // Shipped kernels name other types in branches that never run, so this is not a compile error.
+  if constexpr (ascend_sim::kIsAny<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>) {
+    ascend_sim::SetAtomicType(ascend_sim::TypeOf<T>(), site);
+  } else {
+    RefuseCall(detail::Op::kSetMode, "an Atlas A2 has no atomic writes of this type",
+               "use int8_t, int16_t, int32_t, half, bfloat16_t or float.", site);
+  }
 }
 
 #define ASCEND_SIM_ATOMIC(name)                                        \
