@@ -22,8 +22,9 @@ def places(findings):
     return {(finding.line, finding.rule) for finding in findings}
 
 
-def test_exactly_the_marked_lines_are_reported():
-    file = Path(__file__).with_name("refused.txt")
+@pytest.mark.parametrize("name", ["refused.txt", "offsets.txt"])
+def test_exactly_the_marked_lines_are_reported(name):
+    file = Path(__file__).with_name(name)
     marks = (re.search(r"\S +// ([a-z0-9-]+)$", line) for line in file.read_text().splitlines())
     assert places(lint([file])) == {(number, mark[1]) for number, mark in enumerate(marks, 1) if mark}
 

@@ -1,4 +1,4 @@
-"""Report what g++ accepts in a kernel and the device's compiler does not.
+"""Report what g++ accepts in a kernel and the device's compiler does not, and offsets that may wrap.
 
 Needs libclang. To get it, run this in the project's folder: pip install ".[lint]"
 """

@@ -1,4 +1,4 @@
-"""Finds what a host compiler accepts in a kernel and the device's compiler does not. Needs the ``lint`` extra."""
+"""Finds code that the device's compiler refuses, and offsets that may wrap. Needs the ``lint`` extra."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

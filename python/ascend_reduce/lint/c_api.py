@@ -42,6 +42,11 @@ def spelling(of: Cursor | Type | Diagnostic) -> str:
     return _text(f"clang_get{kind.__name__}Spelling", kind, of)
 
 
+@functools.cache
+def binary_operator_spelling(number: int) -> str:
+    return _text("clang_getBinaryOperatorKindSpelling", ctypes.c_int, number)
+
+
 def symbol_id(cursor: Cursor) -> str:
     """Gives a declaration's USR, which is a unique name that includes its namespaces."""
     return _text("clang_getCursorUSR", Cursor, cursor)

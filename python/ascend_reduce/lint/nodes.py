@@ -83,6 +83,18 @@ def is_constant(cursor: Cursor) -> bool:
     return result is not None
 
 
+def integer_value(cursor: Cursor) -> int | None:
+    """Gives the value of an integer expression, if the compiler can evaluate it."""
+    if number_class(cursor.type) not in ("signed", "unsigned"):
+        return None
+    result = c_api.function("clang_Cursor_Evaluate", ctypes.c_void_p, Cursor)(cursor)
+    if result is None:
+        return None
+    value = int(c_api.function("clang_EvalResult_getAsLongLong", ctypes.c_longlong, ctypes.c_void_p)(result))
+    c_api.function("clang_EvalResult_dispose", None, ctypes.c_void_p)(result)
+    return value
+
+
 def operator_of(cursor: Cursor) -> int:
     """Gives libclang's number for a unary or binary operator."""
     arity = "Unary" if kind_of(cursor) == CursorKind.UNARY_OPERATOR else "Binary"
@@ -91,3 +103,9 @@ def operator_of(cursor: Cursor) -> int:
 
 def points_to_global_memory(pointer: Type) -> bool:
     return "address_space(1)" in spelling(pointer.get_canonical().get_pointee()).rpartition("*")[2]
+
+
+def binary_symbol(cursor: Cursor) -> str:
+    """Gives the symbol of a binary operator or an assignment, such as "+=". Other nodes give an empty string."""
+    is_binary = kind_of(cursor) in (CursorKind.BINARY_OPERATOR, CursorKind.COMPOUND_ASSIGNMENT_OPERATOR)
+    return c_api.binary_operator_spelling(operator_of(cursor)) if is_binary else ""

@@ -10,7 +10,9 @@ from clang.cindex import Cursor, CursorKind, TypeKind
 
 from .c_api import file_name, spelling, symbol_id
 from .finding import Finding
+from .flow import Flow
 from .nodes import as_written, kind_of, points_to_global_memory, qualifiers, type_kind
+from .offsets import wrapping_offsets
 from .parse import Unit, is_users, origin
 from .rules import RULES, Violations, is_mutable, variable
 
@@ -50,7 +52,7 @@ def check_unit(unit: Unit) -> list[Finding]:
         message = "in a file with several kernels each needs a type: __vector__, or KERNEL_TASK_TYPE_DEFAULT"
         for entry in [entry for entry in defined if "typed" not in qualifiers(entry)][-1:]:
             walk.report(entry, [("kernel-type", message)])
-    return unit.errors + walk.findings
+    return [*unit.errors, *walk.findings, *wrapping_offsets(walk.flow)]
 
 
 def _global(cursor: Cursor) -> Violations:
@@ -95,6 +97,7 @@ def _is_device_call(function: Cursor) -> bool:
 class _Walk:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
+        self.flow = Flow()
         self._seen: set[str] = set()
         self._seen_on_host: set[int] = set()
         self._callers: list[str] = []
@@ -150,6 +153,7 @@ class _Walk:
             self._generated.add(name)
         self._callers.append(name)
         self._node(definition)
+        self.flow.add_function(definition)
         self._callers.pop()
 
     def _node(self, cursor: Cursor) -> None:

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ascend_sim/operator.h"
 #include "library.h"
 
 namespace ascend_reduce::binding {
@@ -20,6 +21,7 @@ void RunProgram(const std::filesystem::path& library, const Settings& settings, 
   options.autoSync = autoSync;
   options.interrupted = nullptr;
   options.warn = nullptr;
+  ascend_sim::CurrentPlatform() = ascend_sim::PlatformOf(options.chip);
   static const py::handle kFinish = py::function(finish).release();
   // The GIL is released before the program is loaded, because loading already runs some of its code.
   const py::gil_scoped_release released;
