@@ -143,7 +143,9 @@ CASE(MembersBehaveLikeIntegers) {
   ascendc_assert(params.blockLen - 21 > 0 && params.blockCount - 3 < 0);
   ascendc_assert(RoundedUp(params.blockLen, 32) == 32 && min(params.blockLen, 8U) == 8);
   auto count = params.blockCount;
-  ascendc_assert(count++ == 2 && (count += 65535) == 2);
+  const uint16_t before = count++;
+  count += 65535;
+  ascendc_assert(before == 2 && count == 2);
   params.blockCount -= 3;
   params.blockCount += 4;
   DataCopyPad(r.b, r.x, params, {});
