@@ -24,6 +24,7 @@
 #ifndef ASCEND_SIM_BASIC_API_ONLY
 #include "ascendc/function_pointers.h"
 #include "ascendc/high_level/all.h"
+#include "ascendc/hints.h"
 #include "ascendc/int4.h"
 #include "ascendc/internals.h"
 #include "ascendc/intrinsics/all.h"

@@ -49,7 +49,8 @@ struct Operands {
                             CASE(PowerOfScalar, Power(y, scalar, a, scratch, n))
                                 CASE(PowerToScalar, Power(y, a, scalar, scratch, n))
                                     CASE(ReGlu, ReGlu(y, a, b, scratch, n)) CASE(GeGLU, GeGLU(y, a, b, scratch, n))
-                                        CASE(SwiGLU, SwiGLU(y, a, b, c.scalar, scratch, n))
+                                        CASE(SwiGLU, auto out = y, left = a, right = b;
+                                             SwiGLU(out, left, right, c.scalar, scratch, n))
                                             CASE(TanhWithoutScratch, Tanh(y, a, n))
                                                 CASE(ArithProgression, ArithProgression(y, scalar, T(-0.5F), n))
                                                     const auto shape = [&] {
@@ -65,6 +66,7 @@ struct Operands {
 
   __aicore__ bool AlongAxes() const {
     const LocalTensor<T> y = Out(0), a = In(0), b = In(1);
+    auto work = scratch;
     const uint32_t pitch = AlignUp(c.width, 32 / sizeof(T));
     const uint32_t shape[] = {c.rows, c.width}, row[] = {1, c.width}, column[] = {c.rows, 1}, one[] = {1, 1};
 #define REDUCTION(name, U)                                                                             \
@@ -76,9 +78,8 @@ struct Operands {
     REDUCTION(ReduceMin, T)
     CASE(Sum, Sum(y, a, scratch, {c.rows, pitch, c.width}))
     CASE(Mean, Mean<T, float>(y, a, scratch, {c.rows, pitch, c.width}))
-    CASE(CumSum, auto out = y, last = Out(1); CumSum(out, last, a, scratch, {c.rows, pitch}))
-    CASE(CumSumDown, auto out = y, last = Out(1); CumSum<T, kDownRows>(out, last, a, scratch, {c.rows, pitch}))
-    auto work = scratch;
+    CASE(CumSum, auto out = y, last = Out(1); CumSum(out, last, a, work, {c.rows, pitch}))
+    CASE(CumSumDown, auto out = y, last = Out(1); CumSum<T, kDownRows>(out, last, a, work, {c.rows, pitch}))
     CASE(BroadcastRow, Broadcast<T, 2, 0>(y, a, shape, row, work))
     CASE(BroadcastColumn, BroadCast<T, 2, 1>(y, a, shape, column, work))
     CASE(BroadcastOne, Broadcast<T, 2, 1>(y, a, shape, one, work))

@@ -155,9 +155,16 @@ def test_normalization(shape, dtype):
     mean, variance = wide.mean(1), wide.var(1)
     reciprocal = 1 / np.sqrt(variance + epsilon)
     result = (wide - mean[:, None]) * reciprocal[:, None] * gamma + beta
-    check("LayerNorm", [x, gamma, beta], [result, mean, variance], shape, error, scalar=epsilon)
+    padded = np.pad(x, [(0, 0), (0, -shape[1] % (32 // x.itemsize))])
+    check("LayerNorm", [padded, gamma, beta], [result, mean, variance], shape, error, scalar=epsilon)
     statistics = [mean.astype(np.float32), reciprocal.astype(np.float32)]
     check("LayerNormRstd", [x, gamma, beta], [result, *statistics], shape, error, scalar=epsilon)
+
+
+def test_layer_norm_reads_its_padding():
+    x = np.ones((1, 5), np.float32)
+    with pytest.raises(ar.KernelFault, match="uninitialized"):
+        run("LayerNorm", [x, x, x], [x], x.shape)
 
 
 @pytest.mark.parametrize(

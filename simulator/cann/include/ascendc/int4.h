@@ -24,9 +24,13 @@ ASCEND_SIM_INT4_COPY(LocalTensor, GlobalTensor)
 ASCEND_SIM_INT4_COPY(GlobalTensor, LocalTensor)
 #undef ASCEND_SIM_INT4_COPY
 
-inline void DataCopyPad(const GlobalTensor<int4b_t>& dst, const LocalTensor<int4b_t>& src,
-                        const DataCopyExtParams& params, ASCEND_SIM_SITE) {
-  DataCopyPad(detail::AsBytes(dst), detail::AsBytes(src), params, site);
-}
+#define ASCEND_SIM_INT4_COPY_OUT(Params)                                                                           \
+  inline void DataCopyPad(const GlobalTensor<int4b_t>& dst, const LocalTensor<int4b_t>& src, const Params& params, \
+                          ASCEND_SIM_SITE) {                                                                       \
+    DataCopyPad(detail::AsBytes(dst), detail::AsBytes(src), params, site);                                         \
+  }
+ASCEND_SIM_INT4_COPY_OUT(DataCopyParams)
+ASCEND_SIM_INT4_COPY_OUT(DataCopyExtParams)
+#undef ASCEND_SIM_INT4_COPY_OUT
 
 }  // namespace AscendC

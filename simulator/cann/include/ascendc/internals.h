@@ -91,9 +91,6 @@ struct AscendCUtils {
 inline int64_t GetAccVal(ASCEND_SIM_SITE) { return get_acc_val(site); }
 inline int64_t GetReduceRepeatSumSpr(ASCEND_SIM_SITE) { return get_acc_val(site); }
 
-// On a device this only keeps the compiler from moving memory accesses.
-inline void Barrier() {}
-
 // ---- CANN's own implementations of some calls. They take pointers in place of tensors.
 
 namespace detail {

@@ -35,7 +35,7 @@ HIGH(UnPad) HIGH(DropOut) HIGH(ConfusionTranspose) HIGH(TransData)
 NEWER(Scatter) NEWER(Subs) NEWER(Divs) NEWER(Ands) NEWER(Ors) NEWER(Neg) NEWER(Interleave) NEWER(DeInterleave)
 
 OTHER(AddDeqRelu) OTHER(CastDeq) OTHER(CastDequant) OTHER(BilinearInterpolation)
-OTHER(SetCtrlSpr) OTHER(SetSaturationFlag)
+OTHER(GetCtrlSpr) OTHER(SetStoreAtomicConfig) OTHER(CheckLocalMemoryIA) OTHER(SetCtrlSpr) OTHER(SetSaturationFlag)
     // clang-format on
 
     template <class...>

@@ -44,7 +44,7 @@ void FasterGelu(const Vec<T>& y, const Vec<T>& x, const Temporaries<T>& t) {
 template <class T, bool fast>
 void FasterGeluV2(const Vec<T>& y, const Vec<T>& x, const Temporaries<T>& t) {
   t[0].Abs(x).Muls(0.7071).Mins(1.769).Adds(-1.769).Mul(t[0]).Muls(-0.1444).Adds(0.5);
-  t[1].SignMask(x).IntShiftLeft((8 * sizeof(T)) - 1).Or(t[2].Fill(1));
+  SignBit(t[1], x).Or(t[2].Fill(1));
   y.Mul(x, t[0].Mul(t[1]).Adds(0.5));
 }
 

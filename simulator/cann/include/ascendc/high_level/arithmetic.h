@@ -23,7 +23,7 @@ ASCEND_SIM_FORMULA_2(RealPower) {
   y.Or(t[2].ToInt(exponent).IntShiftLeft(31).And(a).And(t[3].Not(isFraction)));
 
   const Vec<T> isFinite = t[2].Abs(a).IntAdds(-kInfinityBits<T>).SignMask();
-  y.Or(t[3].Adds(a, 0).SignMask().And(isFinite).And(isFraction));  // All ones is NaN.
+  y.Or(Signum(t[3], a, t[0]).SignMask().And(isFinite).And(isFraction));  // All ones is NaN.
 }
 
 // Squares and multiplies until no exponent has a bit left. A negative exponent gives 0, unless the base is 1 or -1.

@@ -24,7 +24,16 @@ void BroadcastColumn(const Routine& routine, const LocalTensor<T>& dst, const Lo
   const LocalTensor<T> padded = blocks[AlignUp(group, 8) * kPerBlock<T>];
   ForEachPiece(rows, group, [&](uint32_t row, uint32_t count) {
     const Rows<T> size{count, pitch, routine.site};
-    size.Copy({packs ? padded : dst[row * width], pitch}, size.Spread(blocks, src[row]));
+    size.Spread(blocks, src[row]);
+    // In counter mode, each repeat of Copy moves the whole count.
+    SetMaskCount(routine.site);
+    SetVectorMask<T, MaskMode::COUNTER>(0, pitch, routine.site);
+    ForEachPiece(count, MAX_REPEAT_TIMES, [&](uint32_t first, uint32_t repeats) {
+      Copy<T, false>((packs ? padded : dst[row * width])[first * pitch], blocks[first * kPerBlock<T>], MASK_PLACEHOLDER,
+                     repeats, CopyRepeatParams(1, 0, pitch / kPerBlock<T>, 1), routine.site);
+    });
+    SetMaskNorm(routine.site);
+    routine.Barrier();
     if (!packs) return;
     constexpr uint8_t kKeepAll = 7;
     uint64_t kept = 0;
@@ -32,6 +41,26 @@ void BroadcastColumn(const Routine& routine, const LocalTensor<T>& dst, const Lo
                kept, routine.site);
     routine.Barrier();
   });
+}
+
+// Repeats one row, by Or with a block of zeros in the scratch. As in CANN, each repeat writes one block of eight rows,
+// unless the rows are too long for that.
+template <class T>
+void BroadcastRow(const Routine& routine, const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows,
+                  uint32_t width, const Scratch& scratch) {
+  using Word = uint16_t;
+  routine.Require(width % kPerBlock<T> == 0, "for axis 0, a row is a whole number of blocks");
+  routine.RequireScratch(scratch, ascend_sim::kBlockBytes);
+  const Rows<Word> size{rows, width / kPerBlock<T> * kPerBlock<Word>, routine.site};
+  const Tile<Word> all{dst.template ReinterpretCast<Word>(), size.width};
+  const Tile<Word> zeros{scratch.ReinterpretCast<Word>(), 0, true};
+  Vec<Word>{zeros.first, kPerBlock<Word>, routine.site}.Fill(0);
+  if (!Rows<Word>::Fits(all)) return size.Apply(Op::kOr, all, {src.template ReinterpretCast<Word>(), 0}, zeros);
+  ForEachPiece(rows, 8, [&](uint32_t row, uint32_t count) {
+    size.Issue(Op::kOr, {all.At(row).At(), all.RowBlocks(), 1}, {src.At(), 0, 1}, {zeros.first.At(), 0, 0},
+               count * kPerBlock<Word>, all.RowBlocks());
+  });
+  routine.Barrier();
 }
 
 // T has 16 or 32 bits. The shapes have two dimensions.
@@ -47,9 +76,7 @@ void BroadcastWords(const Routine& routine, const LocalTensor<T>& dst, const Loc
     routine.Require(from[axis] == 1 && from[1 - axis] == to[1 - axis],
                     "the shapes differ only on the axis, where the source has size 1");
     routine.RequireApart({dst, count}, {src, to[1 - axis]});
-    if (axis == 1) return BroadcastColumn(routine, dst, src, to[0], to[1], scratch);
-    routine.Require(to[1] % kPerBlock<T> == 0, "for axis 0, a row is a whole number of blocks");
-    Rows<T>{to[0], to[1], routine.site}.Copy({dst, to[1]}, {src, 0});
+    (axis == 0 ? BroadcastRow<T> : BroadcastColumn<T>)(routine, dst, src, to[0], to[1], scratch);
   }
 }
 

@@ -58,7 +58,7 @@ void Map(const Needs& needs, const LocalTensor<T>& dst, const Input<T> (&inputs)
   const Routine routine(needs.name, site);
   if (count == 0) return;
 
-  const bool resultHasSlot = kWidens && needs.inPlace != InPlace::kYes;
+  const bool resultHasSlot = kWidens && needs.inPlace != InPlace::kYes && needs.inPlace != InPlace::kNo;
   uint32_t slots = needs.temporaries + (resultHasSlot ? 1 : 0);
   for (const Input<T>& input : inputs) slots += kWidens || input.isScalar ? 1 : 0;
   const uint32_t least = slots * needs.granule * sizeof(W);
@@ -143,7 +143,7 @@ void Map(const Needs& needs, const LocalTensor<T>& dst, const Input<T> (&inputs)
     ASCEND_SIM_MAP(name, Widened, temporaries, inPlace, src0, src1);                                                \
   }
 
-// Starts a formula. It writes y, and may use the temporaries t. If the call may work in place, y may be the source.
+// Starts a formula. It writes y, and may use the temporaries t. y may be the source with kYes, and with kNo if widened.
 #define ASCEND_SIM_FORMULA_1(name) \
   template <class T>               \
   void name(const Vec<T>& y, const Vec<T>& x, [[maybe_unused]] const Temporaries<T>& t)

@@ -30,6 +30,12 @@ const Vec<T>& Signum(const Vec<T>& y, const Vec<T>& x, const Vec<T>& spare) {
 }
 ASCEND_SIM_FORMULA_1(Sign) { Signum(y, x, t[0]); }
 
+// Keeps only the sign bit of x.
+template <class T>
+const Vec<T>& SignBit(const Vec<T>& y, const Vec<T>& x) {
+  return y.SignMask(x).IntShiftLeft((8 * sizeof(T)) - 1);
+}
+
 // ---- Logarithms and the hyperbolic functions
 
 ASCEND_SIM_FORMULA_1(Log) { y.Ln(x); }
@@ -58,7 +64,7 @@ ASCEND_SIM_FORMULA_1(Tanh) {
 
 ASCEND_SIM_FORMULA_1(Asinh) {
   t[0].Mul(x, x).Adds(1).Sqrt().Add(t[1].Abs(x)).Ln();
-  y.Mul(t[0], Signum(t[1], x, t[2]));
+  SignBit(y, x).Or(t[1].Fill(1)).Mul(t[0]);
 }
 // 2 ln(sqrt((x + 1) / 2) + sqrt((x - 1) / 2))
 ASCEND_SIM_FORMULA_1(Acosh) {
@@ -138,11 +144,12 @@ struct Series {
 ASCEND_SIM_FORMULA_1(Asin) {
   constexpr Series<18> kSeries(true);
   t[0].Abs(x).Muls(-0.5).Adds(0.5).Min(t[1].Mul(x, x));
-  y.Polynomial(t[0], kSeries.terms);
-  y.Mul(t[0].Sqrt());
-  const Vec<T> isLarge = t[1].Round(t[1].Abs(x).Muls(2).Mins(1), RoundMode::CAST_FLOOR);
-  y.Add(t[0].Muls(y, -3).Adds(kPi / 2).Mul(isLarge));
-  y.Or(t[0].SignMask(x).IntShiftLeft(31));
+  t[1].Polynomial(t[0], kSeries.terms);
+  t[1].Mul(t[0].Sqrt());
+  const Vec<T> factor = t[0].Round(t[0].Abs(x).Muls(2).Mins(1), RoundMode::CAST_FLOOR).Adds(1);  // 1 or 2
+  t[1].Mul(factor);
+  t[1].Sub(factor.Adds(-1).Muls(kPi / 2)).Abs();
+  SignBit(y, x).Or(t[1]);
 }
 ASCEND_SIM_FORMULA_1(Acos) {
   Asin(y, x, t);
@@ -195,14 +202,14 @@ ASCEND_SIM_MAP_1(Log10, Unchanged, 0, kYes)
 ASCEND_SIM_MAP_1(Sinh,  Widened,   1, kYes)
 ASCEND_SIM_MAP_1(Cosh,  Widened,   2, kYes)
 ASCEND_SIM_MAP_1(Tanh,  Widened,   1, kYes)
-ASCEND_SIM_MAP_1(Asinh, Widened,   3, kYes)
+ASCEND_SIM_MAP_1(Asinh, Widened,   (sizeof(T) == 2 ? 2 : 3), kYes)
 ASCEND_SIM_MAP_1(Acosh, Widened,   1, kYes)
 ASCEND_SIM_MAP_1(Atanh, Widened,   1, kYes)
 ASCEND_SIM_MAP_1(Sin,   Widened,   3, kYes)
 ASCEND_SIM_MAP_1(Cos,   Widened,   3, kYes)
 ASCEND_SIM_MAP_1(Tan,   Widened,   4, kYes)
-ASCEND_SIM_MAP_1(Asin,  Widened,   2, kNo)
-ASCEND_SIM_MAP_1(Acos,  Widened,   2, kNo)
+ASCEND_SIM_MAP_1(Asin,  Widened,   (sizeof(T) == 2 ? 2 : 4), kNo)
+ASCEND_SIM_MAP_1(Acos,  Widened,   (sizeof(T) == 2 ? 2 : 4), kNo)
 ASCEND_SIM_MAP_1(Atan,  Widened,   5, kYes)
 ASCEND_SIM_MAP_1(Erf,   Widened,   3, kYes)
 ASCEND_SIM_MAP_1(Erfc,  Widened,   5, kYes)

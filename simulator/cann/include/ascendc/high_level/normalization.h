@@ -57,26 +57,30 @@ struct Normalization {
   void Pass(uint32_t first, const Rows<float>& size, const Vec<float>& y, Vec<float> x, const Vec<float>& work,
             const LocalTensor<float>& sums) const {
     // Sums each row of `work`, and calls use(row, its first element, sum) on the scalar pipe.
-    const auto withSums = [&](const auto& use) {
+    const auto withSums = [&](uint32_t columns, const auto& use) {
       const Tile<float> tile{work.tensor, pitch};
-      const Rows<float> data = size.Narrowed(width);
-      statistics == Statistics::kNone ? data.SumByLevels(sums, tile, tile)
-                                      : data.ReduceAlongRows(kRowSum, sums, tile, tile);
+      if (statistics != Statistics::kNone) size.Narrowed(columns).ReduceAlongRows(kRowSum, sums, tile, tile);
+      for (uint32_t row = 0; statistics == Statistics::kNone && row < size.rows; ++row)
+        Rows<float>{1, columns, site}.SumByLevels(sums[row], tile.From(row), tile.From(row));
       Order<HardEvent::V_S>(site);
-      for (uint32_t row = 0; row < size.rows; ++row) use(first + row, row * pitch, sums.GetValue(row, site));
+      for (uint32_t row = 0; row < size.rows; ++row) {
+        use(first + row, row * pitch, sums.GetValue(row, site));
+        if (statistics != Statistics::kNone) size.Barrier();
+      }
       Order<HardEvent::S_V>(site);
       size.Barrier();
     };
     if (statistics != Statistics::kNone) {
       work.Muls(x, 1.0 / width);
-      withSums([&](uint32_t row, uint32_t at, float average) {
+      // The form with the variance needs zeros as padding.
+      withSums(statistics == Statistics::kVariance ? pitch : width, [&](uint32_t row, uint32_t at, float average) {
         mean.SetValue(row, average, site);
         Adds(y.tensor[at], x.tensor[at], -average, pitch, site);
       });
       x = y;
     }
     work.Mul(x, x).Muls(1.0 / width);
-    withSums([&](uint32_t row, uint32_t at, float variance) {
+    withSums(width, [&](uint32_t row, uint32_t at, float variance) {
       const float reciprocal = 1 / __builtin_sqrtf(variance + epsilon);
       if (statistics != Statistics::kNone)
         spread.SetValue(row, statistics == Statistics::kVariance ? variance : reciprocal, site);
@@ -92,8 +96,12 @@ struct Normalization {
                const LocalTensor<float>& work) const {
     if (row == nullptr) return;
     if constexpr (std::is_same_v<U, half>) Vec<float>{work, pitch, site}.Convert(*row);
-    size.Apply(op, {y, pitch}, {y, pitch},
-               {std::is_same_v<U, half> ? work : row->template ReinterpretCast<float>(), 0});
+    const LocalTensor<float> factors = std::is_same_v<U, half> ? work : row->template ReinterpretCast<float>();
+    ForEachPiece(size.rows, statistics == Statistics::kReciprocalDeviation ? 1 : size.rows,
+                 [&](uint32_t first, uint32_t count) {
+                   const Tile<float> own{y[first * pitch], pitch};
+                   Rows<float>{count, pitch, site}.Apply(op, own, own, {factors, 0});
+                 });
   }
 
   LocalTensor<T> dst;

@@ -1,6 +1,7 @@
 // Reductions of a two-dimensional tensor along one axis.
 #pragma once
 
+#include "ascendc/copy.h"
 #include "ascendc/high_level/shared.h"
 #include "ascendc/high_level/tile.h"
 
@@ -64,13 +65,27 @@ class PatternReduction {
   // Adds pairwise, so the rounding error grows only with the logarithm of the width.
   void Sum() const {
     const uint32_t kept = KeptRows(size_.width);
-    const Tile<T> work = Work(kept, size_.width <= kPerRepeat<T> ? 0 : size_.rows * kept, size_.rows);
+    Tile<T> work = Work(kept, size_.width <= kPerRepeat<T> ? 0 : size_.rows * kept, size_.rows);
     if (size_.width <= kPerBlock<T>) return size_.ReduceEachBlock(kRowSum, dst_, src_);
     if (size_.width <= kPerRepeat<T>) return size_.ReduceEachRepeat(kRowSum, dst_, src_);
-    if (!reusesSource_) size_.Narrowed(kept).Copy(work, src_);
+    if (!reusesSource_) {
+      DataCopy(work.first, src_.first,
+               DataCopyParams(size_.rows, work.RowBlocks(), src_.RowBlocks() - work.RowBlocks(), 0), size_.site);
+      size_.Barrier();
+    }
     size_.Narrowed(size_.width - kept).Apply(Op::kAdd, work, work, src_.From(0, kept));
-    for (uint32_t half = kept / 2; half >= kPerRepeat<T>; half /= 2)
-      size_.Narrowed(half).Apply(Op::kAdd, work, work, work.From(0, half));
+    for (uint32_t half = kept / 2; half >= kPerRepeat<T>; half /= 2) {
+      if (reusesSource_) {
+        size_.Narrowed(half).Apply(Op::kAdd, work, work, work.From(0, half));
+        continue;
+      }
+      // The rows are packed, so one instruction halves them all.
+      ForEachRun<T>(size_.rows * work.pitch, [&](uint32_t first, uint32_t lanes, uint32_t repeats) {
+        PairReduceSum(work.first[first / 2], work.first[first], repeats, lanes, 1, 1, 8, size_.site);
+        size_.Barrier();
+      });
+      work.pitch = half;
+    }
     size_.ReduceFullRepeats(kRowSum, dst_, work);
   }
 

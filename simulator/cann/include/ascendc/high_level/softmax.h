@@ -99,9 +99,17 @@ struct SoftMaxPass {
     return size.Spread(Statistic(0).first, values);
   }
 
+  // CANN goes through narrow rows by columns of blocks, and through others row by row.
+  bool IsNarrow() const { return size.width < 192; }
+
+  // y = x op statistic
+  void Combine(Op op, const Floats& y, const Floats& x, const Floats& statistic) const {
+    IsNarrow() ? size.ApplyByBlocks(op, y, x, statistic) : size.Apply(op, y, x, statistic);
+  }
+
   // y = exp(x - max)
   void Exponentials(const Floats& y, const Floats& x, const Floats& max) const {
-    size.Apply(Op::kSub, y, x, max);
+    Combine(Op::kSub, y, x, max);
     All(y).Exp();
   }
 
@@ -155,8 +163,12 @@ void SoftMaxRows(bool isLog, const LocalTensor<T>& dst, const LocalTensor<S>* su
                              pass.Exponentials(y, x, statistic);
                              pass.Reduce(kRowSum, y);
                              if (sum != nullptr) pass.StoreStatistic(*sum, statistic);
-                             pass.size.Apply(Op::kDiv, y, y, statistic);
-                             if (isLog) pass.All(y).Ln().Muls(0.4342944819032518);
+                             pass.Combine(Op::kDiv, y, y, statistic);
+                             ForEachPiece(isLog ? pass.All(y).count : 0,
+                                          pass.IsNarrow() ? pass.size.rows * kPerBlock<float> : y.pitch,
+                                          [&](uint32_t first, uint32_t count) {
+                                            Vec<float>{y.first[first], count, site}.Ln().Muls(0.4342944819032518);
+                                          });
                              pass.Store(dst);
                            });
 }
@@ -208,7 +220,7 @@ void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const L
                                    [&](const auto& pass) {
                                      const auto y = pass.Result(dst);
                                      pass.Exponentials(y, pass.Load(src), pass.LoadStatistic(max, 0));
-                                     pass.size.Apply(detail::Op::kDiv, y, y, pass.LoadStatistic(sum, 0));
+                                     pass.Combine(detail::Op::kDiv, y, y, pass.LoadStatistic(sum, 0));
                                      pass.Store(dst);
                                    });
 }
@@ -273,7 +285,9 @@ void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const Lo
         pass.All(work).Mul(pass.All(x), pass.All(g));
         const auto sum = pass.Reduce(detail::kRowSum, work);
         if (isFront) return pass.StoreStatistic(dst, sum);
-        pass.size.Copy(work, sum);
+        detail::ForEachPiece(pass.size.rows, pass.IsNarrow() ? pass.size.rows : 1, [&](uint32_t row, uint32_t count) {
+          detail::Rows<float>{count, work.pitch, site}.Copy(work.From(row), sum.From(row));
+        });
         pass.All(pass.Result(dst)).Mul(pass.All(work).Sub(pass.All(g), pass.All(work)), pass.All(x));
         pass.Store(dst);
       });

@@ -83,6 +83,20 @@ struct Rows {
     }
     Barrier();
   }
+
+  // The same, but each repeat takes one block from each of eight rows. CANN does so for narrow rows.
+  void ApplyByBlocks(Op op, const Tile<T>& dst, const Tile<T>& a, const Tile<T>& b) const {
+    ForEachPiece(width, kPerBlock<T>, [&](uint32_t column, uint32_t lanes) {
+      ForEachEightRows<T>(rows, lanes, [&](uint32_t row, const LaneMask& mask, uint32_t repeats) {
+        const auto operand = [&](const Tile<T>& tile) {
+          return ascend_sim::Operand{tile.At(row, column).At(), tile.RowBlocks(), 8 * tile.RowBlocks()};
+        };
+        Issue(op, operand(dst), operand(a), operand(b), mask, repeats);
+      });
+    });
+    Barrier();
+  }
+
   void Copy(const Tile<T>& dst, const Tile<T>& src) const { Apply(Op::kCopy, dst, src, src); }
 
   // Gives each row a block that is filled with its value. This writes a multiple of 8 blocks.
@@ -94,7 +108,7 @@ struct Rows {
     return {blocks, kPerBlock<T>, true};
   }
 
-  // The three methods below write one value for each row to dst. `work` may be src, which is then overwritten.
+  // The methods below write one value for each row to dst. `work` may be src, which is then overwritten.
 
   // Combines the rows' repeats, one column of them after the other. `work` has a repeat for each row.
   void ReduceByColumns(const Reduction& how, const LocalTensor<T>& dst, const Tile<T>& src, const Tile<T>& work) const {
@@ -118,8 +132,8 @@ struct Rows {
       for (uint32_t row = 0; row < rows; ++row) {
         const ascend_sim::Operand total{work.At(row).At(), 1, 0};
         Issue(how.pair, total, {src.At(row, kPerRepeat<T> + column).At(), 1, 8}, total, lanes, repeats);
+        Barrier();
       }
-      Barrier();
     });
     ReduceFullRepeats(how, dst, work);
   }
@@ -130,10 +144,8 @@ struct Rows {
       LocalTensor<T> level = src.At(row);
       for (uint32_t left = width; left != 0; left = left <= kPerRepeat<T> ? 0 : DivCeil(left, kPerRepeat<T>)) {
         const LocalTensor<T> sums = left <= kPerRepeat<T> ? dst[row] : work.At(row);
-        ForEachRun<T>(left, [&](uint32_t column, uint32_t lanes, uint32_t repeats) {
-          WholeReduceSum(sums[column / kPerRepeat<T>], level[column], lanes, repeats, 1, 1, 8, {}, site);
-          if (width > kPerRepeat<T>) Barrier();
-        });
+        Reduce(Op::kWholeReduceSum, sums, level, Count(left), 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE, site);
+        if (width > kPerRepeat<T>) Barrier();
         level = sums;
       }
     }
@@ -145,12 +157,7 @@ struct Rows {
     if (width <= kPerBlock<T>) return ReduceEachBlock(how, dst, src);
     ForEachPiece(width, kPerBlock<T>, [&](uint32_t column, uint32_t lanes) {
       if (column == 0 && IsSame(work, src)) return;
-      ForEachEightRows<T>(rows, lanes, [&](uint32_t row, const LaneMask& mask, uint32_t repeats) {
-        const ascend_sim::Operand total{work.At(row).At(), work.RowBlocks(), 8 * work.RowBlocks()};
-        const ascend_sim::Operand next{src.At(row, column).At(), src.RowBlocks(), 8 * src.RowBlocks()};
-        Issue(column == 0 ? Op::kCopy : how.pair, total, next, total, mask, repeats);
-      });
-      Barrier();
+      Narrowed(lanes).ApplyByBlocks(column == 0 ? Op::kCopy : how.pair, work, src.From(0, column), work);
     });
     Narrowed(kPerBlock<T>).ReduceEachBlock(how, dst, work);
   }

@@ -91,6 +91,18 @@ inline void GetBroadCastMaxMinTmpSize(const detail::Platform& /*platform*/, cons
   }
 }
 
+// Operators ask for these two sizes even where their kernel for the Atlas A2 does not make the calls.
+inline void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t /*typeBytes*/, uint32_t& most,
+                                        uint32_t& least) {
+  detail::Copies(2, detail::RoundUp(detail::Elements(shape), 16), most, least);
+}
+inline void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t /*typeBytes*/, uint32_t& most,
+                                          uint32_t& least) {
+  const detail::Matrix size(shape);
+  least = 4 * (72 + (2 * size.width));
+  most = 4 * (72 + ((size.rows + 1) * size.width));
+}
+
 inline uint32_t GetConcatTmpSize(const detail::Platform& /*platform*/, uint32_t /*count*/, uint32_t /*typeBytes*/) {
   return 0;
 }
