@@ -161,7 +161,8 @@ extern "C" __global__ __aicore__ void calls(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_
     operands.inputs[i] = allocate(size);
     operands.outputs[i] = i == 0 && call.inPlace != 0 ? operands.inputs[0] : allocate(call.outputs[i]);
     if (size.rows != 0)
-      DataCopyPad(operands.inputs[i], view(inputs[i]), DataCopyExtParams(size.rows, size.rowBytes, 0, 0, 0), {});
+      DataCopyPad(operands.inputs[i], view(inputs[i]), DataCopyExtParams(size.rows, size.rowBytes, 0, 0, 0),
+                  DataCopyPadExtParams<uint8_t>(false, 0, -size.rowBytes % 32, 0));
   }
   operands.scratch = allocate({1, call.scratchBytes});
   operands.scratch.SetSize(call.scratchBytes);

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
-from high_level_calls import check, run
+from high_level_calls import FOLDER, check, run
 
 # The shapes lie around a block, a repeat, 255 repeats, and the longest row that a repeat stride can step over.
 SHAPES = [(1, 1), (3, 5), (9, 8), (17, 29), (2, 64), (8, 65), (5, 128), (1, 300), (260, 12), (7, 600), (2, 4200)]
@@ -159,6 +159,13 @@ def test_normalization(shape, dtype):
     check("LayerNorm", [padded, gamma, beta], [result, mean, variance], shape, error, scalar=epsilon)
     statistics = [mean.astype(np.float32), reciprocal.astype(np.float32)]
     check("LayerNormRstd", [x, gamma, beta], [result, *statistics], shape, error, scalar=epsilon)
+
+
+@pytest.mark.slow
+def test_an_operator_passes_the_tiling_to_its_kernel():
+    x, wide = normal((5, 24), np.float32)
+    y = ar.sim.load_op(FOLDER / "row_softmax")(x, out=np.empty_like(x))
+    np.testing.assert_allclose(y, np.exp(wide) / np.exp(wide).sum(1, keepdims=True), atol=2e-6)
 
 
 def test_layer_norm_reads_its_padding():

@@ -56,3 +56,52 @@ def test_the_c_library_may_be_included_too(tmp_path):
     x = np.array([-6.25], np.float32)
     ar.sim.build(tmp_path / "kernel.cpp").launch(1, x)
     assert x[0] == 7.5
+
+
+OTHER_FORMS = """
+#include "kernel_operator.h"
+using namespace AscendC;
+
+template <class T, void (*call)(const LocalTensor<T>&, const LocalTensor<T>&, const uint32_t)>
+__aicore__ void Apply(const LocalTensor<T>& x) { call(x, x, 8); }
+
+constexpr TQueConfig kConfig{false, false, false, 0, 1, 0, {TPosition::MAX}};
+
+__global__ __aicore__ void forms(__gm__ float* x, GM_ADDR nibbles, int how) {
+  TPipe first;
+  TPipe pipe;
+  if (how != 1) pipe = first;
+  TQue<TPosition::VECIN, 1, &kConfig> queue;
+  pipe.InitBuffer(queue, how == 2 ? 257 : 1, 64);
+  auto floats = queue.AllocTensor<float>();
+  DataCopyPadGm2UBImpl((__ubuf__ float*)floats.GetPhyAddr(), x, DataCopyExtParams(1, 32, 0, 0, 0), {});
+  queue.EnQue(floats);
+  queue.DeQue();
+  Apply<float, Floor<float, false>>(floats);
+  ReduceSum(floats, floats, floats, 8);
+  floats(1) = GetScalarBitcodeValue<int64_t, float>(GetAccVal());
+  floats(2) = NumericLimits<half>::Lowest();
+  floats(3) = Std::get<1>(Std::make_tuple(0, Std::ceil_align(33, 32)));
+  DataCopyUB2GMImpl(x, (__ubuf__ float*)floats.GetPhyAddr(), DataCopyParams(1, 1, 0, 0));
+  PipeBarrier<PIPE_ALL>();
+
+  GlobalTensor<int4b_t> packed;
+  packed.SetGlobalBuffer((__gm__ int4b_t*)nibbles);
+  DataCopy(floats.ReinterpretCast<int4b_t>(), packed[64], 64);
+  PipeBarrier<PIPE_ALL>();
+  DataCopyPad(packed, floats.ReinterpretCast<int4b_t>(), DataCopyExtParams(1, 3, 0, 0, 0));
+  queue.FreeTensor(floats);
+}
+"""
+
+
+def test_other_forms_of_the_basic_calls(tmp_path):
+    (tmp_path / "forms.cpp").write_text(OTHER_FORMS)
+    kernel = ar.sim.build(tmp_path / "forms.cpp")
+    x, nibbles = np.arange(8, dtype=np.float32) + 0.5, np.arange(64, dtype=np.uint8)
+    kernel.launch(1, x, nibbles, 0)
+    assert x.tolist() == [28, 28, -65504, 64, 4, 5, 6, 7]
+    assert nibbles[:4].tolist() == [32, 33, 34, 3]
+    for how, message in (1, "a second TPipe"), (2, "257"):
+        with pytest.raises(ar.KernelFault, match=message):
+            kernel.launch(1, x, nibbles, how)

@@ -17,8 +17,7 @@ namespace detail {
 
 // Combines `count` rows into the first row of `work`, by halving their number again and again. `work` may be src.
 template <class T>
-void FoldHalves(Op op, const LocalTensor<T>& work, const LocalTensor<T>& src, uint32_t count, uint32_t pitch,
-                Site site) {
+void FoldRows(Op op, const LocalTensor<T>& work, const LocalTensor<T>& src, uint32_t count, uint32_t pitch, Site site) {
   const auto combine = [&](const LocalTensor<T>& first, const LocalTensor<T>& second, uint32_t rows) {
     Rows<T>{1, rows * pitch, site}.Apply(op, {work, 0}, {first, 0}, {second, 0});
   };
@@ -27,6 +26,23 @@ void FoldHalves(Op op, const LocalTensor<T>& work, const LocalTensor<T>& src, ui
   if (copies) Rows<T>{1, kept * pitch, site}.Copy({work, 0}, {src, 0});
   combine(copies ? work : src, src[kept * pitch], count - kept);
   for (uint32_t rows = kept / 2; rows != 0; rows /= 2) combine(work, work[rows * pitch], rows);
+}
+
+// Does the same to the columns, until at most `least` are left. That is a power of two, and at least a block. Returns
+// the size of what is left.
+template <class T>
+Rows<T> FoldColumns(Op op, Rows<T> size, const Tile<T>& work, const Tile<T>& src, uint32_t least) {
+  if (size.width > least && !Rows<T>::IsSame(work, src)) {
+    const uint32_t blocks = KeptRows(size.width) / kPerBlock<T>;
+    DataCopy(work.first, src.first, DataCopyParams(size.rows, blocks, src.RowBlocks() - blocks, 0), size.site);
+    size.Barrier();
+  }
+  for (Tile<T> rest = src; size.width > least; rest = work) {
+    const uint32_t kept = KeptRows(size.width);
+    size.Narrowed(size.width - kept).Apply(op, work, work, rest.From(0, kept));
+    size.width = kept;
+  }
+  return size;
 }
 
 // A pattern reduction. The source's rows are padded to whole blocks.
@@ -48,7 +64,7 @@ class PatternReduction {
   // The pattern RA.
   void DownColumns(Op op) const {
     const Tile<T> work = Work(src_.pitch, size_.rows == 1 ? 0 : KeptRows(size_.rows) * src_.pitch, size_.width);
-    if (size_.rows != 1) FoldHalves(op, work.first, src_.first, size_.rows, src_.pitch, size_.site);
+    if (size_.rows != 1) FoldRows(op, work.first, src_.first, size_.rows, src_.pitch, size_.site);
     Rows<T>{1, size_.width, size_.site}.Copy({dst_, 0}, size_.rows == 1 ? src_ : work);
   }
 
@@ -68,38 +84,28 @@ class PatternReduction {
     Tile<T> work = Work(kept, size_.width <= kPerRepeat<T> ? 0 : size_.rows * kept, size_.rows);
     if (size_.width <= kPerBlock<T>) return size_.ReduceEachBlock(kRowSum, dst_, src_);
     if (size_.width <= kPerRepeat<T>) return size_.ReduceEachRepeat(kRowSum, dst_, src_);
-    if (!reusesSource_) {
-      DataCopy(work.first, src_.first,
-               DataCopyParams(size_.rows, work.RowBlocks(), src_.RowBlocks() - work.RowBlocks(), 0), size_.site);
-      size_.Barrier();
-    }
-    size_.Narrowed(size_.width - kept).Apply(Op::kAdd, work, work, src_.From(0, kept));
-    for (uint32_t half = kept / 2; half >= kPerRepeat<T>; half /= 2) {
-      if (reusesSource_) {
-        size_.Narrowed(half).Apply(Op::kAdd, work, work, work.From(0, half));
-        continue;
-      }
-      // The rows are packed, so one instruction halves them all.
+    // Packed rows can all be halved by one instruction.
+    FoldColumns(Op::kAdd, size_, work, src_, reusesSource_ ? kPerRepeat<T> : kept);
+    for (; !reusesSource_ && work.pitch > kPerRepeat<T>; work.pitch /= 2) {
       ForEachRun<T>(size_.rows * work.pitch, [&](uint32_t first, uint32_t lanes, uint32_t repeats) {
         PairReduceSum(work.first[first / 2], work.first[first], repeats, lanes, 1, 1, 8, size_.site);
         size_.Barrier();
       });
-      work.pitch = half;
     }
     size_.ReduceFullRepeats(kRowSum, dst_, work);
   }
 
   // No instruction multiplies within a block, so the scalar pipe does that.
   void Product() const {
-    const uint32_t blocks = size_.width / kPerBlock<T>;
-    const Tile<T> work = Work(0, blocks < 2 ? 0 : KeptRows(blocks) * kPerBlock<T>, size_.rows);
+    const bool isLong = size_.width > kPerBlock<T>;
+    const Tile<T> work = Work(0, isLong ? KeptRows(size_.width) : 0, size_.rows);
     for (uint32_t row = 0; row < size_.rows; ++row) {
-      if (blocks >= 2) FoldHalves(Op::kMul, work.At(row), src_.At(row), blocks, kPerBlock<T>, size_.site);
+      const Tile<T> factors = isLong ? work.From(row) : src_.From(row);
+      FoldColumns<T>(Op::kMul, {1, size_.width, size_.site}, factors, src_.From(row), kPerBlock<T>);
       Order<HardEvent::V_S>(size_.site);
       T product = 1;
-      for (uint32_t i = 0; blocks >= 2 && i < kPerBlock<T>; ++i) product *= work.At(row).GetValue(i, size_.site);
-      for (uint32_t i = blocks >= 2 ? blocks * kPerBlock<T> : 0; i < size_.width; ++i)
-        product *= src_.At(row).GetValue(i, size_.site);
+      for (uint32_t i = 0; i < Std::min(size_.width, kPerBlock<T>); ++i)
+        product *= factors.first.GetValue(i, size_.site);
       dst_.SetValue(row, product, size_.site);
       Order<HardEvent::S_V>(size_.site);
     }
@@ -112,7 +118,8 @@ class PatternReduction {
     const LocalTensor<half> results = row.first[src_.pitch];
     for (uint32_t i = 0; i < size_.rows; ++i) {
       Vec<half>{row.first, size_.width, size_.site}.Convert(src_.At(i));
-      Rows<half>{1, size_.width, size_.site}.ReduceAlongRows(how, results[i], row, row);
+      FoldColumns<half>(how.pair, {1, size_.width, size_.site}, row, row, kPerBlock<half>)
+          .ReduceEachRepeat(how, results[i], row);
     }
     Vec<T>{dst_, size_.rows, size_.site}.Convert(results);
   }
@@ -223,8 +230,7 @@ void SumRows(bool isMean, const LocalTensor<T>& dst, const LocalTensor<T>& src, 
     for (uint32_t row = 0; row < shape.outter; ++row) {
       Vec<W>{work.first, shape.n, site}.Convert(src[row * shape.inner]);
       Rows<W>{1, shape.n, site}.SumByLevels(work.first, work, work);
-      Order<HardEvent::V_S>(site);
-      dst.SetValue(row, work.first.GetValue(0, site) / shape.n, site);
+      dst.SetValue(row, ReadResult(Vec<W>{work.first, 1, site}.Muls(1.0 / shape.n).tensor, site), site);
       Order<HardEvent::S_V>(site);
     }
   } else {
