@@ -32,6 +32,14 @@ constexpr ascend_sim::Event Filled(TPosition src, TPosition dst) {
                                         : HardEvent::MTE2_MTE3);
 }
 
+// Returns a number or size of buffers. It is a fault if it does not fit the type of its parameter.
+inline uint32_t BufferCount(ascend_sim::FieldValue count, ascend_sim::Site site) {
+  return static_cast<uint32_t>(Fitting("the number of buffers", count, ascend_sim::Op::kQueue, site));
+}
+inline uint32_t BufferBytes(ascend_sim::FieldValue bytes, ascend_sim::Site site) {
+  return static_cast<uint32_t>(Fitting("the size of a buffer", bytes, ascend_sim::Op::kQueue, site));
+}
+
 // Returns a pool that uses the same memory as another.
 inline ascend_sim::Pool Sharing(const ascend_sim::Pool& other, uint32_t bytes, ascend_sim::Site site) {
   ascend_sim::RequireFits(other.memory, 0, bytes, site);
@@ -182,21 +190,21 @@ class TPipe {
   bool InitBuffer(TQueBind<src, dst, depth, mask>& queue, ascend_sim::Field<uint8_t> buffers,
                   ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
     RefuseSecond();
-    ascend_sim::InitQueue(queue.queue_, Fitting("the number of buffers", buffers, site),
-                          Fitting("the size", bytes, site), site);
+    ascend_sim::InitQueue(queue.queue_, detail::BufferCount(buffers, site), detail::BufferBytes(bytes, site), site);
     return true;
   }
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
     RefuseSecond();
-    buffer.buffer_ = ascend_sim::NewBuffer(Fitting("the size", bytes, site), site);
+    buffer.buffer_ = ascend_sim::NewBuffer(detail::BufferBytes(bytes, site), site);
     return true;
   }
   // The room for all the buffers is taken, but a TBuf reaches only the first.
   template <TPosition position>
-  bool InitBuffer(TBuf<position>& buffer, uint8_t buffers, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
+  bool InitBuffer(TBuf<position>& buffer, ascend_sim::Field<uint8_t> buffers, ascend_sim::Field<uint32_t> bytes,
+                  ASCEND_SIM_SITE) {
     InitBuffer(buffer, bytes, site);
-    for (uint8_t unused = 1; unused < buffers; ++unused) ascend_sim::NewBuffer(bytes, site);
+    for (uint32_t unused = 1; unused < detail::BufferCount(buffers, site); ++unused) ascend_sim::NewBuffer(bytes, site);
     return true;
   }
 
@@ -231,9 +239,6 @@ class TPipe {
   // OpenPipe reports the fault.
   void RefuseSecond() {
     if (isSecond_) ascend_sim::OpenPipe(this, made_);
-  }
-  static uint32_t Fitting(const char* name, ascend_sim::FieldValue value, ascend_sim::Site site) {
-    return static_cast<uint32_t>(ascend_sim::Fitting(name, value, ascend_sim::Op::kQueue, site));
   }
 
   ascend_sim::Site made_;

@@ -66,7 +66,9 @@ class TBufPool {
   EXTERN_IMPL_BUFPOOL(TBufPool, position, capacity);
 
   template <class Queue>
-  bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes, ASCEND_SIM_SITE) {
+  bool InitBuffer(Queue& queue, ascend_sim::Field<uint8_t> count, ascend_sim::Field<uint32_t> size, ASCEND_SIM_SITE) {
+    const uint32_t buffers = detail::BufferCount(count, site);
+    const uint32_t bytes = detail::BufferBytes(size, site);
     SetCurBufSize(GetCurBufSize() + buffers);
     detail::Assert(GetCurBufSize() <= capacity, "a TBufPool has no more buffers than its second template argument",
                    site);
@@ -76,7 +78,7 @@ class TBufPool {
     return true;
   }
   template <TPosition where>
-  bool InitBuffer(TBuf<where>& buffer, uint32_t bytes, ASCEND_SIM_SITE) {
+  bool InitBuffer(TBuf<where>& buffer, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
     return InitBuffer(buffer, 1, bytes, site);
   }
 
