@@ -32,6 +32,7 @@ def jobs() -> dict[Path, list[str]]:
         "",
         "op_kernel",
         "op_api/include",
+        "tests/simulator/loader/user_operators/project/common/inc",
         *(f"simulator/{name}" for name in ("include", "cann/include", "cann/api")),
     ]
     as_a_user = ["--", "-std=c++17", *(f"-I{ROOT / folder}" for folder in headers)]

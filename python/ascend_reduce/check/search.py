@@ -9,10 +9,10 @@ import dataclasses
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..sim.operator_call import Declared
+from ..sim.operator_call import Declared, members
 from .cases import Case, Given, Tensor
 from .planner import Planned, Planner
 
@@ -25,7 +25,7 @@ AWKWARD_SIZES = [
     *[(1, 128), (7, 64), (49, 256), (1001, 32), (2, 4096), (100, 2048), (3, 32768)],
 ]
 _FIRST_SIZES = [(16, 128), (64, 64), (8, 1024), (4, 32), (1, 8)]
-_RANKS = [2, 3, 4, 1, 5]
+_RANKS = [2, 3, 4, 5]
 
 # The larger come first, because a kernel that is given too much data does no harm.
 _FORMS: dict[str, Callable[[Shape], Shape]] = {
@@ -47,8 +47,7 @@ _FORMS: dict[str, Callable[[Shape], Shape]] = {
     "axis pairs": lambda shape: (len(shape), 2),
     "scalar": lambda shape: (),
 }
-# Inputs with these words in their names usually have one value for each column.
-_PER_COLUMN = re.compile(r"gamma|beta|weight|bias|smooth")
+_USUAL_FORMS = {"gamma|beta|weight|bias|smooth": "last", "rstd|mean": "column"}  # by words in a tensor's name
 _HOST_VALUES = [1, 0, 2, -1]
 _ATTRIBUTE_VALUES: dict[str, list[Any]] = {
     "bool": [False, True],
@@ -61,6 +60,8 @@ _ATTRIBUTE_VALUES: dict[str, list[Any]] = {
     "list of list of int": [[[0, 0]] * length for length in range(1, 5)],
 }
 _LIST_LENGTH = 2
+_MAX_ELEMENTS = 1 << 21
+_MAX_WORKSPACE_BYTES = 1 << 29
 _MAX_TRIES = 3000
 _MAX_CRASHES = 20
 
@@ -131,6 +132,7 @@ class Search:
         return guess
 
     def _neighbours(self, guess: Guess) -> Iterator[Guess]:
+        yield _usual_forms(guess)
         choices: dict[tuple[str, ...], list[Any]] = {("rank",): _RANKS}
         tensors = [key for key in guess if key[0] in ("inputs", "outputs")]
         choices |= {key: list(_FORMS) for key in tensors[1:]}
@@ -144,12 +146,12 @@ class Search:
         for form in _FORMS:
             for pair in itertools.pairwise(tensors[1:]):
                 yield guess | dict.fromkeys(pair, form)
+        yield guess | {("rank",): 1}  # This comes last, because it leaves only one row to test.
 
     def _with_usual_forms(self, guess: Guess, position: int) -> Guess:
         """An operator may accept weights of the main shape, but then it sees only one row. Their usual shape is safe to
         use if the tiling reads it."""
-        usual = {key: "last" for key in list(guess)[3:] if key[0] == "inputs" and _PER_COLUMN.search(key[1].lower())}
-        changed = guess | {key: form for key, form in usual.items() if guess[key] == "all"}
+        changed = _usual_forms(guess)
         planned = self._try(changed, position)
         return changed if not planned.problem and planned.plan != self._try(guess, position).plan else guess
 
@@ -176,10 +178,24 @@ class Search:
         }
         outputs |= {each.name: inputs[each.name] for each in registration.outputs if outputs and each.name in inputs}
         attributes = {key[1]: value for key, value in guess.items() if key[0] == "attributes"}
-        planned = self._planner.plan(Case(inputs, outputs, attributes), position)
+        case = Case(inputs, outputs, attributes)
+        planned = Planned(case) if _is_too_large(inputs.values()) else self._planner.plan(case, position)
+        if _is_too_large([*inputs.values(), *planned.outputs]) or planned.plan.workspace_bytes > _MAX_WORKSPACE_BYTES:
+            return Planned(case, "the call is too large to be worth simulating")
         if not planned.problem and planned.plan.block_dim == 0:
             return dataclasses.replace(planned, problem="every output is empty")
         return planned
+
+
+def _usual_forms(guess: Guess) -> Guess:
+    """Changes the tensors, apart from the first, whose names suggest another form than that of the main shape."""
+    keys = [key for key in guess if key[0] in ("inputs", "outputs")][1:]
+    usual = {key: form for key in keys for words, form in _USUAL_FORMS.items() if re.search(words, key[1].lower())}
+    return guess | {key: form for key, form in usual.items() if guess[key] == "all"}
+
+
+def _is_too_large(tensors: Iterable[Given]) -> bool:
+    return any(math.prod(tensor.shape) > _MAX_ELEMENTS for given in tensors for tensor in members(given))
 
 
 def _main_shape(rank: int, rows: int, columns: int) -> Shape:

@@ -90,13 +90,14 @@ std::vector<Combination> Expand(const std::vector<Parameter*>& tensors) {
     Multiply(combinations, i, &Choice::type, tensors[i]->typeList);
     Multiply(combinations, i, &Choice::format, tensors[i]->formatList);
   }
+  const auto follow = [&](size_t follower, const std::string& name, auto member) {
+    const auto leader = std::find_if(tensors.begin(), tensors.end(), [&](auto* one) { return one->name == name; });
+    if (leader == tensors.end()) return;
+    for (Combination& each : combinations) each[follower].*member = each[leader - tensors.begin()].*member;
+  };
   for (size_t i = 0; i < tensors.size(); ++i) {
-    for (size_t leader = 0; leader < tensors.size(); ++leader) {
-      for (Combination& combination : combinations) {
-        if (tensors[i]->typeOf == tensors[leader]->name) combination[i].type = combination[leader].type;
-        if (tensors[i]->formatOf == tensors[leader]->name) combination[i].format = combination[leader].format;
-      }
-    }
+    follow(i, tensors[i]->typeOf, &Choice::type);
+    follow(i, tensors[i]->formatOf, &Choice::format);
   }
   return combinations;
 }

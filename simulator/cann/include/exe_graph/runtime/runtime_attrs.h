@@ -33,6 +33,7 @@ class ContinuousVector {
 template <class T>
 class TypedContinuousVector : public ContinuousVector {
  public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): as in CANN
   const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
 };
 

@@ -1,0 +1,1 @@
+#error This kernel is for other chips.
