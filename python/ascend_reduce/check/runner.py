@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import re
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -20,6 +21,8 @@ from ..support import signals
 from .cases import Case, combinations
 from .planner import Planned, Planner, diverted_output, inputs_of, out_argument
 from .search import Search
+
+_MISFIT = re.compile(r'(?:outside an argument|part of an output).*\n.*GM argument "(\w+)"')
 
 Verdict = Literal["passed", "failed", "refused", "not built"]
 
@@ -81,7 +84,11 @@ def _plan_given(planner: Planner, positions: Sequence[int], cases: Sequence[Case
 
 
 def _plan_awkward(planner: Planner, positions: Sequence[int]) -> list[Planned]:
-    search = Search(planner)
+    def misfits(planned: Planned) -> set[str]:
+        reports = "".join(map(str, _outcome(planner.op, planned, {}).faults[:1]))
+        return set(_MISFIT.findall(reports))
+
+    search = Search(planner, misfits)
     return _distinct([planned for position in positions for planned in search.cases(position)])
 
 

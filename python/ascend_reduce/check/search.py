@@ -3,6 +3,9 @@
 A guess says how each tensor's shape follows from one main shape, and gives the attributes' values. The first guess
 gives every tensor the main shape. If the operator refuses that, the search changes one thing at a time. A refusal that
 has not been seen before means that the change got past a check, so the search goes on from there.
+
+An operator may accept any shape for a tensor, and still rely on one. So the accepted guess is also run once, on
+aligned sizes. If the kernel does not fit such a tensor, its other shapes are tried.
 """
 
 import dataclasses
@@ -70,7 +73,10 @@ Guess = dict[tuple[str, ...], Any]
 
 
 class Search:
-    def __init__(self, planner: Planner) -> None:
+    """`misfits` runs a call, and gives the names of the tensors that the kernel overruns or leaves partly unwritten."""
+
+    def __init__(self, planner: Planner, misfits: Callable[[Planned], set[str]]) -> None:
+        self._misfits = misfits
         self._planner = planner
         self._registration = planner.registration
         self._known: list[Guess] = []  # what has worked for other types
@@ -83,6 +89,7 @@ class Search:
             return [planned]
         guesses = [guess | {("sizes",): sizes} for sizes in [guess["sizes",], *AWKWARD_SIZES]]
         if (fuller := self._with_optional_inputs(guess, position)) != guess:
+            fuller = self._fitted(fuller, position)
             guesses += [fuller | {("sizes",): sizes} for sizes in [guess["sizes",], *AWKWARD_SIZES[1::3]]]
         return list({str(each.case): each for each in (self._try(one, position) for one in guesses)}.values())
 
@@ -112,7 +119,7 @@ class Search:
         if best.problem:
             self._failures += 1
             return start, best
-        guess = self._with_usual_forms(guess, position)
+        guess = self._fitted(self._with_usual_forms(guess, position), position)
         self._known.append(guess)
         return guess, self._try(guess, position)
 
@@ -134,8 +141,8 @@ class Search:
     def _neighbours(self, guess: Guess) -> Iterator[Guess]:
         yield _usual_forms(guess)
         choices: dict[tuple[str, ...], list[Any]] = {("rank",): _RANKS}
-        tensors = [key for key in guess if key[0] in ("inputs", "outputs")]
-        choices |= {key: list(_FORMS) for key in tensors[1:]}
+        tensors = _guessed_tensors(guess)
+        choices |= {key: list(_FORMS) for key in tensors}
         choices |= {key: _HOST_VALUES for key in guess if key[0] == "values"}
         for attribute in self._registration.definition["attributes"]:
             choices["attributes", attribute["name"]] = _ATTRIBUTE_VALUES[attribute["type"]]
@@ -144,7 +151,7 @@ class Search:
             yield from (guess | {key: value} for value in values if value != guess.get(key))
         # Tensors that belong together, such as gamma and beta, must often change together.
         for form in _FORMS:
-            for pair in itertools.pairwise(tensors[1:]):
+            for pair in itertools.pairwise(tensors):
                 yield guess | dict.fromkeys(pair, form)
         yield guess | {("rank",): 1}  # This comes last, because it leaves only one row to test.
 
@@ -157,8 +164,19 @@ class Search:
 
     def _with_optional_inputs(self, guess: Guess, position: int) -> Guess:
         for key in [key for key, form in guess.items() if form is None]:
-            fuller = (guess | {key: form} for form in _FORMS)
+            usual = _usual_forms(guess | {key: "all"})[key]
+            fuller = (guess | {key: form} for form in [usual, *_FORMS])
             guess = next((each for each in fuller if not self._try(each, position).problem), guess)
+        return guess
+
+    def _fitted(self, guess: Guess, position: int) -> Guess:
+        misfits = self._misfits(self._try(guess, position))
+        for key in _guessed_tensors(guess):
+            for changed in (guess | {key: form} for form in _FORMS if key[1] in misfits):
+                planned = self._try(changed, position)
+                if not planned.problem and key[1] not in (found := self._misfits(planned)):
+                    guess, misfits = changed, found
+                    break
         return guess
 
     def _try(self, guess: Guess, position: int) -> Planned:
@@ -187,9 +205,14 @@ class Search:
         return planned
 
 
+def _guessed_tensors(guess: Guess) -> list[tuple[str, ...]]:
+    """The first tensor always has the main shape."""
+    return [key for key in guess if key[0] in ("inputs", "outputs")][1:]
+
+
 def _usual_forms(guess: Guess) -> Guess:
-    """Changes the tensors, apart from the first, whose names suggest another form than that of the main shape."""
-    keys = [key for key in guess if key[0] in ("inputs", "outputs")][1:]
+    """Changes the tensors whose names suggest another form than that of the main shape."""
+    keys = _guessed_tensors(guess)
     usual = {key: form for key in keys for words, form in _USUAL_FORMS.items() if re.search(words, key[1].lower())}
     return guess | {key: form for key, form in usual.items() if guess[key] == "all"}
 
