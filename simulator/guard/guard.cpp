@@ -29,6 +29,7 @@ struct Guards {
 };
 
 struct sigaction outerHandlers[NSIG];
+bool (*openPage)(const void* address) = nullptr;
 
 // This key's value is not null on a thread that runs kernels.
 const pthread_key_t kPrepared = [] {
@@ -93,6 +94,7 @@ bool HasBeenSilent(const Core& core) {
 }
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
+  if ((signal == SIGSEGV || signal == SIGBUS) && openPage != nullptr && openPage(info->si_addr)) return;
   if (HandleInHostCall(signal, info->si_addr)) return;
   // A thread's first use of a thread_local variable allocates memory. That is not safe if the tick has interrupted
   // another library.
@@ -166,6 +168,8 @@ Guard::~Guard() {
   if (outerHandlers[SIGVTALRM].sa_handler == SIG_DFL) outerHandlers[SIGVTALRM].sa_handler = SIG_IGN;
   for (const int signal : kSignals) sigaction(signal, &outerHandlers[signal], nullptr);
 }
+
+void Guard::SetPageOpener(bool (*open)(const void* address)) { openPage = open; }
 
 void Guard::PrepareThread() {
   thread_local const SignalStack stack;

@@ -61,7 +61,6 @@ std::vector<UsedBytes> RunKernel(const HostLaunch& host) {
   const std::vector<std::string> names = ArgumentNames(host);
   AddMemory(host, names, launch);
   const Reachable reachable;
-  for (const Allocation& allocation : launch.memory) reachable.Add(Bytes::At(allocation.data, allocation.bytes));
   Options options = DeviceOptions();
   options.usersKernel = true;
   const Guard guard;

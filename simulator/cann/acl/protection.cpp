@@ -13,6 +13,7 @@
 #include <mutex>
 #include <utility>
 
+#include "ascend_sim/guard.h"
 #include "ascend_sim/host_files.h"
 #include "cann/acl/stream_races.h"
 #include "support/text.h"
@@ -64,6 +65,20 @@ void Close(Bytes bytes) {
       if ((used.use == Use::kRead) == reads) SetAccess(used.bytes, reads ? PROT_READ : PROT_NONE);
     }
   }
+}
+
+// A kernel may follow pointers to any allocation. But opening all of them for each launch would take time in proportion
+// to their size.
+bool OpenForKernel(const void* address) {
+  constexpr uintptr_t kPieceBytes = uintptr_t{2} << 20;  // the size of a huge page
+  const auto at = reinterpret_cast<uintptr_t>(address);
+  const std::optional<Block> block = DeviceHeap().Find(at);
+  if (!block) return false;
+  const std::scoped_lock lock(ThePages().mutex);
+  if (ThePages().reachable == 0) return false;
+  const uintptr_t piece = at & -kPieceBytes;
+  Open({std::max(piece, block->bytes.begin), std::min(piece + kPieceBytes, block->bytes.end)});
+  return true;
 }
 
 // Returns the innermost frame of the stack that is in the user's own source.
@@ -150,6 +165,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
 
 void InstallProtection() {
   if (!IsStrict()) return;
+  Guard::SetPageOpener(OpenForKernel);
   struct sigaction action{};
   action.sa_sigaction = OnSignal;
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;

@@ -22,7 +22,8 @@ void HoldUntilFinished(Bytes pinned, std::shared_ptr<const Task> task);
 // Call it after each wait.
 void ReleaseFinishedCopies();
 
-// While it exists, the simulator's threads can use the memory that it was given.
+// While it exists, the simulator's threads can use the memory that it was given. Under a Guard they can also use any
+// device memory, which is opened piece by piece as they touch it.
 class Reachable {
  public:
   Reachable();

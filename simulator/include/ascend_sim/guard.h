@@ -19,6 +19,9 @@ class ASCEND_SIM_API Guard {
 
   // Call it at the start of each block, so that a stack overflow can be reported too.
   static void PrepareThread();
+
+  // `open` is called first for each access to a protected page. If it returns true, the access is tried again.
+  static void SetPageOpener(bool (*open)(const void* address));
 };
 
 }  // namespace ascend_sim
