@@ -2,8 +2,10 @@
 // ascendc/sync.h has those for flags and barriers.
 #pragma once
 
+#include "ascend_sim/cross_core.h"
 #include "ascend_sim/pointers.h"
 #include "ascendc/intrinsics/operands.h"
+#include "ascendc/sync.h"
 #include "ascendc/system.h"
 #include "ascendc/utility.h"
 
@@ -34,6 +36,18 @@ void set_deqscale(T scale, ASCEND_SIM_SITE) {
 }
 inline int64_t get_ctrl(ASCEND_SIM_SITE) { return static_cast<int64_t>(Control(site)); }
 inline void set_ctrl(uint64_t bits, ASCEND_SIM_SITE) { SetControl(bits, site); }
+
+// ---- Flags between cores
+
+// In `message`, bits 4 and 5 are the mode of CrossCoreSetFlag, and bits 8 to 11 the flag.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, ASCEND_SIM_SITE) {
+  if (pipe == PIPE_S || pipe >= PIPE_ALL) {
+    RefuseCall(Op::kCrossCoreSet, "this pipe cannot set a cross-core flag", "use PIPE_V, PIPE_MTE2 or PIPE_MTE3.",
+               site);
+  }
+  CrossCoreSet(message >> 4 & 3, static_cast<Pipe>(pipe), static_cast<int64_t>(message >> 8 & 0xF), site);
+}
+inline void wait_flag_dev(int64_t flag, ASCEND_SIM_SITE) { CrossCoreWait(flag, site); }
 
 // ---- Bits and conversions
 
