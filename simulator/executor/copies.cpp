@@ -31,9 +31,11 @@ void CopyRows(const Instruction& instruction, LocalMemory& memory) {
   const uint32_t bytes = instruction.writes[0].rowBytes;
   const uint32_t size = SizeOf(instruction.type);
   const auto atomic = static_cast<Atomic>(instruction.mode);
+  // The routine for short bursts may write a byte before it has read all earlier ones.
+  const bool overlaps = instruction.op == Op::kCopyLocal && BoundsOverlap(instruction.writes[0], instruction.reads[0]);
   Work work;
   ForEachSegment<1>(instruction, memory, work, [&](const Work& segment) {
-    if (atomic == Atomic::kNone && bytes < kLongBurstBytes) {
+    if (atomic == Atomic::kNone && bytes < kLongBurstBytes && !overlaps) {
       return ActiveRoutines().copy(
           {segment.dst.data, segment.src[0].data, segment.dst.pitch, segment.src[0].pitch,
            segment.src[0].prefetchPitch == 0 ? 0 : segment.src[0].prefetch - segment.src[0].data, segment.rows, bytes,

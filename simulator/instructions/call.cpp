@@ -7,6 +7,8 @@
 namespace ascend_sim {
 namespace {
 
+constexpr uint32_t kMaskBits = 8 * sizeof(Mask);
+
 uint64_t Offset(const Allocation& allocation, const Region& region) {
   return region.address - reinterpret_cast<uint64_t>(allocation.data);
 }
@@ -47,7 +49,6 @@ void InstructionBuilder::DecodeAndIssue(Core& core, const VectorCall& call, cons
 
 // The vendor's library turns a mask that is a number of lanes into that many bits, whatever the mode is.
 void InstructionBuilder::CheckLaneCount(uint64_t lanes, uint32_t perRepeat) {
-  constexpr uint32_t kMaskBits = 8 * sizeof(Mask);
   const auto given = static_cast<int64_t>(lanes);
   if (core.registers.counterMode && lanes > 1) {
     Fail(FaultKind::kBadParameter, Text("in counter mode, the mask ", given, " does not mean ", given, " elements"),
@@ -57,9 +58,8 @@ void InstructionBuilder::CheckLaneCount(uint64_t lanes, uint32_t perRepeat) {
   if (lanes <= perRepeat) return;
   const std::string headline = Text("the mask is ", given, ", but must be from 0 to ", perRepeat);
   const char* help = "a mask counts the lanes of one repeat; use more repeats, or the call's form with a count.";
-  // The documents say that a larger mask for 16-bit elements means a whole repeat. WholeReduceMax and its kin make
-  // their mask in another way, which overflows.
-  if (perRepeat != kMaskBits || given < 0 || given > INT32_MAX || Info(instruction.op).flow == Flow::kReduceRepeat)
+  // A larger mask means a whole repeat. But WholeReduceMax and its kin make their bits in a way that overflows.
+  if (lanes > (Info(instruction.op).flow == Flow::kReduceRepeat ? kMaskBits : INT32_MAX))
     Fail(FaultKind::kBadParameter, headline, help);
   cacheKey_ = nullptr;
   core.Warn(FaultKind::kBadParameter, instruction.op, instruction.site, headline, help);
@@ -82,12 +82,14 @@ Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRe
   } else if (extent.form == Extent::kBits) {
     registers.mask = Mask{extent.high} << 64 | extent.low;
     if (!registers.counterMode && (registers.mask & ~FirstLanes(perRepeat)) != 0) {
-      Fail(FaultKind::kBadParameter, Text("the mask has bits beyond the ", perRepeat, " lanes of a repeat"),
-           "for 32-bit elements, mask[1] must be 0.");
+      cacheKey_ = nullptr;
+      core.Warn(FaultKind::kBadParameter, instruction.op, instruction.site,
+                Text("the mask has bits beyond the ", perRepeat, " lanes of a repeat"),
+                "they have no effect; the documents ask for a mask[1] of 0 for 32-bit elements.");
     }
   } else if (extent.form == Extent::kLanes) {
     CheckLaneCount(extent.low, perRepeat);
-    registers.mask = FirstLanes(static_cast<uint32_t>(std::min<uint64_t>(extent.low, perRepeat)));
+    registers.mask = FirstLanes(static_cast<uint32_t>(std::min<uint64_t>(extent.low, kMaskBits)));
   }
   if (registers.counterMode) {
     RequireRange("the count in the mask register", static_cast<int64_t>(registers.mask), 0, INT32_MAX);

@@ -227,6 +227,9 @@ class InstructionBuilder {
   bool setsMask_ = false;
 };
 
+// Returns the address of the first block of `src` that `dst` touches too.
+std::optional<uint64_t> SharedBlock(const Region& dst, const Region& src);
+
 // Returns the region of a register that has an address.
 inline Region RegisterAt(uint32_t address, uint32_t bytes) { return Rows(Space::kLocal, address, 1, bytes, 0, bytes); }
 

@@ -68,6 +68,16 @@ void BeginAtomic(InstructionBuilder& builder) {
   registers.earlierBlocksStopped = true;
 }
 
+// The vendor's own routines pack rows in place, so a copy reads each block before it writes a later one.
+[[gnu::noinline]] void CheckLocalOverlap(InstructionBuilder& builder, const Region& dst, const Region& src) {
+  if (dst.address > src.address || (dst.rows > 1 && dst.pitch > src.pitch)) return builder.RequireApart(dst, src);
+  if (!SharedBlock(dst, src)) return;
+  builder.core.Warn(FaultKind::kBadParameter, Op::kCopyLocal, builder.instruction.site,
+                    "the destination of a copy overlaps its source, and stays behind it",
+                    "the documents do not allow that, but the vendor's library does it; to be safe, copy to another "
+                    "buffer.");
+}
+
 }  // namespace
 
 void CopyIn(Type type, const Local& dst, const Global& src, const Bursts& bursts, const Pads& pads, const Site& site) {
@@ -101,7 +111,8 @@ void CopyLocal(Type type, const Local& dst, const Local& src, const Bursts& burs
     if (!Begin(builder, type, bursts)) return;
     const Region write = LocalBursts(builder, "dst", dst, bursts.count, bursts.bytes, bursts.dstGap);
     const Region read = LocalBursts(builder, "src", src, bursts.count, bursts.bytes, bursts.srcGap);
-    if (write.address != read.address || write.pitch != read.pitch) builder.RequireApart(write, read);
+    if (BoundsOverlap(write, read) && (write.address != read.address || write.pitch != read.pitch))
+      CheckLocalOverlap(builder, write, read);
     builder.Issue({&write, 1}, {&read, 1});
   });
 }

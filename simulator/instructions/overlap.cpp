@@ -49,16 +49,23 @@ bool IsSimpleLegalOverlap(const Region& dst, const Region& src) {
 
 }  // namespace
 
-void InstructionBuilder::RequireNoSharedBlock(const Region& dst, const Region& src) const {
-  if (Interleaved(dst, src)) return;
+std::optional<uint64_t> SharedBlock(const Region& dst, const Region& src) {
+  if (Interleaved(dst, src)) return std::nullopt;
   Blocks written;
   for (uint32_t row = 0; row < dst.rows; ++row) ForEachBlock(dst, row, [&](size_t block) { written.set(block); });
-  for (uint32_t row = 0; row < src.rows; ++row) {
+  std::optional<uint64_t> shared;
+  for (uint32_t row = 0; row < src.rows && !shared; ++row) {
     ForEachBlock(src, row, [&](size_t block) {
-      if (!written[block]) return;
-      Fail(FaultKind::kBadParameter, "the destination overlaps a source", "this call cannot work in place.",
-           core.DescribeLocal(block * kBlockBytes, (block + 1) * kBlockBytes));
+      if (written[block] && !shared) shared = block * kBlockBytes;
     });
+  }
+  return shared;
+}
+
+void InstructionBuilder::RequireNoSharedBlock(const Region& dst, const Region& src) const {
+  if (const std::optional<uint64_t> block = SharedBlock(dst, src)) {
+    Fail(FaultKind::kBadParameter, "the destination overlaps a source", "this call cannot work in place.",
+         core.DescribeLocal(*block, *block + kBlockBytes));
   }
 }
 

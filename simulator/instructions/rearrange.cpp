@@ -104,7 +104,13 @@ void IssueGather(Core& core, const VectorCall& call) {
                  Text("an offset or the base is not a multiple of the element's ", size, " bytes"),
                  "Gather's offsets count bytes, not elements.");
   }
-  builder.Require("src", Rows(Space::kLocal, from.address, 1, 0, 0, size), from);
+  builder.Require("src", Rows(Space::kLocal, from.address, 1, 0, 0, size), from, size);
+  if (from.address % kBlockBytes != 0) {
+    core.Warn(FaultKind::kMisaligned, call.op, call.site,
+              "the source of Gather does not start on a multiple of 32 bytes",
+              "the documents ask for that, but the vendor's library only adds the address to the base; to be safe, put "
+              "the offset into the base.");
+  }
   builder.Require("an offset into src", reads[1], from, size);
   builder.RequireLegalOverlap(dst, offsets);
   if (BoundsOverlap(dst, reads[1])) CheckGatherInPlace(builder, dst, offsets, base);

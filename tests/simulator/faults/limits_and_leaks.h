@@ -66,8 +66,8 @@ EXAMPLE(RepeatCountOf256, 1) {
   Duplicate(r.a, 1.0F, 8, fixed ? 255 : 256, 1, 0);  // fault: bad-parameter
 }
 
-EXAMPLE(MaskWiderThanARepeat, 1) {
-  Duplicate(r.a, 1.0F, fixed ? 64 : 128, 1, 1, 8);  // fault: bad-parameter
+EXAMPLE(NegativeMask, 1) {
+  Duplicate(r.a, 1.0F, fixed ? 64 : -1, 1, 1, 8);  // fault: bad-parameter
 }
 
 EXAMPLE(RoundingModeThatCastLacks, 1) {

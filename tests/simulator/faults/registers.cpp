@@ -173,6 +173,67 @@ CASE(AtomicWritesOfUnsignedBytes) {
   SetAtomicNone();
 }
 
+// ---- Where the vendor's parameter checks differ from its documents, or add to them
+
+CASE(MaskOf128Floats) {
+  Prepare(r);
+  Duplicate(r.b, 1.0F, r.fixed ? 64 : 128, 1, 1, 8);  // warning: the mask is 128
+  ascendc_assert(Read(r.b, 63) == 1 && Read(r.b, 64) == 0);
+}
+CASE(MaskOf128BitsForFloats) {
+  Prepare(r);
+  const uint64_t mask[] = {1, r.fixed ? 0 : kAll};
+  Duplicate(r.b, 1.0F, mask, 1, 1, 8);  // warning: bits beyond the 64 lanes
+  ascendc_assert(Read(r.b, 0) == 1 && Read(r.b, 1) == 0 && Read(r.b, 64) == 0);
+}
+CASE(MaskThatOverflowsInAReduction) {
+  WholeReduceMax(r.b, r.a, r.fixed ? 64 : 129, 1, 1, 1, 8);  // fault: bad-parameter
+}
+CASE(GatherFromInsideABlock) {
+  Prepare(r);
+  Gather(r.b, r.a[r.fixed ? 8 : 3], r.words, 0, 8);  // warning: multiple of 32 bytes
+  ascendc_assert(Read(r.b, 0) == (r.fixed ? 8 : 3));
+}
+CASE(ALocalCopyPacksRowsInPlace) {
+  DataCopy(r.fixed ? r.b : r.a, r.a[8], DataCopyParams(4, 3, 1, 0));  // warning: overlaps its source
+  const LocalTensor<float> packed = r.fixed ? r.b : r.a;
+  for (uint32_t i = 0; i < 96; ++i) ascendc_assert(Read(packed, i) == 8 + (i / 24 * 32) + (i % 24));
+}
+CASE(ALocalCopyOverwritesItsLaterRows) {
+  DataCopy(r.fixed ? r.b : r.a[8], r.a, 64);  // fault: bad-parameter
+}
+CASE(TransposeOfImagesWithTooLittleWork) {
+  const LocalTensor<uint8_t> work(TPosition::VECCALC, 64 * 1024, r.fixed ? 2560 : 2528);
+  Transpose(r.b, r.a, work, {1, 3, 1, 8, TransposeType::TRANSPOSE_NCHW2NHWC});  // fault: out-of-bounds
+}
+CASE(SliceWithAGapInsideABlock) {
+  const SliceInfo local[] = {{0, 23, r.fixed ? 8 : 4, 1, 32}};
+  const SliceInfo global[] = {{0, 19, 4, 1, 32}};
+  DataCopy(r.b, r.x, local, global, 1);  // fault: bad-parameter
+}
+CASE(SlicesWithDifferentNumbersOfRows) {
+  const SliceInfo local[] = {{0, 7, 0, 1, 8}, {0, r.fixed ? 2 : 1, 0, 1, 4}};
+  const SliceInfo global[] = {{0, 7, 0, 1, 8}, {0, 2, 0, 1, 4}};
+  DataCopy(r.b, r.x, local, global, 2);  // fault: bad-parameter
+}
+CASE(SliceOfTooManyRows) {
+  const SliceInfo axes[] = {{0, 7, 0, 1, 8}, {0, r.fixed ? 99 : 1536, 0, 1, 2000}};
+  DataCopy(r.b, r.x, axes, axes, 2);  // fault: bad-parameter
+}
+CASE(SliceBeyondItsAxis) {
+  const SliceInfo axes[] = {{0, 7, 0, 1, 8}, {0, 3, 0, 1, r.fixed ? 4 : 3}};
+  DataCopy(r.b, r.x, axes, axes, 2);  // warning: beyond its axis
+}
+CASE(SliceThatEndsInsideAPiece) {
+  const SliceInfo axes[] = {{0, r.fixed ? 15 : 19, 0, 1, 32}};
+  DataCopy(r.b, r.x, axes, axes, 1);  // warning: inside a piece
+}
+CASE(SlicesWithDifferentPieces) {
+  const SliceInfo local[] = {{0, 15, 0, r.fixed ? 1 : 2, 32}};
+  const SliceInfo global[] = {{0, 15, 0, 1, 32}};
+  DataCopy(r.b, r.x, local, global, 1);  // warning: burstLen
+}
+
 // ---- Other behaviour of the library
 
 CASE(APaddedCopyOverwritesThePadValue) {

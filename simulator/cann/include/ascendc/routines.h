@@ -30,34 +30,77 @@ inline uint32_t Pieces(const SliceInfo& axis, uint32_t length) {
   return (axis.endIndex - axis.startIndex + 1 + axis.stride) / (length + axis.stride);
 }
 
-// Where the slice's row number `row` starts. An axis's size is its shapeValue, or else comes from SetShapeInfo.
+// One side of a sliced copy.
 template <class Tensor>
-Tensor RowStart(const Tensor& tensor, const SliceInfo axes[], uint32_t rank, uint32_t row) {
-  uint64_t start = axes[0].startIndex;
-  uint64_t pitch = 1;
-  for (uint32_t i = 1; i < rank; ++i) {
-    pitch *=
-        axes[0].shapeValue != 0 ? uint32_t{axes[i - 1].shapeValue} : tensor.GetShapeInfo().shape[(i - 1) % K_MAX_DIM];
-    start += pitch * (axes[i].startIndex + (row % Pieces(axes[i], 1) * (1 + axes[i].stride)));
-    row /= Pieces(axes[i], 1);
+struct Slice {
+  // An axis's size is its shapeValue, or else comes from SetShapeInfo.
+  uint32_t Size(uint32_t axis) const {
+    return axes[0].shapeValue != 0 ? uint32_t{axes[axis].shapeValue} : tensor.GetShapeInfo().shape[axis];
   }
-  return tensor[start];
-}
 
-// Calls copy(row, bursts) for each row.
-template <class T, class CopyRow>
-void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Op op, Site site, const CopyRow& copy) {
-  for (uint32_t i = 0; i < 2 * rank; ++i) {
-    const SliceInfo& axis = i < rank ? dst[i] : src[i - rank];
-    const Field<uint32_t> members[] = {axis.startIndex, axis.endIndex, axis.stride, axis.burstLen, axis.shapeValue};
-    for (const auto& member : members) Fitting("a member of SliceInfo", member, op, site);
+  uint64_t Rows() const {
+    uint64_t rows = 1;
+    for (uint32_t i = 1; i < rank; ++i) rows *= Pieces(axes[i], 1);
+    return rows;
   }
-  const uint32_t bytes = src[0].burstLen * kBlock;
-  const ascend_sim::Bursts bursts{Pieces(src[0], bytes / sizeof(T)), bytes, src[0].stride * sizeof(T),
-                                  dst[0].stride * sizeof(T), true};
-  uint32_t rows = 1;
-  for (uint32_t i = 1; i < rank; ++i) rows *= Pieces(src[i], 1);
-  for (uint32_t row = 0; row < rows; ++row) copy(row, bursts);
+
+  Tensor RowStart(uint32_t row) const {
+    uint64_t start = axes[0].startIndex;
+    uint64_t pitch = 1;
+    for (uint32_t i = 1; i < rank; ++i) {
+      pitch *= Size(i - 1);
+      start += pitch * (axes[i].startIndex + (row % Pieces(axes[i], 1) * (1 + axes[i].stride)));
+      row /= Pieces(axes[i], 1);
+    }
+    return tensor[start];
+  }
+
+  void Check(Op op, Site site) const {
+    for (uint32_t i = 0; i < rank; ++i) {
+      const SliceInfo& axis = axes[i];
+      const Field<uint32_t> members[] = {axis.startIndex, axis.endIndex, axis.stride, axis.burstLen, axis.shapeValue};
+      for (const auto& member : members) Fitting("a member of SliceInfo", member, op, site);
+      if (axis.startIndex > axis.endIndex || axis.burstLen == 0)
+        RefuseCall(op, "a slice is empty", "startIndex must not exceed endIndex, and burstLen must not be 0.", site);
+      if (Size(i) != 0 && axis.endIndex >= Size(i))
+        WarnOfCall(op, "a slice reaches beyond its axis", "endIndex is the last index that is copied.", site);
+    }
+  }
+
+  Tensor tensor;
+  const SliceInfo* axes;
+  uint32_t rank;
+};
+
+// Calls copy(dst, src, bursts) for each row.
+template <class Dst, class Src, class CopyRow>
+void CopySlice(const Slice<Dst>& dst, const Slice<Src>& src, Op op, Site site, const CopyRow& copy) {
+  constexpr uint32_t kSize = sizeof(typename Dst::PrimType);
+  constexpr uint32_t kMaxRows = 1536;
+  if (src.rank == 0 || src.rank > K_MAX_DIM) RefuseCall(op, "a slice must have 1 to 8 axes", "check its rank.", site);
+  dst.Check(op, site);
+  src.Check(op, site);
+  if (dst.Rows() != src.Rows() || src.Rows() > kMaxRows) {
+    RefuseCall(op, "the two slices must have the same number of rows, and at most 1536",
+               "the vendor's library keeps the offsets of the rows in two arrays of that size.", site);
+  }
+  const SliceInfo& inner = src.axes[0];
+  const uint32_t length = inner.burstLen * kBlock / kSize;
+  const ascend_sim::Bursts bursts{Pieces(inner, length), uint64_t{length} * kSize, uint64_t{inner.stride} * kSize,
+                                  uint64_t{dst.axes[0].stride} * kSize, true};
+  if (bursts.count > 1 && (op == Op::kCopyIn ? bursts.dstGap : bursts.srcGap) % kBlock != 0) {
+    RefuseCall(op, "in the unified buffer, the gap between the pieces of a slice is not whole blocks",
+               "a device rounds it down; make stride a multiple of 32 bytes.", site);
+  }
+  if ((inner.endIndex - inner.startIndex + 1 + inner.stride) % (length + inner.stride) != 0)
+    WarnOfCall(op, "a slice ends inside a piece or a gap", "only whole pieces are copied.", site);
+  for (uint32_t i = 0; i < src.rank; ++i) {
+    if (dst.axes[i].burstLen != src.axes[i].burstLen || (i != 0 && src.axes[i].burstLen != 1)) {
+      WarnOfCall(op, "burstLen must be the same in both slices, and 1 on the outer axes",
+                 "a device uses only that of the source's innermost axis.", site);
+    }
+  }
+  for (uint32_t row = 0; row < src.Rows(); ++row) copy(dst.RowStart(row).At(), src.RowStart(row).At(), bursts);
 }
 
 }  // namespace detail
@@ -65,23 +108,19 @@ void CopySlice(const SliceInfo dst[], const SliceInfo src[], uint32_t rank, Op o
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, detail::Op::kCopyIn, site,
-                       [&](uint32_t row, ascend_sim::Bursts bursts) {
-                         bursts.dstGap -= bursts.dstGap % detail::kBlock;
-                         ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
-                                            detail::RowStart(src, srcSlice, rank, row).At(), bursts, {}, site);
-                       });
+  detail::CopySlice<LocalTensor<T>, GlobalTensor<T>>({dst, dstSlice, rank}, {src, srcSlice, rank}, detail::Op::kCopyIn,
+                                                     site, [&](const auto& to, const auto& from, const auto& bursts) {
+                                                       CopyIn(ascend_sim::TypeOf<T>(), to, from, bursts, {}, site);
+                                                     });
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstSlice[],
               const SliceInfo srcSlice[], uint32_t rank = 1, ASCEND_SIM_SITE) {
-  detail::CopySlice<T>(dstSlice, srcSlice, rank, detail::Op::kCopyOut, site,
-                       [&](uint32_t row, ascend_sim::Bursts bursts) {
-                         bursts.srcGap -= bursts.srcGap % detail::kBlock;
-                         ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), detail::RowStart(dst, dstSlice, rank, row).At(),
-                                             detail::RowStart(src, srcSlice, rank, row).At(), bursts, site);
-                       });
+  detail::CopySlice<GlobalTensor<T>, LocalTensor<T>>({dst, dstSlice, rank}, {src, srcSlice, rank}, detail::Op::kCopyOut,
+                                                     site, [&](const auto& to, const auto& from, const auto& bursts) {
+                                                       CopyOut(ascend_sim::TypeOf<T>(), to, from, bursts, site);
+                                                     });
 }
 
 // Fills global memory. It uses the unallocated part of the unified buffer as the source.
@@ -126,6 +165,9 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   detail::Assert(pixels % kStep == 0, "H x W fills whole blocks", site);
   if (channels == 1) return DataCopy(dst, src, params.nSize * pixels, site);
   const bool toPixels = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
+  // The vendor's library needs this many tiles of 16 blocks in `work`.
+  const uint32_t tiles = toPixels ? channels + 2 : (2 * channels) + 1;
+  RequireFits(work.At(), work.At().address - work.At().begin, tiles * 16 * detail::kBlock, site);
   const uint32_t count = toPixels ? kStep * channels : kStep;
   const auto offsets = work.ReinterpretCast<uint32_t>();
   detail::Order<HardEvent::V_S>(site);
