@@ -2,6 +2,10 @@
 #include "case.h"
 #include "kernel_operator.h"
 
+#ifndef DTYPE_X
+#define DTYPE_X float
+#endif
+
 using namespace AscendC;
 using T = DTYPE_X;
 
