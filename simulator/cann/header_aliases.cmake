@@ -36,7 +36,8 @@ add_aliases(kernel_operator.h SPELLINGS std/@ utils/std/@ NAMES algorithm cmath 
 function(add_high_level_folder folder)
   add_aliases(kernel_operator.h SPELLINGS ${folder}/@ adv_api/${folder}/@ lib/${folder}/@
                                           lib/${folder}/kernel_operator_@_intf NAMES ${ARGN})
-  add_aliases(tiling/tiling_api.h SPELLINGS tiling/${folder}/@_tiling adv_api/${folder}/@_tiling NAMES ${ARGN})
+  add_aliases(tiling/tiling_api.h SPELLINGS tiling/${folder}/@_tiling adv_api/${folder}/@_tiling
+                                            lib/${folder}/@_tiling NAMES ${ARGN})
 endfunction()
 
 add_high_level_folder(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash

@@ -86,6 +86,7 @@ struct Operands {
     CASE(CumSumDown, auto out = y, last = Out(1); CumSum<T, kDownRows>(out, last, a, work, {c.rows, pitch}))
     CASE(BroadcastRow, Broadcast<T, 2, 0>(y, a, shape, row, work))
     CASE(BroadcastColumn, BroadCast<T, 2, 1>(y, a, shape, column, work))
+    CASE(BroadcastRowInPlace, Adds(y, a, T(0), c.width); Broadcast<T, 2, 0>(y, y, shape, row, work))
     CASE(BroadcastOne, Broadcast<T, 2, 1>(y, a, shape, one, work))
 
     CASE(Sort, auto values = a; auto records = In(2), spare = scratch.ReinterpretCast<T>();

@@ -83,7 +83,8 @@ def test_broadcast_of_a_column(shape, dtype):
 @pytest.mark.parametrize("shape", ALIGNED, ids=str)
 def test_broadcast_of_a_row(shape, dtype):
     row, wide = normal(shape[1], dtype)
-    check("BroadcastRow", [row], [np.tile(wide, (shape[0], 1))], shape)
+    for name in "BroadcastRow", "BroadcastRowInPlace":
+        check(name, [row], [np.tile(wide, (shape[0], 1))], shape)
 
 
 @pytest.mark.parametrize("count", [32, 64, 96, 128, 160, 544, 2080, 4096])

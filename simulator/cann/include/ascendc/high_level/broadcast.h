@@ -19,6 +19,7 @@ void BroadcastColumn(const Routine& routine, const LocalTensor<T>& dst, const Lo
   routine.RequireScratch(scratch, bytesFor(Std::min(rows, kPerBlock<T>)));
   const uint32_t group =
       bytesFor(rows) <= scratch.GetSize() ? rows : scratch.GetSize() / bytesFor(kPerBlock<T>) * kPerBlock<T>;
+  if (group != rows) routine.RequireApart({dst, rows * width}, {src, rows});  // One group reads all values first.
   routine.RequireOwnScratch({scratch, bytesFor(group)}, Span(dst, rows * width), Span(src, rows));
   const auto blocks = scratch.ReinterpretCast<T>();
   const LocalTensor<T> padded = blocks[AlignUp(group, 8) * kPerBlock<T>];
@@ -51,12 +52,13 @@ void BroadcastRow(const Routine& routine, const LocalTensor<T>& dst, const Local
   using Word = uint16_t;
   routine.Require(width % kPerBlock<T> == 0, "for axis 0, a row is a whole number of blocks");
   routine.RequireScratch(scratch, ascend_sim::kBlockBytes);
-  const Rows<Word> size{rows, width / kPerBlock<T> * kPerBlock<Word>, routine.site};
-  const Tile<Word> all{dst.template ReinterpretCast<Word>(), size.width};
+  const uint32_t ready = dst.At().address == src.At().address ? 1 : 0;  // In place, the first row is there already.
+  const Rows<Word> size{rows - ready, width / kPerBlock<T> * kPerBlock<Word>, routine.site};
+  const Tile<Word> all{dst[ready * width].template ReinterpretCast<Word>(), size.width};
   const Tile<Word> zeros{scratch.ReinterpretCast<Word>(), 0, true};
   Vec<Word>{zeros.first, kPerBlock<Word>, routine.site}.Fill(0);
   if (!Rows<Word>::Fits(all)) return size.Apply(Op::kOr, all, {src.template ReinterpretCast<Word>(), 0}, zeros);
-  ForEachPiece(rows, 8, [&](uint32_t row, uint32_t count) {
+  ForEachPiece(size.rows, 8, [&](uint32_t row, uint32_t count) {
     size.Issue(Op::kOr, {all.At(row).At(), all.RowBlocks(), 1}, {src.At(), 0, 1}, {zeros.first.At(), 0, 0},
                count * kPerBlock<Word>, all.RowBlocks());
   });
@@ -75,7 +77,7 @@ void BroadcastWords(const Routine& routine, const LocalTensor<T>& dst, const Loc
   } else {
     routine.Require(from[axis] == 1 && from[1 - axis] == to[1 - axis],
                     "the shapes differ only on the axis, where the source has size 1");
-    routine.RequireApart({dst, count}, {src, to[1 - axis]});
+    routine.RequireSameOrApart({dst, count}, {src, to[1 - axis]});
     (axis == 0 ? BroadcastRow<T> : BroadcastColumn<T>)(routine, dst, src, to[0], to[1], scratch);
   }
 }
