@@ -105,8 +105,10 @@ py::object ToObject(const Attribute& attribute) {
   }
 }
 
-GenericCall::GenericCall(const ascend_sim::Operator& op, const py::sequence& inputs, const py::dict& attributes)
+GenericCall::GenericCall(const ascend_sim::Operator& op, const py::sequence& inputs, const py::dict& attributes,
+                         bool keepPlaces)
     : definition_(op.Definition()),
+      keepPlaces_(keepPlaces),
       inputs_(ToTensorList(definition_.inputs, inputs)),
       attributes_(ToAttributes(definition_, attributes)) {
   outputs_.tensors.resize(definition_.outputs.size());
@@ -138,6 +140,7 @@ GenericCall::TensorList GenericCall::ToTensorList(const std::deque<ops::OpParamD
         list.tensors.push_back(ToTensor(member, parameter.valueDepend != ops::IGNORE));
     }
     list.declared.emplace_back(start, list.tensors.size() - start);
+    if (keepPlaces_ && value.is_none()) list.tensors.emplace_back().SetExist(false);
   }
   return list;
 }

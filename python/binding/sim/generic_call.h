@@ -16,7 +16,9 @@ class GenericCall {
   // An input is an array, or a pair (shape, dtype) without data. A dynamic input is a list of those, and an optional
   // input may be None. The host may read the values of an input that is declared ValueDepend.
   // `attributes` maps names to values. An attribute with a default may be left out.
-  GenericCall(const ascend_sim::Operator& op, const py::sequence& inputs, const py::dict& attributes);
+  // With `keepPlaces`, an absent tensor keeps its place among the others, as in an aclnn call.
+  GenericCall(const ascend_sim::Operator& op, const py::sequence& inputs, const py::dict& attributes,
+              bool keepPlaces = false);
 
   // Sets the outputs, as an aclnn caller does. They have the same form as the inputs. Otherwise inference sets them.
   void SetOutputs(const py::sequence& outputs);
@@ -33,6 +35,7 @@ class GenericCall {
   gert::Tensor ToTensor(py::handle value, bool onHost);
 
   const ops::OpDef::Fields& definition_;
+  bool keepPlaces_;
   std::vector<py::array> arrays_;
   TensorList inputs_;
   TensorList outputs_;

@@ -105,7 +105,7 @@ class UserOperator {
 
   Tiling Tile(const Settings& settings, const py::sequence& inputs, const py::dict& attributes,
               const py::sequence& outputs) const {
-    GenericCall generic(operator_, inputs, attributes);
+    GenericCall generic(operator_, inputs, attributes, /*keepPlaces=*/true);
     generic.SetOutputs(outputs);
     const OperatorCall call = Prepare(settings, generic);
     Tiling tiling;

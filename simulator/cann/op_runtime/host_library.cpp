@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "register/tilingdata_base.h"
+#include "toolchain/slog.h"
 
 namespace ascend_sim {
 
@@ -28,16 +29,16 @@ std::string& LoggedErrors() {
   return text;
 }
 
-void AppendError(const std::string& place, const char* format, va_list arguments) {
+void AppendError(const char* file, int line, const char* format, va_list arguments) {
   char message[1024];
   std::vsnprintf(message, sizeof(message), format, arguments);
-  LoggedErrors() += "\n  " + place + message;
+  LoggedErrors() += "\n  " + (file == nullptr ? "" : std::string(file) + ":" + std::to_string(line) + ": ") + message;
 }
 
 void LogError(const char* file, int line, const char* format, ...) {  // NOLINT(modernize-avoid-variadic-functions)
   va_list arguments;
   va_start(arguments, format);
-  AppendError(std::string(file) + ":" + std::to_string(line) + ": ", format, arguments);
+  AppendError(file, line, format, arguments);
   va_end(arguments);
 }
 

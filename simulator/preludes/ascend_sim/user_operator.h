@@ -21,7 +21,6 @@
 #include "register/tilingdata_base.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
-#include "toolchain/slog.h"
 
 // CANN's headers declare these too.
 using std::make_shared;

@@ -208,3 +208,14 @@ def test_a_symbol_is_found_by_its_definition(mangled, definition, not_one):
     ]
     assert Symbol(mangled).is_defined_in(definition)
     assert not Symbol(mangled).is_defined_in(not_one)
+
+
+@pytest.mark.slow
+def test_in_the_tiling_an_absent_input_keeps_its_place(tmp_path):
+    folder = shutil.copytree(PROJECT.parents[4] / "examples/relu", tmp_path / "relu")
+    host = folder / "op_host/relu_custom.cpp"
+    text = host.read_text().replace(
+        'Input("x")', 'Input("first").ParamType(OPTIONAL).DataTypeList({ge::DT_INT8}); Input("x")'
+    )
+    host.write_text(text.replace("GetInputShape(0)->GetStorageShape()", "GetInputShape(1)->GetStorageShape()"))
+    assert ar.sim.load_op(folder).plan(None, np.zeros(3 * 4096, np.float32)).block_dim == 3

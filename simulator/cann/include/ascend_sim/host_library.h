@@ -2,7 +2,6 @@
 // library has its own copy.
 #pragma once
 
-#include <cstdarg>
 #include <map>
 #include <string>
 #include <utility>
@@ -52,7 +51,5 @@ inline HostLibrary& OwnLibrary() {
 
 // The errors that host code has logged on this thread, each after a line break.
 ASCEND_SIM_API std::string& LoggedErrors();
-ASCEND_SIM_API void AppendError(const std::string& place, const char* format, va_list arguments);
-ASCEND_SIM_API void LogError(const char* file, int line, const char* format, ...);
 
 }  // namespace ascend_sim

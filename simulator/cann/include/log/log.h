@@ -9,22 +9,9 @@
 
 #include "ascend_sim/host_library.h"
 #include "graph/utils/type_utils.h"
-
-#define DLOG_DEBUG 0
-#define DLOG_INFO 1
-#define DLOG_WARN 2
-#define DLOG_ERROR 3
+#include "toolchain/slog.h"
 
 constexpr int32_t OP_MODULE_ID = 63;
-
-// Projects declare these two themselves, with C linkage.
-extern "C" inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return level == DLOG_ERROR ? 1 : 0; }
-extern "C" inline void DlogRecord(int32_t /*module*/, int32_t level, const char* format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  if (level == DLOG_ERROR) ascend_sim::AppendError("", format, arguments);
-  va_end(arguments);
-}
 
 namespace ascend_sim {
 

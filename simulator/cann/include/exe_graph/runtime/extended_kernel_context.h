@@ -87,16 +87,18 @@ class ComputeNodeInfo {
 
  protected:
   Tensor* Declared(size_t index, size_t member = 0) const { return call_.inputs.Of(index).Find(member); }
-  Tensor* Input(size_t index) const { return call_.inputs.Find(index); }
-  Tensor* Output(size_t index) const { return call_.outputs.Find(index); }
+  Tensor* Input(size_t index) const { return Present(call_.inputs.Find(index)); }
+  Tensor* Output(size_t index) const { return Present(call_.outputs.Find(index)); }
 
  private:
+  static Tensor* Present(Tensor* tensor) { return tensor != nullptr && tensor->IsExist() ? tensor : nullptr; }
+
   const char* type_;
   ascend_sim::OperatorCall call_;
 };
 
-// A plain index counts the tensors that are present. The index of a Required, Optional, Dynamic or Ir call counts the
-// declarations.
+// A plain index counts the call's tensors, and the index of a Required, Optional, Dynamic or Ir call the declarations.
+// In an aclnn call, an absent tensor keeps its place among the tensors. In a graph it does not.
 class ExtendedKernelContext : public ComputeNodeInfo {
  public:
   using ComputeNodeInfo::ComputeNodeInfo;

@@ -33,9 +33,11 @@ class CompileTimeTensorDesc : public StorageFormat {
   ge::DataType GetDataType() const { return type_; }
   void SetDataType(ge::DataType type) { type_ = type; }
   const StorageFormat& GetFormat() const { return *this; }
-  bool IsExist() const { return true; }
+  bool IsExist() const { return exists_; }
+  void SetExist(bool exists) { exists_ = exists; }
 
  private:
+  bool exists_ = true;
   ge::DataType type_ = ge::DT_UNDEFINED;
 };
 
