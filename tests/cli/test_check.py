@@ -96,6 +96,7 @@ def test_a_file_gives_shapes_values_and_attributes(check):
         (TENSORS | {"x": [2, -3]}, "the shape of x is [2, -3]"),
         (TENSORS | {"x": {"shape": [2], "value": 1}}, "x has the key 'value'"),
         (TENSORS | {"x": {"shape": [2], "range": [3, 1]}}, "the range of x is [3, 1]"),
+        (TENSORS | {"x": {"values": [2.5]}}, "x is int32, which cannot hold 2.5"),
         (TENSORS | {"dtype": "float16"}, "not registered for these types"),
         (TENSORS | {"op": "Other"}, "the operator is Accumulate"),
     ],

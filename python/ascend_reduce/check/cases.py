@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..dtypes import is_float, to_dtype
-from ..sim.operator_call import Array, Declared, Registration, each_member, members
+from ..dtypes import is_float, limits, to_dtype
+from ..sim.operator_call import Array, Declared, Layout, Registration, each_member, members
 from ..support import notation
 from ..support.case_files import CaseReader
 
@@ -33,12 +33,16 @@ class Tensor:
         values = "" if self.values is None else f" of {', '.join(map(str, self.values[:8]))}"
         return f"{self.dtype}{list(self.shape)}{values}"
 
+    def layout(self) -> Layout:
+        return self.shape, to_dtype(str(self.dtype))
+
     def without_data(self) -> Array:
-        return np.broadcast_to(np.zeros((), to_dtype(self.dtype)), self.shape)
+        return np.broadcast_to(np.zeros((), self.layout()[1]), self.shape)
 
     def with_data(self, rng: np.random.Generator, index_limit: int) -> Array:
         """Integers of 32 bits or more may be indices, so by default they count up, and start again at the limit."""
-        dtype = to_dtype(self.dtype)
+        numbers: Array
+        _, dtype = self.layout()
         if self.values is not None:
             return np.resize(np.array(self.values).astype(dtype), self.shape)
         if is_float(dtype):
@@ -131,11 +135,21 @@ def _from_json(registration: Registration, value: Any) -> Case:
     if not typed:
         known = sorted({" and ".join(dict.fromkeys(tensor.types)) for tensor in registration.inputs[:1]})
         raise ValueError(f"{registration.name} is not registered for these types; its first input takes {known[0]}")
-    layouts = [
-        each_member(lambda tensor: (tensor.shape, to_dtype(tensor.dtype)), each) for each in typed[0].inputs.values()
-    ]
+    for each in typed:
+        for key, given_tensors in each.inputs.items():
+            for one in members(given_tensors):
+                _check_numbers(key, one)
+    layouts = [each_member(Tensor.layout, each) for each in typed[0].inputs.values()]
     registration.core.position(layouts, case.attributes, None)  # This raises for a wrong or missing attribute.
     return case
+
+
+def _check_numbers(name: str, tensor: Tensor) -> None:
+    _, dtype = tensor.layout()
+    lowest, highest = limits(dtype)
+    for number in [] if is_float(dtype) else [*(tensor.values or ()), *(tensor.range or ())]:
+        if not (lowest <= number <= highest and number == int(number)):
+            raise ValueError(f"{name} is {dtype}, which cannot hold {number}")
 
 
 def _by_section(registration: Registration, fields: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -172,19 +186,19 @@ def _given(declared: Declared, value: Any) -> Given:
 
 def _tensor(name: str, value: Any) -> Tensor:
     fields = dict(value) if isinstance(value, dict) else {"shape": value}
-    dtype, values, limits = (fields.pop(key, None) for key in ("dtype", "values", "range"))
+    dtype, values, ends = (fields.pop(key, None) for key in ("dtype", "values", "range"))
     numbers = None if values is None else np.asarray(values)
     if numbers is not None and (numbers.dtype.kind not in "biuf" or numbers.size == 0):
         raise ValueError(f"the values of {name} are {values!r}, but must be numbers")
     shape = fields.pop("shape", None if numbers is None else list(numbers.shape))
     if fields:
         raise ValueError(f"{name} has the key {next(iter(fields))!r}, but a tensor has shape, dtype, values and range")
-    is_range = isinstance(limits, list) and len(limits) == 2 and all(isinstance(each, int | float) for each in limits)
-    if limits is not None and not (is_range and limits[0] <= limits[1]):
-        raise ValueError(f"the range of {name} is {limits!r}, but must be the lowest and the highest value")
+    is_range = isinstance(ends, list) and len(ends) == 2 and all(isinstance(each, int | float) for each in ends)
+    if ends is not None and not (is_range and ends[0] <= ends[1]):
+        raise ValueError(f"the range of {name} is {ends!r}, but must be the lowest and the highest value")
     sizes = notation.integers(name, shape) if isinstance(shape, str) else shape
     sizes = tuple(sizes) if isinstance(sizes, list | tuple) else (sizes,)
     if not all(type(size) is int and size >= 0 for size in sizes):
         raise ValueError(f"the shape of {name} is {shape!r}, but must be integers that are not negative")
     flat = None if numbers is None else tuple(numbers.ravel().tolist())
-    return Tensor(sizes, None if dtype is None else to_dtype(str(dtype)).name, flat, limits and tuple(limits))
+    return Tensor(sizes, None if dtype is None else to_dtype(str(dtype)).name, flat, ends and tuple(ends))

@@ -8,6 +8,7 @@ An operator may accept any shape for a tensor, and still rely on one. So the acc
 aligned sizes. If the kernel does not fit such a tensor, its other shapes are tried.
 """
 
+import collections
 import dataclasses
 import itertools
 import math
@@ -83,45 +84,41 @@ class Search:
         self._failures = 0
 
     def cases(self, position: int) -> list[Planned]:
-        """Gives the awkward calls for one combination of types. If none is accepted, it gives the best attempt."""
-        guess, planned = self._find(position)
-        if planned.problem:
-            return [planned]
-        guesses = [guess | {("sizes",): sizes} for sizes in [guess["sizes",], *AWKWARD_SIZES]]
+        """Gives the awkward calls for one combination of types. If none is accepted, it gives the first attempt."""
+        start = self._start(position)
+        guess = self._find(start, position)
+        if guess is None:
+            return [self._try(start, position)]
+        guesses = [start] if self._try(start, position).crashed else []
+        guesses += [guess | {("sizes",): sizes} for sizes in [guess["sizes",], *AWKWARD_SIZES]]
         if (fuller := self._with_optional_inputs(guess, position)) != guess:
             fuller = self._fitted(fuller, position)
             guesses += [fuller | {("sizes",): sizes} for sizes in [guess["sizes",], *AWKWARD_SIZES[1::3]]]
         return list({str(each.case): each for each in (self._try(one, position) for one in guesses)}.values())
 
-    def _find(self, position: int) -> tuple[Guess, Planned]:
+    def _start(self, position: int) -> Guess:
+        guess = self._first_guess(with_outputs=False)
+        needs_outputs = self._try(guess, position).problem.endswith(("needs out", "pass out"))
+        return self._first_guess(with_outputs=True) if needs_outputs else guess
+
+    def _find(self, start: Guess, position: int) -> Guess | None:
         for guess in self._known:
-            if not (planned := self._try(guess, position)).problem:
-                return guess, planned
-        start = self._first_guess(with_outputs=False)
-        best = self._try(start, position)
-        if "out" in re.findall(r"(?:needs|pass) (\w+)$", best.problem):
-            start = self._first_guess(with_outputs=True)
-            best = self._try(start, position)
+            if not self._try(guess, position).problem:
+                return guess
         # A search that has failed for some types seldom succeeds for the others.
         tries, crashes = _MAX_TRIES >> min(self._failures, 4), 0
-        guess, stack, seen = start, [self._neighbours(start)], {_signature(best)}
-        while best.problem and stack and tries > 0 and crashes < _MAX_CRASHES:
-            if (neighbour := next(stack[-1], None)) is None:
-                stack.pop()
-                continue
-            planned = self._try(neighbour, position)
+        queue, seen = collections.deque([start]), set()
+        while queue and tries > 0 and crashes < _MAX_CRASHES:
+            planned = self._try(guess := queue.popleft(), position)
+            if not planned.problem:
+                self._known.append(self._fitted(self._with_usual_forms(guess, position), position))
+                return self._known[-1]
             tries, crashes = tries - 1, crashes + planned.crashed
-            if not planned.crashed and _signature(planned) not in seen:
+            if _signature(planned) not in seen:
                 seen.add(_signature(planned))
-                stack.insert(0, self._neighbours(neighbour))
-                if not planned.problem:
-                    guess, best = neighbour, planned
-        if best.problem:
-            self._failures += 1
-            return start, best
-        guess = self._fitted(self._with_usual_forms(guess, position), position)
-        self._known.append(guess)
-        return guess, self._try(guess, position)
+                queue.extend(self._neighbours(guess))
+        self._failures += 1
+        return None
 
     def _first_guess(self, with_outputs: bool) -> Guess:
         registration = self._registration

@@ -96,9 +96,9 @@ def _check(args: argparse.Namespace) -> Report:
     )
     distinct = {str(error).partition("\n")[0]: (kernel, error) for kernel, error in result.errors.items()}
     finder = Finder(op.project, op.headers)
-    for (position, key), error in distinct.values():
-        report.build_errors.append(str(error))
-        finder.read_error(error, [kernels.file])
+    for (position, key), failure in distinct.values():
+        report.build_errors.append(str(failure))
+        finder.read_error(failure, [kernels.file])
         finder.search_kernel(kernels.file, kernels.flags(position, key), kernels.tiling_structs(key))
     report.missing = finder.found
     return report
@@ -136,7 +136,7 @@ def _missing_without_a_host(args: argparse.Namespace, error: CompileError) -> li
         if "__global__" in project.text(file) and not project.is_for_other_chips(file):
             macros = {name for each in headers.used_by([file]) for name in re.findall(r"DTYPE_\w+", project.text(each))}
             flags = define_flags(dict.fromkeys(sorted(macros), "float") | {"TILING_KEY_VAR": 0})
-            finder.search_kernel(file, flags, {"AscendSimTiling": "struct AscendSimTiling {};"})
+            finder.search_kernel(file, flags, {"empty": "struct AscendSimTiling {};"})
     return finder.found
 
 

@@ -66,12 +66,12 @@ def build_entry(
         raise CompileError(
             f"{path} has no __global__ function {spelled['name']}; its entries are {', '.join(declared)}"
         )
-    text = _without_repeated_keys(declare_structs(text, structs))
+    text = _without_repeated_keys(declare_structs(bind_tiling(text, tiling_key), structs))
     by_key = found is not None and found.is_template and not spelled["arguments"]
     arguments = _template_arguments(text, tiling_key) if by_key else ""
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
     try:
-        library = build_library([rewrite_launches(bind_tiling(text, tiling_key))], debug=debug)
+        library = build_library([rewrite_launches(text)], debug=debug)
         return Built(entry, library, found.parameters if found else [])
     except CompileError as error:
         if arguments != "<>":
@@ -82,8 +82,12 @@ def build_entry(
 
 
 def declare_structs(text: str, structs: Mapping[str, str]) -> str:
+    """Under the name AscendSimTiling, `structs` may have the name of the struct that GET_TILING_DATA reads by default."""
     own = set(re.findall(r"\b(?:struct|class) +(?:alignas\(\w+\) *)?(\w+)\s*\{", text)) if structs else set()
-    return text.replace("ascendSimTilingStructs", " ".join(structs[name] for name in structs if name not in own))
+    declarations = [structs[name] for name in structs if name not in own and name != "AscendSimTiling"]
+    if "AscendSimTiling" in structs and "using AscendSimTiling" not in text:  # REGISTER_TILING_DEFAULT comes first.
+        text = re.sub(r"\bAscendSimTiling\b", structs["AscendSimTiling"], text)
+    return text.replace("ascendSimTilingStructs", " ".join(declarations))
 
 
 def _without_repeated_keys(text: str) -> str:

@@ -50,7 +50,7 @@ class Headers:
         headers = {}
         for name in _INCLUDE.findall(self._project.text(file)):
             name = os.fsdecode(name.encode("latin-1"))
-            if header := _first_file(os.path.join(folder, name) for folder in (file.parent, *self._searched)):  # noqa: PTH118
+            if header := _first_file(os.path.join(folder, name) for folder in (str(file.parent), *self._searched)):  # noqa: PTH118
                 if not header.is_relative_to(INCLUDE_DIR):
                     headers[name] = header, False
             elif header := _first_file(self._candidates(file, name)):

@@ -220,7 +220,7 @@ def _writable(array: Array) -> Array:
 def _dense_for_writing(name: str, array: Array) -> Array:
     if not array.flags.writeable:
         raise ValueError(f"{name} is changed in place, so it must be writable")
-    return np.require(array, array.dtype.newbyteorder("="), "CA")
+    return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
 
 
 def _copy(source: Any, target: Any) -> None:

@@ -59,7 +59,7 @@ class KernelBuilder:
         details, name = self._registration.details, self._registration.name
         structs = dict(details["tiling_structs"])
         if chosen := details["tiling_types"].get(f"{name}_{tiling_key}") or details["tiling_types"].get(name):
-            structs["AscendSimTiling"] = f"using AscendSimTiling = {chosen.rpartition(':')[2]};"
+            structs["AscendSimTiling"] = chosen.rpartition(":")[2]
         return structs
 
     def _not_selected(self, tiling_key: int, file: str, line: int) -> KernelFault:

@@ -34,7 +34,7 @@ class Project:
                 raise TypeError(f"{name} is a list of paths, not one: write [{os.fspath(value)!r}]")
         self.folder = normal(folder)
         self.top = _top(self.folder)
-        self._exclude = list(map(os.fspath, exclude))
+        self._exclude = [os.fspath(each) for each in exclude]
         self._texts: dict[Path, str] = {}
         own = sorted(file for pattern in _HOST_SOURCES for file in self.folder.glob(pattern))
         given = [file for path in sources for file in self._expand(path)]

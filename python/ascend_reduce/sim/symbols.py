@@ -55,7 +55,8 @@ class Symbol:
         start = re.match(r"_Z(?:T[A-Z])?(N[KVRO]*)?", self.mangled)
         if start is None:
             return [self.mangled], "()"
-        names, rest = [], self.mangled[start.end() :]
+        names: list[str] = []
+        rest = self.mangled[start.end() :]
         while (length := re.match(r"\d+", rest)) and (start[1] or not names):
             end = length.end() + int(length[0])
             names.append(rest[length.end() : end])
