@@ -19,6 +19,12 @@ namespace {
 
 constexpr CumSumConfig kDownRows{false, false, true};
 
+template <HardEvent event>
+__aicore__ void Order() {
+  SetFlag<event>(EVENT_ID0);
+  WaitFlag<event>(EVENT_ID0);
+}
+
 struct Operands {
   template <class U = T>
   __aicore__ LocalTensor<U> In(int index) const {
@@ -55,16 +61,19 @@ struct Operands {
                                     CASE(ReGlu, ReGlu(y, a, b, scratch, n)) CASE(GeGLU, GeGLU(y, a, b, scratch, n))
                                         CASE(SwiGLU, auto out = y, left = a, right = b;
                                              SwiGLU(out, left, right, c.scalar, scratch, n))
-                                            CASE(TanhWithoutScratch, Tanh(y, a, n))
-                                                CASE(ArithProgression, ArithProgression(y, scalar, T(-0.5F), n))
-                                                    const auto shape = [&] {
-                                                      SelectWithBytesMaskShapeInfo info;
-                                                      info.firstAxis = c.rows;
-                                                      info.srcLastAxis = c.width;
-                                                      info.maskLastAxis = c.inputs[1].rowBytes;
-                                                      return info;
-                                                    };
-    CASE(SelectWithBytesMask, SelectWithBytesMask(y, a, scalar, In<uint8_t>(1), scratch, shape()))
+                                            CASE(GeluPrecisely, Gelu<T, true>(y, a, scratch, n))
+                                                CASE(GeluQuickly, Gelu<T, false, true>(y, a, scratch, n))
+                                                    CASE(TanhWithoutScratch, Tanh(y, a, n))
+                                                        CASE(ArithProgression, ArithProgression(y, scalar, T(-0.5F), n))
+                                                            const auto shape = [&](uint32_t maskBytes) {
+                                                              SelectWithBytesMaskShapeInfo info;
+                                                              info.firstAxis = c.rows;
+                                                              info.srcLastAxis = c.width;
+                                                              info.maskLastAxis = c.inputs[1].rowBytes / maskBytes;
+                                                              return info;
+                                                            };
+    CASE(SelectWithBytesMask, SelectWithBytesMask(y, a, scalar, In<uint8_t>(1), scratch, shape(1)))
+    CASE(SelectByWords, Select(y, scalar, a, In<uint32_t>(1), scratch, shape(4)))
     return false;
   }
 
@@ -92,6 +101,11 @@ struct Operands {
     CASE(Sort, auto values = a; auto records = In(2), spare = scratch.ReinterpretCast<T>();
          Concat(values, a, spare, c.width / 32); Sort<T, true>(records, values, In<uint32_t>(1), spare, c.width / 32);
          PipeBarrier<PIPE_V>(); Extract(y, Out<uint32_t>(1), records, c.width / 32))
+    const uint16_t lengths[] = {32, 32, 0, 0};
+    uint32_t taken[4] = {};
+    CASE(MrgSort, auto spare = a; Sort<T, false>(In(2), a, In<uint32_t>(1), spare, 2); MrgSort<T, true>(
+             scratch.ReinterpretCast<T>(), {In(2), In(2)[GetSortOffset<T>(32)], a, a}, lengths, taken, 3, 1);
+         for (int i = 0; i < 2; ++i) Out<uint32_t>(0).SetValue(i, taken[i]); Order<HardEvent::S_V>())
     const TopKInfo rows{static_cast<int32_t>(c.rows), static_cast<int32_t>(c.width), static_cast<int32_t>(c.width)};
     const auto indexes = Out<int32_t>(1);
     CASE(TopK, TopK(y, indexes, a, {}, {}, scratch, c.k, Tiling<TopkTiling>(), rows, c.scalar > 0))
@@ -103,6 +117,7 @@ struct Operands {
     const SoftMaxShapeInfo padded{c.rows, pitch, c.rows, c.width};
     const auto tiling = Tiling<SoftMaxTiling>();
     CASE(SoftMax, SoftMax(y, Out(1), Out(2), a, scratch, tiling, padded))
+    CASE(SoftMaxWithFloats, SoftMax<T>(y, Out<float>(1), Out<float>(2), a, scratch, tiling, padded))
     CASE(SoftMaxAlone, SoftMax(y, a, scratch, SoftMaxTiling{}, padded))
     CASE(LogSoftMax, LogSoftMax(y, Out(1), Out(2), a, scratch, Tiling<LogSoftMaxTiling>(), padded))
     CASE(SimpleSoftMax, SimpleSoftMax(y, b, In(2), a, scratch, tiling, padded))
@@ -135,12 +150,6 @@ struct Operands {
   LocalTensor<uint8_t> outputs[3];
   LocalTensor<uint8_t> scratch;
 };
-
-template <HardEvent event>
-__aicore__ void Order() {
-  SetFlag<event>(EVENT_ID0);
-  WaitFlag<event>(EVENT_ID0);
-}
 
 }  // namespace
 

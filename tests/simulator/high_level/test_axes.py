@@ -99,6 +99,13 @@ def test_sort(count, dtype):
     assert np.array_equal(indexes[:count], order)
 
 
+def test_a_merge_says_how_much_it_took(dtype):
+    x = np.concatenate([np.arange(32) + 100, np.arange(32) + 74.5]).astype(dtype)
+    inputs = [x, np.arange(64, dtype=np.uint32), np.zeros(64, np.uint64)]
+    [taken] = run("MrgSort", inputs, [np.zeros(2, np.uint32)], (1, 64), scratch=512)
+    assert taken.tolist() == [32, 6]
+
+
 @pytest.mark.parametrize("largest", [1, -1])
 @pytest.mark.parametrize(("shape", "k"), [((1, 32), 32), ((9, 32), 5), ((3, 160), 17), ((2, 2048), 100)], ids=str)
 def test_top_k(shape, k, largest, dtype):
@@ -120,6 +127,8 @@ def test_softmax(shape, dtype):
     total = np.exp(wide - largest).sum(1, keepdims=True)
     result, statistics = np.exp(wide - largest) / total, [blocks(total, dtype), blocks(largest, dtype)]
     check("SoftMax", [x], [result, *statistics], shape, tolerance(dtype))
+    floats = [blocks(each, np.float32).astype(np.float32) for each in (total, largest)]
+    check("SoftMaxWithFloats", [x], [result, *floats], shape, tolerance(dtype))
     check("SoftMaxAlone", [x], [result], shape, tolerance(dtype), in_place=True)
     check("LogSoftMax", [x], [np.log10(result), *statistics], shape, tolerance(dtype))
     check("SimpleSoftMax", [x, *(each.astype(dtype) for each in statistics)], [result], shape, tolerance(dtype))

@@ -64,7 +64,7 @@ BINARY = {
     "Axpy": (lambda a, b: SCALAR * a + b, 100),
     "Fmod": (np.fmod, 4),
     "Power": (np.power, 8),
-    "ReGlu": (lambda a, b: a * np.maximum(b, 0), 100),
+    "ReGlu": (lambda a, b: a * np.maximum(b, 0), 20),
     "GeGLU": (lambda a, b: a * gelu(b), 20),
     "SwiGLU": (lambda a, b: a * b * sigmoid(SCALAR * b), 20),
 }
@@ -138,11 +138,26 @@ def test_select_by_bytes(shape, mask_width, dtype):
     x, mask = random.normal(size=shape).astype(dtype), random.choice(np.uint8([0, 1, 200]), (shape[0], mask_width))
     expected = np.where(mask[:, : shape[1]] == 0, x.astype(np.float64), SCALAR)
     check("SelectWithBytesMask", [x, mask], [expected], shape, scalar=SCALAR)
+    expected = np.where(mask[:, : shape[1]] == 0, SCALAR, x.astype(np.float64))
+    check("SelectByWords", [x, mask.astype(np.uint32)], [expected], shape, scalar=SCALAR)
 
 
 @pytest.mark.parametrize("name", [name for name in UNARY | BINARY if name not in [*NOT_IN_PLACE.split(), "Power"]])
 def test_in_place(name, dtype):
     compare(name, [abs(each) for each in inputs_of(name, dtype)], in_place=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Frac", "Fmod", "Power", "ReGlu", "GeGLU", "SwiGLU"])
+def test_in_place_for_halves(name):
+    compare(name, inputs_of(name, np.float16), in_place=True)
+
+
+def test_the_options_of_gelu(dtype):
+    x = samples(20, dtype, 0)
+    expected = [gelu(x.astype(np.float64))]
+    check("GeluPrecisely", [x], expected, (1, x.size), 5e-4 if dtype == np.float16 else bound("Gelu", dtype))
+    check("GeluQuickly", [x], expected, (1, x.size), 2**-7)  # Reciprocal has 9 significant bits.
 
 
 def test_without_scratch_a_call_uses_the_free_memory():
@@ -153,9 +168,9 @@ def test_without_scratch_a_call_uses_the_free_memory():
 @pytest.mark.parametrize(
     ("name", "fields", "kind", "message"),
     [
-        ("Sign", {"in_place": True}, "bad-parameter", "(?s)does not overlap a source.*Sign"),
-        ("Silu", {"in_place": True}, "bad-parameter", "(?s)does not overlap a source.*Silu"),
-        ("Sin", {"scratch": 352}, "bad-parameter", "Sin needs at least 384 bytes and has 352"),
+        ("Sign", {"in_place": True}, "bad-parameter", "Sign requires that the destination does not overlap"),
+        ("Silu", {"in_place": True}, "bad-parameter", "Silu requires that the destination does not overlap"),
+        ("Sin", {"scratch": 352}, "bad-parameter", "Sin needs at least 384 bytes of scratch, and has 352"),
         ("Tanh", {"width": 72}, "out-of-bounds", ""),
     ],
 )

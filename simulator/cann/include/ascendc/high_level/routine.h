@@ -59,13 +59,16 @@ class Routine {
 
   void Barrier() const { PipeBarrier<PIPE_V>(site); }
 
-  void Require(bool holds, const char* rule) const { Assert(holds, rule, site, "This is a rule of %s.", name_); }
+  void Require(bool holds, const char* rule) const {
+    if (!holds) Refuse("see the call's constraints in CANN's documents.", "%s requires that %s", name_, rule);
+  }
 
-  void RequireScratch(const Scratch& scratch, uint64_t bytes) const {
-    Assert(scratch.GetSize() >= bytes, "the scratch is large enough", site,
-           "%s needs at least %d bytes and has %d. Its scratch is the argument sharedTmpBuffer, or else the part of "
-           "the unified buffer that is not allocated.",
-           name_, bytes, scratch.GetSize());
+  void RequireScratch(const Scratch& scratch, uint32_t bytes) const {
+    if (scratch.GetSize() >= bytes) return;
+    Refuse(
+        "pass a larger sharedTmpBuffer. Without one, the call uses the part of the unified buffer that is not "
+        "allocated.",
+        "%s needs at least %u bytes of scratch, and has %u", name_, bytes, scratch.GetSize());
   }
 
   void RequireApart(const Span& dst, const Span& src) const {
@@ -82,6 +85,13 @@ class Routine {
   const Site site;
 
  private:
+  template <class... Values>
+  [[gnu::noinline]] void Refuse(const char* help, const char* format, Values... values) const {
+    char headline[160];
+    __builtin_snprintf(headline, sizeof(headline), format, values...);
+    RefuseCall(Op::kScalarOp, headline, help, site);
+  }
+
   const char* name_;
 };
 

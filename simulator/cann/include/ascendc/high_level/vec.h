@@ -15,26 +15,25 @@ struct Vec {
   using Int = std::conditional_t<sizeof(T) == 2, int16_t, int32_t>;
   using Same = const Vec&;
 
-#define ASCEND_SIM_STEP(...) \
-  AscendC::__VA_ARGS__;      \
-  PipeBarrier<PIPE_V>(site); \
-  return *this;
-#define ASCEND_SIM_UNARY(method, name, U)                                                                       \
-  Same method(Same x) const {ASCEND_SIM_STEP(name(As<U>(), x.As<U>(), Count<U>(), site))} Same method() const { \
-    return method(*this);                                                                                       \
-  }
-#define ASCEND_SIM_BINARY(method, name, U)                                                                       \
-  Same method(Same a, Same b)                                                                                    \
-      const {ASCEND_SIM_STEP(name(As<U>(), a.As<U>(), b.As<U>(), Count<U>(), site))} Same method(Same b) const { \
-    return method(*this, b);                                                                                     \
-  }
-#define ASCEND_SIM_WITH_SCALAR(method, name, U)                                                               \
-  Same method(Same x, double scalar) const {ASCEND_SIM_STEP(                                                  \
-      name(As<U>(), x.As<U>(), static_cast<U>(scalar), Count<U>(), site))} Same method(double scalar) const { \
-    return method(*this, scalar);                                                                             \
-  }
+#define ASCEND_SIM_UNARY(method, name, U)                \
+  Same method(Same x) const {                            \
+    AscendC::name(As<U>(), x.As<U>(), Count<U>(), site); \
+    return Finish();                                     \
+  }                                                      \
+  Same method() const { return method(*this); }
+#define ASCEND_SIM_BINARY(method, name, U)                          \
+  Same method(Same a, Same b) const {                               \
+    AscendC::name(As<U>(), a.As<U>(), b.As<U>(), Count<U>(), site); \
+    return Finish();                                                \
+  }                                                                 \
+  Same method(Same b) const { return method(*this, b); }
+#define ASCEND_SIM_WITH_SCALAR(method, name, U)                                  \
+  Same method(Same x, double scalar) const {                                     \
+    AscendC::name(As<U>(), x.As<U>(), static_cast<U>(scalar), Count<U>(), site); \
+    return Finish();                                                             \
+  }                                                                              \
+  Same method(double scalar) const { return method(*this, scalar); }
 
-  // clang-format off
   ASCEND_SIM_UNARY(Abs, Abs, T)
   ASCEND_SIM_UNARY(Exp, Exp, T)
   ASCEND_SIM_UNARY(Ln, Ln, T)
@@ -61,23 +60,26 @@ struct Vec {
   ASCEND_SIM_WITH_SCALAR(IntShiftLeft, ShiftLeft, std::make_unsigned_t<Int>)
   ASCEND_SIM_WITH_SCALAR(IntShiftRight, ShiftRight, Int)
 
-  Same Fill(T value) const { ASCEND_SIM_STEP(Duplicate(tensor, value, count, site)) }
-  Same Round(Same x, RoundMode mode) const { ASCEND_SIM_STEP(Cast(tensor, x.tensor, mode, count, site)) }
-  Same ToInt(Same x) const { ASCEND_SIM_STEP(Cast(As<Int>(), x.tensor, RoundMode::CAST_RINT, count, site)) }
-  template <class U>
-  Same Convert(const LocalTensor<U>& x) const {
-    ASCEND_SIM_STEP(Cast(tensor, x, sizeof(U) < sizeof(T) ? RoundMode::CAST_NONE : RoundMode::CAST_RINT, count, site))
-  }
-  // clang-format on
-
 #undef ASCEND_SIM_WITH_SCALAR
 #undef ASCEND_SIM_BINARY
 #undef ASCEND_SIM_UNARY
-#undef ASCEND_SIM_STEP
 
-  Same FromInt(Same x) const {
-    return Convert(x.As<Int>());
+  Same Fill(T value) const {
+    Duplicate(tensor, value, count, site);
+    return Finish();
   }
+  template <class U>
+  Same Convert(const LocalTensor<U>& x,
+               RoundMode mode = sizeof(U) < sizeof(T) ? RoundMode::CAST_NONE : RoundMode::CAST_RINT) const {
+    Cast(tensor, x, mode, count, site);
+    return Finish();
+  }
+  Same Round(Same x, RoundMode mode) const { return Convert(x.tensor, mode); }
+  Same ToInt(Same x) const {
+    Vec<Int>{As<Int>(), count, site}.Convert(x.tensor);
+    return *this;
+  }
+  Same FromInt(Same x) const { return Convert(x.As<Int>()); }
   // All ones where the sign bit of x is set, and zeros elsewhere.
   Same SignMask(Same x) const { return IntShiftRight(x, (8 * sizeof(T)) - 1); }
   Same SignMask() const { return SignMask(*this); }
@@ -89,6 +91,11 @@ struct Vec {
   Same Polynomial(Same z, const float (&terms)[kTerms]) const {
     Muls(z, terms[kTerms - 1]).Adds(terms[kTerms - 2]);
     for (size_t i = kTerms - 2; i-- != 0;) Mul(z).Adds(terms[i]);
+    return *this;
+  }
+
+  Same Finish() const {
+    PipeBarrier<PIPE_V>(site);
     return *this;
   }
 
