@@ -105,13 +105,21 @@ void ReleaseAllBuffers(Core& core, Site site) {
 
 void OpenPipe(void* pipe, Site site) {
   OnCore([&](Core& core) {
-    if (core.buffers.pipe != nullptr) {
-      core.Fail(FaultKind::kBadParameter, Op::kQueue, site, "a second TPipe is made while one is alive",
-                "share one TPipe.");
-    }
+    core.registers.InitModes();
+    if (core.buffers.pipe != nullptr && core.buffers.next != 0) return;
     core.buffers.pipe = pipe;
     core.buffers.opened = site;
-    core.registers.InitModes();
+  });
+}
+
+void SwitchPipe(void* pipe, Site made) {
+  OnCore([&](Core& core) {
+    if (core.buffers.pipe != nullptr && core.buffers.next != 0) {
+      core.Fail(FaultKind::kBadParameter, Op::kQueue, made, "a second TPipe allocates while another has buffers",
+                "share one TPipe. On a device, the buffers of the two would overlap.");
+    }
+    core.buffers.pipe = pipe;
+    core.buffers.opened = made;
   });
 }
 

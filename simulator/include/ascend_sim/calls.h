@@ -226,7 +226,10 @@ struct Pool {
   uint8_t count = 0;
 };
 
+// Both make a TPipe the current one. If another has buffers, OpenPipe leaves that one current, and SwitchPipe reports
+// it.
 ASCEND_SIM_API void OpenPipe(void* pipe, Site site);
+ASCEND_SIM_API void SwitchPipe(void* pipe, Site made);
 ASCEND_SIM_API void ResetPipe(Site site);
 ASCEND_SIM_API void ClosePipe(void* pipe);
 ASCEND_SIM_API void* CurrentPipe();

@@ -68,7 +68,10 @@ __aicore__ void Apply(const LocalTensor<T>& x) { call(x, x, 8); }
 constexpr TQueConfig kConfig{false, false, false, 0, 1, 0, {TPosition::MAX}};
 
 __global__ __aicore__ void forms(__gm__ float* x, GM_ADDR nibbles, int how) {
+  TPipe unused;
   TPipe first;
+  TBuf<> buffer;
+  first.InitBuffer(buffer, 32);
   TPipe pipe;
   if (how != 1) pipe = first;
   TQue<TPosition::VECIN, 1, &kConfig> queue;

@@ -165,37 +165,29 @@ class TBuf : public detail::PoolMember {
   friend class TPipe;
 };
 
-// A core has one TPipe. A kernel may make a second one only to assign the first to it, and both then stand for the
-// same.
+// Each TPipe allocates from the start of the unified buffer, so only one at a time may have buffers. A copy stands for
+// its original.
 class TPipe {
  public:
-  explicit TPipe(ASCEND_SIM_SITE) : made_(site), isSecond_(ascend_sim::CurrentPipe() != nullptr) {
-    if (!isSecond_) ascend_sim::OpenPipe(this, site);
-  }
-  TPipe(const TPipe& /*first*/) {}
-  TPipe& operator=(const TPipe& /*first*/) {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
-    isSecond_ = false;
-    return *this;
-  }
+  explicit TPipe(ASCEND_SIM_SITE) : made_(site) { ascend_sim::OpenPipe(this, site); }
+  TPipe(const TPipe&) = default;
+  TPipe& operator=(const TPipe&) = default;
   ~TPipe() { Destroy(); }
 
-  void Destroy() {
-    RefuseSecond();
-    ascend_sim::ClosePipe(this);
-  }
+  void Destroy() { ascend_sim::ClosePipe(this); }
   void Reset(ASCEND_SIM_SITE) { ascend_sim::ResetPipe(site); }
   void Init(ASCEND_SIM_SITE) { ascend_sim::CurrentPipe() == nullptr ? ascend_sim::OpenPipe(this, site) : Reset(site); }
 
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   bool InitBuffer(TQueBind<src, dst, depth, mask>& queue, ascend_sim::Field<uint8_t> buffers,
                   ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
-    RefuseSecond();
+    MakeCurrent();
     ascend_sim::InitQueue(queue.queue_, detail::BufferCount(buffers, site), detail::BufferBytes(bytes, site), site);
     return true;
   }
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
-    RefuseSecond();
+    MakeCurrent();
     buffer.buffer_ = ascend_sim::NewBuffer(detail::BufferBytes(bytes, site), site);
     return true;
   }
@@ -236,13 +228,12 @@ class TPipe {
   }
 
  private:
-  // OpenPipe reports the fault.
-  void RefuseSecond() {
-    if (isSecond_) ascend_sim::OpenPipe(this, made_);
+  void MakeCurrent() const {
+    if (ascend_sim::CurrentPipe() != original_) ascend_sim::SwitchPipe(original_, made_);
   }
 
+  TPipe* original_ = this;
   ascend_sim::Site made_;
-  bool isSecond_ = false;
 };
 
 }  // namespace AscendC
