@@ -416,6 +416,12 @@ CASE(AddressRegistersLoadedFromMemory) {
   scatter_vnchwconv_b32(VA4, VA6, 1, 0, 0);  // fault: uninitialized
   ascendc_assert(Read(r.b, 15) == 120 && Read(r.b, 16) == 1);
 }
+CASE(TransposeWithItsListsInMemory) {
+  const auto lists = r.words.ReinterpretCast<uint64_t>();
+  for (uint32_t i = 0; i < 32; ++i) lists.SetValue(i, i < 16 ? r.b.GetPhyAddr(8 * i) : r.a.GetPhyAddr(8 * (i - 16)));
+  TransDataTo5HD<float>(lists, lists[16], {});
+  ascendc_assert(Read(r.b, 15) == 120 && Read(r.b, 16) == 1 && Read(lists, 16) == 0x0003000200010000);
+}
 CASE(AnAtomicWriteNeedsItsOperationAndItsType) {
   set_atomic_add();
   if (r.fixed) set_atomic_f32();

@@ -3,7 +3,9 @@
 
 #include <utility>
 
+#include "ascend_sim/register_calls.h"
 #include "ascendc/operands.h"
+#include "ascendc/sync.h"
 
 namespace AscendC {
 
@@ -143,16 +145,21 @@ namespace detail {
 
 inline ascend_sim::Local PlaceOf(uint64_t address) { return ascend_sim::BufferAt(address); }
 
-template <class T, class Item, int32_t... kBlock>
-void TransposeLists(const Item* dst, const Item* src, const TransDataTo5HDParams& params, Site site,
-                    std::integer_sequence<int32_t, kBlock...> /*blocks*/) {
+// Checks the parameters, and returns the bits that choose the halves of the blocks.
+template <class T>
+uint8_t CheckedHalves(const TransDataTo5HDParams& params, const Site& site) {
   ASCEND_SIM_TYPES(TransDataTo5HD, T, int8_t, uint8_t, int16_t, uint16_t, half, int32_t, uint32_t, float);
   Fitting("repeatTimes", params.repeatTimes, Op::kTransDataTo5HD, site);
   Fitting("dstRepStride", params.dstRepStride, Op::kTransDataTo5HD, site);
   Fitting("srcRepStride", params.srcRepStride, Op::kTransDataTo5HD, site);
-  const auto halves = static_cast<uint8_t>((params.srcHighHalf ? 1 : 0) | (params.dstHighHalf ? 2 : 0));
+  return static_cast<uint8_t>((params.srcHighHalf ? 1 : 0) | (params.dstHighHalf ? 2 : 0));
+}
+
+template <class T, class Item, int32_t... kBlock>
+void TransposeLists(const Item* dst, const Item* src, const TransDataTo5HDParams& params, Site site,
+                    std::integer_sequence<int32_t, kBlock...> /*blocks*/) {
   ascend_sim::TransposeRows({TypeOf<T>(),
-                             halves,
+                             CheckedHalves<T>(params, site),
                              params.repeatTimes,
                              params.dstRepStride,
                              params.srcRepStride,
@@ -176,6 +183,34 @@ template <class T>
 void TransDataTo5HD(uint64_t dst[NCHW_CONV_ADDR_LIST_SIZE], uint64_t src[NCHW_CONV_ADDR_LIST_SIZE],
                     const TransDataTo5HDParams& params, ASCEND_SIM_SITE) {
   detail::TransposeLists<T>(dst, src, params, site, detail::EveryBlock());
+}
+
+// The lists are in the unified buffer. The call overwrites the first four words of each with 16-bit block numbers,
+// which the vector pipe then loads.
+template <class T>
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                    const TransDataTo5HDParams& params, ASCEND_SIM_SITE) {
+  constexpr uint32_t kInWord = 4;
+  const LocalTensor<uint64_t> lists[] = {dst, src};
+  for (const LocalTensor<uint64_t>& list : lists) {
+    for (uint32_t word = 0; word < NCHW_CONV_ADDR_LIST_SIZE / kInWord; ++word) {
+      uint64_t numbers = 0;
+      for (uint32_t i = 0; i < kInWord; ++i)
+        numbers |= (list.GetValue((word * kInWord) + i, site) / ascend_sim::kBlockBytes & 0x1FFF) << (16 * i);
+      list.SetValue(word, numbers, site);
+    }
+  }
+  detail::Order<HardEvent::S_V>(site);
+  for (uint32_t which = 0; which < 4; ++which) LoadAddressRegister(which, lists[which / 2][which % 2 * 2].At(), site);
+  ascend_sim::TransposeByRegisters({ascend_sim::TypeOf<T>(),
+                                    detail::CheckedHalves<T>(params, site),
+                                    params.repeatTimes,
+                                    params.dstRepStride,
+                                    params.srcRepStride,
+                                    {},
+                                    {},
+                                    site},
+                                   0, 2);
 }
 
 }  // namespace AscendC
