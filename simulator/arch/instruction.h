@@ -81,8 +81,9 @@ struct Instruction {
   Mask lanes = 0;        // enabled in each repeat but the last
   Mask lastLanes = 0;    // enabled in the last repeat
   bool counted = false;  // issued in counter mode
-  // This Select also stands for the instructions with which the vendor's library loads the compare register before it.
-  bool withSetup = false;
+  // It stands for several instructions of the vendor's library, which saves the host's time. A Select includes those
+  // that load the compare register before it. A Gather includes a second one for its last repeat.
+  bool fused = false;
 
   // Copies.
   Padding padding = Padding::kNone;

@@ -37,17 +37,23 @@ Local Whole(const Buffer& buffer) { return {buffer.begin, buffer.begin, buffer.e
   return at;
 }
 
+int8_t ReserveFlag(Core& core, Event event, Site site) {
+  const int32_t id = UnreservedFlag(core, event, site);
+  core.flags.reserved[EventIndex(event)] |= 1 << id;
+  return static_cast<int8_t>(id);
+}
+
 void SetBufferFlag(Core& core, Buffer& buffer, Event event, Site site) {
+  const int8_t own = buffer.state == State::kFree ? buffer.freedFlag : buffer.filledFlag;
   buffer.event = event;
-  buffer.flag = static_cast<int8_t>(UnreservedFlag(core, event, site));
-  core.flags.reserved[EventIndex(event)] |= 1 << buffer.flag;
+  buffer.flag = own >= 0 ? own : ReserveFlag(core, event, site);
   RaiseFlag(core, event, buffer.flag, site);
 }
 
 void WaitBufferFlag(Core& core, Buffer& buffer, Site site) {
   if (buffer.flag < 0) return;
   AwaitFlag(core, buffer.event, buffer.flag, site);
-  core.flags.reserved[EventIndex(buffer.event)] &= ~(1 << buffer.flag);
+  if (buffer.freedFlag < 0) core.flags.reserved[EventIndex(buffer.event)] &= ~(1 << buffer.flag);
   buffer.flag = -1;
 }
 
@@ -237,6 +243,17 @@ void InitQueue(Queue& queue, uint32_t buffers, uint64_t bytes, Site site) {
         .RequireRange("the number of buffers in a queue", buffers, 1, kMaxQueueBuffers);
     queue = {queue.filled, queue.depth, static_cast<uint8_t>(core.buffers.count), static_cast<uint8_t>(buffers)};
     for (uint32_t slot = 0; slot < buffers; ++slot) AddBuffer(core, bytes, static_cast<int8_t>(slot), site);
+  });
+}
+
+void ReserveQueueFlags(const Queue& queue, Site site) {
+  OnCore([&](Core& core) {
+    const Event freed = {queue.filled.to, queue.filled.from};
+    for (uint32_t i = queue.first; i < queue.first + queue.count; ++i) {
+      core.buffer[i].filledFlag = ReserveFlag(core, queue.filled, site);
+      core.buffer[i].freedFlag = ReserveFlag(core, freed, site);
+      SetBufferFlag(core, core.buffer[i], freed, site);
+    }
   });
 }
 

@@ -58,7 +58,7 @@ void DecodeSelect(InstructionBuilder& builder, const VectorCall& call, Local bit
   const Lanes lanes = builder.ApplyMask(call.extent, perRepeat);
   if (lanes.Empty()) return;
   builder.SetLanes(lanes);
-  builder.instruction.withSetup = mode != SELMODE::VSEL_CMPMASK_SPR && call.extent.form != Extent::kCurrent;
+  builder.instruction.fused = mode != SELMODE::VSEL_CMPMASK_SPR && call.extent.form != Extent::kCurrent;
   const Region dst = builder.Destination(call.dst, SizeOf(call.type), lanes);
   Region reads[3];
   const Lanes bytes = {lanes.repeats, (lanes.count + 7) / 8, (lanes.lastCount + 7) / 8, 0, false, lanes.counted};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "executor/simd/routines.h"
+#include "instructions/registers.h"
 #include "instructions/vector.h"
 
 namespace ascend_sim {
@@ -82,11 +83,31 @@ void DecodeBroadcast(InstructionBuilder& builder, const VectorCall& call, Local 
   builder.Issue({&dst, 1}, {&src, 1});
 }
 
+// The vendor's library gathers a count in normal mode: first the whole repeats, and then the rest under a mask. Here
+// those two are one instruction.
+Lanes LanesOfCount(InstructionBuilder& builder, uint64_t count, uint32_t perRepeat) {
+  Core& core = builder.core;
+  const uint64_t most = ((kMaxRepeats + 1) * perRepeat) - 1;
+  if (count > most) {
+    builder.Fail(FaultKind::kBadParameter,
+                 Text("the count is ", static_cast<int64_t>(count), ", but must be from 0 to ", most),
+                 "Gather keeps only 8 bits of its repeat count, so a device leaves elements out; use several calls.");
+  }
+  Lanes lanes = Lanes::Counted(static_cast<uint32_t>(count), perRepeat);
+  if (lanes.Empty()) return lanes;
+  if (core.registers.counterMode) FailInCounterMode(core, Op::kGather, builder.instruction.site);
+  lanes.counted = false;
+  core.registers.mask = FirstLanes(lanes.lastCount);
+  builder.instruction.fused = lanes.lastCount != lanes.count;
+  return lanes;
+}
+
 void IssueGather(Core& core, const VectorCall& call) {
   InstructionBuilder builder(core, call);
   const uint32_t size = SizeOf(call.type);
   const uint32_t perRepeat = kRepeatBytes / size;
-  const Lanes lanes = builder.ApplyMask(call.extent, perRepeat);
+  const Lanes lanes = call.extent.form == Extent::kCount ? LanesOfCount(builder, call.extent.low, perRepeat)
+                                                         : builder.ApplyMask(call.extent, perRepeat);
   if (lanes.Empty()) return;
   builder.SetLanes(lanes);
   const Region dst = builder.Vector("dst", call.dst, size, lanes);
@@ -117,25 +138,6 @@ void IssueGather(Core& core, const VectorCall& call) {
   builder.instruction.scalar = base;
   builder.instruction.sourceType = call.type;
   builder.Issue({&dst, 1}, {reads, 2});
-}
-
-// The vendor's library gathers a count in normal mode: first the whole repeats, and then the rest under a mask.
-void GatherCount(Core& core, const VectorCall& call) {
-  const uint32_t perRepeat = PerRepeat(SizeOf(call.type));
-  const auto count = static_cast<int64_t>(call.extent.low);
-  if (count < 0 || count >= (kMaxRepeats + 1) * perRepeat) {
-    core.Fail(FaultKind::kBadParameter, call.op, call.site,
-              Text("the count is ", count, ", but must be from 0 to ", ((kMaxRepeats + 1) * perRepeat) - 1),
-              "Gather keeps only 8 bits of its repeat count, so a device leaves elements out; use several calls.");
-  }
-  const auto repeats = static_cast<uint32_t>(count >> __builtin_ctz(perRepeat));
-  VectorCall piece = call;
-  piece.extent = {Extent::kLanes, repeats, perRepeat, 0};
-  if (repeats != 0) IssueGather(core, piece);
-  piece.extent = {Extent::kLanes, 1, call.extent.low & (perRepeat - 1), 0};
-  piece.dst.at.address += repeats * kRepeatBytes;
-  piece.src[0].at.address += repeats * perRepeat * sizeof(uint32_t);
-  if (piece.extent.low != 0) IssueGather(core, piece);
 }
 
 // Returns the number of lanes that it keeps.
@@ -227,7 +229,7 @@ void Broadcast(const VectorCall& call) {
 }
 
 void Gather(const VectorCall& call) {
-  OnCore([&](Core& core) { call.extent.form == Extent::kCount ? GatherCount(core, call) : IssueGather(core, call); });
+  OnCore([&](Core& core) { IssueGather(core, call); });
 }
 
 void GatherBlocks(const VectorCall& call) {

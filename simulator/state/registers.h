@@ -86,6 +86,9 @@ struct Buffer {
   int8_t flag;  // The id of the flag that the buffer's next user must wait for, or -1 if there is none.
   Event event;  // the event of that flag
   IssuePoint taken;
+  // If the buffer has flags of its own, these are the ids for passing it on and for giving it back.
+  int8_t filledFlag = -1;
+  int8_t freedFlag = -1;
 };
 
 // How the TPipe has divided the unified buffer.

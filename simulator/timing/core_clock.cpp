@@ -62,8 +62,10 @@ void CoreClock::AddScalar(double cycles) {
 
 void CoreClock::OnVector(const Instruction& instruction) {
   const timing::VectorCost cost = CostOf(instruction, model_, bankCache_);
-  if (instruction.withSetup) vectorHazards_.Clear();
-  const bool waits = vectorHazards_.Add(instruction) || instruction.withSetup;
+  const bool hasOwnBarrier = instruction.fused && instruction.op == Op::kSelect;
+  if (instruction.fused && instruction.op == Op::kGather) AddScalar(model_.vector_issue);
+  if (hasOwnBarrier) vectorHazards_.Clear();
+  const bool waits = vectorHazards_.Add(instruction) || hasOwnBarrier;
   timing::LogEntry& entry = Add(waits ? Kind::kVectorAfterEarlier : Kind::kVector, Pipe::kV, model_.vector_issue);
   entry.busy = static_cast<float>(cost.busy);
   entry.latency = static_cast<uint16_t>(cost.latency);

@@ -171,7 +171,7 @@ VectorCost CostOf(const Instruction& instruction, const Model& model, bool useBa
   const double bank = repeats * std::max(0.0, BankCycles(instruction, flow, model, useBankCache) - perRepeat);
   double busy = timing.fixed + (repeats * perRepeat) + bank;
   if (timing.ragged > 0 && IsRagged(instruction, flow)) busy += timing.ragged;
-  if (instruction.withSetup) busy += model.select_setup;
+  if (instruction.fused) busy += flow == Flow::kSelect ? model.select_setup : timing.fixed;
   return {std::max(busy, model.vector_least), bank, latency};
 }
 

@@ -257,6 +257,8 @@ ASCEND_SIM_API Local BufferAt(uint64_t address);
 // Reports a fault unless these bytes lie inside the buffer.
 ASCEND_SIM_API void RequireFits(Local buffer, uint64_t offset, uint64_t bytes, Site site);
 ASCEND_SIM_API void InitQueue(Queue& queue, uint32_t buffers, uint64_t bytes, Site site);
+// Gives each buffer two flags of its own, and sets the one that says it is free. A queue of depth 0 works in this way.
+ASCEND_SIM_API void ReserveQueueFlags(const Queue& queue, Site site);
 ASCEND_SIM_API Local AllocTensor(Queue& queue, Site site);
 ASCEND_SIM_API void EnQue(Queue& queue, Local tensor, Site site);
 ASCEND_SIM_API Local DeQue(Queue& queue, Site site);

@@ -319,6 +319,22 @@ CASE(ALongComparisonTakesTwoInstructions) {
   CompareScalar(Bits(r), values, 299.0F * 64, CMPMODE::EQ, 300 * 64);
   ascendc_assert(GetSystemCycle() == before + 2 && Read(r.words, 2 * 299) == 1 && Read(r.words, 2 * 252) == 0);
 }
+CASE(AnAllocatorDoesNotRoundUp) {
+  LocalMemAllocator<Hardware::UB> allocator;
+  allocator.Alloc<float>(r.fixed ? 8 : 7);
+  Duplicate(allocator.Alloc<float>(8), 0.0F, 8);  // fault: misaligned
+}
+CASE(AQueueOfDepthZeroKeepsItsFlags) {
+  TPipe pipe;
+  TQue<TPosition::VECIN, 0> queue;
+  pipe.InitBuffer(queue, 2, 32);
+  LocalTensor<float> tensor;
+  queue.AllocTensor(tensor);
+  queue.EnQue(tensor);
+  queue.DeQue(tensor);
+  ascendc_assert(pipe.FetchEventID(HardEvent::MTE2_V) == 2 && pipe.FetchEventID(HardEvent::V_MTE2) == 2);
+  queue.FreeTensor(tensor);
+}
 CASE(AnIntegerTimesZeroIsNotGarbage) {
   const auto ints = r.b.ReinterpretCast<int32_t>();
   Muls(ints, ints, r.fixed ? 0 : 1, 8);

@@ -183,6 +183,7 @@ class TPipe {
                   ascend_sim::Field<uint32_t> bytes, ASCEND_SIM_SITE) {
     MakeCurrent();
     ascend_sim::InitQueue(queue.queue_, detail::BufferCount(buffers, site), detail::BufferBytes(bytes, site), site);
+    if (depth == 0) ascend_sim::ReserveQueueFlags(queue.queue_, site);
     return true;
   }
   template <TPosition position>

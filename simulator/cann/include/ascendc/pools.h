@@ -22,7 +22,7 @@ class LocalMemAllocator {
   template <class T>
   LocalTensor<T> Alloc(uint32_t size, ASCEND_SIM_SITE) {
     const LocalTensor<T> tensor(TPosition::VECCALC, next_, size, site);
-    next_ = tensor.At().end;
+    next_ += size * sizeof(T);  // As on a device, it is not rounded up to a block.
     return tensor;
   }
   template <class T, uint32_t size>
