@@ -82,8 +82,10 @@ struct Instruction {
   Mask lastLanes = 0;    // enabled in the last repeat
   bool counted = false;  // issued in counter mode
   // It stands for several instructions of the vendor's library, which saves the host's time. A Select includes those
-  // that load the compare register before it. A Gather includes a second one for its last repeat.
+  // that load the compare register before it. A Gather includes a second one for its last repeat. A Duplicate
+  // is the first step of a Select, and what it writes counts as garbage.
   bool fused = false;
+  bool widensInPlace = false;  // A Cast whose repeat overwrites a part of its own source.
 
   // Copies.
   Padding padding = Padding::kNone;

@@ -1,5 +1,7 @@
 #include "executor/conversions.h"
 
+#include <vector>
+
 #include <cstring>
 
 #include "executor/segments.h"
@@ -9,12 +11,30 @@ namespace {
 
 using AscendC::ReduceOrder;
 
+// Returns null for a Cast that has no routine of its own.
+Routine ConversionRoutine(const Instruction& instruction) {
+  if (instruction.op != Op::kCast) return RoutineOf(instruction);
+  return ActiveRoutines().casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)];
+}
+
+// The routines may write a part of a repeat before they have read all of it, so this one gives them a copy.
+void WidenInPlace(const Instruction& cast, LocalMemory& memory) {
+  const Region& src = cast.reads[0];
+  const uint8_t* bytes = memory.Materialized(src.address, src.end);
+  std::vector<uint8_t> copy(bytes + src.address, bytes + src.end);
+  copy.resize(copy.size() + kRepeatBytes);
+  memory.PrepareWrite(cast.writes[0], cast.reads);
+  Work work;
+  BeginWork(cast, memory, work);
+  work.src[0] = {copy.data(), static_cast<ptrdiff_t>(src.pitch), src.blockPitch, copy.data(), 0};
+  const auto run = [&, routine = ConversionRoutine(cast)](const Work& rows) {
+    if (rows.rows != 0) routine != nullptr ? routine(rows) : CastEach(rows, cast.type, cast.sourceType);
+  };
+  RunWithPartialLastRow(cast, work, 1, run);
+}
+
 void ConvertRows(const Instruction& instruction, LocalMemory& memory) {
-  const Routines& routines = ActiveRoutines();
-  const Routine routine =
-      instruction.op == Op::kCast
-          ? routines.casts[static_cast<int>(instruction.type)][static_cast<int>(instruction.sourceType)]
-          : RoutineOf(instruction);
+  const Routine routine = ConversionRoutine(instruction);
   Work work;
   if (routine == nullptr) {
     return ForEachSegment<1>(instruction, memory, work,
@@ -120,6 +140,7 @@ void ReduceRows(const Instruction& instruction, LocalMemory& memory) {
 }  // namespace
 
 Executor ExecutorForConversions(const Instruction& instruction) {
+  if (instruction.widensInPlace) return WidenInPlace;
   const bool even = instruction.lastLanes == instruction.lanes;
   // Division, exponentials and the like are too slow to defer, since each reader of a deferred result computes it
   // again.

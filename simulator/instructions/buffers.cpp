@@ -179,14 +179,6 @@ Local PopStack() {
   });
 }
 
-Local LibraryMemory(Site site) {
-  return OnCore([&](Core& core) {
-    const uint32_t end = core.GetOptions().chip.ubBytes;
-    RequireLibraryMemory(core, Op::kQueue, site, "the call");
-    return Local{end - kLibraryUbBytes, end - kLibraryUbBytes, end};
-  });
-}
-
 void StartQueue(Queue& queue, uint32_t buffers, Site site) {
   OnCore([&](Core& core) {
     const InstructionBuilder builder(core, Op::kQueue, site);

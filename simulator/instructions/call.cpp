@@ -160,13 +160,6 @@ void AssumeVectorOrder(Pipe after, Site site) {
   OnCore([&](Core& core) { AssumeVectorOrder(core, after, site); });
 }
 
-void FailLibraryMemory(const Core& core, Op op, Site site, const char* user) {
-  const uint32_t budget = core.GetOptions().chip.ubBytes - kLibraryUbBytes;
-  core.Fail(FaultKind::kOutOfBounds, op, site,
-            Text(user, " overwrites the top 8 KiB of the unified buffer, which this kernel uses"),
-            Text("keep the buffers within ", budget, " bytes."), core.DescribeLocal(budget, core.buffers.highest));
-}
-
 void InstructionBuilder::FailBounds(const char* name, uint64_t begin, uint64_t end, const Local& buffer) const {
   if (buffer.end == 0) {
     Fail(FaultKind::kOutOfBounds, Text(name, " is a tensor with no buffer"),

@@ -188,6 +188,7 @@ class InstructionBuilder {
   }
   // Checks the rule within each repeat, and with `acrossRepeats` also the rule between repeats.
   void RequireSameOrApart(const Region& dst, const Region& src, bool acrossRepeats) const;
+  void CheckWideningInPlace(const Region& dst, const Region& src);
   void RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const;
 
   [[noreturn, gnu::cold]] void Fail(FaultKind kind, const std::string& headline, const std::string& help,
@@ -236,12 +237,5 @@ inline Region RegisterAt(uint32_t address, uint32_t bytes) { return Rows(Space::
 // These two are BufferAt and AssumeVectorOrder, for use inside another call.
 Local BufferAt(const Core& core, uint32_t address);
 void AssumeVectorOrder(Core& core, Pipe after, Site site);
-
-[[noreturn, gnu::cold]] void FailLibraryMemory(const Core& core, Op op, Site site, const char* user);
-
-// Checks that the kernel has left the top of the unified buffer free. `user` names the call that needs it.
-inline void RequireLibraryMemory(const Core& core, Op op, Site site, const char* user) {
-  if (core.buffers.highest > core.GetOptions().chip.ubBytes - kLibraryUbBytes) FailLibraryMemory(core, op, site, user);
-}
 
 }  // namespace ascend_sim

@@ -104,16 +104,26 @@ std::optional<uint32_t> OperandInRegister(Core& core, uint32_t bytes, Site site)
                  site);
 }
 
+uint32_t LibraryStart(const Core& core) { return core.GetOptions().chip.ubBytes - kLibraryUbBytes; }
+
 // Writes the 32 elements from which the vendor's library loads the register for a Select.
 [[gnu::noinline]] void WriteSelectOperand(Core& core, const VectorCall& select) {
   constexpr uint32_t kElements = 32;
+  const uint32_t start = LibraryStart(core);
+  if (core.buffers.highest > start) {
+    core.Warn(FaultKind::kOutOfBounds, Op::kSelect, select.site,
+              "Select writes to the top 8 KiB of the unified buffer, which this kernel has allocated",
+              Text("the documents ask to keep the buffers within ", start, " bytes."),
+              core.DescribeLocal(start, core.buffers.highest));
+  }
   const Type type = select.sources == 1 ? select.type : Type::kUint32;
   const Lanes lanes = Lanes::Whole(1, kElements);
   InstructionBuilder builder(core, Op::kDuplicate, select.site);
   builder.instruction.type = builder.instruction.sourceType = type;
   builder.instruction.scalar = core.registers.selectOperand;
+  builder.instruction.fused = true;
   builder.SetLanes(lanes);
-  const Region dst = builder.Destination({{kUbBytes - kLibraryUbBytes, 0, kUbBytes}}, SizeOf(type), lanes);
+  const Region dst = builder.Destination({{start, 0, kUbBytes}}, SizeOf(type), lanes);
   builder.Issue({&dst, 1}, {});
 }
 
@@ -174,10 +184,9 @@ void Select(const VectorCall& call, const Local& bits) {
     Registers& registers = core.registers;
     const bool counted = call.extent.form == Extent::kCount;
     if (registers.counterMode && !counted) FailInCounterMode(core, call.op, call.site);
-    RequireLibraryMemory(core, call.op, call.site, "Select");
     registers.compareWriter = CompareWriter::kSelect;
     registers.selectOperand = call.sources == 1 ? static_cast<uint32_t>(call.scalar) : bits.address;
-    if (core.buffers.topIsPopped) WriteSelectOperand(core, call);
+    if (core.buffers.topIsPopped || core.buffers.highest > LibraryStart(core)) WriteSelectOperand(core, call);
     // The documents do not promise the barriers. So the mutation run, which tests our own kernels, does without them.
     const bool ordered = core.Checker() != nullptr && core.GetOptions().mutator == nullptr;
     if (ordered) AssumeVectorOrder(core, Pipe::kV, call.site);

@@ -47,6 +47,27 @@ bool IsSimpleLegalOverlap(const Region& dst, const Region& src) {
   return ((sameStart || trails) && staysBehind) || Interleaved(dst, src);
 }
 
+struct PartialOverlap {
+  uint32_t row;
+  uint64_t address;
+};
+
+// Returns the first block that a row both reads and writes, unless that row works exactly in place.
+std::optional<PartialOverlap> FindPartialOverlap(const Region& dst, const Region& src) {
+  std::optional<PartialOverlap> found;
+  for (uint32_t row = 0; row < dst.rows && !found; ++row) {
+    const bool sameStart = dst.address + (row * dst.pitch) == src.address + (row * src.pitch);
+    if (sameStart && dst.rowBytes <= src.rowBytes && (dst.blockPitch == src.blockPitch || dst.rowBytes <= kBlockBytes))
+      continue;
+    ForEachBlock(dst, row, [&](size_t written) {
+      ForEachBlock(src, row, [&](size_t read) {
+        if (read == written && !found) found = {row, read * kBlockBytes};
+      });
+    });
+  }
+  return found;
+}
+
 }  // namespace
 
 std::optional<uint64_t> SharedBlock(const Region& dst, const Region& src) {
@@ -71,19 +92,24 @@ void InstructionBuilder::RequireNoSharedBlock(const Region& dst, const Region& s
 
 void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src, bool acrossRepeats) const {
   if (IsSimpleLegalOverlap(dst, src)) return;
-  for (uint32_t row = 0; row < dst.rows; ++row) {
-    const bool sameStart = dst.address + (row * dst.pitch) == src.address + (row * src.pitch);
-    if (sameStart && dst.rowBytes <= src.rowBytes && (dst.blockPitch == src.blockPitch || dst.rowBytes <= kBlockBytes))
-      continue;
-    ForEachBlock(dst, row, [&](size_t written) {
-      ForEachBlock(src, row, [&](size_t read) {
-        if (read != written) return;
-        Fail(FaultKind::kBadParameter, Text("in repeat ", row, " the destination overlaps a source in part"), kHelp,
-             core.DescribeLocal(read * kBlockBytes, (read + 1) * kBlockBytes));
-      });
-    });
+  if (const std::optional<PartialOverlap> overlap = FindPartialOverlap(dst, src)) {
+    Fail(FaultKind::kBadParameter, Text("in repeat ", overlap->row, " the destination overlaps a source in part"),
+         kHelp, core.DescribeLocal(overlap->address, overlap->address + kBlockBytes));
   }
   if (acrossRepeats) RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
+}
+
+// Shipped kernels widen the upper half of a buffer into all of it. That works if a repeat reads before it writes.
+void InstructionBuilder::CheckWideningInPlace(const Region& dst, const Region& src) {
+  if (IsSimpleLegalOverlap(dst, src)) return;
+  RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
+  if (!FindPartialOverlap(dst, src)) return;
+  instruction.widensInPlace = true;
+  cacheKey_ = nullptr;
+  core.Warn(FaultKind::kBadParameter, instruction.op, instruction.site,
+            "a repeat of Cast overwrites a part of its own source",
+            "the vendor's documents say that the result may be wrong, but its kernels do it; to be safe, write to "
+            "another buffer.");
 }
 
 void InstructionBuilder::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {

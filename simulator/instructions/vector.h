@@ -20,8 +20,8 @@ inline uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin
 }
 
 // Checks the call's sources, and writes their regions to `reads`.
-[[gnu::always_inline]] inline void Sources(const InstructionBuilder& builder, const VectorCall& call,
-                                           const Lanes& lanes, const Region& dst, Region* reads) {
+[[gnu::always_inline]] inline void Sources(InstructionBuilder& builder, const VectorCall& call, const Lanes& lanes,
+                                           const Region& dst, Region* reads) {
 #pragma GCC unroll 2
   for (uint32_t i = 0; i < 2; ++i) {
     if (i == call.sources) break;
@@ -29,7 +29,9 @@ inline uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin
     const Region& src =
         *new (reads + i) Region(builder.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));
     if (!BoundsOverlap(dst, src)) continue;
-    if (i == 0 || !MayAccumulate(call, dst, src)) {
+    if (call.op == Op::kCast && dst.laneBytes > src.laneBytes) {
+      builder.CheckWideningInPlace(dst, src);
+    } else if (i == 0 || !MayAccumulate(call, dst, src)) {
       builder.RequireLegalOverlap(dst, src);
     } else if (dst.address != src.address || dst.pitch != src.pitch || dst.blockPitch != src.blockPitch) {
       builder.RequireSameOrApart(dst, src, false);

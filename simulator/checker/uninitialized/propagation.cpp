@@ -39,6 +39,8 @@ constexpr Explanation kExplanations[] = {
     {Cause::kLanesLeftOut, "write",
      "What a comparison into the register gives for the lanes that its mask leaves out is not documented.",
      "use the bits under the same mask, or compare a whole repeat."},
+    {Cause::kSelectOperand, "write", "Select uses the top 8 KiB of the unified buffer for a step of its own.",
+     "keep no data there during a Select."},
 };
 
 const Explanation& Explain(Cause cause) {
@@ -59,6 +61,10 @@ void Propagation::PropagateNearGarbage(const Instruction& instruction, Slice<Reg
   bool suspect = MakesGarbage(instruction);
   for (const Region& read : reads) suspect = suspect || shadow_.MayHold(read);
   if (ComparesSomeLanes(instruction)) AddLanesLeftOut(instruction);
+  if (IsStepOfSelect(instruction)) {
+    SetNewOrigin(instruction, Cause::kSelectOperand);
+    AddRange(writes[0].address, writes[0].rowBytes);
+  }
   if (!suspect || !PropagateFromSources(instruction, writes, reads)) {
     for (const Region& write : writes) shadow_.Clean(write);
     if (pendingBytes_.empty() && pendingBits_.empty()) {

@@ -25,7 +25,8 @@ enum class Cause : uint8_t {
   kSpareBytes,
   kStored,
   kPartialRepeat,
-  kLanesLeftOut
+  kLanesLeftOut,
+  kSelectOperand
 };
 
 // Most flows take three steps. First, the result's garbage is computed from the sources and collected in a list. Then
@@ -93,10 +94,13 @@ class Propagation {
     return instruction.op == Op::kCompare && instruction.writes[0].address == kCompareRegister &&
            instruction.lanes != FirstLanes(kRepeatBytes / SizeOf(instruction.sourceType));
   }
+  static bool IsStepOfSelect(const Instruction& instruction) {
+    return instruction.op == Op::kDuplicate && instruction.fused;
+  }
   static bool MakesGarbage(const Instruction& instruction) {
     const Flow flow = Info(instruction.op).flow;
     return instruction.padding == Padding::kGarbage || flow == Flow::kCompress || EndsInPartialRepeat(instruction) ||
-           ComparesSomeLanes(instruction) ||
+           ComparesSomeLanes(instruction) || IsStepOfSelect(instruction) ||
            ((flow == Flow::kSort || flow == Flow::kMerge) && instruction.type == Type::kHalf);
   }
 

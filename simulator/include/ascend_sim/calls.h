@@ -243,8 +243,6 @@ ASCEND_SIM_API Local ReserveBytes(uint64_t bytes, Site site);
 ASCEND_SIM_API Local UnsharedMemory();
 // Like UnsharedMemory, but it includes nearly all of the top 8 KiB, as PopStackBuffer does.
 ASCEND_SIM_API Local PopStack();
-// Returns the top 8 KiB of the unified buffer. It is a fault if the kernel's buffers reach into them.
-ASCEND_SIM_API Local LibraryMemory(Site site);
 // To make a queue in a pool, call StartQueue, and then PlaceInPool for each of its buffers.
 ASCEND_SIM_API void StartQueue(Queue& queue, uint32_t buffers, Site site);
 ASCEND_SIM_API void PlaceInPool(Pool& pool, const Queue& queue, uint32_t slot, Local at, Site site);

@@ -33,13 +33,6 @@ EXAMPLE(MoreBuffersThanMemory, 1) {
   r.pipe.InitBuffer(rest, (fixed ? 180 : 181) * 1024);  // fault: out-of-bounds
 }
 
-EXAMPLE(SelectNeedsTheTop8KiB, 1) {
-  TBuf<TPosition::VECCALC> rest;
-  r.pipe.InitBuffer(rest, (fixed ? 172 : 173) * 1024);
-  Load(r);
-  Select(r.b, As<uint8_t>(r.a), r.a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);  // fault: out-of-bounds
-}
-
 EXAMPLE(MaskedLanesPastTheEnd, 1) {
   TBuf<TPosition::VECCALC> rest;
   r.pipe.InitBuffer(rest, 180 * 1024);

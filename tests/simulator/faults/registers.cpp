@@ -308,8 +308,31 @@ CASE(SelectOverwritesTheTopOfAPoppedTensor) {
   PopStackBuffer<float, TPosition::LCM>(rest);
   const uint32_t top = (TMP_UB_OFFSET / 4) - (3 * kLength);
   ascendc_assert(rest.GetSize() == top + ((TMP_UB_SIZE - 128) / 4));
+  Duplicate(rest[top], 1.0F, 64);
+  Drain();
   Select(r.b, Bits(r), r.a, 5.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
-  ascendc_assert(Read(rest, top + 31) == 5);
+  Drain();
+  rest.GetValue(top + (r.fixed ? 32 : 31));  // fault: uninitialized
+}
+CASE(SelectWithABufferAtTheTop) {
+  Prepare(r);
+  const LocalTensor<uint8_t> high(TPosition::VECCALC, TMP_UB_OFFSET - 32, r.fixed ? 32 : 64);
+  Select(r.b, Bits(r), r.a, 5.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);  // warning: top 8 KiB
+}
+CASE(WideningTheUpperHalfOfABuffer) {
+  const auto halves = r.b[128].ReinterpretCast<half>();
+  Cast(halves, r.a, RoundMode::CAST_NONE, 250);
+  Drain();
+  const LocalTensor<float> wide = r.fixed ? r.b[256] : r.b;
+  Cast(wide, halves, RoundMode::CAST_NONE, 250);  // warning: a part of its own source
+  for (uint32_t i = 0; i < 250; ++i) ascendc_assert(Read(wide, i) == i);
+}
+CASE(WideningOneRepeatOverItsStart) {
+  Cast(r.b.ReinterpretCast<half>(), r.a, RoundMode::CAST_NONE, 64);
+  Drain();
+  const LocalTensor<float> wide = r.fixed ? r.b[256] : r.b;
+  Cast(wide, r.b.ReinterpretCast<half>(), RoundMode::CAST_NONE, 64);  // warning: a part of its own source
+  for (uint32_t i = 0; i < 64; ++i) ascendc_assert(Read(wide, i) == i);
 }
 CASE(ALongComparisonTakesTwoInstructions) {
   const LocalTensor<float> values(TPosition::VECCALC, 64 * 1024, 300 * 64);
