@@ -191,7 +191,7 @@ def test_layer_norm_reads_its_padding():
         ("SoftMax", {"scratch": 288}, "SoftMax needs at least 1152 bytes"),
         ("CumSum", {"scratch": 4096}, "CumSum needs at least"),
         ("LayerNorm", {"scratch": 256}, "LayerNorm needs at least"),
-        ("TopK", {"k": 97}, "k <= n"),
+        ("TopK", {"k": 97}, "k is between 1 and inner"),
         ("BroadcastRow", {"width": 90}, "a whole number of blocks"),
     ],
 )

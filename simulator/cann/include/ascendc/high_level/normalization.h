@@ -75,7 +75,7 @@ struct Normalization {
       // The form with the variance needs zeros as padding.
       withSums(statistics == Statistics::kVariance ? pitch : width, [&](uint32_t row, uint32_t at, float average) {
         mean.SetValue(row, average, site);
-        if (statistics == Statistics::kVariance) Order<HardEvent::V_S>(site);  // CANN waits twice for each row.
+        Order<HardEvent::V_S>(site);  // CANN waits twice for each row.
         Adds(y.tensor[at], x.tensor[at], -average, pitch, site);
       });
       x = y;

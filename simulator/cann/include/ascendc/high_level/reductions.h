@@ -58,7 +58,7 @@ class PatternReduction {
         scratch_(scratch),
         reusesSource_(reusesSource) {
     routine_.Require(shape[0] != 0 && shape[1] != 0, "the shape is not empty");
-    routine_.Require(isPadded, "srcInnerPad is true");
+    routine_.Require(isPadded || shape[1] == src_.pitch, "its rows are padded to whole blocks, with srcInnerPad");
   }
 
   // The pattern RA.
@@ -220,8 +220,8 @@ void SumRows(bool isMean, const LocalTensor<T>& dst, const LocalTensor<T>& src, 
   ASCEND_SIM_TYPE_SET(Sum or Mean, T, ASCEND_SIM_FLOATS);
   constexpr bool kWidens = !std::is_same_v<W, T>;
   const Routine routine(isMean ? "Mean" : "Sum", site);
-  routine.Require(shape.inner % kPerBlock<T> == 0, "inner is a whole number of blocks");
-  routine.Require(shape.n != 0 && shape.n <= shape.inner, "n is between 1 and inner");
+  routine.Require(shape.outter <= 1 || shape.inner % kPerBlock<T> == 0, "inner is a whole number of blocks");
+  if (shape.n == 0) return;
   const uint32_t needed = kWidens ? shape.n : shape.n <= kPerRepeat<T> ? 0 : DivCeil(shape.n, kPerRepeat<T>);
   const Tile<W> work{scratch.ReinterpretCast<W>(), 0};
   routine.RequireScratch(scratch, needed * sizeof(W));

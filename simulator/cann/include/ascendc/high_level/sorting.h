@@ -143,7 +143,7 @@ void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indexes, con
   const detail::Routine routine("TopK", site);
   routine.Require(shape.inner % 32 == 0 && shape.inner <= (kSmall ? 32 : 4096),
                   kSmall ? "inner is 32" : "inner is a multiple of 32, and at most 4096");
-  routine.Require(k >= 1 && k <= shape.n && shape.n <= shape.inner, "1 <= k <= n <= inner");
+  routine.Require(k >= 1 && k <= shape.inner, "k is between 1 and inner");
   const uint32_t rows = shape.outter;
   const uint32_t sorted = kSmall ? rows * shape.inner : shape.inner;
   const uint32_t bytes = detail::TopKScratch(shape.inner, rows, isInitIndex, mode, isLargest);
