@@ -70,7 +70,7 @@ constexpr TQueConfig kConfig{false, false, false, 0, 1, 0, {TPosition::MAX}};
 __global__ __aicore__ void forms(__gm__ float* x, GM_ADDR nibbles, int how) {
   TPipe unused;
   TPipe first;
-  TBuf<> buffer;
+  TBuf<> buffer{};
   first.InitBuffer(buffer, 32);
   TPipe pipe;
   if (how != 1) pipe = first;

@@ -133,6 +133,9 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
 template <TPosition position = TPosition::LCM>
 class TBuf : public detail::PoolMember {
  public:
+  // Without this constructor the class is an aggregate, and `TBuf<> buffer{}` does not compile.
+  TBuf() : PoolMember(ascend_sim::Queue{}) {}
+
   // A TBuf accepts the calls of a queue, but they order nothing.
   template <class T>
   LocalTensor<T> AllocTensor() {
