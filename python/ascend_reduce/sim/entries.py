@@ -82,7 +82,7 @@ def build_entry(
 
 
 def declare_structs(text: str, structs: Mapping[str, str]) -> str:
-    """Under the name AscendSimTiling, `structs` may have the name of the struct that GET_TILING_DATA reads by default."""
+    """The entry AscendSimTiling, if `structs` has one, is the name of the struct that GET_TILING_DATA reads."""
     own = set(re.findall(r"\b(?:struct|class) +(?:alignas\(\w+\) *)?(\w+)\s*\{", text)) if structs else set()
     declarations = [structs[name] for name in structs if name not in own and name != "AscendSimTiling"]
     if "AscendSimTiling" in structs and "using AscendSimTiling" not in text:  # REGISTER_TILING_DEFAULT comes first.
