@@ -44,11 +44,15 @@ _FORMS: dict[str, Callable[[Shape], Shape]] = {
     "square": lambda shape: shape[-1:] * 2,
     "half": lambda shape: (*shape[:-1], -(-shape[-1] // 2)),
     "double": lambda shape: (*shape[:-1], 2 * shape[-1]),
+    "more axes": lambda shape: (*shape[:-1], 4, shape[-1]),
+    "points": lambda shape: (*shape[:-1], 2),
+    "triples": lambda shape: (*shape[:-1], 3),
     "flat": lambda shape: (math.prod(shape),),
     "one": lambda shape: (1,),
     "pair": lambda shape: (2,),
     "axes": lambda shape: (len(shape),),
     "axis pairs": lambda shape: (len(shape), 2),
+    "bounds": lambda shape: (2 * len(shape),),
     "scalar": lambda shape: (),
 }
 _USUAL_FORMS = {"gamma|beta|weight|bias|smooth": "last", "rstd|mean": "column"}  # by words in a tensor's name
@@ -109,7 +113,8 @@ class Search:
         tries, crashes = _MAX_TRIES >> min(self._failures, 4), 0
         queue, seen = collections.deque([start]), set()
         while queue and tries > 0 and crashes < _MAX_CRASHES:
-            planned = self._try(guess := queue.popleft(), position)
+            guess = queue.popleft()
+            planned = self._try(guess, position)
             if not planned.problem:
                 self._known.append(self._fitted(self._with_usual_forms(guess, position), position))
                 return self._known[-1]
@@ -150,6 +155,8 @@ class Search:
         for form in _FORMS:
             for pair in itertools.pairwise(tensors):
                 yield guess | dict.fromkeys(pair, form)
+        first = next(key for key in guess if key[0] in ("inputs", "outputs"))
+        yield from (guess | {first: form} for form in _FORMS)
         yield guess | {("rank",): 1}  # This comes last, because it leaves only one row to test.
 
     def _with_usual_forms(self, guess: Guess, position: int) -> Guess:
