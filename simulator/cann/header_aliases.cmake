@@ -96,3 +96,5 @@ set(util_spellings SPELLINGS util/@ op_host/util/@ op_common/op_host/util/@)
 add_aliases(util/fp16.h ${util_spellings} NAMES bfloat16)
 add_aliases(util/shape_util.h ${util_spellings} NAMES const_util opbase_export)
 add_aliases(platform/soc_spec.h SPELLINGS @ aclnn/@ NAMES opdev/platform)
+add_aliases(atvoss/elewise/elewise_base_struct.h SPELLINGS atvoss/@_tiling op_common/atvoss/@_tiling
+            NAMES broadcast/broadcast elewise/elewise reduce/reduce)

@@ -8,7 +8,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <exception>
 #include <future>
 #include <memory>
@@ -25,6 +27,7 @@ namespace ascend_sim {
 namespace {
 
 constexpr int kLimitSeconds = 10;
+constexpr std::chrono::milliseconds kTick{1000 / Guard::kTicksPerSecond};
 constexpr int kHandlerFrames = 3;  // HandleInHostCall, the signal handler, and the system's trampoline
 constexpr int kThrew = -1;         // These two stand in place of a signal's number.
 constexpr int kExited = -2;
@@ -92,6 +95,12 @@ void RunOnThisThread(HostCall& call, const std::function<void()>& code) {
   call.ended.set_value();
 }
 
+// A crash inside printf leaves its stream locked, and the next user of the stream would wait for ever.
+void ReleaseIfHeld(std::FILE* stream) {
+  for (int tries = 0; tries < 3 && ftrylockfile(stream) != 0; ++tries) std::this_thread::sleep_for(kTick);
+  funlockfile(stream);
+}
+
 std::string Describe(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
@@ -111,7 +120,7 @@ std::string Describe(const HostCall& call) {
     case kExited:
       return "called exit";
     case SIGVTALRM:
-      return Text("was stopped after ", kLimitSeconds, " s, in what may be an endless loop");
+      return Text("was stopped after ", kLimitSeconds, " s or more, in what may be an endless loop or wait");
     case SIGFPE:
       return "crashed on an integer division by zero";
     case SIGSEGV:
@@ -142,9 +151,14 @@ void RunHostCode(const std::string& what, const std::function<void()>& code) {
   backtrace(&first, 1);  // Its first use loads a library, which a signal handler must not do.
   const std::future<void> ended = call->ended.get_future();
   std::thread thread([call, &code] { RunOnThisThread(*call, code); });
-  ended.wait();
+  // The timer ticks only while the code computes. Code that has waited for a long time gets ticks from here.
+  for (int ticks = 0; ended.wait_for(kTick) != std::future_status::ready; ++ticks) {
+    if (ticks > 2 * kLimitSeconds * Guard::kTicksPerSecond) pthread_kill(thread.native_handle(), SIGVTALRM);
+  }
   if (call->signal == 0) return thread.join();
   thread.detach();
+  ReleaseIfHeld(stdout);
+  ReleaseIfHeld(stderr);
   const int own = call->signal > 0 ? kHandlerFrames : 0;
   const std::optional<SourceLine> site = UsersLineIn(call->frames + own, call->frameCount - own);
   throw std::runtime_error(

@@ -128,6 +128,21 @@ def test_the_search_finds_the_shapes_and_attributes_that_an_operator_wants(check
 
 
 @pytest.mark.slow
+def test_a_fault_that_only_guessed_indices_cause_is_not_reported(check, tmp_path):
+    host, kernel = "op_host/relu_custom.cpp", "op_kernel/relu_custom.cpp"
+    gather = """GlobalTensor<int32_t> lengths;
+      lengths.SetGlobalBuffer(reinterpret_cast<__gm__ int32_t*>(length));
+      input.GetValue(lengths.GetValue(0) - 1);
+      TPipe pipe;"""
+    changes = [(host, 'Output("y")', 'Input("length").DataTypeList({ge::DT_INT32}); Output("y")')]
+    changes += [(kernel, "GM_ADDR y,", "GM_ADDR length, GM_ADDR y,"), (kernel, "TPipe pipe;", gather)]
+    folder = edited(RELU, tmp_path, changes)
+    status, report = check(folder, "--dtype", "float16")
+    assert (status, report["cases"][0]["case"]["inputs"]["length"]["values"]) == (0, [1])
+    assert check(folder, "--case", '{"x": 64, "length": {"shape": 2, "values": "count"}, "dtype": "float16"}')[0] == 1
+
+
+@pytest.mark.slow
 def test_every_missing_name_is_listed_at_once(check, tmp_path):
     host, kernel = "op_host/relu_custom.cpp", "op_kernel/relu_custom.cpp"
     includes = '#include "graph/absent.h"\n#include "elsewhere.h"\n#include "nowhere.h"\n#include "register/op_def_r'

@@ -13,24 +13,26 @@ from ..support import notation
 from ..support.case_files import CaseReader
 
 _EXAMPLE = '{"x": [32, 1000], "dtype": "float16", "alpha": 0.5}'
+COUNT = "count"  # stands for the values 0, 1, 2 and so on
 _SECTIONS = ("inputs", "outputs", "attributes")
 
 
 @dataclasses.dataclass(frozen=True)
 class Tensor:
-    """`values` are repeated to fill an input. Without them, its values are random, within `range` if there is one."""
+    """`values` are repeated to fill an input, or are COUNT. Without them, they are random, in `range` if there is one."""
 
     shape: tuple[int, ...]
     dtype: str | None = None
-    values: tuple[float, ...] | None = None
+    values: tuple[float, ...] | str | None = None
     range: tuple[float, float] | None = None
 
     def to_json(self) -> Any:
-        extras = {name: list(value) for name in ("values", "range") if (value := getattr(self, name)) is not None}
+        extras = {name: value for name in ("values", "range") if (value := getattr(self, name)) is not None}
         return {"shape": list(self.shape), "dtype": self.dtype, **extras}
 
     def __str__(self) -> str:
-        values = "" if self.values is None else f" of {', '.join(map(str, self.values[:8]))}"
+        shown = ["0, 1, 2, ..."] if self.values == COUNT else list(self.values or ())[:8]
+        values = f" of {', '.join(map(str, shown))}" if shown else ""
         return f"{self.dtype}{list(self.shape)}{values}"
 
     def layout(self) -> Layout:
@@ -43,6 +45,8 @@ class Tensor:
         """Integers of 32 bits or more may be indices, so by default they count up, and start again at the limit."""
         numbers: Array
         _, dtype = self.layout()
+        if self.values == COUNT:
+            return np.arange(math.prod(self.shape)).reshape(self.shape).astype(dtype)
         if self.values is not None:
             return np.resize(np.array(self.values).astype(dtype), self.shape)
         if is_float(dtype):
@@ -147,7 +151,8 @@ def _from_json(registration: Registration, value: Any) -> Case:
 def _check_numbers(name: str, tensor: Tensor) -> None:
     _, dtype = tensor.layout()
     lowest, highest = limits(dtype)
-    for number in [] if is_float(dtype) else [*(tensor.values or ()), *(tensor.range or ())]:
+    values = tensor.values if isinstance(tensor.values, tuple) else ()
+    for number in [] if is_float(dtype) else [*values, *(tensor.range or ())]:
         if not (lowest <= number <= highest and number == int(number)):
             raise ValueError(f"{name} is {dtype}, which cannot hold {number}")
 
@@ -187,9 +192,9 @@ def _given(declared: Declared, value: Any) -> Given:
 def _tensor(name: str, value: Any) -> Tensor:
     fields = dict(value) if isinstance(value, dict) else {"shape": value}
     dtype, values, ends = (fields.pop(key, None) for key in ("dtype", "values", "range"))
-    numbers = None if values is None else np.asarray(values)
+    numbers = None if values in (None, COUNT) else np.asarray(values)
     if numbers is not None and (numbers.dtype.kind not in "biuf" or numbers.size == 0):
-        raise ValueError(f"the values of {name} are {values!r}, but must be numbers")
+        raise ValueError(f"the values of {name} are {values!r}, but must be numbers, or {COUNT!r}")
     shape = fields.pop("shape", None if numbers is None else list(numbers.shape))
     if fields:
         raise ValueError(f"{name} has the key {next(iter(fields))!r}, but a tensor has shape, dtype, values and range")
@@ -200,5 +205,5 @@ def _tensor(name: str, value: Any) -> Tensor:
     sizes = tuple(sizes) if isinstance(sizes, list | tuple) else (sizes,)
     if not all(type(size) is int and size >= 0 for size in sizes):
         raise ValueError(f"the shape of {name} is {shape!r}, but must be integers that are not negative")
-    flat = None if numbers is None else tuple(numbers.ravel().tolist())
+    flat = values if numbers is None else tuple(numbers.ravel().tolist())
     return Tensor(sizes, None if dtype is None else to_dtype(str(dtype)).name, flat, ends and tuple(ends))

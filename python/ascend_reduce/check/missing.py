@@ -10,7 +10,7 @@ from ..sim import compiler
 from ..sim.entries import declare_structs
 from ..sim.errors import CompileError
 from ..sim.headers import Headers
-from ..sim.project import Project, subfolders
+from ..sim.project import Project, walk
 
 _MAX_HEADERS = 40
 _PLACE = r"(?m)^(?P<place>\S.*?:\d+):\d+: (?:fatal )?error: "
@@ -93,11 +93,10 @@ class Finder:
                     self._found[name] = self._header(name, header["place"])
 
     def _header(self, name: str, place: str) -> Missing:
-        tail, folders = re.sub(r"^(\.\.?/)+", "", name), [self._project.top]
-        for folder in folders:  # The list grows meanwhile.
+        tail = re.sub(r"^(\.\.?/)+", "", name)
+        for folder in walk([self._project.top]):
             if (folder / tail).is_file():
                 return Missing(name, "project", place, f"add -I {folder}")
-            folders += subfolders(folder)
         if _CANN_HEADERS.fullmatch(name):
             return Missing(name, "CANN", place, "the simulator lacks this header")
         return Missing(name, "unknown", place, "it is not in your project; if you have it, add its folder with -I")

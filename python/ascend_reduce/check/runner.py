@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import re
 import time
@@ -18,10 +19,11 @@ from ..sim.errors import CompileError
 from ..sim.operator_call import each_member
 from ..sim.operators import Operator
 from ..support import signals
-from .cases import Case, combinations
+from .cases import COUNT, Case, combinations
 from .planner import Planned, Planner, diverted_output, inputs_of, out_argument
 from .search import Search
 
+_OTHER_INTEGERS = [COUNT, (1,), (0,)]
 _MISFIT = re.compile(r'(?:outside an argument|part of an output).*\n.*GM argument "(\w+)"')
 
 Verdict = Literal["passed", "failed", "refused", "not built"]
@@ -64,7 +66,8 @@ def run(
         progress(f"building the kernel for {len(reached) + len(unreached)} of its combinations of types")
         result.errors = _build(op, [*kernels, *([] if op.parts().kernels.is_template else unreached)], jobs)
         for planned in plans:
-            result.outcomes.append(_outcome(op, planned, result.errors))
+            outcome = _outcome(op, planned, result.errors)
+            result.outcomes.append(outcome if given or not outcome.faults else _with_other_integers(op, outcome))
     return result
 
 
@@ -110,6 +113,22 @@ def _build(op: Operator, kernels: Sequence[tuple[int, int]], jobs: int | None) -
     with signals.cleanup_first(), ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         list(pool.map(build, kernels))
     return {kernel: errors[kernel] for kernel in kernels if kernel in errors}
+
+
+def _with_other_integers(op: Operator, failed: Outcome) -> Outcome:
+    """Integers may be indices or lengths, whose rules only the caller knows. So a fault in a guessed call counts only
+    if other integers do not avoid it."""
+    case, inputs = failed.planned.case, op.parts().registration.inputs
+    free = [each.name for each in inputs if not each.on_host and "int" in each.types[failed.planned.position]]
+    for values in _OTHER_INTEGERS if any(case.inputs[name] for name in free) else []:
+        fill = functools.partial(dataclasses.replace, values=values)
+        other = dataclasses.replace(
+            case, inputs=case.inputs | {name: each_member(fill, case.inputs[name]) for name in free}
+        )
+        outcome = _outcome(op, dataclasses.replace(failed.planned, case=other), {})
+        if outcome.verdict == "passed":
+            return outcome
+    return failed
 
 
 def _outcome(op: Operator, planned: Planned, errors: dict[tuple[int, int], CompileError]) -> Outcome:

@@ -33,6 +33,10 @@ class HostBuild:
         self._types: dict[Path, list[str]] = {}
         self._stubs: dict[Symbol, Path] = {}  # each with the file that has the real one
 
+    @property
+    def sources(self) -> list[Path]:
+        return list(self._objects)
+
     def run(self, name: str | None) -> tuple[Path, str]:
         """Gives the library, and the type of the operator that `name` chooses."""
         self._add(self._project.sources)

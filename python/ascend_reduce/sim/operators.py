@@ -42,7 +42,12 @@ class Parts(NamedTuple):
 
 
 class Operator:
-    """What `load_op` returns. `definition` is its registration, in the form of ``ar.op_def``."""
+    """What `load_op` returns.
+
+    Attributes:
+        definition: Its registration, in the form of ``ar.op_def``.
+        sources: The files of host code that were built.
+    """
 
     def __init__(
         self, project: Project, headers: Headers, name: str | None, jobs: int | None, options: _Options
@@ -50,7 +55,9 @@ class Operator:
         self.project = project
         self.headers = headers
         self._options = options
-        self._library, self._name = HostBuild(project, headers, options.debug, jobs).run(name)
+        build = HostBuild(project, headers, options.debug, jobs)
+        self._library, self._name = build.run(name)
+        self.sources = build.sources
         self._chips: dict[str, Parts] = {}
         registration, _ = self.parts()
         self.definition = registration.definition

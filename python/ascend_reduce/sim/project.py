@@ -115,17 +115,9 @@ class Project:
         return self._sources_in(self.ancestors(self.folder))
 
     def _sources_in(self, folders: Iterable[Path]) -> Iterator[Path]:
-        seen: set[Path] = set()
-
-        def walk(folder: Path) -> Iterator[Path]:
-            if folder not in seen and folder.name != "op_kernel":
-                seen.add(folder)
+        for folder in walk(folders):
+            if "op_kernel" not in Path(os.path.relpath(folder, self.top)).parts:
                 yield from filter(self.is_host_code, sorted([*folder.glob("*.cpp"), *folder.glob("*.cc")]))
-                for each in subfolders(folder):
-                    yield from walk(each)
-
-        for folder in folders:
-            yield from walk(folder)
 
     def _locate(self, path: StrPath) -> Path:
         """A relative path starts at the operator's folder, or else at the current one."""
@@ -156,6 +148,18 @@ def subfolders(folder: Path) -> list[Path]:
     except OSError:
         return []
     return [folder / name for name in sorted(names) if not _UNRELATED_FOLDERS.fullmatch(name)]
+
+
+def walk(folders: Iterable[Path]) -> Iterator[Path]:
+    """Gives each of these folders, and then such folders below it. None comes twice, even through a symbolic link."""
+    seen = set()
+    waiting = list(folders)[::-1]
+    while waiting:
+        folder = waiting.pop()
+        if (real := folder.resolve()) not in seen:
+            seen.add(real)
+            yield folder
+            waiting += subfolders(folder)[::-1]
 
 
 def _top(folder: Path) -> Path:

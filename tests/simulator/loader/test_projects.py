@@ -1,5 +1,6 @@
 """`ar.sim.load_op` on an operator that is part of a larger project, and uses more of CANN's host API."""
 
+import ctypes
 import platform
 import re
 import shutil
@@ -42,6 +43,8 @@ def line_of(file, comment):
 def test_shared_files_are_found_and_those_for_other_chips_are_skipped(op, state, x):
     new_state, y, facts = op(state, x, FOUR, weights=[7.0, 8.0, 9.0])
     assert new_state is state
+    built = ["accumulate_def", "accumulate_tiling", "project_checks", "row_inference"]
+    assert [file.stem for file in op.sources] == built
     assert (state.tolist(), y.tolist()) == ((10 + x).tolist(), (2 * x).tolist())
     assert facts.tolist() == [48, 2, 3, 7]  # the compile info's cores, FORMAT_ND, and the list's length and first value
 
@@ -127,6 +130,7 @@ def test_a_key_that_cann_would_not_build_is_a_fault(op, state, x, mischief, text
         ("aborts", "an abort"),
         ("parse aborts", "an abort"),
         ("throws", r"an exception that nothing caught \(vector"),
+        ("prints", "a null pointer"),
         ("exits", "called exit"),
         ("recurses", "a stack overflow"),
         ("calls other chips", "TileForLaterChips is in a file for other chips"),
@@ -139,6 +143,7 @@ def test_a_crash_on_the_host_names_its_line_and_the_process_survives(op, state, 
         op(state, x, FOUR, mischief=mischief)
     if mischief not in ("overruns", "loops"):
         assert str(caught.value).endswith(f"tiling.cpp:{line_of('op_host/accumulate_tiling.cpp', mischief)}")
+    assert ctypes.CDLL(None).fflush(None) == 0  # It would wait for ever if a stream had stayed locked.
     assert op(state, x, FOUR)[1].tolist() == (2 * x).tolist()
 
 

@@ -1,5 +1,6 @@
 #include "accumulate_tiling.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -21,11 +22,12 @@ struct CompileInfo {
 int Recurse(int depth) { return Recurse(depth + 1) + 1; }  // recurses
 
 void Misbehave(const std::string& how, volatile int zero) {
-  if (how == "divides") zero = 7 / zero;                                   // divides
-  if (how == "reads null") static_cast<gert::Shape*>(nullptr)->GetDim(0);  // reads null
-  if (how == "aborts") std::abort();                                       // aborts
-  if (how == "throws") std::vector<int>().at(1);                           // throws
-  if (how == "exits") std::exit(0);                                        // exits
+  if (how == "divides") zero = 7 / zero;                                              // divides
+  if (how == "reads null") static_cast<gert::Shape*>(nullptr)->GetDim(0);             // reads null
+  if (how == "aborts") std::abort();                                                  // aborts
+  if (how == "throws") std::vector<int>().at(1);                                      // throws
+  if (how == "exits") std::exit(0);                                                   // exits
+  if (how == "prints") std::printf("%s\n%d", reinterpret_cast<char*>(zero + 8L), 0);  // prints
   if (how == "recurses") Recurse(0);
   while (how == "loops") zero = 0;  // loops
   char small[8];
