@@ -19,7 +19,7 @@ _SECTIONS = ("inputs", "outputs", "attributes")
 
 @dataclasses.dataclass(frozen=True)
 class Tensor:
-    """`values` are repeated to fill an input, or are COUNT. Without them, they are random, in `range` if there is one."""
+    """`values` are repeated to fill an input, or are COUNT. Otherwise they are random, within any `range`."""
 
     shape: tuple[int, ...]
     dtype: str | None = None
