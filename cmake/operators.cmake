@@ -44,4 +44,6 @@ target_include_directories(ascend_reduce_ops PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_options(ascend_reduce_ops PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize;--param=inline-unit-growth=200>")
 # Checked fields would cost 1% of the time. Without them a stride that is too large wraps, as on a device.
 target_compile_definitions(ascend_reduce_ops PRIVATE ASCEND_SIM_BASIC_API_ONLY ASCEND_SIM_PLAIN_FIELDS)
+# A profile finds the callers of each line from the frame pointers and the line tables.
+target_compile_options(ascend_reduce_ops PRIVATE -fno-omit-frame-pointer -gdwarf-4 -g1 "-fdebug-prefix-map=${PROJECT_BINARY_DIR}=.")
 target_link_libraries(ascend_reduce_ops PUBLIC ascend_sim)

@@ -16,6 +16,8 @@ file(GLOB routines CONFIGURE_DEPENDS executor/simd/*.cpp)
 list(REMOVE_ITEM sources ${routines})
 add_library(ascend_sim SHARED ${sources})
 target_include_directories(ascend_sim PRIVATE .)
+# The library must use its own copies of templates, not those of a user's program, which call the hooks.
+target_link_options(ascend_sim PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>")
 target_link_libraries(ascend_sim PUBLIC ascend_sim_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # Fibers come from Boost.Context. pip supplies it for the build, as cmeel-boost, which puts Boost in the folder
@@ -31,6 +33,13 @@ add_library(ascend_sim_acl SHARED ${acl_sources})
 target_include_directories(ascend_sim_acl PRIVATE .)
 target_link_libraries(ascend_sim_acl PUBLIC ascend_sim PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS ascend_sim ascend_sim_acl LIBRARY DESTINATION ${PACKAGE_DIR}/lib)
+
+# The hooks are linked into each user's kernel. Their calls must be jumps, so that the simulator sees the kernel's frame.
+add_library(ascend_sim_hooks STATIC hooks/hooks.cpp)
+target_link_libraries(ascend_sim_hooks PRIVATE ascend_sim_headers)
+target_compile_options(ascend_sim_hooks PRIVATE -O2 -fno-builtin -fno-sanitize=all -fomit-frame-pointer)
+install(TARGETS ascend_sim_hooks ARCHIVE DESTINATION ${PACKAGE_DIR}/lib)
+install(FILES hooks/options.txt DESTINATION ${PACKAGE_DIR}/lib RENAME hook_options.txt)
 
 # These files serve find_package(AscendReduce).
 include(CMakePackageConfigHelpers)

@@ -17,7 +17,7 @@ bool CoreCheckerImpl::MayBeFlag(const Instruction& instruction, const Region& re
 // `loadedAt` is the instruction that fetched the bytes from memory. For a read from the scalar cache it is an earlier
 // one, so a loop that never flushes the cache never sees a new value.
 CoreCheckerImpl::FlagLoad CoreCheckerImpl::DescribeLoad(const Region& host, uint64_t loadedAt) const {
-  const LoopWatch::Poll poll = core_->loop.PollOf(host.address, loadedAt);
+  const LoopWatch::Poll poll = core_->loop.PollOf(core_->WatchKey(host), loadedAt);
   const Range bytes = BoundsOf(launch_->Addresses().FromHost(host));
   return {{core_->Block(), core_->Issued(), bytes, poll == LoopWatch::Poll::kNo ? 0 : core_->round}, poll};
 }
@@ -28,6 +28,7 @@ void CoreCheckerImpl::Load(const FlagLoad& flag, uint8_t* data) {
   if (acquired) {
     races_.NoteAcquire(flag.load.number);
     log_->loopWentOn = false;
+    core_->loop.NoteOtherState();  // The loop may now go on to another flag, which it has not seen yet.
   }
   if (flag.poll == LoopWatch::Poll::kNo || (flag.poll == LoopWatch::Poll::kPerhaps && !acquired)) return;
   std::vector<Range>& flags = flag.poll == LoopWatch::Poll::kYes ? log_->polled : log_->perhapsPolled;

@@ -38,14 +38,24 @@ const pthread_key_t kPrepared = [] {
   return key;
 }();
 
-Report Describe(int signal, const void* address) {
+Report Describe(int signal, const void* address, bool inStack) {
   if (signal == SIGVTALRM) {
     return {FaultKind::kDeadlock,
             Text("the kernel has looped for ", kSilentSeconds, " s without one Ascend C call"),
             {},
             {},
-            "A plain pointer reads the core's own cache, so a loop on it never sees what another core writes.",
+            "The compiler may keep a value in a register if it was read through a plain pointer that is not volatile. "
+            "Then a loop never sees what another core writes.",
             "poll with ReadGmByPassDCache, or check the loop's exit condition.",
+            {}};
+  }
+  if (inStack) {
+    return {FaultKind::kOutOfBounds,
+            Text("the kernel needs far more than the device's ", kStackBytes / 1024, " KiB of stack"),
+            {},
+            {},
+            {},
+            "keep large arrays in the unified buffer, and check for endless recursion.",
             {}};
   }
   if (signal == SIGSEGV || signal == SIGBUS) {
@@ -54,7 +64,7 @@ Report Describe(int signal, const void* address) {
             Text("address ", address),
             {},
             {},
-            "check its plain pointers and array indexes, and how much it keeps on the stack.",
+            "check its plain pointers and array indexes.",
             {}};
   }
   const char* cause = signal == SIGFPE ? "an integer division by zero" : "a failed assertion, an abort or a trap";
@@ -108,6 +118,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     raise(signal);
     return;
   }
+  if ((signal == SIGSEGV || signal == SIGBUS) && core->RepairAccess(info->si_addr)) return;
   constexpr int kOwnFrames = 2;  // this function and the system's trampoline
   void* frames[16];
   int count = 0;
@@ -117,7 +128,8 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     count = backtrace(frames, std::size(frames));
   }
   tracing = false;
-  EndKernel(*core, Describe(signal, info->si_addr), frames + kOwnFrames, count - kOwnFrames);
+  EndKernel(*core, Describe(signal, info->si_addr, core->InStack(info->si_addr)), frames + kOwnFrames,
+            count - kOwnFrames);
 }
 
 // Replaces a thread's signal stack, because the one that Python's faulthandler sets is too small for a report.

@@ -103,14 +103,25 @@ Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRe
 
 Region InstructionBuilder::GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_t pitch,
                                       uint32_t alignment, bool write) const {
-  Region region = Rows(Space::kGlobal, at.address, rows, bytes, pitch, SizeOf(instruction.type));
+  DeviceMemory* const device = core.Device();
+  const std::optional<uint16_t> window = device != nullptr ? device->WindowAt(at.origin) : std::nullopt;
+  const Global now = device != nullptr ? core.Translated(at) : at;
+  Region region = Rows(Space::kGlobal, now.address, rows, bytes, pitch, SizeOf(instruction.type));
   const std::vector<Allocation>& memory = core.GetLaunch().memory;
-  const Allocation* owner = Owner(memory, at.origin, region);
+  const Allocation* owner = window ? &memory[*window] : Owner(memory, now.origin, region);
+  if (device != nullptr && !write && (owner == nullptr || (owner == &device->Constants() && !Holds(*owner, region)))) {
+    core.RunAlone();
+    if (device->ExtendConstants(now.origin, region.end)) owner = &device->Constants();
+  }
   if (owner == nullptr || !Holds(*owner, region) || (Offset(*owner, region) & (alignment - 1)) != 0 ||
       (write && owner->role == Role::kInput)) {
     FailGlobal(owner, region, alignment, write);
   }
   region.allocation = static_cast<uint16_t>(owner - memory.data());
+  // A plain pointer of another core may be about to read these bytes; see Core::ShowLoaded.
+  if (write && device != nullptr && bytes <= kMaxPollBytes && device->IsReadByPointer(region.allocation) &&
+      core.RunAlone())
+    device->Follow(region);
   return region;
 }
 
@@ -122,6 +133,14 @@ void InstructionBuilder::FailGlobal(const Allocation* owner, const Region& regio
          "check that SetGlobalBuffer was called, and the offset that it was given.");
   }
   const std::string place = DescribeGlobal(*owner, region.address, region.end);
+  if (!Holds(*owner, region) && owner->role == Role::kWorkspace && core.GetLaunch().isOperator) {
+    Fail(
+        FaultKind::kOutOfBounds, Text("the call ", verb, " outside the workspace"),
+        Text("the tiling function has asked for a workspace that leaves ", owner->bytes,
+             " bytes to the kernel. Set "
+             "GetWorkspaceSizes(1)[0] to GetLibApiWorkSpaceSize() plus all that the kernel uses, or check the offset."),
+        place);
+  }
   if (!Holds(*owner, region)) {
     Fail(FaultKind::kOutOfBounds, Text("the call ", verb, " outside an argument in global memory"),
          "check the offset and the length; DataCopyPad moves a tail that is not whole blocks.", place);
@@ -130,7 +149,12 @@ void InstructionBuilder::FailGlobal(const Allocation* owner, const Region& regio
     Fail(FaultKind::kMisaligned, Text("the global address is not a multiple of the element's ", alignment, " bytes"),
          "offset the tensor by whole elements, or use DataCopyPad.", place);
   }
-  Fail(FaultKind::kBadParameter, "the call writes to an input", "write to an output or to the workspace.", place);
+  Fail(FaultKind::kBadParameter, "the call writes to an input",
+       Text("write to an output or to the workspace. If it is meant to change in place, ",
+            core.GetLaunch().isOperator
+                ? Text("list it as an output in the OpDef too, or give load_op in_place=[\"", owner->name, "\"].")
+                : "pass an array that is writable."),
+       place);
 }
 
 void RefuseCall(Op op, const char* headline, const char* help, Site site) {

@@ -54,7 +54,6 @@ uint64_t Pad(InstructionBuilder& builder, uint64_t bytes, const Pads& pads) {
   return padded;
 }
 
-// Atomic writes take effect in the order of their blocks, so that a sum is rounded in the same way on every run.
 void BeginAtomic(InstructionBuilder& builder) {
   Registers& registers = builder.core.registers;
   if (registers.atomic == Atomic::kNone || !registers.atomicType) {
@@ -63,9 +62,6 @@ void BeginAtomic(InstructionBuilder& builder) {
   }
   builder.instruction.mode = static_cast<uint8_t>(registers.atomic);
   builder.instruction.type = builder.instruction.sourceType = *registers.atomicType;
-  if (registers.earlierBlocksStopped) return;
-  builder.core.Pause(StopReason::kWaitingForEarlierBlocks, builder.instruction);
-  registers.earlierBlocksStopped = true;
 }
 
 // The vendor's own routines pack rows in place, so a copy reads each block before it writes a later one.
@@ -98,6 +94,8 @@ void CopyOut(Type type, const Global& dst, const Local& src, const Bursts& burst
     InstructionBuilder builder(core, Op::kCopyOut, site);
     if (!Begin(builder, type, bursts)) return;
     const Region read = LocalBursts(builder, "src", src, bursts.count, bursts.bytes, bursts.srcGap);
+    // Atomic writes take effect in the order of their blocks, so that a sum is rounded in the same way on every run.
+    if (core.registers.atomic != Atomic::kNone) core.AwaitEarlierBlocks(builder.instruction);
     const Region write = GlobalBursts(builder, dst, bursts, bursts.dstGap, true);
     if (core.registers.atomic != Atomic::kNone || core.registers.atomicType) BeginAtomic(builder);
     builder.Issue({&write, 1}, {&read, 1});

@@ -57,9 +57,7 @@ std::string Format(const char* format, const Printed* values, uint32_t count) {
 
 // It first waits for the earlier blocks, so that the output has the same order on every run.
 void Write(Core& core, const std::string& text) {
-  if (!core.registers.earlierBlocksStopped)
-    core.Pause(StopReason::kWaitingForEarlierBlocks, Instruction(Op::kScalarOp, core.LastSite()));
-  core.registers.earlierBlocksStopped = true;
+  core.AwaitEarlierBlocks(Instruction(Op::kScalarOp, core.LastSite()));
   if (std::string* printed = core.GetOptions().printed) {
     *printed += text;
   } else {

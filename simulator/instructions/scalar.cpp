@@ -1,46 +1,19 @@
 // The calls that run on the scalar pipe. They access single elements, and read the launch's parameters.
 #include <cstring>
 
-#include "instructions/call.h"
+#include "instructions/scalar.h"
 
 namespace ascend_sim {
 namespace {
 
-Region Element(InstructionBuilder& builder, Type type, Local at, bool /*write*/) {
-  builder.instruction.type = builder.instruction.sourceType = type;
-  const Region region = Rows(Space::kLocal, at.address, 1, SizeOf(type), 0, SizeOf(type));
-  builder.Require("the element", region, at, SizeOf(type));
-  return region;
-}
-
-Region Element(InstructionBuilder& builder, Type type, Global at, bool write) {
-  builder.instruction.type = builder.instruction.sourceType = type;
-  builder.instruction.bypassesCache = at.bypassesCache;
-  return builder.GlobalRows(at, 1, SizeOf(type), 0, SizeOf(type), write);
-}
-
 template <class Place>
 uint64_t Get(Type type, Place at, Site site) {
-  return OnCore([&](Core& core) {
-    InstructionBuilder builder(core, Op::kGetValue, site);
-    const Region read = Element(builder, type, at, false);
-    builder.Issue({}, {&read, 1});
-    uint64_t bits = core.Memory().Element(read);
-    if (CoreChecker* checker = core.Checker()) bits = checker->OnScalarLoad(builder.instruction, bits);
-    core.NoteRead(read.address, builder.instruction);
-    return bits;
-  });
+  return OnCore([&](Core& core) { return LoadScalar(core, type, at, site); });
 }
 
 template <class Place>
 void Set(Type type, Place at, uint64_t bits, Site site) {
-  OnCore([&](Core& core) {
-    InstructionBuilder builder(core, Op::kSetValue, site);
-    const Region write = Element(builder, type, at, true);
-    builder.instruction.scalar = bits;
-    builder.Issue({&write, 1}, {});
-    if (write.space == Space::kGlobal) core.NoteGlobalWrite();
-  });
+  OnCore([&](Core& core) { StoreScalar(core, type, at, bits, site); });
 }
 
 }  // namespace
@@ -54,10 +27,10 @@ void FlushCache(Global at, bool wholeCache, Site site) {
   OnCore([&](Core& core) {
     Instruction instruction(Op::kFlushCache, site);
     instruction.mode = wholeCache ? 1 : 0;
-    instruction.scalar = at.address;
+    instruction.scalar = core.Translated(at).address;
     core.Issue(instruction);
     // A build without the checks of plain pointers shows only the flushes of a poll.
-    core.NoteRead(~instruction.scalar, instruction);
+    core.NoteRead(~at.address, instruction);
   });
 }
 
@@ -95,7 +68,11 @@ uint64_t TilingKey() {
 }
 
 uint8_t* Workspace() {
-  return OnCore([](Core& core) { return static_cast<uint8_t*>(core.GetLaunch().workspace); });
+  return OnCore([](Core& core) {
+    const auto host = reinterpret_cast<uint64_t>(core.GetLaunch().workspace);
+    DeviceMemory* const device = core.Device();
+    return reinterpret_cast<uint8_t*>(device != nullptr ? device->InWindow(host) : host);
+  });
 }
 
 void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site) {
@@ -104,7 +81,7 @@ void ReadTiling(void* into, const void* tiling, uint64_t bytes, Site site) {
     const auto address = reinterpret_cast<uint64_t>(tiling);
     const Region read = builder.GlobalRows({address, address, false}, 1, bytes, 0, 1, false);
     builder.Issue({}, {&read, 1});
-    std::memcpy(into, tiling, bytes);
+    std::memcpy(into, reinterpret_cast<const void*>(read.address), bytes);
   });
 }
 

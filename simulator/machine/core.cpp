@@ -10,6 +10,7 @@ void ThrowOutsideKernel() { throw std::logic_error("an Ascend C call was made ou
 void Core::Start(LaunchContext& context, uint32_t block) {
   fiber_.Abandon();
   context_ = &context;
+  device_ = context.device;
   Reset(context.launch, context.options, block, fiber_.Top());
   wrote_ = false;
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
@@ -23,9 +24,14 @@ void Core::Start(LaunchContext& context, uint32_t block) {
 StopReason Core::Resume() {
   static thread_local const auto kDecoded = std::make_unique<DecodedCalls>();
   decoded_ = GetOptions().fastPaths.decodedCalls ? kDecoded.get() : nullptr;
+  if (device_ != nullptr) device_->running.lock_shared();
   running_ = this;
   fiber_.Resume();
   running_ = nullptr;
+  if (device_ != nullptr) {
+    RestoreShown();
+    std::exchange(alone_, false) ? device_->running.unlock() : device_->running.unlock_shared();
+  }
   return stop_;
 }
 
@@ -48,6 +54,11 @@ void Core::Pause(StopReason reason, const Instruction& at) {
   fiber_.Pause();
 }
 
+void Core::AwaitEarlierBlocks(const Instruction& at) {
+  if (!registers.earlierBlocksStopped) Pause(StopReason::kWaitingForEarlierBlocks, at);
+  registers.earlierBlocksStopped = true;
+}
+
 void Core::YieldToScheduler() {
   stop_ = StopReason::kYielded;
   fiber_.Pause();
@@ -55,6 +66,7 @@ void Core::YieldToScheduler() {
 
 bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
+  RestoreShown();
   if (findsCallers_) FindCallers(instruction);
   if (context_->checker) checker_.OnInstruction(instruction);
   if (clock_ != nullptr) clock_->OnInstruction(instruction);

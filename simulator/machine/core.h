@@ -13,6 +13,7 @@
 #include "executor/execute.h"
 #include "machine/cross_core_flags.h"
 #include "machine/decoded_calls.h"
+#include "machine/device_memory.h"
 #include "state/core_state.h"
 #include "support/fiber.h"
 #include "timing/clock.h"
@@ -23,6 +24,7 @@ namespace ascend_sim {
 struct LaunchContext {
   const Launch& launch;
   const Options& options;
+  DeviceMemory* device;  // null unless the kernel is a user's
   std::optional<LaunchChecker> checker;
   std::optional<LaunchClock> clock;
   CrossCoreFlags crossCore{launch.blockDim};
@@ -85,19 +87,43 @@ class Core : public CoreState {
   }
 
   void Pause(StopReason reason, const Instruction& at);
+  // Blocks print, and write atomically, in order. This waits until every earlier block has stopped in this round.
+  void AwaitEarlierBlocks(const Instruction& at);
   // Call one of these after each instruction that accesses global memory or reads a scalar. A core that polls is
   // paused, so that the core that it waits for can run.
   [[gnu::always_inline]] void NoteRead(uint64_t address, const Instruction& instruction) {
     if (loop.OnRead(address)) ExamineLoop(address, instruction);
   }
   void NoteGlobalRead(const Instruction& copy) {
-    const Region& read = copy.reads[0];
-    if (read.end - read.address <= kMaxPollBytes && IsShared(read)) NoteRead(read.address, copy);
+    if (copy.reads[0].end - copy.reads[0].address > kMaxPollBytes || !IsShared(copy.reads[0])) return;
+    Region read = copy.reads[0];
+    Follow(read);
+    NoteRead(WatchKey(read), copy);
   }
   void NoteGlobalWrite() {
     wrote_ = true;
     untakenKey.reset();
   }
+
+  // ---- For a user's kernel. See DeviceMemory.
+
+  DeviceMemory* Device() const { return device_; }
+  // Returns where the bytes of an address that the kernel has given are now.
+  Global Translated(Global at) const;
+  // An argument may move whenever the core pauses, which it can do in Issue. Call this to use a region after that.
+  void Follow(Region& region) const {
+    if (device_ != nullptr) device_->Follow(region);
+  }
+  // Stops the other cores until this one pauses. Returns false if they were stopped already.
+  bool RunAlone();
+  // Makes the memory at `address` hold the bytes of `loaded`, for one read through a plain pointer.
+  void ShowLoaded(char* address);
+  void RestoreShown() {
+    if (shownAt_ != nullptr) Restore();
+  }
+  std::string loaded;
+  // Call this after a crash at `address`. Returns true if the kernel can try the access again.
+  bool RepairAccess(const void* address);
 
   [[gnu::cold]] void SetError(std::exception_ptr error) noexcept;
   // Ends the kernel with the error from SetError. No exception may be in flight.
@@ -125,6 +151,8 @@ class Core : public CoreState {
   }
   [[gnu::cold]] void ExamineLoop(uint64_t address, const Instruction& instruction);
 
+  void Restore();
+
   static void RunKernel(void* self);
   // Returns false if the mutator hides the instruction.
   [[gnu::always_inline]] bool NotifyObservers(const Instruction& instruction) {
@@ -137,6 +165,11 @@ class Core : public CoreState {
   static inline thread_local Core* running_ = nullptr;
 
   LaunchContext* context_ = nullptr;
+  DeviceMemory* device_ = nullptr;
+  bool alone_ = false;
+  char* shownAt_ = nullptr;
+  std::string shown_;
+  std::string replaced_;  // what the memory held before ShowLoaded
   CoreClock* clock_ = nullptr;
   Mutator* mutator_ = nullptr;
   DecodedCalls* decoded_ = nullptr;

@@ -58,8 +58,8 @@ class CorePool {
 
 class Scheduler {
  public:
-  Scheduler(const Launch& launch, const Options& options)
-      : context_{launch, options, {}, {}}, blocks_(launch.blockDim) {
+  Scheduler(const Launch& launch, const Options& options, DeviceMemory* device)
+      : context_{launch, options, device, {}, {}}, blocks_(launch.blockDim) {
     if (options.check) context_.checker.emplace(launch, faults_);
     if (options.profiler != nullptr) context_.clock.emplace(launch, options);
     const unsigned threads = options.threads == 0 ? HostThreads() : options.threads;
@@ -238,7 +238,30 @@ class Scheduler {
   alignas(64) std::atomic<uint32_t> next_{0};
 };
 
+struct CountedLaunch {
+  CountedLaunch() { __atomic_fetch_add(&runningLaunches, 1, __ATOMIC_RELAXED); }
+  CountedLaunch(const CountedLaunch&) = delete;
+  CountedLaunch& operator=(const CountedLaunch&) = delete;
+  ~CountedLaunch() { __atomic_fetch_sub(&runningLaunches, 1, __ATOMIC_RELAXED); }
+};
+
 }  // namespace
+
+int runningLaunches = 0;
+
+void MergeOverlaps(std::vector<Allocation>& memory) {
+  std::vector<Allocation> pieces = std::exchange(memory, {});
+  std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.data < b.data; });
+  for (const Allocation& piece : pieces) {
+    const size_t offset = memory.empty() ? 0 : static_cast<char*>(piece.data) - static_cast<char*>(memory.back().data);
+    if (memory.empty() || offset >= memory.back().bytes) {
+      memory.push_back(piece);
+    } else if (piece.bytes != 0) {
+      memory.back().bytes = std::max(memory.back().bytes, offset + piece.bytes);
+      if (piece.role != memory.back().role) memory.back().role = Role::kGeneral;
+    }
+  }
+}
 
 bool IsWorkspaceName(const char* name) { return strcasestr(name, "workspace") != nullptr; }
 
@@ -251,7 +274,11 @@ void Run(const Launch& launch, const Options& options) {
     if (!RefillsGarbage(launch, options) || !StartsAsGarbage(allocation.role)) continue;
     FillWithGarbage(static_cast<uint8_t*>(allocation.data), allocation.bytes);
   }
-  Scheduler(launch, options).Run();
+  if (!options.usersKernel) return Scheduler(launch, options, nullptr).Run();
+  Launch changing = launch;
+  DeviceMemory device(changing);
+  const CountedLaunch counted;
+  Scheduler(changing, options, &device).Run();
 }
 
 }  // namespace ascend_sim

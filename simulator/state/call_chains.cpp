@@ -1,5 +1,6 @@
 #include "state/call_chains.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
@@ -29,11 +30,23 @@ CallChain ChainOf(uint32_t number) {
   return AllChains().byNumber[number];
 }
 
+bool IsSameFile(const SourceLine& a, const SourceLine& b) {
+  return std::filesystem::path(a.file).filename() == std::filesystem::path(b.file).filename();
+}
+
 // If a call takes several lines, the compiler's line table and Site::Here may name different ones.
 bool IsSameCall(const SourceLine& a, const SourceLine& b) {
   constexpr int64_t kMaxLinesOfCall = 4;
-  return std::filesystem::path(a.file).filename() == std::filesystem::path(b.file).filename() &&
-         std::abs(int64_t{a.line} - b.line) <= kMaxLinesOfCall;
+  return IsSameFile(a, b) && std::abs(int64_t{a.line} - b.line) <= kMaxLinesOfCall;
+}
+
+// Wrappers often call each other within one file. So the first line in each file is kept, as far as there is room, and
+// then the nearest of the others.
+void Shorten(std::vector<SourceLine>& lines) {
+  for (size_t i = lines.size() - 1; i > 0 && lines.size() > 1 + kMaxCallers; --i) {
+    if (IsSameFile(lines[i], lines[i - 1])) lines.erase(lines.begin() + static_cast<ptrdiff_t>(i));
+  }
+  lines.resize(std::min(lines.size(), 1 + kMaxCallers));
 }
 
 }  // namespace
@@ -65,7 +78,7 @@ std::vector<std::vector<SourceLine>> SourceLinesOf(const std::vector<Site>& site
       if (!lines.empty() && IsSameCall(own, lines.front())) lines.erase(lines.begin());
       lines.insert(lines.begin(), own);
     }
-    if (lines.size() > 1 + kMaxCallers) lines.resize(1 + kMaxCallers);
+    Shorten(lines);
   }
   return result;
 }

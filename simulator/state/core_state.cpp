@@ -13,6 +13,8 @@ void CoreState::Reset(const Launch& launch, const Options& options, uint32_t blo
   registers = {};
   flags = {};
   extraSets.clear();
+  pointedAt.clear();
+  lastPointedAllocation.reset();
   untakenKey.reset();
   keyTaken = false;
   loop.Reset();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ascend_sim/launch.h"
+#include "ascend_sim/pointers.h"
 #include "executor/local_memory.h"
 #include "state/call_chains.h"
 #include "state/fault_log.h"
@@ -36,6 +37,18 @@ class CoreState {
   // Describes bytes [begin, end) of the unified buffer for a report. It names the kernel's buffer that contains the
   // address `inside`, which is `begin` by default.
   std::string DescribeLocal(uint64_t begin, uint64_t end, std::optional<uint64_t> inside = {}) const;
+
+  // Returns a number for the region's first byte that stays the same if its argument moves. LoopWatch works with these.
+  uint64_t WatchKey(const Region& region) const {
+    if (region.space == Space::kLocal) return region.address;
+    return (uint64_t{region.allocation + 1U} << 48) + region.address -
+           reinterpret_cast<uint64_t>(launch_->memory[region.allocation].data);
+  }
+
+  bool InStack(const volatile void* address) const {
+    return reinterpret_cast<uint64_t>(stackTop_) - reinterpret_cast<uint64_t>(address) <= kStackAlignment;
+  }
+  uint64_t StackDepth() const { return stackTop_ - reinterpret_cast<const char*>(callFrame); }
 
   // Returns `site` with the callers of the Ascend C call that is in progress.
   Site WithCallers(Site site) const {
@@ -82,6 +95,8 @@ class CoreState {
   // A test of the tiling key that has failed, while none has succeeded and nothing has been written since.
   std::optional<IssuePoint> untakenKey;
   bool keyTaken = false;
+  std::vector<Local> pointedAt;                   // the buffers that plain pointers may access; the latest comes last
+  std::optional<uint16_t> lastPointedAllocation;  // that a plain pointer has accessed outside the windows
   Buffers buffers;
   Buffer buffer[kMaxBuffers];  // The first buffers.count entries are valid.
 

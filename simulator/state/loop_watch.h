@@ -50,7 +50,8 @@ class LoopWatch {
   // After kRepeats or kLong, the core must pause. When it goes on, its next iterations are a poll.
   Finding Examine(const Read& read);
 
-  // Call this when the kernel has used or changed state that is not in its stack, such as a static variable.
+  // Call this when the kernel has used or changed state that is not in its stack, such as a static variable, or what it
+  // knows of other cores.
   void NoteOtherState() { ++otherState_; }
 
   bool Polling() const { return reads_ < pollUntil_; }

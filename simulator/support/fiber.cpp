@@ -23,6 +23,7 @@ using boost::context::continuation;
 using boost::context::stack_context;
 
 constexpr size_t kGuardBytes = size_t{64} << 10;  // Any access to the lowest bytes of the stack is a crash.
+constexpr size_t kMappedBytes = (2 * Fiber::kBytes) + kStackReach;
 
 // Gives Boost the fiber's one stack, which all its runs reuse.
 struct ReusedStack {
@@ -39,17 +40,20 @@ struct ReusedStack {
 
 }  // namespace
 
+// The hooks of a user's kernel find the depth of the stack from the low bits of the stack pointer, and take any address
+// just above it to be in the stack. So the stack is aligned, and the memory above it is reserved too.
 Fiber::Fiber(void (*body)(void*), void* argument)
     : body_(body),
       argument_(argument),
-      stack_(mmap(nullptr, Fiber::kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-  if (stack_ == MAP_FAILED) throw std::bad_alloc();
-  mprotect(stack_, kGuardBytes, PROT_NONE);
+      mapping_(mmap(nullptr, kMappedBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+  if (mapping_ == MAP_FAILED) throw std::bad_alloc();
+  stack_ = static_cast<char*>(mapping_) + (-reinterpret_cast<uintptr_t>(mapping_) % kBytes);
+  mprotect(static_cast<char*>(stack_) + kGuardBytes, kBytes - kGuardBytes, PROT_READ | PROT_WRITE);
 }
 
 Fiber::~Fiber() {
   Abandon();
-  munmap(stack_, Fiber::kBytes);
+  munmap(mapping_, kMappedBytes);
 }
 
 [[gnu::flatten]] void Fiber::Resume() {

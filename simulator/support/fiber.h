@@ -4,13 +4,15 @@
 #include <boost/context/continuation.hpp>
 #include <cstddef>
 
+#include "ascend_sim/pointers.h"
+
 namespace ascend_sim {
 
 // Abandoning a run does not unwind its stack, so no destructor is called. That suits kernels: they own no resources,
 // and they may fault inside a destructor.
 class Fiber {
  public:
-  static constexpr size_t kBytes = size_t{1} << 20;  // the size of the stack
+  static constexpr size_t kBytes = kStackAlignment;  // the size of the stack
 
   Fiber(void (*body)(void*), void* argument);
   Fiber(const Fiber&) = delete;
@@ -42,7 +44,8 @@ class Fiber {
 
   void (*body_)(void*);
   void* argument_;
-  void* stack_;
+  void* mapping_;
+  void* stack_ = nullptr;
   bool exited_ = false;
   // Boost's `fiber` class would not work here. It restores the exception state of the thread on which it was paused,
   // even if it is resumed on another one.

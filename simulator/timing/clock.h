@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -20,15 +21,19 @@ namespace ascend_sim {
 // Writes one block's log. Different blocks may be on different threads at once.
 class alignas(64) CoreClock {
  public:
-  CoreClock(const Launch& launch, const timing::Model& model, const Options& options, uint32_t block)
+  CoreClock(const Launch& launch, const timing::Model& model, const Options& options, uint32_t block,
+            std::atomic<int64_t>& room)
       : launch_(launch),
         block_(block),
+        room_(room),
         model_(model),
         autoSync_(options.autoSync),
         bankCache_(options.fastPaths.bankCache),
         vectorHazards_(options.autoSync) {}
 
   void OnInstruction(const Instruction& instruction);
+  // Takes the log's latest entries from the launch's room. Returns false if there is none left.
+  bool CountBytes();
   timing::BlockLog TakeLog() { return std::move(log_); }
 
  private:
@@ -36,13 +41,13 @@ class alignas(64) CoreClock {
   // It is searched for every instruction. With std::unordered_map, a profiled launch takes 5% to 10% longer.
   struct LineSlot {
     const char* file = nullptr;  // null if the slot is empty
-    uint32_t lineAndOp = 0;
-    uint32_t index = 0;  // into log_.lines
+    uint64_t lineAndOp = 0;      // with the callers in the high half
+    uint32_t index = 0;          // into log_.lines
   };
 
   uint32_t LineOf(const Instruction& instruction);
-  uint32_t AddLine(const Instruction& instruction, uint32_t lineAndOp);
-  LineSlot& SlotOf(const char* file, uint32_t lineAndOp);
+  uint32_t AddLine(const Instruction& instruction, uint64_t lineAndOp);
+  LineSlot& SlotOf(const char* file, uint64_t lineAndOp);
   uint64_t OffsetOf(const Region& region) const;
   timing::LogEntry& Add(timing::LogEntry::Kind kind, Pipe pipe, double issue, uint32_t index = 0);
   void AddScalar(double cycles);
@@ -55,6 +60,10 @@ class alignas(64) CoreClock {
 
   const Launch& launch_;
   uint32_t block_;
+  std::atomic<int64_t>& room_;  // the bytes that the launch's logs may still take. Logging stops if it is negative.
+  size_t countAt_ = 0;          // The bytes are counted again when the log has this many entries.
+  bool full_ = false;
+  uint64_t counted_ = 0;  // the bytes of this log that have been taken from room_
   const timing::Model& model_;
   bool autoSync_;
   bool bankCache_;
@@ -75,12 +84,14 @@ class LaunchClock {
 
   CoreClock& ForBlock(uint32_t block) { return cores_[block]; }
   // Call this after every block has ended without a fault. It replays the logs and gives the result to the profiler.
+  // Throws std::bad_alloc if the logs became too large.
   void Finish();
 
  private:
   const Launch& launch_;
   const Options& options_;
   std::shared_ptr<timing::LaunchLog> log_;
+  std::atomic<int64_t> room_;
   std::vector<CoreClock> cores_;
 };
 

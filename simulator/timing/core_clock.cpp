@@ -7,7 +7,7 @@ namespace ascend_sim {
 
 using Kind = timing::LogEntry::Kind;
 
-inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAndOp) {
+inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint64_t lineAndOp) {
   const size_t mask = lineSlots_.size() - 1;
   for (size_t at = (reinterpret_cast<uintptr_t>(file) + lineAndOp) * 0x9E3779B97F4A7C15 >> 40;; ++at) {
     LineSlot& slot = lineSlots_[at & mask];
@@ -16,7 +16,7 @@ inline CoreClock::LineSlot& CoreClock::SlotOf(const char* file, uint32_t lineAnd
 }
 
 // Keeps the table at most a quarter full.
-uint32_t CoreClock::AddLine(const Instruction& instruction, uint32_t lineAndOp) {
+uint32_t CoreClock::AddLine(const Instruction& instruction, uint64_t lineAndOp) {
   const auto index = static_cast<uint32_t>(log_.lines.size());
   log_.lines.push_back({instruction.site, instruction.op, instruction.pipe});
   if (log_.lines.size() * 4 > lineSlots_.size()) {
@@ -29,7 +29,8 @@ uint32_t CoreClock::AddLine(const Instruction& instruction, uint32_t lineAndOp) 
 }
 
 inline uint32_t CoreClock::LineOf(const Instruction& instruction) {
-  const uint32_t lineAndOp = instruction.site.line << 8 | static_cast<uint8_t>(instruction.op);
+  const uint64_t lineAndOp =
+      uint64_t{instruction.site.callers} << 32 | instruction.site.line << 8 | static_cast<uint8_t>(instruction.op);
   const LineSlot& slot = SlotOf(instruction.site.file, lineAndOp);
   return slot.file != nullptr ? slot.index : AddLine(instruction, lineAndOp);
 }
@@ -118,7 +119,20 @@ void CoreClock::OnCrossCoreFlag(const Instruction& instruction) {
   log_.crossCoreWaits.push_back({group, flag, crossCoreWaits_[flag]++});
 }
 
+bool CoreClock::CountBytes() {
+  const uint64_t bytes =
+      (log_.entries.size() * sizeof(timing::LogEntry)) + (log_.copies.size() * sizeof(timing::LoggedCopy));
+  const auto more = static_cast<int64_t>(bytes - std::exchange(counted_, bytes));
+  return room_.fetch_sub(more, std::memory_order_relaxed) >= more;
+}
+
 void CoreClock::OnInstruction(const Instruction& instruction) {
+  constexpr size_t kUncountedEntries = 256;
+  if (full_) return;
+  if (log_.entries.size() >= countAt_) {
+    countAt_ = log_.entries.size() + kUncountedEntries;
+    full_ = !CountBytes();
+  }
   line_ = LineOf(instruction);
   ++log_.lines[line_].count;
   if (autoSync_) scalarHazards_.Add(instruction);

@@ -4,21 +4,35 @@
 #include <string_view>
 #include <tuple>
 
+#include "support/text.h"
 #include "timing/clock.h"
 #include "timing/replay.h"
 
 namespace ascend_sim {
 namespace {
 
+class LogTooLarge : public std::bad_alloc {
+ public:
+  LogTooLarge(const char* kernel, uint64_t limit)
+      : message_(Text(kernel, " has run, but has too many instructions for a profile's limit of ", limit >> 20,
+                      " MiB; profile a smaller input, or raise max_bytes")) {}
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // Unlike std::string, this can be copied without throwing.
+};
+
 // Gives the profile one entry for each line and operation, whichever blocks ran it.
 void MergeLines(timing::LaunchLog& log, std::vector<LineProfile>& merged) {
-  std::map<std::tuple<uint32_t, Op, std::string_view>, uint32_t> indices;
+  std::map<std::tuple<uint32_t, uint32_t, Op, std::string_view>, uint32_t> indices;
   for (timing::BlockLog& block : log.blocks) {
     for (timing::LoggedLine& line : block.lines) {
-      const auto [entry, added] = indices.try_emplace({line.site.line, line.op, line.site.file}, merged.size());
+      const auto [entry, added] =
+          indices.try_emplace({line.site.line, line.site.callers, line.op, line.site.file}, merged.size());
       if (added) {
         const std::string file = std::filesystem::path(line.site.file).lexically_normal();
         merged.push_back({file, line.site.line, Info(line.op).name, line.pipe});
+        merged.back().callers = line.site.callers;
       }
       line.merged = entry->second;
       LineProfile& total = merged[line.merged];
@@ -36,15 +50,23 @@ LaunchClock::LaunchClock(const Launch& launch, const Options& options)
     : launch_(launch),
       options_(options),
       log_(std::make_shared<timing::LaunchLog>(
-          timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})) {
+          timing::LaunchLog{timing::Model(options.chip, options.profiler->Settings()), {}, {}})),
+      room_(static_cast<int64_t>(options.profiler->Settings().maxLogBytes)) {
   cores_.reserve(launch.blockDim);
-  for (uint32_t block = 0; block < launch.blockDim; ++block) cores_.emplace_back(launch, log_->model, options, block);
+  for (uint32_t block = 0; block < launch.blockDim; ++block)
+    cores_.emplace_back(launch, log_->model, options, block, room_);
 }
 
 void LaunchClock::Finish() {
+  const uint64_t limit = options_.profiler->Settings().maxLogBytes;
+  for (CoreClock& core : cores_) {
+    if (!core.CountBytes()) throw LogTooLarge(launch_.name, limit);
+  }
   uint64_t argumentBytes = 0;
   for (const Allocation& allocation : launch_.memory) {
-    const bool argument = allocation.role != Role::kWorkspace;
+    // The last allocation of a user's kernel is its constants.
+    const bool argument =
+        allocation.role != Role::kWorkspace && !(options_.usersKernel && &allocation == &launch_.memory.back());
     log_->memory.push_back({allocation.bytes, argument});
     if (argument) argumentBytes += allocation.bytes;
   }
@@ -58,8 +80,9 @@ void LaunchClock::Finish() {
   profile->floorUs = FloorMicroseconds(argumentBytes);
   MergeLines(*log_, profile->lines);
   timing::Replay(*log_, *profile, nullptr);
+  profile->logBytes = limit - room_;
   profile->log = std::move(log_);
-  options_.profiler->Add(std::move(profile));
+  options_.profiler->Add(profile);
 }
 
 }  // namespace ascend_sim

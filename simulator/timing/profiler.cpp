@@ -32,10 +32,22 @@ Profiler::Profiler(ProfileSettings settings, Profiler* outer) : settings_(std::m
   for (const auto& [name, factor] : settings_.scale) CheckScale(name, factor);
 }
 
-void Profiler::Add(std::shared_ptr<LaunchProfile> launch) {
-  if (outer_ != nullptr) outer_->Add(launch);
+void Profiler::Add(const std::shared_ptr<LaunchProfile>& launch) {
+  if (!MakeRoom(launch->logBytes)) launch->log.reset();
+  Append(launch);
+}
+
+bool Profiler::MakeRoom(uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
-  launches_.push_back(std::move(launch));
+  if (logBytes_ + bytes > settings_.maxLogBytes || (outer_ != nullptr && !outer_->MakeRoom(bytes))) return false;
+  logBytes_ += bytes;
+  return true;
+}
+
+void Profiler::Append(const std::shared_ptr<LaunchProfile>& launch) {
+  if (outer_ != nullptr) outer_->Append(launch);
+  const std::scoped_lock lock(mutex_);
+  launches_.push_back(launch);
 }
 
 std::vector<std::shared_ptr<LaunchProfile>> Profiler::Launches() const {
@@ -44,6 +56,11 @@ std::vector<std::shared_ptr<LaunchProfile>> Profiler::Launches() const {
 }
 
 std::vector<TraceSlice> LaunchProfile::Trace() const {
+  if (!log) {
+    throw std::invalid_argument(Text("this launch of ", name,
+                                     " has no timeline, because the profile's logs had reached their limit of ",
+                                     settings.maxLogBytes >> 20, " MiB; profile fewer launches, or raise max_bytes"));
+  }
   std::vector<TraceSlice> trace;
   LaunchProfile again = *this;
   timing::Replay(*log, again, &trace);

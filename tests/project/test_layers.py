@@ -51,7 +51,7 @@ SIMULATOR_LAYERS = """
     executor/simd executor/fast_paths executor
     state
     checker/geometry checker/races checker/uninitialized checker
-    timing machine instructions guard
+    timing machine instructions guard hooks
     cann/include cann/api cann/op_runtime cann/acl cann/aclnn
     preludes
 """.split()  # noqa: SIM905

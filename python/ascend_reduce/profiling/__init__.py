@@ -19,9 +19,9 @@ DEFAULT_LINES = 12
 class Profile:
     """The launches inside ``with ar.profile()``. Entering it again adds more. Times are estimates, in microseconds."""
 
-    def __init__(self, warm: bool, factors: dict[str, float]) -> None:
-        _core.Profiler(warm, factors, None)  # a bad factor raises here, not only when the block is entered
-        self._conditions = warm, factors
+    def __init__(self, warm: bool, factors: dict[str, float], max_bytes: int) -> None:
+        _core.Profiler(warm, factors, max_bytes, None)  # a bad factor raises here, not only when the block is entered
+        self._conditions = warm, factors, max_bytes
         self._blocks: list[tuple[_core.Profiler, list[Launch]]] = []
 
     def __enter__(self) -> "Profile":
@@ -100,7 +100,7 @@ def _factors(scale: Scale) -> dict[str, float]:
     return {name: float(factor) for name, factor in scale.items()}
 
 
-def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None) -> Profile:
+def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None, max_bytes: int = 2**30) -> Profile:
     """Estimates the device time of every launch that this thread or task makes inside the block.
 
     A block around this one counts the same launches, as this one estimates them.
@@ -109,7 +109,11 @@ def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None) -> Pro
         l2: Whether each launch starts with an empty L2 cache, or finds its arguments there as far as they fit.
         scale: Multiplies the cost behind some of the model's low-confidence constants, as in ``{"sync_all": 2}``.
             ``"unkind"`` is the pessimistic setting, which doubles them all.
+        max_bytes: The most memory for the launches' logs of instructions. A launch that alone needs more raises
+            MemoryError. Once the logs together reach it, later launches have all their figures, but no timeline.
     """
     if l2 not in ("cold", "warm"):
         raise ValueError(f"l2 is {l2!r}; it must be 'cold' or 'warm'")
-    return Profile(l2 == "warm", _factors(scale))
+    if not isinstance(max_bytes, numbers.Integral) or not 0 < max_bytes < 2**63:
+        raise ValueError(f"max_bytes is {max_bytes!r}; it must be a positive integer")
+    return Profile(l2 == "warm", _factors(scale), int(max_bytes))

@@ -45,11 +45,11 @@ class Core:
 
 @dataclasses.dataclass(frozen=True)
 class Line:
-    """The instructions of one kind from one source line.
+    """The instructions of one kind from one source line, when it is reached through the same ``callers``.
 
     ``count`` is over all the ``blocks`` that ran the line. Each time is that of the block that spent most there:
     ``pipe_us`` on the instruction's own pipe, of which ``bank_us`` in bank conflicts, and ``issue_us`` on the scalar
-    pipe.
+    pipe. ``callers`` has the file and the line of up to three calls that led here, the nearest first.
     """
 
     file: str
@@ -61,10 +61,16 @@ class Line:
     pipe_us: float
     bank_us: float
     issue_us: float
+    callers: tuple[tuple[str, int], ...] = ()
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @functools.cached_property
+    def called_from(self) -> str:
+        """The callers as text, such as "rows.h:80 < kernel.h:31"."""
+        return " < ".join(f"{PurePath(file).name}:{line}" for file, line in self.callers)
 
     @functools.cached_property
     def label(self) -> str:
@@ -119,20 +125,27 @@ class Launch:
 
     @functools.cached_property
     def _lines(self) -> list[Line]:
-        return [Line(**line) for line in self._native.lines()]
+        """One entry for each of the binding's. Several of those can turn out to be one line, and share its entry."""
+        rows = self._native.lines()
+        keys = [(row.pop("op"), row.pop("pipe"), *row.pop("places")) for row in rows]
+        totals: dict[tuple[Any, ...], dict[str, Any]] = {}
+        for key, row in zip(keys, rows, strict=True):
+            if (total := totals.setdefault(key, row)) is not row:
+                total.update(
+                    {name: total[name] + row[name] for name in row}, blocks=max(total["blocks"], row["blocks"])
+                )
+        lines = {key: Line(*key[2], *key[:2], **total, callers=key[3:]) for key, total in totals.items()}
+        return [lines[key] for key in keys]
 
     @property
     def lines(self) -> list[Line]:
         """The kernel's source lines, most expensive first."""
-        return sorted(self._lines, key=lambda line: -line.cost_us)
+        return sorted(dict.fromkeys(self._lines), key=lambda line: -line.cost_us)
 
     @property
     def instructions(self) -> dict[str, int]:
         """How many of each instruction all the blocks issued, most frequent first."""
-        counts: Counter[str] = Counter()
-        for line in self._lines:
-            counts[line.op] += line.count
-        return dict(counts.most_common())
+        return dict(Counter(self._native.counts()).most_common())
 
     @property
     def busiest_core(self) -> Core:
@@ -173,6 +186,6 @@ class Launch:
             "balance": self.balance,
             "memory": dataclasses.asdict(self.memory),
             "instructions": self.instructions,
-            "lines": [dataclasses.asdict(line) for line in self.lines],
+            "lines": [{**dataclasses.asdict(line), "callers": list(map(list, line.callers))} for line in self.lines],
             "cores": [dataclasses.asdict(core) for core in self.cores],
         }

@@ -48,4 +48,5 @@ def _pipes(launch: Launch) -> str:
         line = max((line for line in launch.lines if line.pipe == pipe), key=lambda line: line.pipe_us)
     cause = {"S": "Scalar work", "V": "Vector work", "MTE2": "Copying in", "MTE3": "Copying out"}[pipe]
     banks = " with its bank conflicts" if line.bank_us > NOTABLE * line.cost_us else ""
-    return f"{cause} limits it, above all {line.op} at {line.place}{banks}: {pipe} is active for {share:.0%}"
+    callers = f", called from {line.called_from}" if line.callers else ""
+    return f"{cause} limits it, above all {line.op} at {line.place}{banks}{callers}: {pipe} is active for {share:.0%}"

@@ -73,11 +73,13 @@ def _balance(launch: Launch) -> str:
 def _lines(launch: Launch, count: int) -> list[str]:
     rows = [
         "  costliest lines, in us on the block that spends most there",
-        f"  {'on pipe':>10} {'in banks':>9} {'to issue':>9} {'calls':>10} {'blocks':>6}  {'pipe':<5}{'call':<16}line",
+        f"  {'on pipe':>10} {'in banks':>9} {'to issue':>9} {'calls':>10} {'blocks':>6}  {'pipe':<5}{'call':<16}"
+        "line < its callers",
     ]
     for line in launch.lines[:count]:
         rows.append(
             f"  {line.pipe_us:>10,.2f} {line.bank_us:>9,.2f} {line.issue_us:>9,.2f} {line.count:>10,} "
             f"{line.blocks:>6}  {line.pipe:<5}{line.op:<16}{line.place}"
+            + (f" < {line.called_from}" if line.callers else "")
         )
     return rows

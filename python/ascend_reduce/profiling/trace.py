@@ -41,7 +41,7 @@ def _events(launches: Sequence[Launch]) -> Iterator[dict[str, Any]]:
             "dur": (end_ns - start_ns) / 1000,
             "pid": core + 1,
             "tid": _thread(core, pipe),
-            "args": {"kernel": launch.name, "source": line.place},
+            "args": {"kernel": launch.name, "source": line.place, "called from": line.called_from},
         }
 
 

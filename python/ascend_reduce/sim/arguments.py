@@ -9,6 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dtypes import to_dtype
+from . import tensors
+
+
+@dataclass(frozen=True)
+class Output:
+    """What `output` returns."""
+
+    array: object
+
+
+def output(array: object) -> Output:
+    """Marks an argument of ``launch`` as an output. It starts uninitialised, and the kernel must write all of it."""
+    return array if isinstance(array, Output) else Output(array)
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,8 @@ class Parameter:
 
     def convert(self, value: object) -> NDArray[Any] | None:
         """Gives an array with the memory behind a pointer, or with a value's bytes. None stands for a null pointer."""
+        if isinstance(value, Output):
+            return self._output(value.array)
         if self.is_pointer:
             return None if value is None else self._memory(value)
         if self.is_struct:
@@ -43,11 +58,20 @@ class Parameter:
             return np.array(bool(value))
         return self._integer(value) if self.dtype.kind in "iu" else self._real(value)
 
+    def _output(self, value: object) -> NDArray[Any]:
+        if not self.is_pointer:
+            raise TypeError(f"{self.name} is not a pointer, so it cannot be an output")
+        memory = self._memory(value)
+        if not memory.flags.writeable:
+            raise ValueError(f"{self.name} is marked as an output, but is read-only")
+        return memory
+
     def _memory(self, value: object) -> NDArray[Any]:
+        value = tensors.unwrap(self.name, value)
         if isinstance(value, bytes | bytearray):
             return np.frombuffer(value, np.uint8)
         if not isinstance(value, np.ndarray) or value.dtype.hasobject or np.ma.isMaskedArray(value):
-            raise self._wrong_kind(value, "a NumPy array of numbers, bytes, or None")
+            raise self._wrong_kind(value, "a NumPy array of numbers, a PyTorch tensor, bytes, or None")
         raw_bits = value.dtype.kind in "iu" and value.itemsize in (1, self.dtype.itemsize)
         if not (self.dtype == np.uint8 or self.is_struct or raw_bits or value.dtype.type is self.dtype.type):
             raise self._wrong_kind(value, f"an array of {self.dtype.name}")

@@ -4,7 +4,7 @@ import numbers
 from collections.abc import Iterable, Mapping
 
 from .. import _core, settings
-from .arguments import Parameter
+from .arguments import Output, Parameter
 from .compiler import StrPath, search_flags
 from .entries import build_entry
 from .static_shape import STATIC_SHAPE_FLAG
@@ -29,8 +29,8 @@ class Kernel:
 
         Args:
             arguments: In the entry's order. A pointer takes a contiguous array, bytes, or None; the kernel works in
-                the array's own memory, and may write to it unless it is read-only. A scalar takes a number, and a
-                struct its bytes.
+                the array's own memory, and may write to it unless it is read-only. ``ar.sim.output(array)`` marks one
+                that it must write whole. A scalar takes a number, and a struct its bytes.
 
         Raises:
             KernelFault: The kernel did something that is wrong on a device.
@@ -40,7 +40,8 @@ class Kernel:
         if len(arguments) != len(self._parameters):
             raise TypeError(f"{self!r} takes {len(self._parameters)} arguments after block_dim; got {len(arguments)}")
         converted = [parameter.convert(value) for parameter, value in zip(self._parameters, arguments, strict=True)]
-        self._loaded.launch(settings.current().core, blocks, self._names, converted)
+        outputs = [position for position, value in enumerate(arguments) if type(value) is Output]
+        self._loaded.launch(settings.current().core, blocks, self._names, converted, outputs)
 
 
 def build(

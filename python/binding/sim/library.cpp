@@ -18,25 +18,8 @@
 namespace ascend_reduce::binding {
 namespace {
 
-using ascend_sim::Allocation;
 using ascend_sim::Entry;
 using ascend_sim::Role;
-
-// Arrays that overlap become one allocation, so that the checker sees that they are the same memory.
-std::vector<Allocation> Merged(std::vector<Allocation> pieces) {
-  std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.data < b.data; });
-  std::vector<Allocation> memory;
-  for (const Allocation& piece : pieces) {
-    const size_t offset = memory.empty() ? 0 : static_cast<char*>(piece.data) - static_cast<char*>(memory.back().data);
-    if (memory.empty() || offset >= memory.back().bytes) {
-      memory.push_back(piece);
-      continue;
-    }
-    memory.back().bytes = std::max(memory.back().bytes, offset + piece.bytes);
-    if (piece.role != Role::kInput) memory.back().role = piece.role;
-  }
-  return memory;
-}
 
 struct Kernel {
   Entry entry;
@@ -53,8 +36,9 @@ struct Kernel {
   }
 
   // For a pointer, the argument is the memory that it points to. For any other parameter, it is the value's bytes.
+  // `outputs` has the positions of the arguments that start as garbage.
   void Launch(const Settings& settings, uint32_t blockDim, const std::vector<std::string>& names,
-              const std::vector<std::optional<py::array>>& arguments) const {
+              const std::vector<std::optional<py::array>>& arguments, const std::vector<size_t>& outputs) const {
     if (arguments.size() != entry.count || names.size() != entry.count) throw py::type_error("wrong argument count");
     ascend_sim::Launch launch;
     std::vector<void*> pointers(entry.count);
@@ -64,11 +48,12 @@ struct Kernel {
       pointers[i] = array ? const_cast<void*>(array->data()) : nullptr;
       values[i] = entry.parameters[i].isPointer ? static_cast<void*>(&pointers[i]) : pointers[i];
       if (!entry.parameters[i].isPointer || !array) continue;
-      const Role role = array->writeable() ? Role::kGeneral : Role::kInput;
+      Role role = array->writeable() ? Role::kGeneral : Role::kInput;
+      if (std::find(outputs.begin(), outputs.end(), i) != outputs.end()) role = Role::kOutput;
       launch.memory.push_back({names[i].c_str(), pointers[i], static_cast<size_t>(array->nbytes()), role});
       if (ascend_sim::IsWorkspaceName(names[i].c_str())) launch.workspace = pointers[i];
     }
-    launch.memory = Merged(std::move(launch.memory));
+    ascend_sim::MergeOverlaps(launch.memory);
     launch.name = name.c_str();
     launch.kernel = [&] { entry.call(values.data()); };
     launch.blockDim = blockDim;

@@ -3,8 +3,10 @@
 
 #include <pybind11/stl.h>
 
+#include <filesystem>
 #include <utility>
 
+#include "ascend_sim/source_lines.h"
 #include "convert.h"
 #include "settings.h"
 
@@ -58,14 +60,31 @@ py::list Cores(const LaunchProfile& launch) {
   return rows;
 }
 
+// Finding the callers needs addr2line, so it is not done until the lines are asked for.
 py::list Lines(const LaunchProfile& launch) {
+  std::vector<ascend_sim::Site> sites;
+  sites.reserve(launch.lines.size());
+  for (const ascend_sim::LineProfile& line : launch.lines)
+    sites.push_back({line.file.c_str(), line.line, line.callers});
+  const auto sources = ascend_sim::SourceLinesOf(sites);
   py::list rows;
-  for (const ascend_sim::LineProfile& line : launch.lines) {
-    rows.append(py::dict("file"_a = ToText(line.file.c_str()), "line"_a = line.line, "op"_a = line.op,
-                         "pipe"_a = Name(line.pipe), "count"_a = line.count, "blocks"_a = line.blocks,
-                         "pipe_us"_a = line.pipeUs, "bank_us"_a = line.bankUs, "issue_us"_a = line.issueUs));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const ascend_sim::LineProfile& line = launch.lines[i];
+    py::list places;
+    for (const ascend_sim::SourceLine& source : sources[i]) {
+      places.append(py::make_tuple(ToText(std::filesystem::path(source.file).lexically_normal().c_str()), source.line));
+    }
+    rows.append(py::dict("places"_a = places, "op"_a = line.op, "pipe"_a = Name(line.pipe), "count"_a = line.count,
+                         "blocks"_a = line.blocks, "pipe_us"_a = line.pipeUs, "bank_us"_a = line.bankUs,
+                         "issue_us"_a = line.issueUs));
   }
   return rows;
+}
+
+std::map<std::string, uint64_t> Counts(const LaunchProfile& launch) {
+  std::map<std::string, uint64_t> counts;
+  for (const ascend_sim::LineProfile& line : launch.lines) counts[line.op] += line.count;
+  return counts;
 }
 
 py::list Trace(const LaunchProfile& launch) {
@@ -94,13 +113,14 @@ void BindProfiler(py::module_& module) {
       .def("memory", Memory)
       .def("cores", Cores)
       .def("lines", Lines)
+      .def("counts", Counts)
       .def("trace", Trace);
 
   py::class_<Profiler>(module, "Profiler")
-      .def(py::init([](bool warm, std::map<std::string, double> scale, Profiler* outer) {
-             return std::make_unique<Profiler>(ascend_sim::ProfileSettings{warm, std::move(scale)}, outer);
+      .def(py::init([](bool warm, std::map<std::string, double> scale, uint64_t maxBytes, Profiler* outer) {
+             return std::make_unique<Profiler>(ascend_sim::ProfileSettings{warm, std::move(scale), maxBytes}, outer);
            }),
-           "warm"_a, "scale"_a, "outer"_a, py::keep_alive<1, 4>())
+           "warm"_a, "scale"_a, "max_bytes"_a, "outer"_a, py::keep_alive<1, 5>())
       .def(
           "attach", [](Profiler& profiler, Settings& settings) { settings.options.profiler = &profiler; }, "settings"_a,
           py::keep_alive<2, 1>())

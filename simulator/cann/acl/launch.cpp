@@ -52,6 +52,7 @@ std::vector<UsedBytes> RunKernel(const HostLaunch& host) {
   launch.name = host.kernel;
   launch.blockDim = host.blocks;
   launch.tilingKey = tilingKey;
+  launch.keepsAddresses = true;
   launch.kernel = [&host] {
     Guard::PrepareThread();
     host.run(host.closure);

@@ -106,21 +106,6 @@ class Arguments {
   uint8_t* pointers_[kMaxArguments];
 };
 
-// Tensors that overlap become one allocation, so that the checker sees that they are the same memory.
-void MergeOverlaps(std::vector<Allocation>& memory) {
-  std::vector<Allocation> pieces = std::exchange(memory, {});
-  std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.data < b.data; });
-  for (const Allocation& piece : pieces) {
-    const size_t offset = memory.empty() ? 0 : static_cast<char*>(piece.data) - static_cast<char*>(memory.back().data);
-    if (memory.empty() || offset >= memory.back().bytes) {
-      memory.push_back(piece);
-    } else if (piece.bytes != 0) {
-      memory.back().bytes = std::max(memory.back().bytes, offset + piece.bytes);
-      if (piece.role != memory.back().role) memory.back().role = Role::kGeneral;
-    }
-  }
-}
-
 }  // namespace
 
 void Operator::Execute(const OperatorCall& call, const Tiling& tiling, const Options& options,

@@ -24,7 +24,7 @@ class WorkspaceGarbage {
     for (size_t i = 0; i < launch.memory.size(); ++i) {
       const Allocation& allocation = launch.memory[i];
       const auto offset = reinterpret_cast<uintptr_t>(launch.workspace) - reinterpret_cast<uintptr_t>(allocation.data);
-      if (allocation.role == Role::kWorkspace || (allocation.role == Role::kGeneral && offset < allocation.bytes))
+      if (offset < allocation.bytes && (allocation.role == Role::kWorkspace || allocation.role == Role::kGeneral))
         allocation_ = i;
     }
   }

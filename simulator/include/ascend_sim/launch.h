@@ -49,6 +49,9 @@ struct Allocation {
 // How memory is used. Atomic writes may overlap each other, but no other use.
 enum class Use : uint8_t { kRead, kWrite, kAtomic };
 
+// Makes one allocation of those that overlap, so that the checker sees that they are the same memory.
+ASCEND_SIM_API void MergeOverlaps(std::vector<Allocation>& memory);
+
 // Says which faults a launch leaves out of its report.
 struct IgnoreRule {
   FaultKind kind;
@@ -95,6 +98,9 @@ struct Launch {
   void* workspace = nullptr;  // what GetUserWorkspace returns
   // An operator's inference and tiling chose its arguments and their sizes. The help in a report depends on this.
   bool isOperator = false;
+  // The kernel gets the host's own addresses, as in a program that allocates device memory itself. Otherwise a user's
+  // kernel must pass each pointer argument through DevicePointer.
+  bool keepsAddresses = false;
   // Whether all blocks start together. An operator's tiling asks for that with SetScheduleMode(1).
   bool batchMode = true;
   bool small = false;  // The launch may be so short that other threads are not worth waking.

@@ -47,6 +47,8 @@ struct ProfileSettings {
   bool warm = false;  // each launch finds its arguments in L2, as far as they fit
   // Multiplies the cost that a low-confidence constant stands for: 2 doubles a time and halves a rate.
   std::map<std::string, double> scale;
+  // The most memory for the log of one launch, and for all the logs that a profiler keeps.
+  uint64_t maxLogBytes = uint64_t{1} << 30;
 };
 
 // All the instructions of one kind that one source line issued. Times are those of the block that spent most there.
@@ -55,11 +57,12 @@ struct LineProfile {
   uint32_t line = 0;
   const char* op = "";
   Pipe pipe = Pipe::kS;
-  uint64_t count = 0;   // on all blocks
-  uint32_t blocks = 0;  // that ran the line
-  double pipeUs = 0;    // on its own pipe
-  double bankUs = 0;    // the part of pipeUs that is due to bank conflicts
-  double issueUs = 0;   // on the scalar pipe
+  uint64_t count = 0;    // on all blocks
+  uint32_t blocks = 0;   // that ran the line
+  double pipeUs = 0;     // on its own pipe
+  double bankUs = 0;     // the part of pipeUs that is due to bank conflicts
+  double issueUs = 0;    // on the scalar pipe
+  uint32_t callers = 0;  // as in Site. A line has one entry for each call chain that led to it.
 };
 
 // The figures of one core, summed over all the blocks that it ran.
@@ -102,9 +105,10 @@ struct ASCEND_SIM_API LaunchProfile {
   MemoryProfile memory;
   std::vector<CoreProfile> cores;
   std::vector<LineProfile> lines;
-  std::shared_ptr<const timing::LaunchLog> log;
+  std::shared_ptr<const timing::LaunchLog> log;  // null if the profiler had no room to keep it
+  uint64_t logBytes = 0;
 
-  // Replays the launch again, and returns every interval of work.
+  // Replays the launch again, and returns every interval of work. Throws std::invalid_argument if there is no log.
   std::vector<TraceSlice> Trace() const;
 };
 
@@ -116,10 +120,14 @@ class ASCEND_SIM_API Profiler {
   explicit Profiler(ProfileSettings settings = {}, Profiler* outer = nullptr);
 
   const ProfileSettings& Settings() const { return settings_; }
-  void Add(std::shared_ptr<LaunchProfile> launch);
+  void Add(const std::shared_ptr<LaunchProfile>& launch);
   std::vector<std::shared_ptr<LaunchProfile>> Launches() const;
 
  private:
+  bool MakeRoom(uint64_t bytes);
+  void Append(const std::shared_ptr<LaunchProfile>& launch);
+
+  uint64_t logBytes_ = 0;
   ProfileSettings settings_;
   Profiler* outer_;
   mutable std::mutex mutex_;

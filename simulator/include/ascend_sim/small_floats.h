@@ -56,6 +56,17 @@ struct SmallFloat {
   uint16_t bits;
 
   SmallFloat() = default;
+#ifdef ASCEND_SIM_CHECKED_POINTERS
+  // g++ stores the result of a call in `*pointer = Call()` with no hook, unless the assignment is a function. A
+  // template leaves the type trivially copyable.
+  SmallFloat(const SmallFloat&) = default;
+  SmallFloat& operator=(const SmallFloat&) = default;
+  template <class = void>
+  constexpr SmallFloat& operator=(SmallFloat&& other) noexcept {
+    bits = other.bits;
+    return *this;
+  }
+#endif
 
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
   constexpr SmallFloat(Number value)  // NOLINT(google-explicit-constructor): implicit on the device too

@@ -34,11 +34,20 @@ constexpr Parameter DescribeValue() {
 
 template <class T>
 constexpr Parameter DescribeParameter() {
-  static_assert(!std::is_reference_v<T> && std::is_trivially_copyable_v<T>,
+  static_assert(!std::is_reference_v<T> && std::is_trivially_copy_constructible_v<T>,
                 "a kernel's arguments must be scalars, pointers or plain structs");
   Parameter parameter = DescribeValue<std::remove_cv_t<std::remove_pointer_t<T>>>();
   parameter.isPointer = std::is_pointer_v<T>;
   return parameter;
+}
+
+template <class T>
+T ForDevice(const T& argument) {
+  if constexpr (std::is_pointer_v<T>) {
+    return static_cast<T>(DevicePointer(argument));
+  } else {
+    return argument;
+  }
 }
 
 template <class... Parameters>
@@ -48,7 +57,7 @@ struct Signature {
   template <size_t... kIndices>
   static void Call([[maybe_unused]] const void* const* values, std::index_sequence<kIndices...> /*indices*/) {
     Guard::PrepareThread();
-    function(*static_cast<const Parameters*>(values[kIndices])...);
+    function(ForDevice(*static_cast<const Parameters*>(values[kIndices]))...);
   }
 
   static void WithValues(const void* const* values) { Call(values, std::index_sequence_for<Parameters...>()); }

@@ -117,7 +117,7 @@ def test_wrong_counts_are_refused(echo):
         (2, "bad-parameter", 8, r"assertion failed: x\[0\] == 1.*x\[0\] is 0"),
         (3, "deadlock", 9, "polls global memory"),
         pytest.param(4, "deadlock", 10, "without one Ascend C call", marks=pytest.mark.slow),
-        (5, "out-of-bounds", 4, "crashed on a bad address"),
+        (5, "out-of-bounds", 4, "32 KiB of stack"),
     ],
 )
 def test_a_crash_or_a_spin_is_a_fault_and_the_next_launch_works(misbehave, how, kind, line, words):

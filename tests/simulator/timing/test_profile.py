@@ -175,3 +175,25 @@ def test_the_command_draws_the_timeline(tmp_path):
     assert main([*COMMAND, "--plot", str(tmp_path / "timeline.png")]) == 0
     pixels = image.imread(tmp_path / "timeline.png")[..., :3]
     assert np.mean(np.ptp(pixels, axis=-1) > 0.3) > 0.01  # the slices are its only colour
+
+
+def test_the_lines_of_our_operators_name_their_callers():
+    with ar.profile() as profile:
+        ar.reduce_max(np.zeros((64, 20_000), np.float32), [1])
+    costliest = profile.launches[0].lines[0]
+    assert costliest.file.endswith("op_kernel/common/copy.h")
+    assert any("op_kernel/reduce/" in file for file, _ in costliest.callers)
+
+
+def test_a_profiles_memory_has_a_limit(tmp_path):
+    x = np.zeros((64, 20_000), np.float32)
+    with ar.profile(max_bytes=2**18) as profile:
+        for _ in range(40):
+            ar.reduce_max(x, [1])
+    first, *_, last = profile.launches
+    assert (last.time_us, last.instructions) == (first.time_us, first.instructions)
+    assert next(first.slices())
+    with pytest.raises(ValueError, match="has no timeline"):
+        profile.save_trace(tmp_path / "trace.json")
+    with ar.profile(max_bytes=1000), pytest.raises(MemoryError, match="raise max_bytes"):
+        ar.reduce_max(x, [1])

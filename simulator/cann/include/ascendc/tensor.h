@@ -1,6 +1,7 @@
 // Typed views of global memory and of the unified buffer.
 #pragma once
 
+#include "ascend_sim/pointers.h"
 #include "ascendc/language.h"
 
 namespace AscendC {
@@ -217,8 +218,15 @@ class LocalTensor {
   uint32_t GetLength() const { return bytes_; }
   void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
   void SetSize(uint32_t size) { bytes_ = size * sizeof(T); }
-  // An offset into the unified buffer, as on the device.
-  uint64_t GetPhyAddr(uint32_t offset = 0) const { return (*this)[offset].at_.address; }
+  // The low 32 bits are an offset into the unified buffer, as on the device. In a user's kernel, the whole is also a
+  // pointer.
+  uint64_t GetPhyAddr(uint32_t offset = 0) const {
+#ifdef ASCEND_SIM_CHECKED_POINTERS
+    return reinterpret_cast<uint64_t>(ascend_sim::UbPointer((*this)[offset].at_.address, at_.begin, at_.end));
+#else
+    return (*this)[offset].at_.address;
+#endif
+  }
 
   const ascend_sim::Local& At() const { return at_; }
 
