@@ -143,6 +143,15 @@ def test_a_fault_that_only_guessed_indices_cause_is_not_reported(check, tmp_path
 
 
 @pytest.mark.slow
+def test_a_kernel_that_does_not_end_fails_once(check, tmp_path):
+    folder = edited(RELU, tmp_path, [("op_kernel/relu_custom.cpp", "Relu(result,", "for (;;) Relu(result,")])
+    status, report = check(folder, "--dtype", "float16", "--timeout", "1")
+    first, *rest = report["cases"]
+    assert (status, first["result"], {case["result"] for case in rest}) == (1, "failed", {"not run"})
+    assert "did not end within 1 s" in first["message"]
+
+
+@pytest.mark.slow
 def test_every_missing_name_is_listed_at_once(check, tmp_path):
     host, kernel = "op_host/relu_custom.cpp", "op_kernel/relu_custom.cpp"
     includes = '#include "graph/absent.h"\n#include "elsewhere.h"\n#include "nowhere.h"\n#include "register/op_def_r'

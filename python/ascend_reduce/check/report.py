@@ -9,8 +9,8 @@ from typing import Any
 
 from ..errors import KernelFault, KernelWarning
 from ..support import junit
+from .launcher import Outcome
 from .missing import Missing
-from .runner import Outcome
 
 _ORIGINS = {
     "CANN": "Missing, and part of CANN",
@@ -83,7 +83,7 @@ class Report:
             "passed": "passed",
             "failed": "failure",
             "refused": "skipped",
-            "not built": "skipped",
+            "not run": "skipped",
         }
         results = [
             junit.Result(self.operator, str(each.planned.case), each.seconds, verdicts[each.verdict], each.text)

@@ -54,6 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--case", action="append", default=[], metavar="JSON", help="run this call instead")
     add_list(group, "--dtype", "TYPE", "check only these types of the first input")
+    group.add_argument(
+        "--timeout", type=float, default=20, metavar="S", help="processor seconds for one case; default: %(default)s"
+    )
     add_chip_options(parser.add_argument_group("the chip"), with_threads=True)
     group = parser.add_argument_group("the results")
     group.add_argument("--json", action="store_true", help="print them as JSON")
@@ -62,6 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_output("--junit", args.junit, args.cases)
+    if not 0 < args.timeout < 1e6:
+        raise ValueError(f"--timeout is {args.timeout:g}, but must be above 0 and below a million")
     with configured(args):
         report = _check(args)
     if args.junit is not None:
@@ -89,7 +94,8 @@ def _check(args: argparse.Namespace) -> Report:
     given = [case for path in args.cases for case in reader.load(path)] + [
         reader.parse(each, "--case") for each in args.case
     ]
-    result = runner.run(op, runner.chosen_combinations(op, dtypes), given, args.jobs, _progress)
+    _progress("building and running the kernels")
+    result = runner.run(op, runner.chosen_combinations(op, dtypes), given, args.jobs, args.timeout)
     report.operator, report.outcomes = registration.name, result.outcomes
     report.skipped_types = sorted(
         {each for tensor in registration.tensors for each in tensor.types} - {*_core.type_names()}

@@ -62,6 +62,21 @@ def deferred() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
+@contextlib.contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in the block once the process has computed for this long. It acts only on the main thread."""
+
+    def stop(_number: int, _frame: object) -> None:
+        raise TimeoutError
+
+    with _handled([signal.SIGPROF], stop):
+        signal.setitimer(signal.ITIMER_PROF, seconds if signal.getsignal(signal.SIGPROF) is stop else 0)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+
+
 def end_with_parent(pipe: int) -> None:
     """Ends this process when the parent closes the other end of ``pipe``. The system does that even after SIGKILL."""
 
