@@ -104,11 +104,11 @@ Lanes InstructionBuilder::ApplyMaskRegister(const Extent& extent, uint32_t perRe
 Region InstructionBuilder::GlobalRows(const Global& at, uint64_t rows, uint64_t bytes, uint64_t pitch,
                                       uint32_t alignment, bool write) const {
   DeviceMemory* const device = core.Device();
-  const std::optional<uint16_t> window = device != nullptr ? device->WindowAt(at.origin) : std::nullopt;
-  const Global now = device != nullptr ? core.Translated(at) : at;
+  const int window = device != nullptr ? device->WindowAt(at.origin) : -1;
+  const Global now = core.Translated(at);
   Region region = Rows(Space::kGlobal, now.address, rows, bytes, pitch, SizeOf(instruction.type));
   const std::vector<Allocation>& memory = core.GetLaunch().memory;
-  const Allocation* owner = window ? &memory[*window] : Owner(memory, now.origin, region);
+  const Allocation* owner = window >= 0 ? &memory[window] : Owner(memory, now.origin, region);
   if (device != nullptr && !write && (owner == nullptr || (owner == &device->Constants() && !Holds(*owner, region)))) {
     core.RunAlone();
     if (device->ExtendConstants(now.origin, region.end)) owner = &device->Constants();

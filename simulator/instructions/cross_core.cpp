@@ -68,7 +68,7 @@ void CrossCoreSet(uint32_t mode, Pipe pipe, int64_t id, Site site) {
     builder.instruction.mode = static_cast<uint8_t>(mode);
     core.Issue(builder.instruction);
     flag.open.push_back(
-        {static_cast<CrossCoreMode>(mode), flag.sets[mode].size(), {builder.instruction.site, core.Issued()}});
+        {static_cast<CrossCoreMode>(mode), flag.sets[mode].size(), {core.WithCallers(site), core.Issued()}});
     flag.sets[mode].push_back(core.Checker() != nullptr ? core.Checker()->MakeRelease(pipe) : nullptr);
   });
 }

@@ -92,7 +92,8 @@ void Access(Core& core, const volatile void* pointer, uint64_t bytes, bool write
   const uint64_t local = address - reinterpret_cast<uint64_t>(core.Memory().Bytes());
   if (local + AlignedMapping::kMarginBytes < kUbBytes + (2 * AlignedMapping::kMarginBytes))
     return AccessLocal(core, local, bytes, write);
-  if (const auto window = device->WindowAt(address)) return AccessGlobal(core, *window, true, address, bytes, write);
+  if (const int window = device->WindowAt(address); window >= 0)
+    return AccessGlobal(core, window, true, address, bytes, write);
   if (const auto allocation = AllocationNear(core, address))
     return AccessGlobal(core, *allocation, false, address, bytes, write);
   if (write && !core.InStack(pointer)) core.loop.NoteOtherState();

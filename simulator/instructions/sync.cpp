@@ -88,8 +88,8 @@ void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
   uint8_t& raised = core.flags.raised[EventIndex(event)];
   if ((raised >> id & 1) != 0) return SetAgain(core, event, id, site);
   raised |= 1 << id;
+  core.flagSet[EventIndex(event)][id] = {site, core.Issued() + 1};
   core.IssueSync(Op::kSetFlag, event.from, event.to, static_cast<uint8_t>(id), site);
-  core.flagSet[EventIndex(event)][id] = {CopySite(core.LastSite()), core.Issued()};
 }
 
 void AwaitFlag(Core& core, Event event, int32_t id, Site site) {
@@ -111,7 +111,7 @@ int32_t UnreservedFlag(Core& core, Event event, Site site) {
 }
 
 [[gnu::flatten]] void SetFlag(Event event, int32_t id, Site site) {
-  OnCore([&](Core& core) { RaiseFlag(core, event, id, site); });
+  OnCore([&](Core& core) { RaiseFlag(core, event, id, core.Device() != nullptr ? core.WithCallers(site) : site); });
 }
 
 [[gnu::flatten]] void WaitFlag(Event event, int32_t id, Site site) {

@@ -16,8 +16,7 @@ void Core::Start(LaunchContext& context, uint32_t block) {
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
   mutator_ = context.options.mutator;
   observed_ = context.checker || clock_ != nullptr || mutator_ != nullptr;
-  findsCallers_ = context.options.usersKernel || clock_ != nullptr;
-  onlyChecked_ = !findsCallers_ && mutator_ == nullptr;
+  onlyChecked_ = device_ == nullptr && clock_ == nullptr && mutator_ == nullptr;
   if (context.checker) checker_.Start(*this, *context.checker);
 }
 
@@ -67,7 +66,9 @@ void Core::YieldToScheduler() {
 bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
   RestoreShown();
-  if (findsCallers_) FindCallers(instruction);
+  // A report shows the callers of an access to memory, and a profile those of every instruction.
+  if (clock_ != nullptr || (device_ != nullptr && instruction.reads.size + instruction.writes.size != 0))
+    FindCallers(instruction);
   if (context_->checker) checker_.OnInstruction(instruction);
   if (clock_ != nullptr) clock_->OnInstruction(instruction);
   return true;

@@ -81,7 +81,9 @@ class Core : public CoreState {
       instruction.pipe = pipe;
       instruction.otherPipe = otherPipe;
       instruction.flag = flag;
-      NotifyObservers(instruction);
+      // The checker needs no callers for such an instruction.
+      clock_ == nullptr&& mutator_ == nullptr ? checker_.OnInstruction(instruction)
+                                              : static_cast<void>(NotifyAllObservers(instruction));
     }
     YieldPeriodically();
   }
@@ -109,7 +111,13 @@ class Core : public CoreState {
 
   DeviceMemory* Device() const { return device_; }
   // Returns where the bytes of an address that the kernel has given are now.
-  Global Translated(Global at) const;
+  Global Translated(Global at) const {
+    if (device_ == nullptr) return at;
+    const int window = device_->WindowAt(at.origin);
+    const uint64_t distance =
+        (window >= 0 ? device_->FromWindow(window, at.origin) : device_->Follow(at.origin)) - at.origin;
+    return {at.address + distance, at.origin + distance, at.bypassesCache};
+  }
   // An argument may move whenever the core pauses, which it can do in Issue. Call this to use a region after that.
   void Follow(Region& region) const {
     if (device_ != nullptr) device_->Follow(region);
@@ -175,7 +183,6 @@ class Core : public CoreState {
   DecodedCalls* decoded_ = nullptr;
   bool observed_ = false;
   bool onlyChecked_ = false;
-  bool findsCallers_ = false;
   bool wrote_ = false;
   uint8_t awaitedFlag_ = 0;
   StopReason stop_ = StopReason::kEnded;

@@ -5,14 +5,6 @@
 
 namespace ascend_sim {
 
-Global Core::Translated(Global at) const {
-  if (device_ == nullptr) return at;
-  const std::optional<uint16_t> window = device_->WindowAt(at.origin != 0 ? at.origin : at.address);
-  const uint64_t distance =
-      window ? device_->FromWindow(*window, at.origin) - at.origin : device_->Follow(at.origin) - at.origin;
-  return {at.address + distance, at.origin + distance, at.bypassesCache};
-}
-
 bool Core::RunAlone() {
   if (std::exchange(alone_, true)) return false;
   device_->running.unlock_shared();
@@ -41,12 +33,12 @@ void Core::Restore() {
 // work.
 bool Core::RepairAccess(const void* address) {
   const auto at = reinterpret_cast<uint64_t>(address);
-  const std::optional<uint16_t> window = device_ != nullptr ? device_->WindowAt(at) : std::nullopt;
-  if (!window) return false;
-  const Allocation& allocation = GetLaunch().memory[*window];
-  if (device_->FromWindow(*window, at) - reinterpret_cast<uint64_t>(allocation.data) >= allocation.bytes) return false;
+  const int window = device_ != nullptr ? device_->WindowAt(at) : -1;
+  if (window < 0) return false;
+  const Allocation& allocation = GetLaunch().memory[window];
+  if (device_->FromWindow(window, at) - reinterpret_cast<uint64_t>(allocation.data) >= allocation.bytes) return false;
   RunAlone();
-  device_->Prepare(*window, true, false);
+  device_->Prepare(window, true, false);
   return true;
 }
 

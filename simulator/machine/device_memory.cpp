@@ -6,15 +6,9 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <optional>
 
 namespace ascend_sim {
-namespace {
-
-constexpr uint64_t kGapBytes = uint64_t{32} << 20;  // on each side of a window. It is a multiple of any page size.
-
-uint64_t WholeGaps(uint64_t bytes) { return (bytes + kGapBytes - 1) / kGapBytes * kGapBytes; }
-
-}  // namespace
 
 // Addresses with no memory behind them. A thread keeps them for its next launch, to save two system calls.
 class DeviceMemory::Reservation {
@@ -67,13 +61,12 @@ DeviceMemory::~DeviceMemory() {
 }
 
 void DeviceMemory::CreateWindows() {
-  uint64_t bytes = 0;
+  owners_.reserve(3 * slots_.size());
   for (size_t i = 0; i < slots_.size(); ++i) {
-    slots_[i].window = bytes + kGapBytes;
-    bytes += WholeGaps(launch_.memory[i].bytes) + (2 * kGapBytes);
+    slots_[i].window = (owners_.size() + 1) * kGapBytes;
+    owners_.insert(owners_.end(), 2 + ((launch_.memory[i].bytes + kGapBytes - 1) / kGapBytes), i);
   }
-  reserved_ = Reservation::OfThread().AtLeast(bytes);
-  reservedBytes_ = bytes;
+  reserved_ = Reservation::OfThread().AtLeast(owners_.size() * kGapBytes);
   for (Slot& slot : slots_) slot.window += reinterpret_cast<uint64_t>(reserved_);
 }
 
@@ -87,26 +80,12 @@ uint64_t DeviceMemory::InWindow(uint64_t host) const {
   return empty.value_or(host);
 }
 
-std::optional<uint16_t> DeviceMemory::WindowAt(uint64_t address) const {
-  if (address - reinterpret_cast<uint64_t>(reserved_) >= reservedBytes_) return std::nullopt;
-  const auto after = std::partition_point(slots_.begin(), slots_.end(),
-                                          [&](const Slot& slot) { return slot.window - kGapBytes <= address; });
-  return after - slots_.begin() - 1;
-}
-
 uint64_t DeviceMemory::Follow(uint64_t host) const {
   for (size_t i = 0; anyMoved_ && i < slots_.size(); ++i) {
     if (slots_[i].moved && host - slots_[i].host < launch_.memory[i].bytes)
       return slots_[i].window + (host - slots_[i].host);
   }
   return host;
-}
-
-void DeviceMemory::Follow(Region& region) const {
-  if (region.space != Space::kGlobal) return;
-  const uint64_t distance = Follow(region.address) - region.address;
-  region.address += distance;
-  region.end += distance;
 }
 
 bool DeviceMemory::ExtendConstants(uint64_t begin, uint64_t end) {

@@ -13,7 +13,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <shared_mutex>
 #include <vector>
 
@@ -34,15 +33,23 @@ class DeviceMemory {
   uint64_t InWindow(uint64_t host) const;
   bool HasWindows() const { return reserved_ != nullptr; }
 
-  // Returns the allocation whose window, or the gap around it, contains `address`.
-  std::optional<uint16_t> WindowAt(uint64_t address) const;
+  // Returns the allocation whose window, or the gap around it, contains `address`. If there is none, it returns -1.
+  int WindowAt(uint64_t address) const {
+    const uint64_t unit = (address - reinterpret_cast<uint64_t>(reserved_)) / kGapBytes;
+    return unit < owners_.size() ? owners_[unit] : -1;
+  }
   // Returns where the bytes of that address are now.
   uint64_t FromWindow(uint16_t allocation, uint64_t address) const {
     return address - slots_[allocation].window + reinterpret_cast<uint64_t>(launch_.memory[allocation].data);
   }
   // Returns where the bytes are now that were at this address of the host when the launch began.
   uint64_t Follow(uint64_t host) const;
-  void Follow(Region& region) const;
+  void Follow(Region& region) const {
+    if (!anyMoved_ || region.space != Space::kGlobal) return;
+    const uint64_t distance = Follow(region.address) - region.address;
+    region.address += distance;
+    region.end += distance;
+  }
 
   // A kernel may define constant tables in global memory. Here they lie in its library, so the launch gets one more
   // allocation for the part of that library which has been read.
@@ -62,6 +69,8 @@ class DeviceMemory {
   std::shared_mutex running;
 
  private:
+  static constexpr uint64_t kGapBytes = uint64_t{32} << 20;  // on each side of a window; a multiple of any page size
+
   class Reservation;
   struct Slot {
     uint64_t host;
@@ -75,7 +84,7 @@ class DeviceMemory {
   Launch& launch_;
   std::vector<Slot> slots_;  // one for each allocation
   uint8_t* reserved_ = nullptr;
-  uint64_t reservedBytes_ = 0;
+  std::vector<uint16_t> owners_;  // the allocation for each kGapBytes of the reserved addresses
   bool anyMoved_ = false;
 };
 

@@ -21,32 +21,38 @@ struct Frame {
 
 using CallChain = std::array<const char*, 4>;  // The innermost address comes first. Unused entries are null.
 
-// Returns the chain's number, which is never 0 and is valid for the whole process.
-uint32_t NumberOf(const CallChain& chain);
-
 // Remembers the numbers of one core's recent chains.
 class CallChainCache {
  public:
-  // Returns the number of the chain that starts at `frame`, in a stack that ends at `top`.
-  [[gnu::no_sanitize_address]] uint32_t Find(const Frame* frame, const char* top) {
-    CallChain chain{};
+  // Returns the number of the chain that starts at `frame`, in a stack that ends at `top`. It is never 0, and is valid
+  // for the whole process. Chains are told apart by a hash of 64 bits, so a collision is too unlikely to matter.
+  [[gnu::always_inline]] uint32_t Find(const Frame* frame, const char* top) {
     uint64_t hash = 0;
-    for (const char*& address : chain) {
-      address = frame->returnAddress;
-      hash = (hash * 33) + reinterpret_cast<uintptr_t>(address);
-      // Code without a frame pointer may have left any value here.
-      if (frame->caller <= frame || frame->caller > reinterpret_cast<const Frame*>(top) - 1) break;
-      frame = frame->caller;
-    }
-    Slot& slot = slots_[hash * 0x9E3779B97F4A7C15 >> (64 - kSlotBits)];
-    if (slot.chain != chain) slot = {chain, NumberOf(chain)};
+    Walk(frame, top, [&](size_t /*depth*/, const char* address) {
+      hash = ((hash << 17) | (hash >> 47)) + reinterpret_cast<uintptr_t>(address);
+    });
+    hash *= 0x9E3779B97F4A7C15;
+    Slot& slot = slots_[hash >> (64 - kSlotBits)];
+    if (slot.hash != hash) slot = {hash, NumberAt(frame, top)};
     return slot.number;
   }
 
  private:
-  static constexpr int kSlotBits = 9;
+  template <class Visit>
+  [[gnu::always_inline]] static void Walk(const Frame* frame, const char* top, const Visit& visit) {
+#pragma GCC unroll 4
+    for (size_t depth = 0; depth < CallChain().size(); ++depth) {
+      visit(depth, frame->returnAddress);
+      // Code without a frame pointer may have left any value here.
+      if (frame->caller <= frame || frame->caller > reinterpret_cast<const Frame*>(top) - 1) return;
+      frame = frame->caller;
+    }
+  }
+  static uint32_t NumberAt(const Frame* frame, const char* top);
+
+  static constexpr int kSlotBits = 10;
   struct Slot {
-    CallChain chain;
+    uint64_t hash;
     uint32_t number;
   };
   std::array<Slot, 1 << kSlotBits> slots_{};

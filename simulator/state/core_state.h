@@ -27,7 +27,7 @@ class CoreState {
   uint32_t Block() const { return block_; }
   // The number of instructions that this block has issued. It is also the number of the latest one.
   uint64_t Issued() const { return issued_; }
-  const Site& LastSite() const { return lastSite_; }
+  Site LastSite() const { return lastSite_; }
   const Launch& GetLaunch() const { return *launch_; }
   const Options& GetOptions() const { return *options_; }
 
@@ -107,8 +107,8 @@ class CoreState {
     ++issued_;
   }
   // Gives the latest instruction the callers of the Ascend C call that is in progress.
-  void FindCallers(const Instruction& instruction) {
-    instruction.site.callers = lastSite_.callers = chains_.Find(callFrame, stackTop_);
+  [[gnu::always_inline]] void FindCallers(const Instruction& instruction) {
+    instruction.site.callers = chains_.Find(callFrame, stackTop_);
   }
   // Records a fault for each flag that the kernel has left raised, and each mode that it has left switched on.
   void RecordLeaks();

@@ -42,7 +42,7 @@ constexpr Parameter DescribeParameter() {
 }
 
 template <class T>
-T ForDevice(const T& argument) {
+T ForDevice(T argument) {
   if constexpr (std::is_pointer_v<T>) {
     return static_cast<T>(DevicePointer(argument));
   } else {
@@ -55,7 +55,8 @@ struct Signature {
   static inline void (*function)(Parameters...) = nullptr;
 
   template <size_t... kIndices>
-  static void Call([[maybe_unused]] const void* const* values, std::index_sequence<kIndices...> /*indices*/) {
+  __attribute__((no_sanitize("thread"))) static void Call([[maybe_unused]] const void* const* values,
+                                                          std::index_sequence<kIndices...> /*indices*/) {
     Guard::PrepareThread();
     function(ForDevice(*static_cast<const Parameters*>(values[kIndices]))...);
   }
