@@ -9,9 +9,9 @@
 
 namespace ascend_sim {
 
-// Copies a Site one field at a time. One wide load of several fields would stall the host's processor if they have just
-// been stored separately.
-[[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line, site.callers}; }
+// Copies a Site one field at a time, without its callers. One wide load of several fields would stall the host's
+// processor if they have just been stored separately.
+[[gnu::always_inline]] inline Site CopySite(const Site& site) { return {site.file, site.line}; }
 
 // What an inbound copy puts before and after each burst, up to the end of its last block.
 enum class Padding : uint8_t { kNone, kFirstElement, kScalar, kGarbage };

@@ -16,7 +16,7 @@ void Core::Start(LaunchContext& context, uint32_t block) {
   clock_ = context.clock ? &context.clock->ForBlock(block) : nullptr;
   mutator_ = context.options.mutator;
   observed_ = context.checker || clock_ != nullptr || mutator_ != nullptr;
-  onlyChecked_ = device_ == nullptr && clock_ == nullptr && mutator_ == nullptr;
+  onlyChecked_ = clock_ == nullptr && mutator_ == nullptr;
   if (context.checker) checker_.Start(*this, *context.checker);
 }
 
@@ -63,12 +63,16 @@ void Core::YieldToScheduler() {
   fiber_.Pause();
 }
 
+// A report shows the callers of an access to memory. Only a profile needs those of other instructions.
+void Core::BeforeUsersAccess(const Instruction& instruction) {
+  RestoreShown();
+  FindCallers(instruction);
+}
+
 bool Core::NotifyAllObservers(const Instruction& instruction) {
   if (mutator_ != nullptr && mutator_->Suppresses(instruction)) return false;
   RestoreShown();
-  // A report shows the callers of an access to memory, and a profile those of every instruction.
-  if (clock_ != nullptr || (device_ != nullptr && instruction.reads.size + instruction.writes.size != 0))
-    FindCallers(instruction);
+  FindCallers(instruction);
   if (context_->checker) checker_.OnInstruction(instruction);
   if (clock_ != nullptr) clock_->OnInstruction(instruction);
   return true;

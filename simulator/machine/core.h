@@ -81,9 +81,7 @@ class Core : public CoreState {
       instruction.pipe = pipe;
       instruction.otherPipe = otherPipe;
       instruction.flag = flag;
-      // The checker needs no callers for such an instruction.
-      clock_ == nullptr&& mutator_ == nullptr ? checker_.OnInstruction(instruction)
-                                              : static_cast<void>(NotifyAllObservers(instruction));
+      NotifyObservers(instruction);
     }
     YieldPeriodically();
   }
@@ -165,10 +163,12 @@ class Core : public CoreState {
   // Returns false if the mutator hides the instruction.
   [[gnu::always_inline]] bool NotifyObservers(const Instruction& instruction) {
     if (!onlyChecked_) return NotifyAllObservers(instruction);
+    if (device_ != nullptr && instruction.reads.size + instruction.writes.size != 0) BeforeUsersAccess(instruction);
     checker_.OnInstruction(instruction);
     return true;
   }
   bool NotifyAllObservers(const Instruction& instruction);
+  void BeforeUsersAccess(const Instruction& instruction);
 
   static inline thread_local Core* running_ = nullptr;
 

@@ -22,7 +22,10 @@ struct Access {
 
   Access() = default;
   Access(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes)
-      : region(bytes), number(issued), site(CopySite(instruction.site)), op(instruction.op), write(writes) {}
+      : region(bytes), number(issued), site(CopySite(instruction.site)), op(instruction.op), write(writes) {
+    // An atomic load is never merged with that of the line; see CopySite.
+    site.callers = __atomic_load_n(&instruction.site.callers, __ATOMIC_RELAXED);
+  }
 
   static Access Global(const Instruction& instruction, uint64_t issued, const Region& bytes, bool writes) {
     Access access(instruction, issued, bytes, writes);

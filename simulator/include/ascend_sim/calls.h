@@ -11,8 +11,9 @@ namespace ascend_sim {
 
 // An address in the unified buffer, with the bounds [begin, end) of the kernel's buffer that it belongs to.
 struct Local {
-  Local() = default;
-  constexpr Local(uint32_t at, uint32_t first, uint32_t beyond) : begin(first), end(beyond), address(at) {}
+  [[gnu::always_inline]] Local() = default;
+  [[gnu::always_inline]] constexpr Local(uint32_t at, uint32_t first, uint32_t beyond)
+      : begin(first), end(beyond), address(at) {}
 
   // The bounds come first and share one 64-bit word, so that adding an offset to a tensor copies them in one step.
   uint32_t begin = 0;

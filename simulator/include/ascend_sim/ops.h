@@ -134,7 +134,7 @@ constexpr int kOps = sizeof(kOpInfo) / sizeof(kOpInfo[0]);
 constexpr const OpInfo& Info(Op op) { return kOpInfo[static_cast<int>(op)]; }
 
 // Whether this is an element-wise operation that widens its operands to float, and rounds the result to any type.
-constexpr bool ComputesInFloat(Op op) {
+[[gnu::always_inline]] constexpr bool ComputesInFloat(Op op) {
   return op == Op::kDiv || op == Op::kExp || op == Op::kLn || op == Op::kSqrt || op == Op::kRsqrt ||
          op == Op::kReciprocal || op == Op::kLeakyRelu || op == Op::kAddRelu || op == Op::kSubRelu ||
          op == Op::kMulCast || op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd ||

@@ -12,7 +12,7 @@ namespace ascend_sim {
 ASCEND_SIM_API uint64_t Convert(Type to, Type from, uint64_t bits, AscendC::RoundMode mode);
 
 template <class T>
-uint64_t ToBits(const T& value) {
+[[gnu::always_inline]] inline uint64_t ToBits(const T& value) {
   uint64_t bits = 0;
   __builtin_memcpy(&bits, &value, sizeof(T));
   return bits;
@@ -102,7 +102,7 @@ constexpr Type FindType(TypeKind kind, uint32_t bytes) {
 
 // Returns the type that instructions use for a C++ type. For bool that is kUint8.
 template <class T>
-constexpr Type TypeOf() {
+[[gnu::always_inline]] constexpr Type TypeOf() {
   static_assert(std::is_arithmetic_v<T> || kIsAny<T, Half, Bfloat16>, "a tensor's elements must be numbers");
   if (std::is_same_v<T, Half>) return Type::kHalf;
   if (std::is_same_v<T, Bfloat16>) return Type::kBfloat16;

@@ -62,7 +62,7 @@ constexpr uint64_t kBlock = ascend_sim::kBlockBytes;
 // Returns the four fields as they are, each in the kernel's unit. A copy of one burst does not use its gaps.
 template <class Params>
 [[gnu::always_inline]] inline ascend_sim::Bursts BurstFields(const Params& params, Op op, const Site& site) {
-  const auto field = [&](const char* name, ascend_sim::FieldValue value, bool used) {
+  const auto field = [&](const char* name, ascend_sim::FieldValue value, bool used) __attribute__((always_inline)) {
     return static_cast<uint64_t>(used ? Fitting(name, value, op, site) : value.kept);
   };
   const uint64_t count = field("blockCount", params.blockCount, true);
@@ -71,19 +71,19 @@ template <class Params>
 }
 
 template <class T>
-ascend_sim::Bursts ToBursts(uint64_t count, Op /*op*/, const Site& /*site*/) {
+[[gnu::always_inline]] inline ascend_sim::Bursts ToBursts(uint64_t count, Op /*op*/, const Site& /*site*/) {
   return {1, count * sizeof(T) / kBlock * kBlock, 0, 0, false};
 }
 
 template <class T>
-ascend_sim::Bursts ToBursts(const DataCopyParams& params, Op op, const Site& site) {
+[[gnu::always_inline]] inline ascend_sim::Bursts ToBursts(const DataCopyParams& params, Op op, const Site& site) {
   const ascend_sim::Bursts given = BurstFields(params, op, site);
   return {given.count, given.bytes * kBlock, given.srcGap * kBlock, given.dstGap * kBlock, false};
 }
 
 template <class T, class Params, class U>
-void CopyInPadded(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
-                  const DataCopyPadExtParams<U>& pad, const Site& site) {
+ASCEND_SIM_NO_HOOKS void CopyInPadded(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
+                                      const DataCopyPadExtParams<U>& pad, const Site& site) {
   const ascend_sim::Bursts given = BurstFields(params, Op::kCopyIn, site);
   Fitting("leftPadding", pad.leftPadding, Op::kCopyIn, site);
   Fitting("rightPadding", pad.rightPadding, Op::kCopyIn, site);
@@ -93,7 +93,8 @@ void CopyInPadded(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const P
 }
 
 template <class T, class Params>
-void CopyOutExactly(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, const Site& site) {
+ASCEND_SIM_NO_HOOKS void CopyOutExactly(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
+                                        const Site& site) {
   const ascend_sim::Bursts given = BurstFields(params, Op::kCopyOut, site);
   ascend_sim::CopyOut(TypeOf<T>(), dst.At(), src.At(),
                       {given.count, given.bytes, given.srcGap * kBlock, given.dstGap, true}, site);
@@ -103,19 +104,19 @@ void CopyOutExactly(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const
 
 // `Size` is a count of elements, which rounds down to whole blocks, or a DataCopyParams.
 template <class T, class Size = DataCopyParams>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Size& size, ASCEND_SIM_SITE) {
+ASCEND_SIM_NO_HOOKS void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, Size size, ASCEND_SIM_SITE) {
   ascend_sim::CopyIn(ascend_sim::TypeOf<T>(), dst.At(), src.At(), detail::ToBursts<T>(size, detail::Op::kCopyIn, site),
                      {}, site);
 }
 
 template <class T, class Size = DataCopyParams>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Size& size, ASCEND_SIM_SITE) {
+ASCEND_SIM_NO_HOOKS void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, Size size, ASCEND_SIM_SITE) {
   ascend_sim::CopyOut(ascend_sim::TypeOf<T>(), dst.At(), src.At(),
                       detail::ToBursts<T>(size, detail::Op::kCopyOut, site), site);
 }
 
 template <class T, class Size = DataCopyParams>
-void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Size& size, ASCEND_SIM_SITE) {
+ASCEND_SIM_NO_HOOKS void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Size size, ASCEND_SIM_SITE) {
   ascend_sim::CopyLocal(ascend_sim::TypeOf<T>(), dst.At(), src.At(),
                         detail::ToBursts<T>(size, detail::Op::kCopyLocal, site), site);
 }

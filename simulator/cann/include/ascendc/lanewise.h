@@ -7,26 +7,35 @@
 namespace AscendC {
 namespace detail {
 
-inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? Compute(call, false) : Lanewise(call); }
+[[gnu::always_inline]] inline void IssueLanewise(const VectorCall& call) {
+  ComputesInFloat(call.op) ? Compute(call, false) : Lanewise(call);
+}
+
+template <Op kOp, class T>
+ASCEND_SIM_NO_HOOKS void WithScalar(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint64_t bits, int64_t count,
+                                    Site site) {
+  IssueLanewise(Unary(kOp, dst, src, bits, Count(count), {}, site));
+}
 
 }  // namespace detail
 
-#define ASCEND_SIM_BINARY_BY_MASK(name, ...)                                                                          \
-  template <class T, bool isSetMask = true>                                                                           \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, detail::LaneMask mask, \
-            int64_t repeats, const BinaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
-    detail::IssueLanewise(                                                                                            \
-        detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));           \
+#define ASCEND_SIM_BINARY_BY_MASK(name, ...)                                                                       \
+  template <class T, bool isSetMask = true>                                                                        \
+  ASCEND_SIM_NO_HOOKS void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                                detail::LaneMask mask, int64_t repeats, const BinaryRepeatParams& params,          \
+                                ASCEND_SIM_SITE) {                                                                 \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                        \
+    detail::IssueLanewise(                                                                                         \
+        detail::Binary(detail::Op::k##name, dst, src0, src1, mask.Over(repeats, isSetMask), params, site));        \
   }
 
-#define ASCEND_SIM_BINARY(name, ...)                                                                             \
-  ASCEND_SIM_BINARY_BY_MASK(name, __VA_ARGS__)                                                                   \
-  template <class T>                                                                                             \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t count,    \
-            ASCEND_SIM_SITE) {                                                                                   \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                      \
-    detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site)); \
+#define ASCEND_SIM_BINARY(name, ...)                                                                               \
+  ASCEND_SIM_BINARY_BY_MASK(name, __VA_ARGS__)                                                                     \
+  template <class T>                                                                                               \
+  ASCEND_SIM_NO_HOOKS void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                                int64_t count, ASCEND_SIM_SITE) {                                                  \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                        \
+    detail::IssueLanewise(detail::Binary(detail::Op::k##name, dst, src0, src1, detail::Count(count), {}, site));   \
   }
 
 // The form with a count also takes other types, but it still counts 16-bit lanes.
@@ -44,33 +53,35 @@ inline void IssueLanewise(const VectorCall& call) { ComputesInFloat(call.op) ? C
     Lanewise(call);                                                                                                 \
   }
 
-#define ASCEND_SIM_WITH_SCALAR(name, ...)                                                                            \
-  template <class T, bool isSetMask = true>                                                                          \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, detail::LaneMask mask,            \
-            int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                     \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
-    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
-                                        mask.Over(repeats, isSetMask), params, site));                               \
-  }                                                                                                                  \
-  template <class T, bool isSetMask = true>                                                                          \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int64_t count, ASCEND_SIM_SITE) { \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                          \
-    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                   \
-                                        isSetMask ? detail::Count(count) : detail::UnderCurrentMask(1), {}, site));  \
+#define ASCEND_SIM_WITH_SCALAR(name, ...)                                                                             \
+  template <class T, bool isSetMask = true>                                                                           \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, detail::LaneMask mask,             \
+            int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                      \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                    \
+                                        mask.Over(repeats, isSetMask), params, site));                                \
+  }                                                                                                                   \
+  template <class T, bool isSetMask = true>                                                                           \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, int64_t count, ASCEND_SIM_SITE) {  \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                           \
+    if (isSetMask) return detail::WithScalar<detail::Op::k##name>(dst, src, ascend_sim::ToBits(scalar), count, site); \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, ascend_sim::ToBits(scalar),                    \
+                                        detail::UnderCurrentMask(1), {}, site));                                      \
   }
 
-#define ASCEND_SIM_UNARY(name, ...)                                                                         \
-  template <class T, bool isSetMask = true>                                                                 \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, int64_t repeats,   \
-            const UnaryRepeatParams& params, ASCEND_SIM_SITE) {                                             \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
-    detail::IssueLanewise(                                                                                  \
-        detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site));      \
-  }                                                                                                         \
-  template <class T>                                                                                        \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, ASCEND_SIM_SITE) {         \
-    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                 \
-    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site)); \
+#define ASCEND_SIM_UNARY(name, ...)                                                                          \
+  template <class T, bool isSetMask = true>                                                                  \
+  ASCEND_SIM_NO_HOOKS void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::LaneMask mask, \
+                                int64_t repeats, const UnaryRepeatParams& params, ASCEND_SIM_SITE) {         \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                  \
+    detail::IssueLanewise(                                                                                   \
+        detail::Unary(detail::Op::k##name, dst, src, 0, mask.Over(repeats, isSetMask), params, site));       \
+  }                                                                                                          \
+  template <class T>                                                                                         \
+  ASCEND_SIM_NO_HOOKS void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count,         \
+                                ASCEND_SIM_SITE) {                                                           \
+    ASCEND_SIM_TYPES(name, T, __VA_ARGS__);                                                                  \
+    detail::IssueLanewise(detail::Unary(detail::Op::k##name, dst, src, 0, detail::Count(count), {}, site));  \
   }
 
 ASCEND_SIM_BINARY(Max, ASCEND_SIM_NUMBERS)
@@ -124,8 +135,8 @@ void Fill(const LocalTensor<T>& dst, const T& value, const Extent& extent, const
 }
 
 template <class T, class U>
-void Convert(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, const Extent& extent,
-             const UnaryRepeatParams& params, Site site) {
+ASCEND_SIM_NO_HOOKS void Convert(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode,
+                                 const Extent& extent, const UnaryRepeatParams& params, Site site) {
   if constexpr (std::is_same_v<T, int4b_t> && std::is_same_v<U, half>) {
     Pairwise(Unary(Op::kCastToInt4, dst.template ReinterpretCast<int8_t>(), src, 0, extent, params, site, mode));
   } else if constexpr (std::is_same_v<T, half> && std::is_same_v<U, int4b_t>) {

@@ -97,6 +97,15 @@ inline constexpr ascend_sim::PerCore<ascend_sim::BlockCount> block_num;
 
 #define ASCEND_SIM_CUBE __attribute__((unavailable("the cube unit is not simulated; only the vector API is")))
 
+// In a user's build, each access to memory calls a hook; see ascend_sim/pointers.h. The most common calls are compiled
+// without hooks, because they only fill in a description on the stack. They must not read a value that the kernel has
+// passed by reference, unless it is a tensor or a struct of parameters. What they use must be always_inline.
+#ifdef ASCEND_SIM_CHECKED_POINTERS
+#define ASCEND_SIM_NO_HOOKS __attribute__((no_sanitize("thread", "bounds"), noinline))
+#else
+#define ASCEND_SIM_NO_HOOKS
+#endif
+
 // The last parameter of every call: the kernel's source line.
 #define ASCEND_SIM_SITE ::ascend_sim::Site site = ::ascend_sim::Site::Here()
 

@@ -16,7 +16,7 @@ constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 struct UnaryRepeatParams {
-  UnaryRepeatParams() = default;
+  [[gnu::always_inline]] UnaryRepeatParams() = default;
   constexpr UnaryRepeatParams(detail::Field<uint16_t> dstBlock, detail::Field<uint16_t> srcBlock,
                               detail::Field<uint8_t> dstRepeat, detail::Field<uint8_t> srcRepeat)
       : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat) {}
@@ -28,7 +28,7 @@ struct UnaryRepeatParams {
 };
 
 struct BinaryRepeatParams {
-  BinaryRepeatParams() = default;
+  [[gnu::always_inline]] BinaryRepeatParams() = default;
   constexpr BinaryRepeatParams(detail::Field<uint8_t> dstBlock, detail::Field<uint8_t> src0Block,
                                detail::Field<uint8_t> src1Block, detail::Field<uint8_t> dstRepeat,
                                detail::Field<uint8_t> src0Repeat, detail::Field<uint8_t> src1Repeat)
@@ -68,7 +68,7 @@ class LaneMask {
   LaneMask(const Pointer& bits)
       : form_(Extent::kBits), low_(bits[0]), high_(bits[1]) {}  // NOLINT(*-explicit-constructor)
 
-  Extent Over(int64_t repeats, bool isSetMask) const {
+  [[gnu::always_inline]] Extent Over(int64_t repeats, bool isSetMask) const {
     return {isSetMask ? form_ : Extent::kCurrent, repeats, low_, high_};
   }
 
@@ -78,14 +78,16 @@ class LaneMask {
   uint64_t high_ = 0;
 };
 
-inline Extent Count(int64_t count) { return {Extent::kCount, 0, static_cast<uint64_t>(count), 0}; }
+[[gnu::always_inline]] inline Extent Count(int64_t count) {
+  return {Extent::kCount, 0, static_cast<uint64_t>(count), 0};
+}
 
-inline Extent UnderCurrentMask(int64_t repeats) { return {Extent::kCurrent, repeats, 0, 0}; }
+[[gnu::always_inline]] inline Extent UnderCurrentMask(int64_t repeats) { return {Extent::kCurrent, repeats, 0, 0}; }
 inline Extent UnderFullMask(int64_t repeats) { return {Extent::kBits, repeats, ~uint64_t{0}, ~uint64_t{0}}; }
 
 // This copies one field at a time. A wider load would stall the host's processor if the address has just been stored.
 template <class T>
-ascend_sim::Local PlaceOf(const LocalTensor<T>& tensor) {
+[[gnu::always_inline]] inline ascend_sim::Local PlaceOf(const LocalTensor<T>& tensor) {
   return {tensor.At().address, tensor.At().begin, tensor.At().end};
 }
 

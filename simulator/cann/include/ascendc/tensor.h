@@ -163,7 +163,7 @@ class GlobalTensor {
   void SetShapeInfo(const ShapeInfo& shape) { detail::ShapeAt(at_.address) = shape; }
   ShapeInfo GetShapeInfo() const { return detail::ShapeAt(at_.address); }
 
-  const ascend_sim::Global& At() const { return at_; }
+  [[gnu::always_inline]] const ascend_sim::Global& At() const { return at_; }
 
  private:
   static constexpr uint64_t kNoSize = ~uint64_t{0};
@@ -228,7 +228,7 @@ class LocalTensor {
 #endif
   }
 
-  const ascend_sim::Local& At() const { return at_; }
+  [[gnu::always_inline]] const ascend_sim::Local& At() const { return at_; }
 
  private:
   ascend_sim::Local at_;
