@@ -102,13 +102,14 @@ Lanes LanesOfCount(InstructionBuilder& builder, uint64_t count, uint32_t perRepe
   return lanes;
 }
 
-void IssueGather(Core& core, const VectorCall& call) {
+// Returns false, and issues nothing, for a count with a tail that is gathered in place. Its two steps may race.
+bool IssueGather(Core& core, const VectorCall& call) {
   InstructionBuilder builder(core, call);
   const uint32_t size = SizeOf(call.type);
   const uint32_t perRepeat = kRepeatBytes / size;
   const Lanes lanes = call.extent.form == Extent::kCount ? LanesOfCount(builder, call.extent.low, perRepeat)
                                                          : builder.ApplyMask(call.extent, perRepeat);
-  if (lanes.Empty()) return;
+  if (lanes.Empty()) return true;
   builder.SetLanes(lanes);
   const Region dst = builder.Vector("dst", call.dst, size, lanes);
   const Region offsets =
@@ -134,10 +135,26 @@ void IssueGather(Core& core, const VectorCall& call) {
   }
   builder.Require("an offset into src", reads[1], from, size);
   builder.RequireLegalOverlap(dst, offsets);
-  if (BoundsOverlap(dst, reads[1])) CheckGatherInPlace(builder, dst, offsets, base);
+  if (BoundsOverlap(dst, reads[1])) {
+    if (builder.instruction.fused) return false;
+    CheckGatherInPlace(builder, dst, offsets, base);
+  }
   builder.instruction.scalar = base;
   builder.instruction.sourceType = call.type;
   builder.Issue({&dst, 1}, {reads, 2});
+  return true;
+}
+
+[[gnu::noinline]] void GatherInTwoSteps(Core& core, VectorCall call) {
+  const uint32_t perRepeat = PerRepeat(SizeOf(call.type));
+  const auto count = static_cast<uint32_t>(call.extent.low);
+  const uint32_t tail = count % perRepeat;
+  call.extent.low = count - tail;
+  IssueGather(core, call);
+  call.dst.at.address += (count - tail) * SizeOf(call.type);
+  call.src[0].at.address += (count - tail) * sizeof(uint32_t);
+  call.extent.low = tail;
+  IssueGather(core, call);
 }
 
 // Returns the number of lanes that it keeps.
@@ -229,7 +246,9 @@ void Broadcast(const VectorCall& call) {
 }
 
 void Gather(const VectorCall& call) {
-  OnCore([&](Core& core) { IssueGather(core, call); });
+  OnCore([&](Core& core) {
+    if (!IssueGather(core, call)) GatherInTwoSteps(core, call);
+  });
 }
 
 void GatherBlocks(const VectorCall& call) {

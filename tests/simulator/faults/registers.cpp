@@ -108,6 +108,10 @@ CASE(GatherByCountInCounterMode) {
   if (!r.fixed) SetMaskCount();
   Gather(r.b, r.a, r.words, 0, 8);  // fault: bad-parameter
 }
+CASE(GatherInPlaceWithATail) {
+  SetOffsets(r, 72, [](uint32_t i) { return i < 64 ? 64 + (i % 8) : 100; });
+  Gather(r.fixed ? r.b : r.a, r.a, r.words, 0, 72);  // fault: pipe-race
+}
 CASE(NumberOfLanesInCounterMode) {
   const uint64_t count[] = {5, 0};
   SetMaskCount();
@@ -129,7 +133,7 @@ CASE(SelectByMaskInCounterMode) {
 CASE(ReduceMaxInCounterMode) {
   const uint64_t mask[] = {5, 0};
   if (!r.fixed) SetMaskCount();
-  ReduceMax(r.b, r.a, r.b[8], mask, 2, 8);  // fault: bad-parameter
+  ReduceMax(r.b, r.a, r.b[8], mask, 1, 8);  // fault: bad-parameter
 }
 CASE(ReduceMaxWithAnIndexAndFourLevels) {
   ReduceMax(r.b, r.a, r.b[8], 8, r.fixed ? 1024 : 1025, 0, true);  // fault: bad-parameter

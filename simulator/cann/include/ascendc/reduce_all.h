@@ -75,7 +75,7 @@ class WholeTensorReduction {
   bool Sums() const { return op_ == Op::kWholeReduceSum; }
 
   void Run(const Source& source) const {
-    if (source.repeats > 1) RequireNormalMode(op_, site_);
+    RequireNormalMode(op_, site_);
     if (source.repeats == 1 && wantsIndex_) return EachRepeat(dst_, source);
     EachRepeat(work_, source);
     if (source.repeats == 1) return CopyResult();
