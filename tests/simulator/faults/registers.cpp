@@ -201,7 +201,10 @@ CASE(GatherFromInsideABlock) {
 CASE(ALocalCopyPacksRowsInPlace) {
   DataCopy(r.fixed ? r.b : r.a, r.a[8], DataCopyParams(4, 3, 1, 0));  // warning: overlaps its source
   const LocalTensor<float> packed = r.fixed ? r.b : r.a;
-  for (uint32_t i = 0; i < 96; ++i) ascendc_assert(Read(packed, i) == 8 + (i / 24 * 32) + (i % 24));
+  for (uint32_t i = 0; i < 96; ++i) {
+    const uint32_t from = 8 + (i / 24 * 32) + (i % 24);
+    ascendc_assert(Read(packed, i) == from);
+  }
 }
 CASE(ALocalCopyOverwritesItsLaterRows) {
   DataCopy(r.fixed ? r.b : r.a[8], r.a, 64);  // fault: bad-parameter
