@@ -102,7 +102,7 @@ def test_an_optional_output_may_stay_unwritten(op, state, x):
     ("mischief", "option", "name"), [("writes x", "in_place", "x"), ("skips y", "optional_outputs", "y")]
 )
 def test_other_tensors_need_an_option(op, state, x, mischief, option, name):
-    with pytest.raises(ar.KernelFault, match=f'argument "{name}"'):
+    with pytest.raises(ar.KernelFault, match=re.escape(f'{option}=["{name}"]')):
         op(state, x, FOUR, mischief=mischief)
     ar.sim.load_op(FOLDER, **{option: [name]})(state, x, FOUR, mischief=mischief)
     assert x[0, 0] == (-1 if option == "in_place" else 0)
