@@ -103,7 +103,7 @@ class Finder:
 
     def _read_names(self, output: str, files: Iterable[Path]) -> None:
         output = re.sub("[\u2018\u2019]", "'", output)
-        own = "\n".join(map(self._project.text, self._headers.used_by(files)))
+        own = "\n".join(map(self._project.text, self._headers.used_by([*files, *self._project.sources])))
         for match in (match for pattern in _NAMES for match in pattern.finditer(output)):
             fields = match.groupdict()
             if fields.get("reason"):  # g++ gives the whole signature.
@@ -123,7 +123,7 @@ def _is_declared(name: str, text: str) -> bool:
     """If the source declares the name, the error only follows from another one."""
     word = re.escape(name)
     pattern = rf"(?:\b(?!return|else|new)\w+[ *&>]+|FIELD_DEF\w*\([^()]*,\s*){word}\s*(?:[=;{{\[)]|\([^;]*\)\s*\{{)"
-    return re.search(pattern, text) is not None
+    return re.search(rf"{pattern}|\b(?:class |struct |BEGIN_TILING_DATA_DEF\(){word}\b", text) is not None
 
 
 def _is_high_level(name: str) -> bool:
