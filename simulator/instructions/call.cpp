@@ -111,7 +111,7 @@ Region InstructionBuilder::GlobalRows(const Global& at, uint64_t rows, uint64_t 
   const Allocation* owner = window >= 0 ? &memory[window] : Owner(memory, now.origin, region);
   if (device != nullptr && !write && (owner == nullptr || (owner == &device->Constants() && !Holds(*owner, region)))) {
     core.RunAlone();
-    if (device->ExtendConstants(now.origin, region.end)) owner = &device->Constants();
+    owner = device->ExtendConstants(now.origin, region.end) ? &device->Constants() : nullptr;
   }
   if (owner == nullptr || !Holds(*owner, region) || (Offset(*owner, region) & (alignment - 1)) != 0 ||
       (write && owner->role == Role::kInput)) {
@@ -128,9 +128,10 @@ Region InstructionBuilder::GlobalRows(const Global& at, uint64_t rows, uint64_t 
 void InstructionBuilder::FailGlobal(const Allocation* owner, const Region& region, uint32_t alignment,
                                     bool write) const {
   const char* verb = write ? "writes" : "reads";
-  if (owner == nullptr) {
+  if (owner == nullptr || owner->data == nullptr) {
     Fail(FaultKind::kOutOfBounds, Text("the call ", verb, " global memory that belongs to no argument"),
-         "check that SetGlobalBuffer was called, and the offset that it was given.");
+         "check that SetGlobalBuffer was called, and the offset that it was given. An optional input that is absent "
+         "has a null pointer.");
   }
   const std::string place = DescribeGlobal(*owner, region.address, region.end);
   if (!Holds(*owner, region) && owner->role == Role::kWorkspace && core.GetLaunch().isOperator) {

@@ -118,6 +118,10 @@ void* DevicePointer(const volatile void* host) {
   });
 }
 
+void NoteEntry(const void* function) {
+  OnCore([&](Core& core) { core.entry = static_cast<const char*>(function); });
+}
+
 void OnAccess(const volatile void* address, size_t bytes, bool write) {
   if (Core::Running() != nullptr) OnCore([&](Core& core) { Access(core, address, bytes, write); });
 }

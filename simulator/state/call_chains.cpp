@@ -54,6 +54,10 @@ void Shorten(std::vector<SourceLine>& lines) {
 uint32_t CallChainCache::NumberAt(const Frame* frame, const char* top) {
   CallChain chain{};
   Walk(frame, top, [&](size_t depth, const char* address) { chain[depth] = address; });
+  return NumberOf(chain);
+}
+
+uint32_t NumberOf(const CallChain& chain) {
   Chains& chains = AllChains();
   const std::lock_guard lock(chains.mutex);
   const auto [entry, added] = chains.numbers.try_emplace(chain, chains.byNumber.size());

@@ -21,11 +21,14 @@ struct Frame {
 
 using CallChain = std::array<const char*, 4>;  // The innermost address comes first. Unused entries are null.
 
+// Returns the chain's number, which is never 0 and is valid for the whole process.
+uint32_t NumberOf(const CallChain& chain);
+
 // Remembers the numbers of one core's recent chains.
 class CallChainCache {
  public:
-  // Returns the number of the chain that starts at `frame`, in a stack that ends at `top`. It is never 0, and is valid
-  // for the whole process. Chains are told apart by a hash of 64 bits, so a collision is too unlikely to matter.
+  // Returns the number of the chain that starts at `frame`, in a stack that ends at `top`. Chains are told apart by a
+  // hash of 64 bits, so a collision is too unlikely to matter.
   [[gnu::always_inline]] uint32_t Find(const Frame* frame, const char* top) {
     uint64_t hash = 0;
     Walk(frame, top, [&](size_t /*depth*/, const char* address) {

@@ -4,6 +4,7 @@ namespace ascend_sim {
 
 void CoreState::Reset(const Launch& launch, const Options& options, uint32_t block, const char* stackTop) {
   stackTop_ = stackTop;
+  entry = nullptr;
   faults.Clear();
   launch_ = &launch;
   options_ = &options;

@@ -27,7 +27,8 @@ class CoreState {
   uint32_t Block() const { return block_; }
   // The number of instructions that this block has issued. It is also the number of the latest one.
   uint64_t Issued() const { return issued_; }
-  Site LastSite() const { return lastSite_; }
+  // Returns the line of the latest instruction, or that of the entry function if there has been none.
+  Site LastSite() const { return issued_ != 0 || entry == nullptr ? lastSite_ : Site{"", 0, NumberOf({entry + 1})}; }
   const Launch& GetLaunch() const { return *launch_; }
   const Options& GetOptions() const { return *options_; }
 
@@ -78,6 +79,7 @@ class CoreState {
     faults.Add({kind, early, late}, issued_, [&] { return WithModeHelp(makeReport()); });
   }
 
+  const char* entry = nullptr;       // the address of a user's entry function
   const Frame* callFrame = nullptr;  // of the library's function that the kernel has called last
   FaultLog faults;                   // since the scheduler last collected them
   uint64_t round = 0;                // the scheduler's round, counted from 1

@@ -134,7 +134,7 @@ class Launch:
                 total.update(
                     {name: total[name] + row[name] for name in row}, blocks=max(total["blocks"], row["blocks"])
                 )
-        lines = {key: Line(*key[2], *key[:2], **total, callers=key[3:]) for key, total in totals.items()}
+        lines = {key: Line(key[2][0], key[2][1], key[0], key[1], callers=key[3:], **row) for key, row in totals.items()}
         return [lines[key] for key in keys]
 
     @property

@@ -16,6 +16,9 @@ ASCEND_SIM_API void* UbPointer(uint32_t address, uint32_t begin = 0, uint32_t en
 // Returns the pointer that a kernel gets for an argument at `host`. See machine/device_memory.h.
 ASCEND_SIM_API void* DevicePointer(const volatile void* host);
 
+// Names the kernel's entry function. A report gives its line if the kernel returns before it has made any call.
+ASCEND_SIM_API void NoteEntry(const void* function);
+
 // ---- For the hooks
 
 // The top of each core's stack is a multiple of this.

@@ -58,6 +58,7 @@ struct Signature {
   __attribute__((no_sanitize("thread"))) static void Call([[maybe_unused]] const void* const* values,
                                                           std::index_sequence<kIndices...> /*indices*/) {
     Guard::PrepareThread();
+    NoteEntry(reinterpret_cast<const void*>(function));
     function(ForDevice(*static_cast<const Parameters*>(values[kIndices]))...);
   }
 

@@ -118,6 +118,13 @@ def test_some_branch_must_take_the_tiling_key():
     assert (fault.kind, fault.line) == ("bad-parameter", MARKS["last key"])
 
 
+def test_a_kernel_that_returns_at_once_is_reported_at_its_entry(tmp_path):
+    (tmp_path / "idle.cpp").write_text('#include "kernel_operator.h"\n__global__ __aicore__ void idle(GM_ADDR) {}\n')
+    with pytest.raises(ar.KernelFault, match="conditions under which it returns early") as caught:
+        ar.sim.build(tmp_path / "idle.cpp").launch(2, ar.sim.output(zeros()))
+    assert (caught.value.file, caught.value.line) == (str(tmp_path / "idle.cpp"), 2)
+
+
 def test_the_help_names_counter_mode():
     assert "help: SetMaskCount at" in str(fault_of("ForgetCounterMode"))
 
