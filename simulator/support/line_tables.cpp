@@ -63,7 +63,7 @@ const std::string& InstalledHeaders() {
 
 bool IsUsers(std::string_view path) {
   for (const char* part : {"/libc.", "/libstdc++", "/libascend_sim", "/usr/include/", "/include/ascendc/",
-                           "/ascend_sim/", "/bits/std_function.h"}) {
+                           "/ascend_sim/", "/include/c++/"}) {
     if (path.find(part) != std::string_view::npos) return false;
   }
   return !path.empty() && path.rfind(InstalledHeaders(), 0) != 0;

@@ -35,8 +35,11 @@ _CANN_SCOPES = re.compile(
     r"\b(AscendC|ge|gert|fe|ops::Op\w+|Ops::Base|platform_ascendc|matmul\w*|optiling::TilingDef)\b"
 )
 _CANN_HEADERS = re.compile(
-    r"(acl\w*|adv_api|ascendc|atvoss|base|basic_api|c_api|exe_graph|external|ge|graph|hccl|impl|lib|micro_api|op_common"
-    r"|opdev|platform|register|runtime|simt_api|tiling|toolchain|utils?)/.*|kernel_\w+\.h"
+    r"(acl\w*|adv_api|ascendc|atvoss|basic_api|c_api|exe_graph|ge|graph|hccl|micro_api|op_common|opdev|simt_api)/.*"
+)
+# Projects have such names too.
+_SHARED_HEADERS = re.compile(
+    r"(base|external|impl|lib|platform|register|runtime|tiling|toolchain|utils?)/.*|kernel_\w+\.h"
 )
 
 
@@ -94,10 +97,10 @@ class Finder:
 
     def _header(self, name: str, place: str) -> Missing:
         tail = re.sub(r"^(\.\.?/)+", "", name)
-        for folder in walk([self._project.top]):
+        for folder in walk([] if _CANN_HEADERS.fullmatch(name) else [self._project.top]):
             if (folder / tail).is_file():
                 return Missing(name, "project", place, f"add -I {folder}")
-        if _CANN_HEADERS.fullmatch(name):
+        if _CANN_HEADERS.fullmatch(name) or _SHARED_HEADERS.fullmatch(name):
             return Missing(name, "CANN", place, "the simulator lacks this header")
         return Missing(name, "unknown", place, "it is not in your project; if you have it, add its folder with -I")
 
@@ -108,6 +111,7 @@ class Finder:
             fields = match.groupdict()
             if fields.get("reason"):  # g++ gives the whole signature.
                 name = re.findall(r"[\w:]+", re.split(r"[(<\[]", match["name"].removeprefix("template"))[0] or "?")[-1]
+                name = f"AscendC::{name.removeprefix('AscendC::')}"
                 self._found.setdefault(name, Missing(name, "CANN", match["place"], fields["reason"]))
                 continue
             scope = re.sub(r"^(const )?(class |struct )?|<.*", "", fields.get("scope") or "")

@@ -45,10 +45,10 @@ class Report:
 
     def summary(self) -> str:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in sorted(self.counts.items()))
+        if self.build_errors and self.tiling_keys:
+            return f"{self.operator} builds only in part: {counts}."
         if self.build_errors:
-            return f"{self.operator} does not build" + (
-                f" for all its types; of its cases, {counts}." if counts else "."
-            )
+            return f"{self.operator} does not build."
         if not self.counts["passed"] and not self.counts["failed"]:
             return f"Nothing ran: {self.operator} refused every case. Give calls that it accepts with --cases."
         return f"{self.operator}: {counts}."
