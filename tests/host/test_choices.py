@@ -36,7 +36,7 @@ def test_the_planners_hardware_figures_are_those_of_the_timing_model():
 
 
 def estimate(case, x):
-    with ar.config(check=False), ar.profile() as profile:
+    with ar.config(check=False), ar.profile(max_bytes=2**33) as profile:
         getattr(ar, case.op)(x, **case.arguments)
     return profile.time_us
 
@@ -62,7 +62,7 @@ def test_the_first_index_costs_no_more_than_the_last():
     x = random_array((120_000, 32), "float32")
     times = []
     for last in (False, True):
-        with ar.config(check=False), ar.profile() as profile:
+        with ar.config(check=False), ar.profile(max_bytes=2**33) as profile:
             ar.argmax(x, 1, select_last_index=last)
         times.append(profile.time_us)
     assert times[0] <= 1.01 * times[1]

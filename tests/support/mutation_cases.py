@@ -2,6 +2,7 @@
 
 import collections
 import math
+import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,7 +44,9 @@ class Case:
         """None if all went well; otherwise the kind of fault, or "wrong result"."""
         x = self.data()
         try:
-            with self.chip(mutator=mutator, threads=1):
+            with self.chip(mutator=mutator, threads=1), warnings.catch_warnings():
+                if mutator is not None:
+                    warnings.simplefilter("ignore", ar.KernelWarning)  # A hidden wait leaves a flag to be set twice.
                 actual = FUNCTIONS[self.op](x, **self.arguments)
         except ar.KernelFault as fault:
             return fault.kind

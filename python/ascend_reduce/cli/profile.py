@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..functions import FUNCTIONS
 from ..planning import plan
-from ..profiling import DEFAULT_LINES, profile
+from ..profiling import DEFAULT_LINES, MAX_BYTES, profile
 from ..profiling.launch import pessimistic
 from ..support.notation import describe
 from ..support.output_files import check_output
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     group = parser.add_argument_group("output")
     group.add_argument("--lines", type=int, default=DEFAULT_LINES, metavar="N", help="how many source lines to list")
+    group.add_argument("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="the most memory for the log")
     group.add_argument("--json", action="store_true", help="print every figure as JSON")
     group.add_argument("--trace", type=Path, metavar="PATH", help="save a Chrome trace, for https://ui.perfetto.dev")
     group.add_argument("--plot", type=Path, metavar="PATH", help="draw the timeline as .png, .svg or .pdf")
@@ -64,7 +65,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> int:
     keywords = call_options.arguments(args)
     _check_outputs(args)
-    with configured(args), profile(l2=args.l2, scale=scale(args)) as prof:
+    with configured(args), profile(l2=args.l2, scale=scale(args), max_bytes=args.max_bytes) as prof:
         x = call_options.load_input(args)
         planned = plan(args.op, x.shape, x.dtype, **keywords)
         FUNCTIONS[args.op](x, **keywords)

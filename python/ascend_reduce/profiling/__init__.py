@@ -14,6 +14,7 @@ from .trace import trace_text
 
 Scale = Mapping[str, float] | Literal["unkind"] | None
 DEFAULT_LINES = 12
+MAX_BYTES = 2**30
 
 
 class Profile:
@@ -100,7 +101,7 @@ def _factors(scale: Scale) -> dict[str, float]:
     return {name: float(factor) for name, factor in scale.items()}
 
 
-def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None, max_bytes: int = 2**30) -> Profile:
+def profile(*, l2: Literal["cold", "warm"] = "cold", scale: Scale = None, max_bytes: int = MAX_BYTES) -> Profile:
     """Estimates the device time of every launch that this thread or task makes inside the block.
 
     A block around this one counts the same launches, as this one estimates them.

@@ -12,6 +12,8 @@ import ascend_reduce as ar
 HERE = Path(__file__).parent
 SOURCE = HERE / "examples.cpp"
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*is set twice:ascend_reduce.KernelWarning")
+
 
 @dataclass
 class Example:

@@ -119,8 +119,10 @@ CASES = {
         lambda a, b, c: winner(np.full(301, 99, a.dtype), 300)
     ),
     "Compares(AS(uint8_t, c), a, T(0), CMPMODE::GT, 256)": lambda a, b, c: np.packbits(a[:256] > 0, bitorder="little"),
-    "Compare(a, b, CMPMODE::LT, kLanes, {}), ALL, GetCmpMask(c)": (
-        lambda a, b, c: np.packbits((a < b)[: lanes(a)], bitorder="little")
+    # The register has 128 bits. Those that 32-bit lanes leave out are garbage.
+    "Compare(a, b, CMPMODE::LT, kLanes, {}), ALL, GetCmpMask(c), ALL;"
+    "if (sizeof(T) == 4) AS(uint64_t, c).SetValue(1, 0)": (
+        lambda a, b, c: np.packbits((a < b)[:128] & (np.arange(128) < lanes(a)), bitorder="little")
     ),
     "Compare(a, b, CMPMODE::LT, kLanes, {}), ALL, Select<T, SELMODE::VSEL_CMPMASK_SPR>(c, a, b, 1, {})": (
         lambda a, b, c: np.minimum(a, b)[: lanes(a)]
