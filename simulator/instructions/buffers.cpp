@@ -33,7 +33,7 @@ Local Whole(const Buffer& buffer) { return {buffer.begin, buffer.begin, buffer.e
       .RequireRange("the number of buffers", core.buffers.count + 1, 1, kMaxBuffers);
   const Local at = Place(core, core.buffers.next, bytes, site);
   core.buffers.next = at.end;
-  core.buffer[core.buffers.count++] = {at.begin, at.end, site, slot, State::kFree, -1, {}, {}};
+  core.buffer[core.buffers.count++] = {at.begin, at.end, CopySite(site), slot, State::kFree, -1, {}, {}};
   return at;
 }
 
@@ -60,7 +60,7 @@ void WaitBufferFlag(Core& core, Buffer& buffer, Site site) {
 Local AcquireBuffer(Core& core, Buffer& buffer, Site site) {
   core.Issue(Instruction(Op::kQueue, site));
   buffer.state = State::kHeld;
-  buffer.taken = {site, core.Issued()};
+  buffer.taken = {CopySite(site), core.Issued()};
   WaitBufferFlag(core, buffer, site);
   return Whole(buffer);
 }

@@ -88,7 +88,7 @@ void RaiseFlag(Core& core, Event event, int32_t id, Site site) {
   uint8_t& raised = core.flags.raised[EventIndex(event)];
   if ((raised >> id & 1) != 0) return SetAgain(core, event, id, site);
   raised |= 1 << id;
-  core.flagSet[EventIndex(event)][id] = {site, core.Issued() + 1};
+  core.flagSet[EventIndex(event)][id] = {{site.file, site.line, site.callers}, core.Issued() + 1};
   core.IssueSync(Op::kSetFlag, event.from, event.to, static_cast<uint8_t>(id), site);
 }
 

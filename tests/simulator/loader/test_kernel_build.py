@@ -34,9 +34,9 @@ __global__ __aicore__ void misbehave(__gm__ volatile int* x, int how) {
   if (how == 1) x[0] = 7 / x[1];
   if (how == 2) ascendc_assert(x[0] == 1, "x[0] is %d", x[0]);
   if (how == 3) while (ReadGmByPassDCache((__gm__ int*)x) == 0) {}
-  if (how == 4) while (x[0] == 0) {}
+  if (how == 4) for (volatile int spinning = 1; spinning != 0;) {}
   if (how == 5) Recurse(x);
-  if (how == 6) { x[1] = 1; while (x[0] == 0) {} }
+  if (how == 6) for (int i = 1; ReadGmByPassDCache((__gm__ int*)x) == 0;) WriteGmByPassDCache((__gm__ int*)x + 1, i);
   if (how == 7) printf("core %d: %.*f %x %s %lu%%\\n", GetBlockIdx(), 1, half(1.5f), int8_t(-1), "text", uint8_t(9));
   GlobalTensor<int> global;
   global.SetGlobalBuffer((__gm__ int*)x);
