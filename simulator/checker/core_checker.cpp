@@ -101,7 +101,13 @@ void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Regio
   if (write) ++globalWrites_;
   if (write && MayBeFlag(instruction, access.region, GlobalFlags::kMaxFlagBytes)) {
     const Release release = log_->order.MakeRelease(block, access.number, races_.Known(instruction.pipe));
-    launch_->Flags().RecordWrite({BoundsOf(access.region), core_->round, access.site.line, globalWrites_, release, {}},
+    launch_->Flags().RecordWrite({BoundsOf(access.region),
+                                  core_->round,
+                                  access.site.line,
+                                  access.atomic != Atomic::kNone,
+                                  globalWrites_,
+                                  release,
+                                  {}},
                                  reinterpret_cast<const uint8_t*>(host.address));
   }
   if (instruction.op == Op::kCopyIn && instruction.leftPadBytes == 0 && host.rows == 1 &&

@@ -23,11 +23,12 @@ class DeviceMemory::Reservation {
     return reservation;
   }
 
+  // Returns null if the system refuses.
   uint8_t* AtLeast(uint64_t bytes) {
     if (bytes > bytes_) {
       Release();
       void* const start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      if (start == MAP_FAILED) throw std::bad_alloc();
+      if (start == MAP_FAILED) return nullptr;
       start_ = static_cast<uint8_t*>(start);
       bytes_ = bytes;
     }
@@ -61,12 +62,19 @@ DeviceMemory::~DeviceMemory() {
 }
 
 void DeviceMemory::CreateWindows() {
+  // A gap of 4 GiB catches any 32-bit offset in bytes. A process whose addresses are limited gets smaller gaps.
+  constexpr uint32_t kSmallestGapBits = 20;
   owners_.reserve(3 * slots_.size());
-  for (size_t i = 0; i < slots_.size(); ++i) {
-    slots_[i].window = (owners_.size() + 1) * kGapBytes;
-    owners_.insert(owners_.end(), 2 + ((launch_.memory[i].bytes + kGapBytes - 1) / kGapBytes), i);
+  for (gapBits_ = 36; reserved_ == nullptr;) {
+    if (gapBits_ == kSmallestGapBits) throw std::bad_alloc();
+    gapBits_ -= 4;
+    owners_.clear();
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      slots_[i].window = (owners_.size() + 1) << gapBits_;
+      owners_.insert(owners_.end(), 3 + (launch_.memory[i].bytes >> gapBits_), i);
+    }
+    reserved_ = Reservation::OfThread().AtLeast(owners_.size() << gapBits_);
   }
-  reserved_ = Reservation::OfThread().AtLeast(owners_.size() * kGapBytes);
   for (Slot& slot : slots_) slot.window += reinterpret_cast<uint64_t>(reserved_);
 }
 

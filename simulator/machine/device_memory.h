@@ -35,7 +35,7 @@ class DeviceMemory {
 
   // Returns the allocation whose window, or the gap around it, contains `address`. If there is none, it returns -1.
   int WindowAt(uint64_t address) const {
-    const uint64_t unit = (address - reinterpret_cast<uint64_t>(reserved_)) / kGapBytes;
+    const uint64_t unit = (address - reinterpret_cast<uint64_t>(reserved_)) >> gapBits_;
     return unit < owners_.size() ? owners_[unit] : -1;
   }
   // Returns where the bytes of that address are now.
@@ -69,8 +69,6 @@ class DeviceMemory {
   std::shared_mutex running;
 
  private:
-  static constexpr uint64_t kGapBytes = uint64_t{32} << 20;  // on each side of a window; a multiple of any page size
-
   class Reservation;
   struct Slot {
     uint64_t host;
@@ -84,7 +82,8 @@ class DeviceMemory {
   Launch& launch_;
   std::vector<Slot> slots_;  // one for each allocation
   uint8_t* reserved_ = nullptr;
-  std::vector<uint16_t> owners_;  // the allocation for each kGapBytes of the reserved addresses
+  uint32_t gapBits_ = 0;          // The gap on each side of a window has 2 to this power bytes.
+  std::vector<uint16_t> owners_;  // the allocation for each part of that size in the reserved addresses
   bool anyMoved_ = false;
 };
 

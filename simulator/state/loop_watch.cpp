@@ -47,6 +47,7 @@ uint64_t HashOfState(const LoopWatch::Read& read) {
 
 void LoopWatch::Reset() {
   reads_ = anchors_ = pollUntil_ = 0;
+  poll_ = Poll::kNo;
   MoveAnchor(UINT64_MAX);
 }
 
@@ -59,7 +60,8 @@ void LoopWatch::MoveAnchor(uint64_t address) {
   moveAt_ = reads_ + (kUnit << __builtin_ctzll(anchors_));
   firstVisit_ = lastVisit_ = reads_;
   visits_ = longestGap_ = 0;
-  compareFrom_ = kFirstComparison;
+  compareFrom_ =
+      poll_ == Poll::kYes ? kComparedVisits : kFirstComparison;  // A core that has waited may well wait again.
   collecting_ = false;
   instructions_ = 0;
 }

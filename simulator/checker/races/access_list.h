@@ -73,6 +73,14 @@ class AccessList {
     modes_ |= 1U << static_cast<int>(access.atomic);
   }
 
+  // Removes the last access if it is like `access`, and came after instruction `after`, which is not 0.
+  void RemoveLastIfSame(const Access& access, uint64_t after) {
+    if (size_ == 0 || last_ <= after || after == 0) return;
+    const Access& last = accesses_[size_ - 1];
+    if (SameBytes(last.region, access.region) && last.site.line == access.site.line && last.cached == access.cached)
+      --size_;
+  }
+
   // Returns the latest access after instruction `known` that shares a byte with `region`, or null. `searcher` is the
   // pipe that asks. If `mayIndex` is set, a long tail may get a TailIndex for that pipe.
   const Access* Find(const Region& region, uint64_t known, Pipe searcher, bool mayIndex, ByteSet& scratch);

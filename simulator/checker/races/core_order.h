@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <vector>
 
@@ -12,14 +11,14 @@ namespace ascend_sim::checker {
 
 // How far one core knows another to have come.
 struct Progress {
+  uint32_t core = 0;
   uint64_t lastRelease = 0;  // the number of the instruction
   VectorClock clock;
 };
-using Knowledge = std::shared_ptr<const std::map<uint32_t, Progress>>;  // by core
+using Knowledge = std::shared_ptr<const std::vector<Progress>>;  // sorted by core
 
 // What a core passes on when it writes or sets a flag. The core that waits for the flag acquires it.
 struct Release {
-  uint32_t core;
   Progress own;
   Knowledge others;
 };
@@ -32,7 +31,7 @@ class CoreOrder {
   // `finished` is the work that the core has finished when its instruction `number` takes effect.
   Release MakeRelease(uint32_t core, uint64_t number, VectorClock finished) const {
     finished[Pipe::kS] = number;
-    return {core, {number, finished}, Now()};
+    return {{core, number, finished}, Now()};
   }
 
   void Acquire(uint64_t number, const std::vector<const Release*>& releases);

@@ -132,6 +132,7 @@ bool CoreRaces::Orders(uint32_t earlyCore, const Access& early, uint32_t lateCor
 void CoreRaces::FindRaces(uint32_t core, const Access& access, bool backwards) {
   // In a kernel where everything races, this limit keeps the time from growing with the square of the accesses.
   constexpr int kMaxStepsAfterRace = 1024;
+  if (!access.write && polled_.FirstNotIn(BoundsOf(access.region)) == access.region.end) return;
   if (index_.empty()) IndexWrites();
   const Region affected = AffectedRegion(access);
   const auto beyond = std::partition_point(

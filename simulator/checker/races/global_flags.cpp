@@ -1,6 +1,7 @@
 #include "checker/races/global_flags.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ascend_sim::checker {
 
@@ -10,18 +11,14 @@ void GlobalFlags::Reset(uint32_t cores) {
   entries_ = 0;
   lowest_ = UINT64_MAX;
   highest_ = 0;
-  byStart_ = {};
+  byBlock_ = {};
   for (std::deque<Write>& writes : writes_) writes.clear();
 }
 
-template <class Visit>
-void GlobalFlags::ForEachNear(Range bytes, const Visit& visit) {
-  for (uint64_t start = std::max(bytes.begin / kMaxFlagBytes, uint64_t{1}) - 1; start * kMaxFlagBytes < bytes.end;
-       ++start) {
-    const auto found = byStart_.find(start);
-    if (found == byStart_.end()) continue;
-    for (Write* write : found->second) visit(*write);
-  }
+// Adds the write to each block that its bytes reach, starting with the block that contains `from`.
+void GlobalFlags::Index(Write& write, uint64_t from) {
+  for (uint64_t block = from / kBlockBytes; block * kBlockBytes < write.bytes.end; ++block)
+    byBlock_[block].push_back(&write);
 }
 
 // Merging keeps the memory small when a kernel writes an array one integer at a time. A core that polls the first
@@ -29,21 +26,28 @@ void GlobalFlags::ForEachNear(Range bytes, const Visit& visit) {
 // the two. So such writes stay apart, unless the core already has very many entries.
 bool GlobalFlags::Merge(Write& write, const uint8_t* host) {
   constexpr size_t kManyEntries = 4096;
-  std::deque<Write>& own = writes_[write.release.core];
+  std::deque<Write>& own = writes_[write.release.own.core];
   const auto fits = [&](const Write& old) {
-    if (old.release.core != write.release.core || old.round != write.round) return false;
+    if (old.release.own.core != write.release.own.core || old.round != write.round || old.atomic != write.atomic)
+      return false;
     if (old.bytes.begin == write.bytes.begin && old.bytes.end == write.bytes.end) return true;
     return old.line == write.line && old.bytes.begin <= write.bytes.begin && write.bytes.begin <= old.bytes.end &&
            write.bytes.end - old.bytes.begin <= kMaxFlagBytes &&
            (old.ordinal + 1 == write.ordinal || write.bytes.end <= old.bytes.end || own.size() >= kManyEntries);
   };
   Write* old = !own.empty() && fits(own.back()) ? &own.back() : nullptr;
-  if (old == nullptr) ForEachNear(write.bytes, [&](Write& near) { old = fits(near) ? &near : old; });
+  for (const uint64_t address : {write.bytes.begin, write.bytes.begin - 1}) {
+    const auto found = old == nullptr ? byBlock_.find(address / kBlockBytes) : byBlock_.end();
+    if (found == byBlock_.end()) continue;
+    for (auto at = found->second.rbegin(); old == nullptr && at != found->second.rend() && (*at)->round == write.round;
+         ++at)
+      old = fits(**at) ? *at : nullptr;
+  }
   if (old == nullptr) return false;
   if (write.bytes.end > old->bytes.end) {
     old->before.insert(old->before.end(), host + (old->bytes.end - write.bytes.begin),
                        host + (write.bytes.end - write.bytes.begin));
-    old->bytes.end = write.bytes.end;
+    Index(*old, std::exchange(old->bytes.end, write.bytes.end) + kBlockBytes - 1);
   }
   old->ordinal = write.ordinal;
   write.release.own.clock.Join(old->release.own.clock);
@@ -58,8 +62,8 @@ void GlobalFlags::RecordWrite(Write write, const uint8_t* host) {
   if (Merge(write, host)) return;
   write.before.assign(host, host + (write.bytes.end - write.bytes.begin));
   write.order = ++entries_;
-  Write& stored = writes_[write.release.core].emplace_back(std::move(write));
-  byStart_[stored.bytes.begin / kMaxFlagBytes].push_back(&stored);
+  Write& stored = writes_[write.release.own.core].emplace_back(std::move(write));
+  Index(stored, stored.bytes.begin);
 }
 
 // This needs no lock, because only `core` changes its own entries.
@@ -71,10 +75,21 @@ bool GlobalFlags::OnLoad(const Load& load, CoreOrder& order, uint8_t* data) {
   const std::lock_guard lock(mutex_);
   std::vector<const Release*> acquired;
   std::vector<const Write*> hidden;
-  ForEachNear(load.bytes, [&](const Write& write) {
-    if (write.release.core == load.core || (write.bytes & load.bytes).Empty() || order.Knows(write.release)) return;
-    write.round < load.seesRoundsBefore ? acquired.push_back(&write.release) : hidden.push_back(&write);
-  });
+  for (uint64_t block = load.bytes.begin / kBlockBytes; block * kBlockBytes < load.bytes.end; ++block) {
+    const auto found = byBlock_.find(block);
+    if (found == byBlock_.end()) continue;
+    const Range part = load.bytes & Range{block * kBlockBytes, (block + 1) * kBlockBytes};
+    for (auto at = found->second.rbegin(); at != found->second.rend(); ++at) {
+      const Write& write = **at;
+      if ((write.bytes & part).Empty()) continue;
+      if (write.release.own.core != load.core && !order.Knows(write.release)) {
+        write.round < load.seesRoundsBefore ? acquired.push_back(&write.release) : hidden.push_back(&write);
+      } else if (!write.atomic && write.release.own.core != load.core && write.bytes.begin <= part.begin &&
+                 part.end <= write.bytes.end) {
+        break;  // The core knows of this write, which has replaced all older ones.
+      }
+    }
+  }
   std::sort(hidden.begin(), hidden.end(), [](const Write* a, const Write* b) { return a->order > b->order; });
   for (const Write* write : hidden) {
     const Range part = load.bytes & write->bytes;

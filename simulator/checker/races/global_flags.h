@@ -32,6 +32,7 @@ class GlobalFlags {
     Range bytes;
     uint64_t round;
     uint32_t line;
+    bool atomic;
     uint64_t ordinal;  // among the writes of its core to global memory; that of the latest, if there are several
     Release release;
     std::vector<uint8_t> before;
@@ -60,9 +61,7 @@ class GlobalFlags {
   bool OnLoad(const Load& load, CoreOrder& order, uint8_t* data);
 
  private:
-  // Calls visit(write) for each entry that may overlap or touch `bytes`.
-  template <class Visit>
-  void ForEachNear(Range bytes, const Visit& visit);
+  void Index(Write& write, uint64_t from);
   bool Merge(Write& write, const uint8_t* host);
 
   std::mutex mutex_;
@@ -70,7 +69,7 @@ class GlobalFlags {
   std::atomic<uint64_t> highest_{0};
   uint64_t entries_ = 0;
   std::vector<std::deque<Write>> writes_;                      // by core
-  std::unordered_map<uint64_t, std::vector<Write*>> byStart_;  // by bytes.begin / kMaxFlagBytes
+  std::unordered_map<uint64_t, std::vector<Write*>> byBlock_;  // by address / kBlockBytes; oldest first
 };
 
 }  // namespace ascend_sim::checker

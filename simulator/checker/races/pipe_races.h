@@ -66,6 +66,8 @@ class PipeRaces {
 
   void RecordGlobal(const Access& access) {
     AccessList& list = List(Space::kGlobal, access.OnPipe(), access.write);
+    // A poll reads the same bytes many times, and only the last read since the core has learnt something matters.
+    if (!access.write) list.RemoveLastIfSame(access, acquired_);
     if (list.Full()) Compact(list, Space::kGlobal, access.OnPipe());
     list.AppendGlobal(access);
   }

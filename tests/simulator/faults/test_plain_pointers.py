@@ -21,6 +21,11 @@ def test_a_load_before_the_start_is_reported():
     assert 'argument "x", bytes [-4, 0)' in str(fault_of("LoadBefore"))
 
 
+@pytest.mark.parametrize("index", [2**20, 2**27, 2**29])
+def test_a_store_far_away_still_belongs_to_its_argument(index):
+    assert f'argument "y", bytes [{4 * index},' in str(fault_of("StoreAt", n=index))
+
+
 def test_a_read_only_argument_is_not_written():
     frozen = bytes(bytearray(64))
     assert fault_of("StoreEach", x=zeros() + 1, y=frozen, n=1).kind == "bad-parameter"

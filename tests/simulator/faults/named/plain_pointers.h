@@ -13,6 +13,7 @@ KERNEL(StoreEachByTensor) {
 }
 
 KERNEL(LoadBefore) { k.py[0] = k.px[-1]; }
+KERNEL(StoreAt) { k.py[k.n] = 1; }
 KERNEL(AddInPlace) { k.py[k.core * k.n] += 1; }
 
 KERNEL(CopyAndClear) {
