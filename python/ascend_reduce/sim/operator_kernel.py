@@ -23,7 +23,7 @@ class KernelBuilder:
     ) -> None:
         self._registration = registration
         self._headers = headers
-        self._more_flags = [STATIC_SHAPE_FLAG] if static_shape else []
+        self._static_shape = static_shape
         self._debug = debug
         self._built: dict[tuple[int, int], Path] = {}
         self.file = _find_kernel(project, registration)
@@ -52,13 +52,14 @@ class KernelBuilder:
         for tensor in self._registration.tensors:
             macros[f"DTYPE_{tensor.name.upper()}"] = tensor.types[position]
             macros[f"FORMAT_{tensor.name.upper()}"] = f"FORMAT_{tensor.formats[position]}"
-        return define_flags(macros) + self._more_flags
+        return define_flags(macros) + ([STATIC_SHAPE_FLAG] if self._static_shape else [])
 
     def tiling_structs(self, tiling_key: int) -> dict[str, str]:
-        """Gives the text of each struct that the host declares. REGISTER_TILING_DATA_CLASS may name one for the key."""
+        """Gives the text of each struct that the host declares. Only a build for a static shape takes the key's own."""
         details, name = self._registration.details, self._registration.name
         structs = dict(details["tiling_structs"])
-        if chosen := details["tiling_types"].get(f"{name}_{tiling_key}") or details["tiling_types"].get(name):
+        keys_own = details["tiling_types"].get(f"{name}_{tiling_key}") if self._static_shape else None
+        if chosen := keys_own or details["tiling_types"].get(name):
             structs["AscendSimTiling"] = chosen.rpartition(":")[2]
         return structs
 
