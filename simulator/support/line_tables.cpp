@@ -91,8 +91,8 @@ std::vector<std::vector<SourceLine>> UsersLinesAt(const std::vector<const char*>
 }
 
 std::optional<SourceLine> UsersLineIn(void* const* frames, int count) {
-  std::vector<const char*> addresses;
-  for (int i = 0; i < count; ++i) addresses.push_back(static_cast<const char*>(frames[i]) - (i > 0 ? 1 : 0));
+  std::vector<const char*> addresses(count > 0 ? count : 0);
+  for (int i = 0; i < count; ++i) addresses[i] = static_cast<const char*>(frames[i]) - (i > 0 ? 1 : 0);
   for (const std::vector<SourceLine>& lines : UsersLinesAt(addresses)) {
     if (!lines.empty()) return lines.front();
   }

@@ -18,6 +18,7 @@ _SOURCE = """\
 #include "ascend_sim/entry.h"
 ascendSimTilingStructs
 {include}
+ascendSimKeyDeclaration
 #line 1 {place}
 ASCEND_SIM_EXPORT({entry} ascendSimTemplateArguments)
 """
@@ -69,6 +70,7 @@ def build_entry(
     text = _without_repeated_keys(declare_structs(bind_tiling(text, tiling_key), structs))
     by_key = found is not None and found.is_template and not spelled["arguments"]
     arguments = _template_arguments(text, tiling_key) if by_key else ""
+    text = text.replace("ascendSimKeyDeclaration", _global_key_declaration(text))
     text = _GLOBAL.sub(lambda match: " " * len(match[0]), text.replace("ascendSimTemplateArguments", arguments))
     try:
         library = build_library([rewrite_launches(text)], debug=debug)
@@ -97,6 +99,13 @@ def _without_repeated_keys(text: str) -> str:
     return text[:rest] + _KEY_DECLARATION.sub(lambda match: re.sub(r"(?m)^(?!#).*$", "", match[0]), text[rest:])
 
 
+def _global_key_declaration(text: str) -> str:
+    """Gives a copy of ASCENDC_TPL_ARGS_DECL under another name, since the source may have it in a namespace."""
+    found = _KEY_DECLARATION.search(text)
+    one_line = re.sub(r"(?m)^#.*$|\n", " ", found[0]) if found else ""
+    return one_line.replace("kAscendSimTemplate", "kAscendSimKey") + ";"
+
+
 def _declarations(text: str) -> Iterator[_Declaration]:
     for match in _GLOBAL.finditer(text):
         before = text[max(text.rfind(mark, 0, match.start()) for mark in ";{}") + 1 : match.start()]
@@ -122,6 +131,6 @@ def _template_arguments(text: str, tiling_key: int) -> str:
     """Decodes the key into template arguments, by the file's ASCENDC_TPL_ARGS_DECL. See template_argument.h."""
     arguments = []
     for index, kind in enumerate(re.findall(r"::ascend_sim::tpl::(Type|Value)Parameter\(", text)):
-        value = f"::ascend_sim::tpl::Unpack(kAscendSimTemplate, {index}, {tiling_key}ULL)"
+        value = f"::ascend_sim::tpl::Unpack(kAscendSimKey, {index}, {tiling_key}ULL)"
         arguments.append(f"::ascend_sim::TypeCode<{value}>::Type" if kind == "Type" else value)
     return f"<{', '.join(arguments)}>"

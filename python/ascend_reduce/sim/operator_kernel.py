@@ -13,6 +13,7 @@ from .project import Project
 from .static_shape import STATIC_SHAPE_FLAG
 
 # See template_argument.h.
+_SELECTING = "-DASCEND_SIM_SELECTED_KEY=TILING_KEY_VAR"
 _NOT_SELECTED = re.compile(r"^(.*?):(\d+):\d+: error: .*ASCENDC_TPL_SEL does not select the tiling key", re.MULTILINE)
 _INVALID_KEY = 2**64 - 1
 
@@ -36,19 +37,24 @@ class KernelBuilder:
     def library(self, position: int, tiling_key: int) -> Path:
         """`position` is that of a registered combination of types."""
         if (position, tiling_key) not in self._built:
-            flags = self._headers.flags_for(self.file) + self.flags(position, tiling_key)
-            entry, structs = self._registration.details["entry"], self.tiling_structs(tiling_key)
-            try:
-                built = build_entry(self.file, entry, flags, tiling_key, structs, self._debug)
-            except CompileError as error:
-                if found := _NOT_SELECTED.search(error.output):
-                    raise self._not_selected(tiling_key, found[1], int(found[2])) from None
-                raise
-            self._built[position, tiling_key] = built.library
+            self._built[position, tiling_key] = self._build(position, tiling_key)
         return self._built[position, tiling_key]
 
+    def _build(self, position: int, tiling_key: int) -> Path:
+        flags = self._headers.flags_for(self.file) + self.flags(position, tiling_key)
+        entry, structs = self._registration.details["entry"], self.tiling_structs(tiling_key)
+        try:
+            return build_entry(self.file, entry, [*flags, _SELECTING], tiling_key, structs, self._debug).library
+        except CompileError as error:
+            if found := _NOT_SELECTED.search(error.output):
+                raise self._not_selected(tiling_key, found[1], int(found[2])) from None
+            if not self.is_template:
+                raise
+        # CANN never compiles ASCENDC_TPL_SEL, so that need not be valid C++.
+        return build_entry(self.file, entry, flags, tiling_key, structs, self._debug).library
+
     def flags(self, position: int, tiling_key: int) -> list[str]:
-        macros: dict[str, object] = {"TILING_KEY_VAR": f"{tiling_key}ULL", "ASCEND_SIM_SELECTED_KEY": "TILING_KEY_VAR"}
+        macros: dict[str, object] = {"TILING_KEY_VAR": f"{tiling_key}ULL"}
         for tensor in self._registration.tensors:
             macros[f"DTYPE_{tensor.name.upper()}"] = tensor.types[position]
             macros[f"FORMAT_{tensor.name.upper()}"] = f"FORMAT_{tensor.formats[position]}"

@@ -224,3 +224,32 @@ def test_in_the_tiling_an_absent_input_keeps_its_place(tmp_path):
     )
     host.write_text(text.replace("GetInputShape(0)->GetStorageShape()", "GetInputShape(1)->GetStorageShape()"))
     assert ar.sim.load_op(folder).plan(None, np.zeros(3 * 4096, np.float32)).block_dim == 3
+
+
+@pytest.mark.slow
+def test_a_kernel_may_have_what_only_canns_build_accepts(tmp_path, state, x):
+    """Its key is declared twice, in a namespace, and selected with an undefined name. It uses CANN's inner calls."""
+    folder = shutil.copytree(PROJECT, tmp_path / "project") / "rows/accumulate"
+    key = (folder / "op_kernel/accumulate_key.h").read_text().replace("1, 1, 2)", "1, 1, UNDEFINED)")
+    declarations = key[key.index("ASCENDC_TPL_ARGS_DECL") :]
+    inner_calls = """AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 72);
+      AscendC::ResetMask();
+      AscendC::DuplicateIntrinsicsImpl((__ubuf__ float*)tile.GetPhyAddr(), 3.0f, 1, 1, 8);
+      AscendC::BlockReduceSumIntrinsicsImpl((__ubuf__ float*)tile[64].GetPhyAddr(), (__ubuf__ float*)tile.GetPhyAddr(),
+                                            1, 1, 1, 8);
+      AddTo(newState, state, x, int(tile.GetValue(71)) * kFactor"""
+    kernel = folder / "op_kernel/accumulate.cpp"
+    includes = f'#include "ascendc/host_api/tiling/template_argument.h"\nnamespace keys {{\n{2 * declarations}}}'
+    text = kernel.read_text().replace('#include "accumulate_key.h"', includes)
+    kernel.write_text(text.replace("AddTo(newState, state, x, kFactor", inner_calls))
+    assert ar.sim.load_op(folder)(state, x, FOUR)[0].tolist() == (10 + 24 * x).tolist()
+
+
+@pytest.mark.slow
+def test_only_a_static_shape_takes_the_struct_of_its_key(tmp_path, state, x):
+    folder = shutil.copytree(PROJECT, tmp_path / "project") / "rows/accumulate"
+    with (folder / "op_host/accumulate_tiling.h").open("a") as header:
+        header.write("REGISTER_TILING_DATA_CLASS(Accumulate_1, Facts)\n")
+    assert ar.sim.load_op(folder)(state, x, FOUR)[1].tolist() == (2 * x).tolist()
+    with pytest.raises(ar.sim.CompileError, match="Facts"):
+        ar.sim.load_op(folder, static_shape=True)(state, x, FOUR)

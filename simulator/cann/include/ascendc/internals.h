@@ -138,4 +138,21 @@ void TransDataTo5HDImpl(__ubuf__ T* dst[], __ubuf__ T* src[], const TransDataTo5
   TransDataTo5HD(to, from, params, site);
 }
 
+// These take the mask that is already set.
+#define ASCEND_SIM_ROW(name, intrinsic)                                                                             \
+  template <class T>                                                                                                \
+  void name##IntrinsicsImpl(__ubuf__ T* dst, __ubuf__ T* src, int32_t repeats, int32_t dstRepeat, int32_t srcBlock, \
+                            int32_t srcRepeat, ASCEND_SIM_SITE) {                                                   \
+    intrinsic(dst, src, repeats, dstRepeat, srcBlock, srcRepeat, site);                                             \
+  }
+ASCEND_SIM_ROW(BlockReduceMax, vcgmax)
+ASCEND_SIM_ROW(BlockReduceMin, vcgmin)
+ASCEND_SIM_ROW(BlockReduceSum, vcgadd)
+#undef ASCEND_SIM_ROW
+template <class T>
+void DuplicateIntrinsicsImpl(__ubuf__ T* dst, T value, uint8_t repeats, uint16_t block, uint8_t repeat,
+                             ASCEND_SIM_SITE) {
+  vector_dup(dst, value, repeats, block, 1, repeat, 0, site);
+}
+
 }  // namespace AscendC

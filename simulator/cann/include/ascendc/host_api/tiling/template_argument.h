@@ -56,8 +56,8 @@ constexpr uint64_t Pack(const Parameter (&parameters)[kCount], Values... values)
   const uint64_t given[] = {static_cast<uint64_t>(values)...};
   uint64_t key = 0;
   uint32_t shift = 0;
-  const size_t count = sizeof...(values);
-  for (size_t i = 0; i < kCount && i < count; shift += parameters[i++].bits) {
+  for (size_t i = 0; i < sizeof...(values); shift += parameters[i++].bits) {
+    if (i == kCount) break;
     const uint64_t code = parameters[i].Encode(given[i]);
     if (code == kInvalidKey || shift + parameters[i].bits > 64) return kInvalidKey;
     key |= code << shift;
