@@ -70,6 +70,15 @@ void __ubsan_handle_out_of_bounds(void* /*place*/, uintptr_t /*index*/) {}
     return __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);     \
   }
 #define ASCEND_SIM_ATOMICS(bits)                                                                                  \
+  ASCEND_SIM_EXCHANGE(bits, strong)                                                                               \
+  ASCEND_SIM_EXCHANGE(bits, weak)                                                                                 \
+  ASCEND_SIM_UPDATE(bits, exchange, __atomic_exchange_n)                                                          \
+  ASCEND_SIM_UPDATE(bits, fetch_add, __atomic_fetch_add)                                                          \
+  ASCEND_SIM_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                                          \
+  ASCEND_SIM_UPDATE(bits, fetch_and, __atomic_fetch_and)                                                          \
+  ASCEND_SIM_UPDATE(bits, fetch_or, __atomic_fetch_or)                                                            \
+  ASCEND_SIM_UPDATE(bits, fetch_xor, __atomic_fetch_xor)                                                          \
+  ASCEND_SIM_UPDATE(bits, fetch_nand, __atomic_fetch_nand)                                                        \
   uint##bits##_t __tsan_atomic##bits##_load(const volatile uint##bits##_t* at) {                                  \
     return __atomic_load_n(at, __ATOMIC_SEQ_CST);                                                                 \
   }                                                                                                               \
@@ -79,15 +88,7 @@ void __ubsan_handle_out_of_bounds(void* /*place*/, uintptr_t /*index*/) {}
   uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(volatile uint##bits##_t* at, uint##bits##_t expected, \
                                                             uint##bits##_t value) {                               \
     return __sync_val_compare_and_swap(at, expected, value);                                                      \
-  }                                                                                                               \
-  ASCEND_SIM_EXCHANGE(bits, strong)                                                                               \
-  ASCEND_SIM_EXCHANGE(bits, weak)                                                                                 \
-  ASCEND_SIM_UPDATE(bits, exchange, __atomic_exchange_n)                                                          \
-  ASCEND_SIM_UPDATE(bits, fetch_add, __atomic_fetch_add)                                                          \
-  ASCEND_SIM_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                                          \
-  ASCEND_SIM_UPDATE(bits, fetch_and, __atomic_fetch_and)                                                          \
-  ASCEND_SIM_UPDATE(bits, fetch_or, __atomic_fetch_or) ASCEND_SIM_UPDATE(bits, fetch_xor, __atomic_fetch_xor)     \
-      ASCEND_SIM_UPDATE(bits, fetch_nand, __atomic_fetch_nand)
+  }
 ASCEND_SIM_ATOMICS(8)
 ASCEND_SIM_ATOMICS(16)
 ASCEND_SIM_ATOMICS(32)

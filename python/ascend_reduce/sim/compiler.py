@@ -91,7 +91,7 @@ def build_library(
         jobs: The most compilers that run at once; by default one for each processor.
     """
     flags = [*_FLAGS, *_debug_flags(debug), "-O0" if debug else "-O1", *instrumentation.compile_flags(_is_clang())]
-    link_flags = _link_flags(instrumentation.LIBRARIES if units else ())
+    link_flags = _link_flags(instrumentation.libraries() if units else ())
 
     def compile_unit(text: str, output: Path) -> None:
         try:

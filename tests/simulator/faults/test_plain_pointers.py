@@ -5,6 +5,9 @@ import pytest
 from named_kernels import MARKS, fault_of, launch, zeros
 
 import ascend_reduce as ar
+from helpers import SANITIZERS
+
+pytestmark = pytest.mark.skipif(bool(SANITIZERS), reason="a real sanitizer takes the place of the hooks")
 
 
 @pytest.mark.parametrize("check", [True, False])
