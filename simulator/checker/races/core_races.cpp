@@ -140,7 +140,8 @@ void CoreRaces::FindRaces(uint32_t core, const Access& access, bool backwards) {
   ++occasions_;
   int stepsAfterRace = 0;
   for (auto at = std::make_reverse_iterator(beyond); at != index_.rend() && at->reach > affected.address; ++at) {
-    if (stepsAfterRace > 0 && ++stepsAfterRace > kMaxStepsAfterRace) return;
+    if (stepsAfterRace > 0) ++stepsAfterRace;
+    if (stepsAfterRace > kMaxStepsAfterRace) return;
     const Access& other = *at->access;
     if ((backwards ? at->core <= core : at->core >= core) || at->bounds.end <= affected.address ||
         Commute(access, other))

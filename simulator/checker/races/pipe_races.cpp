@@ -147,7 +147,8 @@ void PipeRaces::Search(const Instruction& instruction, const Region& region, boo
   constexpr int kMaxStepsAfterRace = 64;
   int stepsAfterRace = 0;
   for (auto access = std::make_reverse_iterator(early + 1); access.base() != list.Accesses().begin(); ++access) {
-    if (access->number <= order_.Known(pipe)[other] || (stepsAfterRace > 0 && ++stepsAfterRace > kMaxStepsAfterRace))
+    if (stepsAfterRace > 0) ++stepsAfterRace;
+    if (access->number <= order_.Known(pipe)[other] || stepsAfterRace > kMaxStepsAfterRace)
       return;
     if (Commute(*access, late) || !BoundsOverlap(access->region, region) ||
         SharedBytes(access->region, region, scratch_).Empty())
