@@ -99,18 +99,26 @@ void InstructionBuilder::RequireSameOrApart(const Region& dst, const Region& src
   if (acrossRepeats) RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
 }
 
-// Shipped kernels widen the upper half of a buffer into all of it. That works if a repeat reads before it writes.
-void InstructionBuilder::CheckWideningInPlace(const Region& dst, const Region& src) {
-  if (IsSimpleLegalOverlap(dst, src)) return;
+bool InstructionBuilder::WarnOfPartialOverlap(const Region& dst, const Region& src) {
+  if (IsSimpleLegalOverlap(dst, src)) return false;
   RequireNoReadOfEarlierRepeat({&dst, 1}, {&src, 1});
-  if (!FindPartialOverlap(dst, src)) return;
-  instruction.widensInPlace = true;
+  if (!FindPartialOverlap(dst, src)) return false;
   cacheKey_ = nullptr;
   core.Warn(FaultKind::kBadParameter, instruction.op, instruction.site,
-            "a repeat of Cast overwrites a part of its own source",
+            Text("a repeat of ", Info(instruction.op).name, " overwrites a part of its own source"),
             "the vendor's documents say that the result may be wrong, but its kernels do it; to be safe, write to "
             "another buffer.");
+  return true;
 }
+
+// Shipped kernels widen the upper half of a buffer into all of it. That works if a repeat reads before it writes.
+void InstructionBuilder::CheckWideningInPlace(const Region& dst, const Region& src) {
+  instruction.widensInPlace = WarnOfPartialOverlap(dst, src);
+}
+
+// Shipped kernels also pack blocks in place. The executor goes through the blocks in order, so it needs no special
+// care.
+void InstructionBuilder::CheckCompaction(const Region& dst, const Region& src) { WarnOfPartialOverlap(dst, src); }
 
 void InstructionBuilder::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {
   Blocks written;

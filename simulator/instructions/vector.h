@@ -19,6 +19,13 @@ inline uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin
   return op && call.type == call.sourceType && call.type != Type::kInt16 && (dst.pitch == 0 || src1.pitch == 0);
 }
 
+// Whether the result packs the source's blocks more closely, towards its start. No block is then written before it is
+// read.
+inline bool Compacts(const Region& dst, const Region& src) {
+  return dst.blockPitch != 0 && dst.blockPitch < src.blockPitch && dst.address <= src.address &&
+         dst.pitch <= src.pitch && dst.laneBytes == src.laneBytes;
+}
+
 // Checks the call's sources, and writes their regions to `reads`.
 [[gnu::always_inline]] inline void Sources(InstructionBuilder& builder, const VectorCall& call, const Lanes& lanes,
                                            const Region& dst, Region* reads) {
@@ -31,6 +38,8 @@ inline uint32_t PerRepeat(uint32_t laneBytes) { return kRepeatBytes >> __builtin
     if (!BoundsOverlap(dst, src)) continue;
     if (call.op == Op::kCast && dst.laneBytes > src.laneBytes) {
       builder.CheckWideningInPlace(dst, src);
+    } else if (Compacts(dst, src)) {
+      builder.CheckCompaction(dst, src);
     } else if (i == 0 || !MayAccumulate(call, dst, src)) {
       builder.RequireLegalOverlap(dst, src);
     } else if (dst.address != src.address || dst.pitch != src.pitch || dst.blockPitch != src.blockPitch) {

@@ -148,8 +148,7 @@ void PipeRaces::Search(const Instruction& instruction, const Region& region, boo
   int stepsAfterRace = 0;
   for (auto access = std::make_reverse_iterator(early + 1); access.base() != list.Accesses().begin(); ++access) {
     if (stepsAfterRace > 0) ++stepsAfterRace;
-    if (access->number <= order_.Known(pipe)[other] || stepsAfterRace > kMaxStepsAfterRace)
-      return;
+    if (access->number <= order_.Known(pipe)[other] || stepsAfterRace > kMaxStepsAfterRace) return;
     if (Commute(*access, late) || !BoundsOverlap(access->region, region) ||
         SharedBytes(access->region, region, scratch_).Empty())
       continue;

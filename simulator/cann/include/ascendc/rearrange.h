@@ -148,7 +148,7 @@ inline ascend_sim::Local PlaceOf(uint64_t address) { return ascend_sim::BufferAt
 // Checks the parameters, and returns the bits that choose the halves of the blocks.
 template <class T>
 uint8_t CheckedHalves(const TransDataTo5HDParams& params, const Site& site) {
-  ASCEND_SIM_TYPES(TransDataTo5HD, T, int8_t, uint8_t, int16_t, uint16_t, half, int32_t, uint32_t, float);
+  ASCEND_SIM_TYPES(TransDataTo5HD, T, int8_t, uint8_t, int16_t, uint16_t, half, bfloat16_t, int32_t, uint32_t, float);
   Fitting("repeatTimes", params.repeatTimes, Op::kTransDataTo5HD, site);
   Fitting("dstRepStride", params.dstRepStride, Op::kTransDataTo5HD, site);
   Fitting("srcRepStride", params.srcRepStride, Op::kTransDataTo5HD, site);
