@@ -346,7 +346,7 @@ CASE(PackingBlocksInPlace) {
   Drain();
   const LocalTensor<float> packed = r.fixed ? r.b[256] : r.b;
   Add(packed, r.b, r.b[8], 64, 2, {1, 2, 2, 8, 16, 16});  // warning: a part of its own source
-  for (uint32_t i = 0; i < 128; ++i) ascendc_assert(Read(packed, i) == (2 * (i + (i / 8 * 8))) + 8);
+  for (uint32_t i = 0; i < 128; ++i) ascendc_assert(Read(packed, i) == (2 * (i + (i & ~7U))) + 8);
 }
 CASE(ALongComparisonTakesTwoInstructions) {
   const LocalTensor<float> values(TPosition::VECCALC, 64 * 1024, 300 * 64);
