@@ -36,6 +36,7 @@ StopReason Core::Resume() {
 
 void Core::RunKernel(void* self) {
   Core& core = *static_cast<Core*>(self);
+  core.SetOutermostFrame(__builtin_frame_address(0));
   try {
     core.GetLaunch().kernel();
     core.RecordLeaks();

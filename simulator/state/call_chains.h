@@ -27,7 +27,7 @@ uint32_t NumberOf(const CallChain& chain);
 // Remembers the numbers of one core's recent chains.
 class CallChainCache {
  public:
-  // Returns the number of the chain that starts at `frame`, in a stack that ends at `top`. Chains are told apart by a
+  // Returns the number of the chain that starts at `frame`, and ends below `top`. Chains are told apart by a
   // hash of 64 bits, so a collision is too unlikely to matter.
   [[gnu::always_inline]] uint32_t Find(const Frame* frame, const char* top) {
     uint64_t hash = 0;

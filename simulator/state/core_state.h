@@ -53,7 +53,7 @@ class CoreState {
 
   // Returns `site` with the callers of the Ascend C call that is in progress.
   Site WithCallers(Site site) const {
-    site.callers = chains_.Find(callFrame, stackTop_);
+    site.callers = chains_.Find(callFrame, outermostFrame_);
     return site;
   }
 
@@ -108,9 +108,11 @@ class CoreState {
     lastSite_ = CopySite(site);
     ++issued_;
   }
+  // A call chain ends below this frame, which is that of the function that calls the kernel.
+  void SetOutermostFrame(const void* frame) { outermostFrame_ = static_cast<const char*>(frame); }
   // Gives the latest instruction the callers of the Ascend C call that is in progress.
   [[gnu::always_inline]] void FindCallers(const Instruction& instruction) {
-    instruction.site.callers = chains_.Find(callFrame, stackTop_);
+    instruction.site.callers = chains_.Find(callFrame, outermostFrame_);
   }
   // Records a fault for each flag that the kernel has left raised, and each mode that it has left switched on.
   void RecordLeaks();
@@ -127,6 +129,7 @@ class CoreState {
   Site lastSite_;
   LocalMemory memory_;
   const char* stackTop_ = nullptr;
+  const char* outermostFrame_ = nullptr;
   mutable CallChainCache chains_;
 };
 
