@@ -5,6 +5,7 @@ import pytest
 from named_kernels import MARKS, fault_of, launch, zeros
 
 import ascend_reduce as ar
+from helpers import SANITIZERS
 
 
 @pytest.fixture(autouse=True, params=[1, 3])
@@ -16,6 +17,8 @@ def _threads(request):
 @pytest.mark.parametrize("check", [True, False])
 @pytest.mark.parametrize("name", ["Poll", "PollByPointer", "PollWithTimeout"])
 def test_a_poll_orders_the_data_however_much_the_writer_does_afterwards(name, check):
+    if SANITIZERS and name == "PollByPointer":
+        pytest.skip("a real sanitizer takes the place of the hooks")
     for _ in range(10):
         copied = zeros(8)
         with ar.config(check=check):
