@@ -99,6 +99,16 @@ struct Instruction {
   Instruction(Op operation, const Site& where) : op(operation), pipe(Info(operation).pipe), site(CopySite(where)) {}
 };
 
+// Returns an instruction that has no operands, such as a flag or a barrier.
+[[gnu::always_inline]] inline Instruction SyncInstruction(Op op, Pipe pipe, Pipe otherPipe, int32_t flag,
+                                                          const Site& site) {
+  Instruction instruction(op, site);
+  instruction.pipe = pipe;
+  instruction.otherPipe = otherPipe;
+  instruction.flag = static_cast<uint8_t>(flag);
+  return instruction;
+}
+
 // Returns a bit for each lane that one of GatherMask's fixed patterns keeps. Patterns 1 and 2 keep every second lane,
 // patterns 3 to 6 keep every fourth lane, and pattern 7 keeps all lanes.
 constexpr uint64_t FixedPattern(uint8_t pattern) {

@@ -169,11 +169,7 @@ void WarnOfCall(Op op, const char* headline, const char* help, Site site) {
 void AssumeVectorOrder(Core& core, Pipe after, Site site) {
   if (core.Checker() == nullptr) return;
   const auto show = [&](Op op, Pipe pipe, Pipe otherPipe, int32_t flag) {
-    Instruction instruction(op, site);
-    instruction.pipe = pipe;
-    instruction.otherPipe = otherPipe;
-    instruction.flag = static_cast<uint8_t>(flag);
-    core.Checker()->OnInstruction(instruction);
+    core.Checker()->OnInstruction(SyncInstruction(op, pipe, otherPipe, flag, site));
   };
   if (after == Pipe::kV) return show(Op::kPipeBarrier, Pipe::kV, Pipe::kS, 0);
   const int32_t flag = UnreservedFlag(core, {after, Pipe::kV}, site);

@@ -188,8 +188,8 @@ class InstructionBuilder {
   }
   // Checks the rule within each repeat, and with `acrossRepeats` also the rule between repeats.
   void RequireSameOrApart(const Region& dst, const Region& src, bool acrossRepeats) const;
-  void CheckWideningInPlace(const Region& dst, const Region& src);
-  void CheckCompaction(const Region& dst, const Region& src);
+  // For the partial overlaps that shipped kernels have. Returns whether it has warned.
+  bool WarnOfPartialOverlap(const Region& dst, const Region& src);
   void RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const;
 
   [[noreturn, gnu::cold]] void Fail(FaultKind kind, const std::string& headline, const std::string& help,
@@ -215,8 +215,6 @@ class InstructionBuilder {
       FailMaskedLanes(name, region.address, region.end);
     }
   }
-  // Returns whether it has warned.
-  bool WarnOfPartialOverlap(const Region& dst, const Region& src);
   void RequireNoSharedBlock(const Region& dst, const Region& src) const;
 
   [[noreturn, gnu::cold]] void FailGlobal(const Allocation* owner, const Region& region, uint32_t alignment,

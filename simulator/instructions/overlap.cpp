@@ -111,15 +111,6 @@ bool InstructionBuilder::WarnOfPartialOverlap(const Region& dst, const Region& s
   return true;
 }
 
-// Shipped kernels widen the upper half of a buffer into all of it. That works if a repeat reads before it writes.
-void InstructionBuilder::CheckWideningInPlace(const Region& dst, const Region& src) {
-  instruction.widensInPlace = WarnOfPartialOverlap(dst, src);
-}
-
-// Shipped kernels also pack blocks in place. The executor goes through the blocks in order, so it needs no special
-// care.
-void InstructionBuilder::CheckCompaction(const Region& dst, const Region& src) { WarnOfPartialOverlap(dst, src); }
-
 void InstructionBuilder::RequireNoReadOfEarlierRepeat(Slice<Region> writes, Slice<Region> reads) const {
   Blocks written;
   for (uint32_t row = 0; row < writes[0].rows; ++row) {

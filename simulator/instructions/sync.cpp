@@ -18,10 +18,7 @@ std::string FlagName(Event event, int32_t id) { return Text(Name(event), ' ', id
 }
 
 void IssueWithMoreSets(Core& core, Op op, Pipe pipe, Pipe otherPipe, int32_t id, Site site) {
-  Instruction instruction(op, site);
-  instruction.pipe = pipe;
-  instruction.otherPipe = otherPipe;
-  instruction.flag = static_cast<uint8_t>(id);
+  Instruction instruction = SyncInstruction(op, pipe, otherPipe, id, site);
   instruction.mode = 1;
   core.Issue(instruction);
 }

@@ -37,9 +37,10 @@ inline bool Compacts(const Region& dst, const Region& src) {
         *new (reads + i) Region(builder.Vector(kSourceNames[i], call.src[i], SizeOf(call.sourceType), lanes));
     if (!BoundsOverlap(dst, src)) continue;
     if (call.op == Op::kCast && dst.laneBytes > src.laneBytes) {
-      builder.CheckWideningInPlace(dst, src);
+      // Shipped kernels widen the upper half of a buffer into all of it. That works if a repeat reads before it writes.
+      builder.instruction.widensInPlace = builder.WarnOfPartialOverlap(dst, src);
     } else if (Compacts(dst, src)) {
-      builder.CheckCompaction(dst, src);
+      builder.WarnOfPartialOverlap(dst, src);  // The executor goes through the blocks in order, so the result is right.
     } else if (i == 0 || !MayAccumulate(call, dst, src)) {
       builder.RequireLegalOverlap(dst, src);
     } else if (dst.address != src.address || dst.pitch != src.pitch || dst.blockPitch != src.blockPitch) {

@@ -76,13 +76,7 @@ class Core : public CoreState {
   // at it.
   [[gnu::always_inline]] void IssueSync(Op op, Pipe pipe, Pipe otherPipe, uint8_t flag, Site site) {
     Count(site);
-    if (observed_) {
-      Instruction instruction(op, site);
-      instruction.pipe = pipe;
-      instruction.otherPipe = otherPipe;
-      instruction.flag = flag;
-      NotifyObservers(instruction);
-    }
+    if (observed_) NotifyObservers(SyncInstruction(op, pipe, otherPipe, flag, site));
     YieldPeriodically();
   }
 

@@ -4,13 +4,12 @@
 // The corrected kernel, and a kernel with neither comment, pass in silence.
 #pragma once
 
+#include "drained.h"
 #include "kernel_operator.h"
 
 using namespace AscendC;  // NOLINT(google-build-using-namespace)
 
 constexpr uint32_t kLength = 4096;
-
-inline void Drain() { PipeBarrier<PIPE_ALL>(); }
 
 // There is no TPipe, so nothing has set the core's registers. Before a case starts, x and `a` count up from 0.
 struct Rig {
@@ -23,14 +22,6 @@ struct Rig {
   LocalTensor<float> b{TPosition::VECCALC, 4 * kLength, kLength};
   LocalTensor<uint32_t> words{TPosition::VECCALC, 8 * kLength, kLength};
 };
-
-template <class T>
-T Read(const LocalTensor<T>& tensor, uint32_t index) {
-  Drain();
-  const T value = tensor.GetValue(index);
-  Drain();
-  return value;
-}
 
 // Sets the offsets of a gather in which lane i takes element from(i).
 template <class From>

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <vector>
 
+#include "drained.h"
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -49,8 +50,6 @@ void Order() {
   WaitFlag<kEvent>(EVENT_ID5);
 }
 
-inline void Drain() { PipeBarrier<PIPE_ALL>(); }
-
 inline void Fill(const LocalTensor<float>& tensor, float value, int32_t count = kLength) {
   Duplicate(tensor, value, count);
   Drain();
@@ -64,14 +63,6 @@ inline void Load(Rig& r, uint32_t count = kLength) {
 template <class T, class U>
 LocalTensor<T> As(const LocalTensor<U>& tensor) {
   return tensor.template ReinterpretCast<T>();
-}
-
-template <class T>
-T Read(const LocalTensor<T>& tensor, uint32_t index) {
-  Drain();
-  const T value = tensor.GetValue(index);
-  Drain();
-  return value;
 }
 
 template <class T>

@@ -171,7 +171,7 @@ def test_without_scratch_a_call_uses_the_free_memory():
         ("Sign", {"in_place": True}, "bad-parameter", "Sign requires that the destination does not overlap"),
         ("Silu", {"in_place": True}, "bad-parameter", "Silu requires that the destination does not overlap"),
         ("Sin", {"scratch": 352}, "bad-parameter", "Sin needs at least 384 bytes of scratch, and has 352"),
-        ("Tanh", {"width": 72}, "out-of-bounds", ""),
+        ("Tanh", {"width": 72}, "out-of-bounds", "outside its buffer"),
     ],
 )
 def test_a_fault_names_the_line_of_the_call(name, fields, kind, message):

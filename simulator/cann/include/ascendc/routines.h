@@ -123,18 +123,28 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Slice
                                                      });
 }
 
-// Fills global memory. It uses the unallocated part of the unified buffer as the source.
+namespace detail {
+
+// Fills global memory in pieces of at most `pieceBytes`. It uses the unallocated part of the unified buffer as the
+// source.
 template <class T>
-void InitOutput(GlobalTensor<T> dst, detail::Field<uint32_t> count, T value = 0, ASCEND_SIM_SITE) {
-  detail::Fitting("the count", count, detail::Op::kCopyOut, site);
+void FillGlobal(const GlobalTensor<T>& dst, uint64_t count, T value, uint64_t pieceBytes, Site site) {
   LocalTensor<T> values;
-  detail::Assert(PopStackBuffer<T, TPosition::LCM>(values), "some of the unified buffer is free", site);
-  const uint32_t piece = Std::min(values.GetSize(), MAX_REPEAT_TIMES * detail::kBlock / sizeof(T));
+  Assert(PopStackBuffer<T, TPosition::LCM>(values), "some of the unified buffer is free", site);
+  const uint32_t piece = Std::min(values.GetSize(), pieceBytes / sizeof(T));
   Duplicate(values, value, piece, site);
-  detail::Order<HardEvent::V_MTE3>(site);
-  for (uint32_t done = 0; done < count; done += piece) {
+  Order<HardEvent::V_MTE3>(site);
+  for (uint64_t done = 0; done < count; done += piece) {
     DataCopyPad(dst[done], values, DataCopyExtParams(1, Std::min(piece, count - done) * sizeof(T), 0, 0, 0), site);
   }
+}
+
+}  // namespace detail
+
+template <class T>
+void InitOutput(GlobalTensor<T> dst, detail::Field<uint32_t> count, T value = 0, ASCEND_SIM_SITE) {
+  const int64_t fitting = detail::Fitting("the count", count, detail::Op::kCopyOut, site);
+  detail::FillGlobal(dst, fitting, value, MAX_REPEAT_TIMES * detail::kBlock, site);
 }
 
 enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };

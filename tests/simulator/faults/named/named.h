@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "../drained.h"
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -34,7 +35,6 @@ struct Arguments {
   int64_t core = GetBlockIdx();
 };
 
-inline void Drain() { PipeBarrier<PIPE_ALL>(); }
 inline void Flush(GlobalTensor<int32_t> at) { DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(at); }
 
 inline void Fill(const LocalTensor<int32_t>& tensor, int64_t value) {
