@@ -6,11 +6,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._subclasses.functional_tensor import FunctionalTensorMode
 from torch.fx import Proxy
 
 from .. import _core
 from ..torch_arrays import to_numpy
-from . import batching, derivatives, kernels
+from . import batching, derivatives, exporting, kernels
 from .rules import Rules
 
 # The type in an operator's schema, for each kind of parameter. PyTorch would read None as False for a "bool". For a
@@ -45,6 +46,8 @@ def register(rules: Rules, derivative: type[derivatives.Derivative] | None = Non
     _library.impl(name, partial(kernels.on_npu, rules), "PrivateUse1")
     torch.library.register_fake(op, partial(kernels.on_fake, rules), lib=_library)
     torch.library.register_vmap(op, partial(batching.on_batch, rules, op), lib=_library)
+    export = partial(exporting.while_decomposing, rules)
+    torch.library.register_torch_dispatch(op, FunctionalTensorMode, export, lib=_library)
     if derivative is None:
         _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
     else:
@@ -88,4 +91,7 @@ def call_checked(name: str, x: Tensor, *arguments: Any) -> Any:
     PyTorch itself would accept True for an integer, and 2.5 for a flag.
     """
     normalize = _normalize if _SYMBOLIC_TYPES.isdisjoint(map(type, arguments)) else _normalize_symbolic
-    return OPERATORS[name](x, *normalize(RULES[name], arguments))
+    normalized = normalize(RULES[name], arguments)
+    if torch._C._is_tracing() and torch.onnx.is_in_onnx_export():
+        return exporting.while_tracing(RULES[name], x, arguments, normalized)
+    return OPERATORS[name](x, *normalized)

@@ -1,4 +1,4 @@
-"""What PyTorch must know of a function beyond its descriptor: its shape for symbolic sizes, and how to batch it."""
+"""What PyTorch must know of a function beyond its descriptor: its symbolic shape, its batching and its export."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,14 +9,14 @@ from torch import Tensor
 from .. import _core
 from ..operators.descriptor import Descriptor
 from ..torch_arrays import to_numpy
-from .types import known_sizes, shape_and_dtype
+from .types import Result, known_sizes, shape_and_dtype
 
 
 class Rules:
     """The rules for a function that works along one axis, which is its argument ``axis`` or else the last one.
 
     The output has the shape of x, except that an integer argument such as ``k`` may give the size of that axis.
-    For any other function, override ``output_shape`` and ``add_batch_axis``.
+    For any other function, override ``output_shape`` and ``add_batch_axis``. For ONNX, override ``standard``.
 
     In this folder, ``arguments`` are the operator's arguments after x, in order, and ``given`` has the same by name.
     """
@@ -87,3 +87,7 @@ class Rules:
         if axis >= 0:
             given["axis"] += 1
         return x
+
+    def standard(self, x: Tensor, given: dict[str, Any]) -> Result:
+        """The function in PyTorch's own operators, for ``torch.onnx.export``. ``standard.py`` has the selections."""
+        raise NotImplementedError(f"{self.descriptor.name} cannot be exported, because its rules have no standard form")

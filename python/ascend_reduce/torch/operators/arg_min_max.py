@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 
 from ...operators.arg_min_max import ARG_MIN_MAX, ARGMAX, ARGMIN
+from .. import standard
 from ..calls import call
 from ..registration import register
 from ..rules import Rules
 from ..types import ValuesAndIndices
-from .arg_top_k import ToChosenElements
+from .arg_top_k import ToChosenElements, TopKRules
 
 
 def argmax(
@@ -54,16 +55,39 @@ def arg_min_max(
     return ValuesAndIndices(found[0], found[1])
 
 
+def _shaped(found: Tensor, x: Tensor, given: dict[str, Any]) -> Tensor:
+    """Gives a result that has kept the searched axis the shape that the call asks for."""
+    if given["axis"] is None:
+        return found.reshape([1] * x.ndim if given["keep_dims"] else [])
+    return found if given["keep_dims"] else found.select(given["axis"], 0)
+
+
 class _IndicesOnlyRules(Rules):
     def output_shape(self, shape: Sequence[Any], given: dict[str, Any], dtype: torch.dtype) -> list[Any]:
         return self.reduced_shape(shape, given, dtype)
 
+    def standard(self, x: Tensor, given: dict[str, Any]) -> Tensor:
+        wide, axis = standard.along_one_axis(standard.widen(x), given["axis"])
+        if given["select_last_index"]:
+            indices = wide.shape[axis] - 1 - standard.first_best(wide.flip(axis), axis, self.descriptor is ARGMAX)
+        else:
+            indices = standard.first_best(wide, axis, self.descriptor is ARGMAX)
+        return _shaped(indices.to(given["index_dtype"]), x, given)
 
-class _ArgMinMaxRules(Rules):
+
+class _ArgMinMaxRules(TopKRules):
     def output_shape(self, shape: Sequence[Any], given: dict[str, Any], dtype: torch.dtype) -> list[Any]:
         if given["topk"] != 1:
             return super().output_shape(shape, given, dtype)
         return self.reduced_shape(shape, given | {"topk": 1}, dtype)
+
+    def standard(self, x: Tensor, given: dict[str, Any]) -> tuple[Tensor, Tensor]:
+        if given["topk"] != 1:
+            return super().standard(x, given | {"k": given["topk"], "largest": given["get_max"]})
+        wide, axis = standard.along_one_axis(standard.widen(x), given["axis"])
+        indices = standard.first_best(wide, axis, given["get_max"])
+        values = standard.narrow(wide.gather(axis, indices), x.dtype)
+        return _shaped(values, x, given), _shaped(indices.to(given["index_dtype"]), x, given)
 
 
 register(_IndicesOnlyRules(ARGMAX))

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ...operators.arg_top_k import TOPK
+from .. import standard
 from ..calls import call
 from ..derivatives import Derivative
 from ..registration import register
@@ -50,4 +51,11 @@ class ToChosenElements(Derivative):
         return self.tangent(source, indices)
 
 
-register(Rules(TOPK), ToChosenElements)
+class TopKRules(Rules):
+    def standard(self, x: Tensor, given: dict[str, Any]) -> tuple[Tensor, Tensor]:
+        wide, axis = standard.along_one_axis(standard.widen(x), given["axis"])
+        indices = standard.best_k(wide, given["k"], axis, given["largest"])
+        return standard.narrow(wide.gather(axis, indices), x.dtype), indices.to(given["index_dtype"])
+
+
+register(TopKRules(TOPK), ToChosenElements)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ...operators.reduce import REDUCE_MAX, REDUCE_MIN
+from .. import standard
 from ..calls import call
 from ..derivatives import Derivative
 from ..registration import register
@@ -39,6 +40,13 @@ class _ReduceRules(Rules):
         given["axes"] = [axis + 1 for axis in self.reduced_axes(x.ndim - 1, given)]
         given["noop_with_empty_axes"] = True
         return x
+
+    def standard(self, x: Tensor, given: dict[str, Any]) -> Tensor:
+        axes = self.reduced_axes(x.ndim, given)
+        if not axes:
+            return x.clone()
+        best = standard.extreme(standard.widen(x), axes, self.descriptor is REDUCE_MAX, given["keep_dims"])
+        return standard.narrow(best, x.dtype)
 
 
 class _SharedByWinners(Derivative):
