@@ -3,18 +3,8 @@
 #include "operator.h"
 
 namespace ascend_reduce {
-namespace {
 
 using std::to_string;
-
-// `length` is that of the searched axis, or -1 if it is unknown.
-bool CheckK(int64_t k, int64_t length, Verdict* verdict) {
-  if (k >= 0 && (length < 0 || k <= length)) return true;
-  const std::string allowed = length < 0 ? "at least 0" : "in [0, " + to_string(length) + "], the axis's length";
-  return RefuseArgument(verdict, ErrorKind::kValue, "k", "is " + to_string(k) + ", but must be " + allowed);
-}
-
-}  // namespace
 
 bool ArgTopKOperator::Validate(const Operands& operands, Problem* problem, Verdict* verdict) {
   int64_t axis = 0;

@@ -66,6 +66,32 @@ bool CheckX(const Operands& operands, Verdict* verdict) {
   return CheckBytes(shape, x.type, verdict);
 }
 
+bool CheckFloatRows(const Operands& operands, Verdict* verdict) {
+  if (!CheckX(operands, verdict)) return false;
+  const Input& x = operands.X();
+  if (!IsOneOf(x.type, kFloatTypes)) {
+    return RefuseArgument(verdict, ErrorKind::kType, "x",
+                          "has data type " + to_string(x.type) + ", but must be float16, bfloat16 or float32");
+  }
+  return !x.shape->IsScalar() ||
+         RefuseArgument(verdict, ErrorKind::kAxis, "x", "is a scalar, but must have at least one axis");
+}
+
+bool CheckPerRowShape(const Input& input, const char* name, const Input& x, Verdict* verdict) {
+  if (input.shape == nullptr || input.shape->IsScalar()) return true;
+  if (RankIsUnknown(*input.shape) || RankIsUnknown(*x.shape)) return true;
+  const gert::Shape& shape = *input.shape;
+  gert::Shape rows = *x.shape;
+  rows.SetDimNum(rows.GetDimNum() - 1);
+  bool fits = shape.GetDimNum() == rows.GetDimNum();
+  for (size_t axis = 0; fits && axis < rows.GetDimNum(); ++axis) {
+    fits = shape[axis] == rows[axis] || shape[axis] == ge::UNKNOWN_DIM || rows[axis] == ge::UNKNOWN_DIM;
+  }
+  return fits || RefuseArgument(verdict, ErrorKind::kValue, name,
+                                "has shape " + Text(shape) + ", but must be a scalar, or have shape " + Text(rows) +
+                                    ": one element for each row of an input of shape " + Text(*x.shape));
+}
+
 bool CheckBytes(const gert::Shape& shape, ge::DataType type, Verdict* verdict) {
   return !Overflows(shape, ge::GetSizeByDataType(type)) ||
          Refuse(verdict, ErrorKind::kValue,
@@ -110,6 +136,12 @@ bool AddAxis(const char* prefix, int64_t axis, const gert::Shape& shape, Verdict
   }
   verdict->axes |= 1U << positive;
   return true;
+}
+
+bool CheckK(int64_t k, int64_t length, Verdict* verdict) {
+  if (k >= 0 && (length < 0 || k <= length)) return true;
+  const std::string allowed = length < 0 ? "at least 0" : "in [0, " + to_string(length) + "], the axis's length";
+  return RefuseArgument(verdict, ErrorKind::kValue, "k", "is " + to_string(k) + ", but must be " + allowed);
 }
 
 bool CheckIndexType(int64_t type, Verdict* verdict) {

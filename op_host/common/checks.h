@@ -16,6 +16,12 @@ namespace ascend_reduce {
 // Checks the type, the rank and the sizes of x. Call it first, because the other checks use the shape of x.
 bool CheckX(const Operands& operands, Verdict* verdict);
 
+// CheckX for an operator that does arithmetic along the last axis. x must have one of kFloatTypes, and an axis.
+bool CheckFloatRows(const Operands& operands, Verdict* verdict);
+
+// For an input after x that is a scalar, or has one element for each row of x. An absent input passes.
+bool CheckPerRowShape(const Input& input, const char* name, const Input& x, Verdict* verdict);
+
 // Checks that the number of bytes in a tensor fits an int64.
 bool CheckBytes(const gert::Shape& shape, ge::DataType type, Verdict* verdict);
 
@@ -43,6 +49,9 @@ bool ReadIntegers(const Input& input, const char* name, Integers* integers, Verd
 
 // Checks one axis, which may be negative, and adds it to the verdict's `axes`. An error's message starts with `prefix`.
 bool AddAxis(const char* prefix, int64_t axis, const gert::Shape& shape, Verdict* verdict);
+
+// Checks a number of elements to take from an axis. `length` is that of the axis, or -1 if it is unknown.
+bool CheckK(int64_t k, int64_t length, Verdict* verdict);
 
 // Checks the value of the attribute index_dtype, and stores it as the verdict's `indexType`.
 bool CheckIndexType(int64_t type, Verdict* verdict);

@@ -16,6 +16,8 @@ ops::OpParamDef& Declare(ops::OpParamDef& parameter, const Types& types) {
 
 Types ElementTypes() { return Types(std::begin(kElementTypes), std::end(kElementTypes)); }
 
+Types FloatTypes() { return Types(std::begin(kFloatTypes), std::end(kFloatTypes)); }
+
 Types IndexTypes() { return Types(std::begin(kIndexTypes), std::end(kIndexTypes)); }
 
 Types HostInputTypes() {
@@ -42,6 +44,10 @@ std::vector<Types> AllCombinations(const std::vector<Types>& choices) {
 
 void DeclareInput(ops::OpDef& op, const char* name, const Types& types) {
   Declare(op.Input(name), types).AutoContiguous();
+}
+
+void DeclareOptionalInput(ops::OpDef& op, const char* name, const Types& types) {
+  Declare(op.Input(name), types).ParamType(ops::OPTIONAL).AutoContiguous();
 }
 
 void DeclareHostInput(ops::OpDef& op, const char* name, const Types& types) {

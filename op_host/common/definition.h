@@ -11,6 +11,7 @@ namespace ascend_reduce {
 using Types = std::vector<ge::DataType>;
 
 Types ElementTypes();
+Types FloatTypes();
 Types IndexTypes();
 Types HostInputTypes();
 
@@ -22,6 +23,9 @@ std::vector<Types> AllCombinations(const std::vector<Types>& choices);
 
 // An input that the kernel reads. CANN makes it contiguous first.
 void DeclareInput(ops::OpDef& op, const char* name, const Types& types);
+
+// The same for an input that a call may leave out. The kernel then gets a null pointer. Declare such inputs last.
+void DeclareOptionalInput(ops::OpDef& op, const char* name, const Types& types);
 
 // An input of integers that only the host reads, such as axes or k. The kernel gets its values in the tiling data.
 void DeclareHostInput(ops::OpDef& op, const char* name, const Types& types);

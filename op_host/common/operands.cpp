@@ -1,12 +1,12 @@
 #include "operands.h"
 
-#include <algorithm>
-
 namespace ascend_reduce {
 namespace {
 
+// A graph leaves an absent input out of its list of tensors. So inputs are read by their position in the definition,
+// which is what the getters for optional inputs take. They serve required inputs too.
 ge::DataType TypeOf(const gert::ExtendedKernelContext& context, size_t index) {
-  const gert::CompileTimeTensorDesc* description = context.GetInputDesc(index);
+  const gert::CompileTimeTensorDesc* description = context.GetOptionalInputDesc(index);
   return description == nullptr ? ge::DT_UNDEFINED : description->GetDataType();
 }
 
@@ -16,28 +16,27 @@ const T* Largest(const gert::Range<T>* range) {
 }
 
 Input ReadInput(const gert::InferShapeContext& context, size_t index) {
-  return {context.GetInputShape(index), TypeOf(context, index), context.GetInputTensor(index)};
+  return {context.GetOptionalInputShape(index), TypeOf(context, index), context.GetOptionalInputTensor(index)};
 }
 
 Input ReadInput(const gert::TilingContext& context, size_t index) {
-  const gert::StorageShape* shape = context.GetInputShape(index);
+  const gert::StorageShape* shape = context.GetOptionalInputShape(index);
   return {shape == nullptr ? nullptr : &shape->GetStorageShape(), TypeOf(context, index),
-          context.GetInputTensor(index)};
+          context.GetOptionalInputTensor(index)};
 }
 
 Input ReadInput(const gert::InferShapeRangeContext& context, size_t index) {
-  // The first input is never a host input, so CANN has no range of tensors for it.
-  return {Largest(context.GetInputShapeRange(index)), TypeOf(context, index),
-          index == 0 ? nullptr : Largest(context.GetInputTensorRange(index))};
+  // Only a host input has a range of tensors. That is never the first input, and no absent input comes before it.
+  const bool mayBeOnHost = index > 0 && index < context.GetComputeNodeInputNum();
+  return {Largest(context.GetOptionalInputShapeRange(index)), TypeOf(context, index),
+          mayBeOnHost ? Largest(context.GetInputTensorRange(index)) : nullptr};
 }
 
 template <class Context>
 Operands Read(const Context& context) {
   Operands operands{};
   operands.attributes = context.GetAttrs();
-  // Not all of CANN's getters check an index against the number of inputs.
-  const size_t count = std::min<size_t>(context.GetComputeNodeInputNum(), kMaxInputs);
-  for (size_t index = 0; index < count; ++index) operands.inputs[index] = ReadInput(context, index);
+  for (size_t index = 0; index < kMaxInputs; ++index) operands.inputs[index] = ReadInput(context, index);
   return operands;
 }
 

@@ -10,7 +10,7 @@ namespace ascend_reduce {
 constexpr size_t kMaxInputs = 4;
 
 struct Input {
-  // It is null if the input is missing. During inference a size may be -1 (unknown), and the shape {-2} (unknown rank).
+  // It is null if the input is absent. During inference a size may be -1 (unknown), and the shape {-2} (unknown rank).
   const gert::Shape* shape;
   ge::DataType type;
   // Read this only for an input that is declared with DeclareHostInput. It has data only if the input is a constant.

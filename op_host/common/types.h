@@ -13,6 +13,9 @@ namespace ascend_reduce {
 constexpr ge::DataType kElementTypes[] = {ASCEND_REDUCE_ELEMENT_TYPES(ASCEND_REDUCE_CODE)};
 #undef ASCEND_REDUCE_CODE
 
+// The types of an operator that does arithmetic, which it does in float32.
+constexpr ge::DataType kFloatTypes[] = {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT};
+
 constexpr ge::DataType kIndexTypes[] = {ge::DT_INT64, ge::DT_INT32};
 
 // Gives the table's row for a type, which must be one of kElementTypes.

@@ -38,8 +38,8 @@ ge::graphStatus InferRanges(gert::InferShapeRangeContext* context, Validator val
   Operands operands = ReadOperands(*context);
   gert::Shape shapes[kMaxInputs];
   for (size_t i = 0; i < kMaxInputs; ++i) {
-    if (operands.inputs[i].shape == nullptr || !HasBothEnds(context->GetInputShapeRange(i))) continue;
-    shapes[i] = WithVaryingSizesUnknown(*context->GetInputShapeRange(i));
+    if (operands.inputs[i].shape == nullptr || !HasBothEnds(context->GetOptionalInputShapeRange(i))) continue;
+    shapes[i] = WithVaryingSizesUnknown(*context->GetOptionalInputShapeRange(i));
     operands.inputs[i].shape = &shapes[i];
   }
 

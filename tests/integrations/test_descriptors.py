@@ -75,7 +75,7 @@ def command_line(op, shape, arguments):
 @pytest.mark.parametrize("command", ["run", "plan", "profile"])
 @every_example
 def test_the_commands(op, shape, arguments, command, capsys):
-    if any(np.ndim(value) > 0 for name, value in arguments.items() if DESCRIPTORS[op].kinds[name] == "tensor"):
+    if any(np.ndim(value) > 0 for name, value in arguments.items() if "tensor" in DESCRIPTORS[op].kinds[name]):
         pytest.skip("an option takes only one number for a tensor")
     assert main([command, *command_line(op, shape, arguments), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)

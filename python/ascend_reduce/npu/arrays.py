@@ -125,18 +125,19 @@ _timing = _Timing()
 
 def run(
     operator: str,
-    inputs: Sequence[NDArray[Any] | list[int]],
+    inputs: Sequence[NDArray[Any] | list[int] | None],
     attributes: list[Any],
     outputs: Arrays,
     provider: ctypes.CDLL | None = None,
 ) -> None:
-    """Runs an operator, and fills ``outputs``. An input is a C-contiguous array, or a list such as ``axes`` or ``k``.
+    """Runs an operator, and fills ``outputs``. An input is a C-contiguous array, a list such as ``axes``, or None.
 
     ``Library.prepare`` explains ``provider``.
     """
     with _Call() as call:
         results = [call.allocate_output(output) for output in outputs]
-        arguments = [*(each if isinstance(each, list) else call.upload(each) for each in inputs), *attributes, *results]
+        uploaded = (each if each is None or isinstance(each, list) else call.upload(each) for each in inputs)
+        arguments = [*uploaded, *attributes, *results]
         prepare = functools.partial(call.library.prepare, operator, arguments, provider)
         with prepare() as prepared, call.waiting(call.stream):
             workspace = call.allocate(prepared.workspace_bytes)

@@ -35,7 +35,7 @@ class Tensor(NamedTuple):
     dtype: np.dtype[Any]
 
 
-Argument = Tensor | list[int] | bool | int
+Argument = Tensor | list[int] | bool | int | None  # None is an optional input that is absent.
 
 
 class Prepared(NamedTuple):
@@ -98,6 +98,8 @@ class Library:
             yield Prepared(size.value, launch)
 
     def _convert(self, argument: Argument, cleanup: contextlib.ExitStack) -> Any:
+        if argument is None:
+            return c_void_p()
         if isinstance(argument, int):
             return c_bool(argument) if isinstance(argument, bool) else c_int64(argument)
         if isinstance(argument, list):

@@ -55,7 +55,7 @@ def _queue(name: str, tensors: list[Tensor], arguments: tuple[Any, ...]) -> list
 
 def on_npu(rules: Rules, x: Tensor, *arguments: Any) -> Result:
     """Only the start of an expanded axis is read. python/binding/ops/broadcast.h explains how indices are corrected."""
-    name, others = rules.core_name, [arguments[at] for at in rules.tensor_positions]
+    name, others = rules.core_name, [arguments[at] for at in rules.tensor_positions if arguments[at] is not None]
     if any(tensor.device != x.device for tensor in others):
         raise ValueError(f"all tensors of {rules.descriptor.name} must be on one device")
     arguments = rules.for_binding(arguments)

@@ -26,7 +26,7 @@ const BoundOperator& FindOperator(std::string_view type);
 
 struct TensorType {
   gert::Shape shape;
-  ge::DataType type;
+  ge::DataType type;  // DT_UNDEFINED for an optional input that is absent
 
   bool operator==(const TensorType& other) const { return type == other.type && shape == other.shape; }
 };

@@ -39,6 +39,7 @@ TensorType ParseTensor(const Parameter& parameter, py::handle value) {
   const auto type = [&](const py::dtype& dtype) {
     return ToDataType(("the type of " + parameter.name).c_str(), dtype, parameter.types);
   };
+  if (value.is_none() && parameter.kind == Parameter::kOptionalTensor) return {{}, ge::DT_UNDEFINED};
   if (py::isinstance<py::tuple>(value)) {
     return {ToShape(py::object(value[py::int_(0)])), type(py::dtype::from_args(value[py::int_(1)]))};
   }
@@ -60,7 +61,8 @@ Function DirectFunction(const BoundOperator& op) {
   std::vector<Parameter> parameters;
   for (size_t i = 1; i < definition.inputs.size(); ++i) {
     const ops::OpParamDef::Fields& input = definition.inputs[i].Spec();
-    const Parameter::Kind kind = input.valueDepend == ops::IGNORE ? Parameter::kTensor : Parameter::kInteger;
+    const Parameter::Kind tensorKind = input.option == ops::OPTIONAL ? Parameter::kOptionalTensor : Parameter::kTensor;
+    const Parameter::Kind kind = input.valueDepend == ops::IGNORE ? tensorKind : Parameter::kInteger;
     parameters.push_back({input.name, kind, DistinctTypes(definition.inputs[i])});
   }
   const size_t inputCount = parameters.size();
@@ -104,7 +106,7 @@ ParsedArguments Function::Parse(const py::tuple& arguments, bool skipTensors) co
       *number = ToInteger(parameter->name.c_str(), value);
     } else if (kind == Parameter::kIndexType) {
       *number = ParseIndexType(parameter->name, value);
-    } else if (kind == Parameter::kTensor) {
+    } else if (parameter->IsTensor()) {
       if (!skipTensors) parsed.tensors.push_back(ParseTensor(*parameter, value));
     } else if (value.is_none()) {
       parsed.axisIsNone = true;
@@ -125,7 +127,7 @@ py::tuple Function::Normalize(const py::tuple& arguments) const {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Parameter::Kind kind = parameters[i].kind;
     const py::object value = arguments[i];
-    if (kind == Parameter::kTensor || value.is_none()) {
+    if (parameters[i].IsTensor() || value.is_none()) {
       plain[i] = value;
     } else if (kind == Parameter::kFlag) {
       plain[i] = py::bool_(parsed.values[i] != 0);

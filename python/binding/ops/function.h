@@ -17,13 +17,16 @@ namespace ascend_reduce::binding {
 
 struct Parameter {
   enum Kind {
-    kFlag,       // True, False, 1 or 0
-    kInteger,    // an integer that is not a bool
-    kAxis,       // an integer, or None
-    kAxes,       // an integer, a sequence of integers, or None
-    kIndexType,  // int32 or int64, as anything that np.dtype takes
-    kTensor,     // an array; for a call without data, also a pair (shape, dtype)
+    kFlag,            // True, False, 1 or 0
+    kInteger,         // an integer that is not a bool
+    kAxis,            // an integer, or None
+    kAxes,            // an integer, a sequence of integers, or None
+    kIndexType,       // int32 or int64, as anything that np.dtype takes
+    kTensor,          // an array; for a call without data, also a pair (shape, dtype)
+    kOptionalTensor,  // the same, or None
   };
+
+  bool IsTensor() const { return kind == kTensor || kind == kOptionalTensor; }
 
   std::string name;
   Kind kind;

@@ -23,13 +23,18 @@ bool IsDense(const py::array& x, ge::DataType type) {
 void LaunchOnDenseCopies(const Settings& settings, const Function& function, const py::tuple& given, const View& x,
                          PreparedCall& call, void* values, void* indices) {
   std::vector<View> inputs = {x.Dense(settings.options.threads)};
+  std::vector<py::array> arrays;  // These keep the views' data alive.
+  size_t tensor = 0;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
-    if (function.parameters[i].kind != Parameter::kTensor) continue;
+    if (!function.parameters[i].IsTensor()) continue;
     const py::object value = given[i];
-    if (!py::isinstance<py::array>(value)) throw py::type_error(function.parameters[i].name + " must be an array");
-    const py::array array = ToArray(value);
-    inputs.push_back(View(array, ToDataType("a tensor's type", array.dtype()), ShapeOf(array)).Dense(1));
-    call.SetTensor(inputs.size() - 2, inputs.back().data);
+    if (py::isinstance<py::tuple>(value)) throw py::type_error(function.parameters[i].name + " must be an array");
+    if (!value.is_none()) {
+      const py::array& array = arrays.emplace_back(ToArray(value));
+      inputs.push_back(View(array, ToDataType("a tensor's type", array.dtype()), ShapeOf(array)).Dense(1));
+      call.SetTensor(tensor, inputs.back().data);
+    }
+    ++tensor;
   }
   call.Launch(settings, inputs.front().data, values, indices);
 }
@@ -137,7 +142,7 @@ py::dict MakePlan(const Settings& settings, std::string_view name, py::handle si
 
 // For each function, the names of the types of x, and the name and the kind of each other parameter.
 py::dict DescribeFunctions() {
-  static const char* const kKinds[] = {"flag", "integer", "axis", "axes", "index_dtype", "tensor"};
+  static const char* const kKinds[] = {"flag", "integer", "axis", "axes", "index_dtype", "tensor", "optional_tensor"};
   const py::dict functions;
   for (const Function& function : Functions()) {
     py::list types;

@@ -1,5 +1,6 @@
 #include "prepared_call.h"
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -50,6 +51,7 @@ void PreparedCall::SetInputsAfterX(const ops::OpDef::Fields& definition) {
     if (definition.inputs[i].Spec().valueDepend == ops::IGNORE) {
       inputs_[i].MutableStorageShape() = tensor->shape;
       inputs_[i].SetDataType(tensor->type);
+      inputs_[i].SetExist(tensor->type != ge::DT_UNDEFINED);
       ++tensor;
     } else {
       inputs_[i].MutableStorageShape().AppendDim(static_cast<int64_t>(arguments_.integers.Size()));
@@ -57,6 +59,10 @@ void PreparedCall::SetInputsAfterX(const ops::OpDef::Fields& definition) {
       inputs_[i].Place(arguments_.integers.begin(), gert::kOnHost);
     }
   }
+  // As in an aclnn call, an absent input keeps its place, and its declaration has no tensor.
+  if (std::all_of(call_.inputs.begin(), call_.inputs.end(), std::mem_fn(&gert::Tensor::IsExist))) return;
+  for (size_t i = 0; i < call_.inputs.size; ++i) declared_.emplace_back(i, inputs_[i].IsExist() ? 1 : 0);
+  call_.inputs.declared = {declared_.data(), declared_.size()};
 }
 
 void PreparedCall::SetAttributes(const ops::OpDef::Fields& definition) {
@@ -84,7 +90,11 @@ py::tuple PreparedCall::ToPython(const std::function<py::object(const gert::Tens
   py::list attributes;
   py::list outputs;
   for (const gert::Tensor& input : call_.inputs) {
-    inputs.append(IsHostInput(input) ? ToList(input.GetData<int64_t>(), input.GetShapeSize()) : describe(input));
+    if (IsHostInput(input)) {
+      inputs.append(ToList(input.GetData<int64_t>(), input.GetShapeSize()));
+    } else {
+      inputs.append(input.IsExist() ? describe(input) : py::none());
+    }
   }
   for (size_t i = 0; i < call_.attributes.GetAttrNum(); ++i) attributes.append(ToObject(attributes_[i]));
   for (const gert::Tensor& output : call_.outputs) outputs.append(describe(output));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "../sim/settings.h"
 #include "ascend_sim/operator.h"
@@ -28,7 +29,7 @@ class PreparedCall {
   bool HasNothingToDo() const { return ascend_sim::HasNothingToDo(call_); }
 
   // Gives (type, inputs, attributes, outputs), in the order of the operator's aclnn function. A host input is a list of
-  // integers, and every other tensor is what `describe` returns for it.
+  // integers, an absent input is None, and every other tensor is what `describe` returns for it.
   py::tuple ToPython(const std::function<py::object(const gert::Tensor&)>& describe) const;
 
   // Sets the data of an entry of CallArguments::tensors, for the next launch.
@@ -46,6 +47,7 @@ class PreparedCall {
 
   const CallArguments arguments_;
   gert::Tensor inputs_[kMaxInputs];
+  std::vector<gert::AnchorInstanceInfo> declared_;  // empty unless an input is absent
   gert::Tensor outputs_[2];
   ascend_sim::Attribute attributes_[kMaxAttributes];
   ascend_sim::OperatorCall call_;
