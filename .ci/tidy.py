@@ -22,7 +22,7 @@ def jobs() -> dict[Path, list[str]]:
     """Each source, with the arguments that tell clang-tidy how it is compiled."""
     options = ["-DSKBUILD=ON", f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
     options.append(f"-DCMAKE_PREFIX_PATH={importlib.metadata.distribution('cmeel-boost').locate_file('')}")
-    output("cmake", "-G", "Ninja", "-B", BUILD, *options)
+    output("cmake", "-G", "Ninja", "-B", BUILD, "-DASCEND_REDUCE_UNITY_BUILD=OFF", *options)
     output("cmake", "--build", BUILD, "--target", "generated_sources")
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     built = {Path(command["file"]): ["-p", str(BUILD)] for command in commands}
