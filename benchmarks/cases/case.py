@@ -44,3 +44,14 @@ class Case:
         if self.layout == "transposed":
             return np.asfortranarray(values)
         return np.repeat(values, 2, axis=-1)[..., ::2] if self.layout == "strided" else values
+
+
+def plain_case(family: str, shape: tuple[int, ...], axis: int, dtype: str, k: int = 5) -> Case:
+    """A call of the family's first function along one axis, named after its arguments."""
+    op, arguments = {
+        "reduce": ("reduce_max", {"axes": axis}),
+        "arg": ("argmax", {"axis": axis}),
+        "top_k": ("topk", {"k": k, "axis": axis}),
+    }[family]
+    name = f"{'x'.join(map(str, shape))}-axis{axis}{f'-k{k}' if op == 'topk' else ''}-{dtype}"
+    return Case(name, op, shape, dtype, arguments)

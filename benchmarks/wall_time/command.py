@@ -19,13 +19,13 @@ from ascend_reduce import _core
 from ..cases import FAMILIES, Case
 from . import report
 from .measure import OURS, Bench, Measurement
-from .suites import SUITES, peers
+from .suites import SEED, SUITES, peers
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--op", nargs="+", choices=FAMILIES, default=list(FAMILIES), help="families of operators")
-    parser.add_argument("--suite", nargs="+", choices=SUITES, default=["models"], help="default: models")
+    parser.add_argument("--suite", nargs="+", choices=SUITES, default=["fresh"], help="default: fresh")
     parser.add_argument("--case", nargs="+", default=[""], metavar="TEXT", help="cases with this in their name or type")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N", help="default: 3")
     sets = _core.instruction_sets()
@@ -57,6 +57,7 @@ def main() -> int:
     args = parse_arguments()
     out = sys.stderr if args.json else sys.stdout
     host = {"machine": platform.machine(), "cores": os.cpu_count(), "instruction_set": args.instruction_set}
+    host["BENCHMARK_SEED"] = SEED
     print(", ".join(f"{name} {value}" for name, value in host.items()), report.LEGEND, sep="\n", file=out)
     groups: list[dict[str, Any]] = []
     with contextlib.closing(Bench(args.instruction_set, args.rounds)) as bench:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .libraries import LIBRARIES
 from .measure import OURS, Measurement
-from .suites import CHECK_COST_TARGETS, EXTRA_MEMORY_TARGET, SMALL_SPEEDUP_TARGET, SPEEDUP_TARGETS, slowdown_limit
+from .suites import CHECK_COST_TARGETS, EXTRA_MEMORY_TARGET, SPEEDUP_TARGETS, slowdown_limit
 
 MIB = 2**20
 
@@ -58,7 +58,7 @@ def record(result: Measurement) -> dict[str, Any]:
 
 
 def figures(suite: str, family: str, results: Sequence[Measurement]) -> list[Figure]:
-    targets = {"models": SPEEDUP_TARGETS[family], "small": (None, SMALL_SPEEDUP_TARGET)}.get(suite, (None, None))
+    targets = SPEEDUP_TARGETS.get(suite, {}).get(family, (None, None))
     found = []
     for library, target in zip(OURS, targets, strict=True):
         mean = statistics.geometric_mean(result.speedup(library) for result in results)
@@ -68,10 +68,10 @@ def figures(suite: str, family: str, results: Sequence[Measurement]) -> list[Fig
         return found
 
     for limit in sorted({slowdown_limit(result.case) for result in results}):
-        worst = min((r for r in results if slowdown_limit(r.case) == limit), key=lambda r: r.speedup("unchecked"))
-        speedup = worst.speedup("unchecked")
+        worst = min((r for r in results if slowdown_limit(r.case) == limit), key=lambda r: r.speedup("checked"))
+        speedup = worst.speedup("checked")
         found.append(
-            Figure(f"worst unchecked: {worst.case.name}", speedup, f"at least {1 / limit}", speedup >= 1 / limit)
+            Figure(f"worst checked: {worst.case.name}", speedup, f"at least {1 / limit}", speedup >= 1 / limit)
         )
     costs = [result.seconds("checked") / result.seconds("unchecked") for result in results]
     summaries = {"geometric mean": statistics.geometric_mean(costs), "worst": max(costs)}
