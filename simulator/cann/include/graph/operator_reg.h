@@ -98,6 +98,7 @@ struct Prototype {
 
 #define REG_OP(Type) static const bool kDeclared##Type = ::ascend_sim::Prototype(#Type)
 #define INPUT(name, types) Input(#name, types)
+#define OPTIONAL_INPUT(name, types) Input(#name, types)
 #define OUTPUT(name, types) Output(#name, types)
 #define ATTR(name, Kind, ...) Attr<::ascend_sim::Prototype::Kind>(#name, false, __VA_ARGS__)
 #define REQUIRED_ATTR(name, Kind) Attr<::ascend_sim::Prototype::Kind>(#name, true)
