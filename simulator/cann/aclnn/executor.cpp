@@ -38,6 +38,8 @@ class Executor {
     call_ = {{{tensors_.data(), inputs}},
              {{tensors_.data() + inputs, definition.outputs.size()}},
              {attributes_.data(), attributes_.size()}};
+    for (size_t i = 0; i < inputs; ++i) declared_.emplace_back(i, tensors_[i].IsExist() ? 1 : 0);
+    call_.inputs.declared = {declared_.data(), inputs};
     if (!HasNothingToDo(call_)) tiling_ = op.Tile(call_, DeviceOptions().chip);
   }
 
@@ -53,7 +55,7 @@ class Executor {
     for (const Given& given : given_) {
       if (const auto* array = std::get_if<const aclIntArray*>(&given.handle)) {
         IntArrays().Get(*array, given.name);
-      } else {
+      } else if (given.view != nullptr) {
         Views().Get(std::get<const aclTensor*>(given.handle), given.name);
       }
     }
@@ -93,7 +95,7 @@ class Executor {
   }
 
  private:
-  // An input or an output. Either `view` or `values` is set, and keeps what the handle described alive.
+  // An input or an output. Unless it is absent, `view` or `values` keeps what the handle described alive.
   struct Given {
     std::string name;
     AclnnArgument handle;  // CANN may read it until the second phase
@@ -111,6 +113,11 @@ class Executor {
       tensor.Place(values->data(), gert::kOnHost);
       return;
     }
+    if (parameter.option == ops::OPTIONAL && std::get<const aclTensor*>(argument) == nullptr) {
+      given_.push_back({parameter.name, argument, nullptr, nullptr});
+      tensors_.emplace_back().SetExist(false);
+      return;
+    }
     const auto view = Views().Get(std::get<const aclTensor*>(argument), parameter.name);
     if (!parameter.autoContiguous && !view->IsContiguous()) {
       throw Refusal(kInvalidArgument, parameter.name + " must be contiguous");
@@ -123,6 +130,8 @@ class Executor {
   std::vector<Given> given_;           // for each tensor
   std::vector<gert::Tensor> tensors_;  // inputs, then outputs
   std::vector<Attribute> attributes_;
+  std::vector<gert::AnchorInstanceInfo>
+      declared_;  // An absent input keeps its place, but its declaration has no tensor.
   OperatorCall call_;
   Tiling tiling_;
 };
