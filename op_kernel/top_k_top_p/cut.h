@@ -1,0 +1,72 @@
+// Cuts and weights, in which the search for a row's threshold is written.
+#pragma once
+
+#include "../common/order.h"
+#include "../common/tile/fill.h"
+#include "../common/tile/masks.h"
+#include "tiling.h"
+
+namespace ascend_reduce::kernel::top_p {
+
+__aicore__ inline float Infinity() { return FloatFromBits(kInfinityBits); }
+
+// A place in the order of floats, just below or just above a value. So equal elements are always on the same side.
+// NaN is above every cut.
+struct Cut {
+  float value;
+  bool includes;  // Elements that equal the value are above the cut.
+
+  __aicore__ bool operator==(const Cut& other) const { return value == other.value && includes == other.includes; }
+  __aicore__ bool Passes(float element) const { return includes ? element >= value : element > value; }
+  __aicore__ bool IsBelow(const Cut& other) const {
+    return value < other.value || (value == other.value && includes && !other.includes);
+  }
+};
+
+__aicore__ inline Cut Below(float value) { return {value, true}; }
+__aicore__ inline Cut Above(float value) { return {value, false}; }
+__aicore__ inline Cut BelowAll() { return Below(-Infinity()); }
+__aicore__ inline Cut BelowFinite() { return Above(-Infinity()); }
+__aicore__ inline Cut AboveFinite() { return Below(Infinity()); }
+
+// The elements that are above `low`, but not above `high`.
+struct Band {
+  Cut low;
+  Cut high;
+};
+
+// Neither of these two marks NaN. Sync: no barrier follows them.
+__aicore__ inline void MarkAbove(const Bytes& mask, const Floats& lanes, Cut cut, uint32_t count) {
+  CompareLanes(mask, lanes, MaxOrder().Better(cut.includes), cut.value, count);
+}
+__aicore__ inline void MarkBelow(const Bytes& mask, const Floats& lanes, Cut cut, uint32_t count) {
+  CompareLanes(mask, lanes, MinOrder().Better(!cut.includes), cut.value, count);
+}
+
+// Fills lanes with -inf from `count` to the next multiple of `unit`, and returns that multiple. Such padding has no
+// mass, is in no band, and is sorted last.
+__aicore__ inline uint32_t PadTo(uint32_t unit, const Floats& lanes, uint32_t count) {
+  const uint32_t padded = RoundUp(count, unit);
+  if (padded == count) return count;
+  FillLanes({As<int32_t>(lanes), 0}, 1, count, padded, MaxOrder().Identity<float>());
+  PipeBarrier<PIPE_V>();
+  return padded;
+}
+
+// The weight of some elements. For k it is their number. For p it is their *mass*: the sum of exp(x - reference), in
+// fixed point. So the weights of the chunks and of the cores add up without rounding, however long the row is.
+using Weight = int64_t;
+constexpr float kUnitMass = 0x1p24F;
+
+// A sum that is NaN belongs to a row without a distribution, and is never used.
+__aicore__ inline Weight ToWeight(float sum) { return sum > 0 && sum < 0x1p62F ? static_cast<Weight>(sum) : 0; }
+
+// dst = exp(src - reference).
+__aicore__ inline void ToMasses(const Floats& dst, const Floats& src, float reference, uint32_t count) {
+  Adds(dst, src, -reference, count);
+  PipeBarrier<PIPE_V>();
+  Exp(dst, dst, count);
+  PipeBarrier<PIPE_V>();
+}
+
+}  // namespace ascend_reduce::kernel::top_p
