@@ -16,6 +16,9 @@ struct FirstPassTiling {
   TILING_FIELD(bool, streams, "1 if segments are compared with a threshold, 0 if tiles are selected from");
   TILING_FIELD(TilePassTiling, tiles, "");
   TILING_FIELD(StreamingSelectTiling, streaming, "");
+
+  // If the axis is the last one and is not cut, the cores share the rows in groups of this many. See CoreShare.
+  HOST_DEVICE uint32_t RowsPerTask() const { return streams ? 1 : tiles.tile.outer; }
 };
 
 struct ArrayOffsets {

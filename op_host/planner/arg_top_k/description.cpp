@@ -57,9 +57,11 @@ std::vector<std::string> StepsOf(const TopKTiling& tiling) {
 
 }  // namespace
 
+Description Describe(const Plan<TopKTiling>& plan) { return {StepsOf(plan.tiling), FieldsOf(plan.tiling)}; }
+
 Description Describe(const Plan<ArgTopKTiling>& plan) {
   if (plan.launch.tilingKey >= kFirstSearchKey) return Describe(Plan<ArgTiling>{plan.launch, plan.tiling.search});
-  return {StepsOf(plan.tiling.selection), FieldsOf(plan.tiling.selection)};
+  return Describe(Plan<TopKTiling>{plan.launch, plan.tiling.selection});
 }
 
 }  // namespace ascend_reduce

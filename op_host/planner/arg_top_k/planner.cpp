@@ -201,18 +201,10 @@ uint32_t UbBytesOf(const TopKTiling& t) {
 }  // namespace
 }  // namespace top_k
 
-Plan<ArgTopKTiling> PlanTopK(const TopKProblem& problem, const Chip& chip, const ForcedStrategy& forced) {
+Plan<TopKTiling> PlanTopKSelection(const TopKProblem& problem, const Chip& chip, const ForcedStrategy& forced) {
   using namespace top_k;
   const AxisProblem& axis = problem.axis;
-  const ElementInfo info = InfoOf(axis.type);
-  // ArgMinMax lets NaN win in both directions, but here NaN is the greatest.
-  if (problem.k == 1 && (axis.getMax || info.IsInteger()) && forced.Wants("argmax")) {
-    Plan<ArgTiling> search = PlanArg({axis, false}, chip);
-    search.launch.strategy = search.launch.syncsCores ? "argmax+merge" : "argmax";
-    search.launch.tilingKey += kFirstSearchKey;
-    return {search.launch, {{}, search.tiling}};
-  }
-  const Round whole{info,
+  const Round whole{InfoOf(axis.type),
                     InfoOf(axis.indexType).bytes,
                     static_cast<uint64_t>(axis.outer),
                     static_cast<uint64_t>(axis.length),
@@ -231,7 +223,20 @@ Plan<ArgTopKTiling> PlanTopK(const TopKProblem& problem, const Chip& chip, const
   const bool hasPasses = best.value.workspaceBytes > 0;
   return {
       {NameOf(tiling), best.value.cores, UbBytesOf(tiling), best.value.workspaceBytes, hasPasses ? 1U : 0U, hasPasses},
-      {tiling, {}}};
+      tiling};
+}
+
+Plan<ArgTopKTiling> PlanTopK(const TopKProblem& problem, const Chip& chip, const ForcedStrategy& forced) {
+  const AxisProblem& axis = problem.axis;
+  // ArgMinMax lets NaN win in both directions, but here NaN is the greatest.
+  if (problem.k == 1 && (axis.getMax || InfoOf(axis.type).IsInteger()) && forced.Wants("argmax")) {
+    Plan<ArgTiling> search = PlanArg({axis, false}, chip);
+    search.launch.strategy = search.launch.syncsCores ? "argmax+merge" : "argmax";
+    search.launch.tilingKey += kFirstSearchKey;
+    return {search.launch, {{}, search.tiling}};
+  }
+  const Plan<TopKTiling> selection = PlanTopKSelection(problem, chip, forced);
+  return {selection.launch, {selection.tiling, {}}};
 }
 
 }  // namespace ascend_reduce
