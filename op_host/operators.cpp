@@ -6,6 +6,7 @@
 #include "common/definition.h"
 #include "common/names.h"
 #include "reduce/operator.h"
+#include "softmax_top_k/operator.h"
 #include "top_k_top_p/operator.h"
 
 // One row for each operator: its type, the struct with its host code, and its kernel's entry in op_kernel/.
@@ -14,7 +15,8 @@
   ROW(ReduceMin, ReduceOperator, reduce_min_custom)     \
   ROW(ArgMinMax, ArgMinMaxOperator, arg_min_max_custom) \
   ROW(ArgTopK, ArgTopKOperator, arg_top_k_custom)       \
-  ROW(TopKTopP, TopKTopPOperator, top_k_top_p_custom)
+  ROW(TopKTopP, TopKTopPOperator, top_k_top_p_custom)   \
+  ROW(SoftmaxTopK, SoftmaxTopKOperator, softmax_top_k_custom)
 
 namespace ascend_reduce {
 namespace {

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 from ._core import __version__ as __version__
 from .errors import KernelFault, KernelWarning
-from .functions import ValuesAndIndices, arg_min_max, argmax, argmin, reduce_max, reduce_min, top_k_top_p, topk
+from .functions import (
+    ValuesAndIndices,
+    arg_min_max,
+    argmax,
+    argmin,
+    reduce_max,
+    reduce_min,
+    softmax_topk,
+    top_k_top_p,
+    topk,
+)
 from .planning import Plan, infer_shape, op_def, plan
 from .profiling import Profile, profile
 from .settings import config
@@ -30,6 +40,7 @@ __all__ = [
     "reduce_max",
     "reduce_min",
     "sim",
+    "softmax_topk",
     "top_k_top_p",
     "topk",
 ]
