@@ -28,10 +28,10 @@ _ALIASES = {
 
 
 def to_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    """Reads a type, or its name as NumPy, PyTorch, C or CANN spell it: float16, fp16, half, DT_FLOAT16."""
-    if not isinstance(dtype, str):
+    """Reads a type of NumPy or PyTorch, or its name as they, C or CANN spell it: float16, fp16, half, DT_FLOAT16."""
+    if not isinstance(dtype, str) and type(dtype).__module__ != "torch":
         return np.dtype(dtype)
-    name = dtype.strip()
+    name = str(dtype).strip()
     if len(name.lstrip("<>=|")) > 1:  # In NumPy's one-letter codes, a capital letter means unsigned.
         name = name.lower().rpartition(".")[2].removeprefix("dt_").removesuffix("_t")
     name = _ALIASES.get(name, name)

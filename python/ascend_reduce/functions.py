@@ -9,6 +9,7 @@ from .operators.reduce import REDUCE_MAX, REDUCE_MIN, reduce_max, reduce_min
 from .operators.results import Array, ValuesAndIndices
 from .operators.softmax_top_k import SOFTMAX_TOPK, softmax_topk
 from .operators.top_k_top_p import TOP_K_TOP_P, top_k_top_p
+from .profiling import calls
 
 __all__ = [
     "DESCRIPTORS",
@@ -29,3 +30,4 @@ DESCRIPTORS = {
     each.name: each for each in (REDUCE_MAX, REDUCE_MIN, ARGMAX, ARGMIN, TOPK, ARG_MIN_MAX, TOP_K_TOP_P, SOFTMAX_TOPK)
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {name: descriptor.function for name, descriptor in DESCRIPTORS.items()}
+calls.FUNCTIONS.update({each.core_name: (each.name, each.describe_operands) for each in DESCRIPTORS.values()})

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from .dtypes import to_dtype
 from .functions import DESCRIPTORS
+from .operators.descriptor import parameters_after_x
 from .settings import current
 
 
@@ -65,7 +66,7 @@ def signature(op: str) -> inspect.Signature:
     """The signature of function ``op``, without ``x``."""
     if op not in DESCRIPTORS:
         raise ValueError(f"op is {op!r}, but must be one of {', '.join(DESCRIPTORS)}")
-    return inspect.Signature(list(inspect.signature(DESCRIPTORS[op].function).parameters.values())[1:])
+    return inspect.Signature(parameters_after_x(DESCRIPTORS[op].function))
 
 
 def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,8 +82,10 @@ def with_defaults(op: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def for_binding(op: str, arguments: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
     """The name and the arguments after ``x`` with which ``_core`` takes a call of function ``op``."""
-    values = with_defaults(op, arguments).values()
-    return DESCRIPTORS[op].core_name, DESCRIPTORS[op].to_operands(*values)
+    given = with_defaults(op, arguments)
+    if type(given.get("index_dtype")).__module__ == "torch":
+        given["index_dtype"] = to_dtype(given["index_dtype"])
+    return DESCRIPTORS[op].core_name, DESCRIPTORS[op].to_operands(*given.values())
 
 
 def infer_shape(op: str, shape: Sequence[int], **arguments: Any) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from . import _core
 from .dtypes import DTYPES
 
 TO_TORCH: dict[np.dtype[Any], torch.dtype] = {dtype: getattr(torch, dtype.name) for dtype in DTYPES}
@@ -22,10 +23,11 @@ def to_numpy(dtype: torch.dtype) -> np.dtype[Any]:
 
 
 def to_array(tensor: Tensor) -> NDArray[Any]:
-    """Gives an array that uses the memory of a CPU tensor."""
-    if tensor.requires_grad:
-        tensor = tensor.detach()
-    return tensor.view(torch.int16).numpy().view(_BFLOAT16) if to_numpy(tensor.dtype) is _BFLOAT16 else tensor.numpy()
+    """Gives an array that uses the memory of a CPU tensor. ``Tensor.numpy`` would forbid resizing it for ever."""
+    dtype, address = to_numpy(tensor.dtype), tensor.data_ptr()
+    if not tensor.is_cpu or tensor.is_neg() or (address == 0 and tensor.numel() > 0):
+        raise TypeError("the tensor's values are not in the CPU's memory; resolve_neg() and cpu() put them there")
+    return _core.array_at(address, tensor.shape, tensor.stride(), dtype, tensor)
 
 
 def to_tensor(array: NDArray[Any]) -> Tensor:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <string_view>
 #include <tuple>
 
@@ -22,6 +23,16 @@ class LogTooLarge : public std::bad_alloc {
   std::runtime_error message_;  // Unlike std::string, this can be copied without throwing.
 };
 
+// Gives a path in its normal form. All profiles share one copy, which outlives the kernel's library.
+const char* SharedPath(std::string_view file) {
+  static std::mutex mutex;
+  static auto* const paths = new std::map<std::string, std::string, std::less<>>;
+  const std::scoped_lock lock(mutex);
+  auto found = paths->find(file);
+  if (found == paths->end()) found = paths->emplace(file, std::filesystem::path(file).lexically_normal()).first;
+  return found->second.c_str();
+}
+
 // Gives the profile one entry for each line and operation, whichever blocks ran it.
 void MergeLines(timing::LaunchLog& log, std::vector<LineProfile>& merged) {
   std::map<std::tuple<uint32_t, uint32_t, Op, std::string_view>, uint32_t> indices;
@@ -30,8 +41,7 @@ void MergeLines(timing::LaunchLog& log, std::vector<LineProfile>& merged) {
       const auto [entry, added] =
           indices.try_emplace({line.site.line, line.site.callers, line.op, line.site.file}, merged.size());
       if (added) {
-        const std::string file = std::filesystem::path(line.site.file).lexically_normal();
-        merged.push_back({file, line.site.line, Info(line.op).name, line.pipe});
+        merged.push_back({SharedPath(line.site.file), line.site.line, Info(line.op).name, line.pipe});
         merged.back().callers = line.site.callers;
       }
       line.merged = entry->second;
@@ -79,6 +89,7 @@ void LaunchClock::Finish() {
   profile->blockDim = launch_.blockDim;
   profile->floorUs = FloorMicroseconds(argumentBytes);
   MergeLines(*log_, profile->lines);
+  profile->lines.shrink_to_fit();
   timing::Replay(*log_, *profile, nullptr);
   profile->logBytes = limit - room_;
   profile->log = std::move(log_);

@@ -28,38 +28,16 @@ void CheckScale(const std::string& name, double factor) {
 
 }  // namespace
 
-Profiler::Profiler(ProfileSettings settings, Profiler* outer) : settings_(std::move(settings)), outer_(outer) {
+Profiler::Profiler(ProfileSettings settings, Listener listener)
+    : settings_(std::move(settings)), listener_(std::move(listener)) {
   for (const auto& [name, factor] : settings_.scale) CheckScale(name, factor);
-}
-
-void Profiler::Add(const std::shared_ptr<LaunchProfile>& launch) {
-  if (!MakeRoom(launch->logBytes)) launch->log.reset();
-  Append(launch);
-}
-
-bool Profiler::MakeRoom(uint64_t bytes) {
-  const std::scoped_lock lock(mutex_);
-  if (logBytes_ + bytes > settings_.maxLogBytes || (outer_ != nullptr && !outer_->MakeRoom(bytes))) return false;
-  logBytes_ += bytes;
-  return true;
-}
-
-void Profiler::Append(const std::shared_ptr<LaunchProfile>& launch) {
-  if (outer_ != nullptr) outer_->Append(launch);
-  const std::scoped_lock lock(mutex_);
-  launches_.push_back(launch);
-}
-
-std::vector<std::shared_ptr<LaunchProfile>> Profiler::Launches() const {
-  const std::scoped_lock lock(mutex_);
-  return launches_;
 }
 
 std::vector<TraceSlice> LaunchProfile::Trace() const {
   if (!log) {
     throw std::invalid_argument(Text("this launch of ", name,
-                                     " has no timeline, because the profile's logs had reached their limit of ",
-                                     settings.maxLogBytes >> 20, " MiB; profile fewer launches, or raise max_bytes"));
+                                     " has no timeline, because the profile's logs had reached their limit; "
+                                     "profile fewer launches, or raise max_bytes"));
   }
   std::vector<TraceSlice> trace;
   LaunchProfile again = *this;

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     group = parser.add_argument_group("output")
     group.add_argument("--lines", type=int, default=DEFAULT_LINES, metavar="N", help="how many source lines to list")
-    group.add_argument("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="the most memory for the log")
+    group.add_argument("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="the most memory for the timeline")
     group.add_argument("--json", action="store_true", help="print every figure as JSON")
     group.add_argument("--trace", type=Path, metavar="PATH", help="save a Chrome trace, for https://ui.perfetto.dev")
     group.add_argument("--plot", type=Path, metavar="PATH", help="draw the timeline as .png, .svg or .pdf")
@@ -37,10 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--l2", choices=["cold", "warm"], default="cold", help="whether the input starts in the cache")
-    group.add_argument("--unkind", action="store_true", help="be pessimistic: double every low-confidence cost")
     group.add_argument(
-        "--scale", action="append", default=[], metavar="NAME=FACTOR", help="multiply one such cost, as in sync_all=2"
+        "--l2",
+        choices=["cold", "warm"],
+        default="cold",
+        help="whether the input starts in the L2 cache (warm) or not (cold, the default)",
+    )
+    group.add_argument(
+        "--unkind", action="store_true", help="be pessimistic: double every cost of which the model is unsure"
+    )
+    group.add_argument(
+        "--scale",
+        action="append",
+        default=[],
+        metavar="NAME=FACTOR",
+        help="multiply one of the model's uncertain costs; sync_all=2 makes SyncAll take twice as long",
     )
 
 

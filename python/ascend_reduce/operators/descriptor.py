@@ -1,7 +1,11 @@
 """All that the rest of the package needs to know about one function."""
 
+import functools
+import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from .. import _core
 from .options import Option
@@ -13,6 +17,11 @@ Shape = tuple[int, ...]
 CANN_NUMBERS = frozenset({"float16", "bfloat16", "float32", "float64", "int8", "uint8", "int16", "int32", "int64"})
 
 _BOUND_FUNCTIONS = _core.functions()
+
+
+@functools.cache
+def parameters_after_x(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function).parameters.values())[1:]
 
 
 class CannCall(NamedTuple):
@@ -85,3 +94,14 @@ class Descriptor(NamedTuple):
     def kinds(self) -> dict[str, str]:
         """The kind of each parameter after x, in order. python/binding/ops/function.h explains the kinds."""
         return _BOUND_FUNCTIONS[self.core_name][1]
+
+    def describe_operands(self, operands: tuple[Any, ...]) -> str:
+        """Writes the operands that differ from their defaults, as in "k=50, axis=1", for a profile."""
+        texts = []
+        plain = _core.normalize_arguments(self.core_name, operands)
+        for parameter, value in zip(parameters_after_x(self.function), plain, strict=True):
+            if isinstance(value, np.ndarray) and value.ndim > 0:
+                texts.append(f"{parameter.name}={value.dtype}{list(value.shape)}")
+            elif parameter.default is parameter.empty or value != parameter.default:
+                texts.append(f"{parameter.name}={value!s}")
+        return ", ".join(texts)

@@ -5,6 +5,17 @@ import textwrap
 from .launch import PIPES, Launch
 
 WIDTH = 118
+LEGEND = """\
+Legend
+  floor         The time to start a kernel and stream its arguments from memory once. A kernel can be faster.
+  block         One instance of the kernel, which runs on one core.
+  pipes         The units of a core, which work at the same time: S is scalar, V is vector, MTE2 copies from global
+                memory into the core, and MTE3 copies out.
+  HBM, L2       The card's main memory, and the cache before it. A cold L2 starts without the arguments.
+  balance       The mean work of the cores, as a share of the busiest core's.
+  execute       How long the line's instructions keep their pipe busy.
+  conflicts     The part of that time in which operands wait for the same bank of the unified buffer.
+  issue         How long the scalar pipe takes to hand those instructions to their pipe."""
 
 
 def format_launch(launch: Launch, lines: int) -> str:
@@ -72,8 +83,8 @@ def _balance(launch: Launch) -> str:
 
 def _lines(launch: Launch, count: int) -> list[str]:
     rows = [
-        "  costliest lines, in us on the block that spends most there",
-        f"  {'on pipe':>10} {'in banks':>9} {'to issue':>9} {'calls':>10} {'blocks':>6}  {'pipe':<5}{'call':<16}"
+        "  the kernel's costliest lines, with times in us for the block that spends most on each",
+        f"  {'execute':>10} {'conflicts':>9} {'issue':>9} {'count':>10} {'blocks':>6}  {'pipe':<5}{'instruction':<16}"
         "line < its callers",
     ]
     for line in launch.lines[:count]:

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "../sim/convert.h"
+#include "../sim/profiler.h"
 #include "call_cache.h"
 #include "function.h"
 #include "op_host/common/types.h"
@@ -57,6 +58,7 @@ void LaunchStrided(const Settings& settings, const CallArguments& arguments, con
 py::object Run(const Settings& settings, std::string_view name, py::handle input, const py::tuple& given) {
   const Function& function = FindFunction(name);
   const py::array x = ToArray(input);
+  CurrentCall current(name, x, given);
   const ge::DataType type = ToDataType("the type of x", x.dtype(), function.types);
   const CallArguments arguments = function.ToCall(given);
   const gert::Shape shape = ShapeOf(x);

@@ -52,10 +52,24 @@ void CheckRank(size_t rank) {
                         std::to_string(gert::Shape::kMaxDimNum));
 }
 
+// Gives an array that uses the memory of `owner`, and keeps it alive. The strides are in elements.
+py::array ArrayAt(uintptr_t address, const py::tuple& sizes, const py::tuple& strides, const py::dtype& dtype,
+                  py::handle owner) {
+  std::vector<py::ssize_t> shape(sizes.size());
+  std::vector<py::ssize_t> steps(sizes.size());
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    shape[axis] = sizes[axis].cast<py::ssize_t>();
+    steps[axis] = strides[axis].cast<py::ssize_t>() * dtype.itemsize();
+  }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has the address only as an integer.
+  return {dtype, std::move(shape), std::move(steps), reinterpret_cast<const void*>(address), owner};
+}
+
 }  // namespace
 
 void BindDataTypes(py::module_& module) {
   module.def("type_names", TypeNames);
+  module.def("array_at", ArrayAt);
   numpy.arrayType = py::object(py::module_::import("numpy").attr("ndarray")).release();
   numpy.boolType = py::object(py::module_::import("numpy").attr("bool_")).release();
   for (const ge::DataType type : ArrayTypes()) {
@@ -127,7 +141,15 @@ py::array ToArray(py::handle value) {
   if (py::isinstance<py::array>(value) && py::isinstance(value, py::module_::import("numpy.ma").attr("MaskedArray"))) {
     throw py::type_error("x is a masked array, whose mask would be lost; pass x.filled(value) or x.data");
   }
-  return py::module_::import("numpy").attr("asarray")(value);
+  try {
+    return py::module_::import("numpy").attr("asarray")(value);
+  } catch (py::error_already_set& error) {
+    if (!error.matches(PyExc_Exception) || !py::hasattr(value, "__torch_function__")) throw;
+    py::raise_from(error, PyExc_TypeError,
+                   "NumPy cannot read a tensor that is bfloat16, requires a gradient or is not on the CPU; "
+                   "ascend_reduce.torch has the same functions for PyTorch's tensors");
+    throw py::error_already_set();
+  }
 }
 
 gert::Shape ShapeOf(const py::array& array) {

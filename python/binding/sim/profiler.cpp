@@ -8,6 +8,7 @@
 
 #include "ascend_sim/source_lines.h"
 #include "convert.h"
+#include "profiler.h"
 #include "settings.h"
 
 namespace ascend_reduce::binding {
@@ -64,8 +65,7 @@ py::list Cores(const LaunchProfile& launch) {
 py::list Lines(const LaunchProfile& launch) {
   std::vector<ascend_sim::Site> sites;
   sites.reserve(launch.lines.size());
-  for (const ascend_sim::LineProfile& line : launch.lines)
-    sites.push_back({line.file.c_str(), line.line, line.callers});
+  for (const ascend_sim::LineProfile& line : launch.lines) sites.push_back({line.file, line.line, line.callers});
   const auto sources = ascend_sim::SourceLinesOf(sites);
   py::list rows;
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -95,6 +95,17 @@ py::list Trace(const LaunchProfile& launch) {
   return rows;
 }
 
+// `record` is called as record(launch, call). CurrentCall::NextLaunch gives the call.
+std::unique_ptr<Profiler> MakeProfiler(bool warm, std::map<std::string, double> scale, uint64_t maxBytes,
+                                       const py::object& record) {
+  return std::make_unique<Profiler>(ascend_sim::ProfileSettings{warm, std::move(scale), maxBytes},
+                                    [record](const std::shared_ptr<LaunchProfile>& launch) {
+                                      const py::gil_scoped_acquire held;
+                                      // A signal's exception is waiting, and WithoutGil will raise it.
+                                      if (PyErr_Occurred() == nullptr) record(launch, CurrentCall::NextLaunch());
+                                    });
+}
+
 }  // namespace
 
 void BindProfiler(py::module_& module) {
@@ -110,6 +121,8 @@ void BindProfiler(py::module_& module) {
       .def_readonly("floor_us", &LaunchProfile::floorUs)
       .def_property_readonly("warm", [](const LaunchProfile& launch) { return launch.settings.warm; })
       .def_property_readonly("scale", [](const LaunchProfile& launch) { return launch.settings.scale; })
+      .def_readonly("log_bytes", &LaunchProfile::logBytes)
+      .def("drop_log", [](LaunchProfile& launch) { launch.log.reset(); })
       .def("memory", Memory)
       .def("cores", Cores)
       .def("lines", Lines)
@@ -117,14 +130,10 @@ void BindProfiler(py::module_& module) {
       .def("trace", Trace);
 
   py::class_<Profiler>(module, "Profiler")
-      .def(py::init([](bool warm, std::map<std::string, double> scale, uint64_t maxBytes, Profiler* outer) {
-             return std::make_unique<Profiler>(ascend_sim::ProfileSettings{warm, std::move(scale), maxBytes}, outer);
-           }),
-           "warm"_a, "scale"_a, "max_bytes"_a, "outer"_a, py::keep_alive<1, 5>())
+      .def(py::init(&MakeProfiler), "warm"_a, "scale"_a, "max_bytes"_a, "record"_a)
       .def(
           "attach", [](Profiler& profiler, Settings& settings) { settings.options.profiler = &profiler; }, "settings"_a,
-          py::keep_alive<2, 1>())
-      .def("launches", &Profiler::Launches);
+          py::keep_alive<2, 1>());
 }
 
 }  // namespace ascend_reduce::binding

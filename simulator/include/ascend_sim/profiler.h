@@ -4,9 +4,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,13 +47,12 @@ struct ProfileSettings {
   bool warm = false;  // each launch finds its arguments in L2, as far as they fit
   // Multiplies the cost that a low-confidence constant stands for: 2 doubles a time and halves a rate.
   std::map<std::string, double> scale;
-  // The most memory for the log of one launch, and for all the logs that a profiler keeps.
-  uint64_t maxLogBytes = uint64_t{1} << 30;
+  uint64_t maxLogBytes = uint64_t{1} << 30;  // the most memory for the log of one launch
 };
 
 // All the instructions of one kind that one source line issued. Times are those of the block that spent most there.
 struct LineProfile {
-  std::string file;
+  const char* file = "";  // never freed
   uint32_t line = 0;
   const char* op = "";
   Pipe pipe = Pipe::kS;
@@ -105,33 +104,28 @@ struct ASCEND_SIM_API LaunchProfile {
   MemoryProfile memory;
   std::vector<CoreProfile> cores;
   std::vector<LineProfile> lines;
-  std::shared_ptr<const timing::LaunchLog> log;  // null if the profiler had no room to keep it
+  std::shared_ptr<const timing::LaunchLog> log;  // Only Trace needs it, so it may be dropped.
   uint64_t logBytes = 0;
 
   // Replays the launch again, and returns every interval of work. Throws std::invalid_argument if there is no log.
   std::vector<TraceSlice> Trace() const;
 };
 
-// Collects the launches whose Options point to it, from any number of threads.
+// Has the launches estimated whose Options point to it.
 class ASCEND_SIM_API Profiler {
  public:
-  // If `outer` is not null, it also receives every launch, with this profiler's estimate. Throws std::invalid_argument
-  // if a scale is out of range, or if its name is not that of a low-confidence constant.
-  explicit Profiler(ProfileSettings settings = {}, Profiler* outer = nullptr);
+  // Receives each launch that has ended without a fault, on the thread that made it.
+  using Listener = std::function<void(const std::shared_ptr<LaunchProfile>&)>;
+
+  // Throws std::invalid_argument if a scale is out of range, or if its name is not that of a low-confidence constant.
+  Profiler(ProfileSettings settings, Listener listener);
 
   const ProfileSettings& Settings() const { return settings_; }
-  void Add(const std::shared_ptr<LaunchProfile>& launch);
-  std::vector<std::shared_ptr<LaunchProfile>> Launches() const;
+  void Add(const std::shared_ptr<LaunchProfile>& launch) const { listener_(launch); }
 
  private:
-  bool MakeRoom(uint64_t bytes);
-  void Append(const std::shared_ptr<LaunchProfile>& launch);
-
-  uint64_t logBytes_ = 0;
   ProfileSettings settings_;
-  Profiler* outer_;
-  mutable std::mutex mutex_;
-  std::vector<std::shared_ptr<LaunchProfile>> launches_;
+  Listener listener_;
 };
 
 }  // namespace ascend_sim

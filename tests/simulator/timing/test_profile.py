@@ -1,8 +1,10 @@
 """ar.profile and the profile command, on the operators."""
 
 import asyncio
+import inspect
 import itertools
 import json
+import re
 import threading
 from collections import defaultdict
 from pathlib import Path
@@ -197,3 +199,47 @@ def test_a_profiles_memory_has_a_limit(tmp_path):
         profile.save_trace(tmp_path / "trace.json")
     with ar.profile(max_bytes=1000), pytest.raises(MemoryError, match="raise max_bytes"):
         ar.reduce_max(x, [1])
+
+
+def test_many_calls_print_one_short_table():
+    line = inspect.currentframe().f_lineno
+    with ar.profile() as profile:
+        for step in range(30):
+            ar.topk(X[:2], np.int64(5), largest=False, index_dtype="int64")
+            ar.argmax(X[0, : 10 + step])
+            ar.reduce_max(X[: 1 + step % 2], (1,))
+    heading, _, *rows, _ = str(profile).splitlines()
+    assert heading == f"90 calls on Ascend910B2, cold L2: {profile.time_us:,.2f} us (estimated, not measured)"
+    cells = [re.split(r" {2,}", row.strip()) for row in rows]
+    assert {(count, call, Path(place).name) for count, *_, call, place in cells} == {
+        ("30", "topk(float32[2, 8192], k=5, largest=False)", f"test_profile.py:{line + 3}"),
+        ("30", "argmax(float32[10..39])", f"test_profile.py:{line + 4}"),
+        ("15", "reduce_max(float32[1, 8192], axes=[1])", f"test_profile.py:{line + 5}"),
+        ("15", "reduce_max(float32[2, 8192], axes=[1])", f"test_profile.py:{line + 5}"),
+    }
+    times = [float(row[2]) for row in cells]
+    assert times == sorted(times, reverse=True)
+    assert sum(times) == pytest.approx(profile.time_us, abs=0.03)
+    assert [row[3] for row in cells] == [f"{time / profile.time_us:.0%}" for time in times]
+    assert profile.table(rows=2).splitlines()[-1].endswith("3 other kinds of call")
+    top = profile.calls[0]
+    assert (top.call.function, top.call.shape, top.count) == ("topk", (2, 8192), 30)
+    assert top.time_us == pytest.approx(30 * profile.launches[0].time_us)
+    report = profile.report(lines=0)
+    assert report.count("times the floor") == report.count("the slowest of") == 4
+    assert report.count("Legend") == 1
+
+
+def test_a_call_with_several_launches_counts_once():
+    with ar.profile() as profile:
+        ar.argmax(X.reshape(96, 64, 128).transpose(2, 0, 1))
+    [kind] = profile.calls
+    assert (kind.count, kind.time_us, kind.slowest) == (1, profile.time_us, profile.launches)
+    assert str(profile).count("times the floor") == len(profile.launches) > 1
+
+
+def test_a_plan_comes_with_an_estimate(capsys):
+    assert main(["plan", *COMMAND[1:]]) == 0
+    assert f"An estimated {profiled().time_us:.2f} us" in capsys.readouterr().out
+    assert main(["plan", "argmax", "--shape", "100000x100000"]) == 0
+    assert "ascend-reduce profile" in capsys.readouterr().out
