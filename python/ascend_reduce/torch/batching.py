@@ -24,6 +24,8 @@ def on_batch(
     x = _batch_first(x, in_dims[0], info.batch_size)
     batched, sample = list(arguments), list(arguments)
     for at in rules.tensor_positions:
+        if arguments[at] is None:
+            continue
         tensor = _batch_first(arguments[at], in_dims[at + 1], info.batch_size)
         sample[at] = tensor.new_empty(tensor.shape[1:])
         batched[at] = tensor if tensor.ndim > 1 else tensor.reshape(-1, *[1] * (x.ndim - 2)).expand(x.shape[:-1])

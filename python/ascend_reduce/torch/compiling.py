@@ -16,8 +16,8 @@ def _is_int64(value: Any) -> bool:
 
 def _has_type(value: Any, kind: str) -> bool:
     """Whether the value has exactly the type in the schema, so that PyTorch passes it to the kernels unchanged."""
-    if kind == "tensor":
-        return isinstance(value, Tensor)
+    if kind in ("tensor", "optional_tensor"):
+        return isinstance(value, Tensor) or (value is None and kind == "optional_tensor")
     if kind == "index_dtype":
         return isinstance(value, torch.dtype)
     if kind == "flag":
@@ -51,7 +51,7 @@ def _is_short(axes: Sequence[Any]) -> bool:
 
 def _to_python(value: Any, kind: str) -> Any:
     """Gives any legal spelling of an argument the type in the schema. The binding refuses what is left unchanged."""
-    if kind in ("tensor", "index_dtype"):
+    if kind in ("tensor", "optional_tensor", "index_dtype"):
         return value
     if isinstance(value, (Tensor, np.ndarray, np.generic)):  # Only traced code can read their data.
         value = value.item() if value.ndim == 0 else value.tolist()

@@ -23,6 +23,7 @@ _SCHEMA_TYPES = {
     "axes": "int[]?",
     "index_dtype": "ScalarType",
     "tensor": "Tensor",
+    "optional_tensor": "Tensor?",
 }
 _SYMBOLIC_TYPES = frozenset({torch.SymInt, torch.SymBool, Proxy})
 

@@ -25,7 +25,7 @@ class Rules:
         self.descriptor = descriptor
         self.core_name = descriptor.core_name
         kinds = list(descriptor.kinds.values())
-        self.tensor_positions = [at for at, kind in enumerate(kinds) if kind == "tensor"]
+        self.tensor_positions = [at for at, kind in enumerate(kinds) if kind in ("tensor", "optional_tensor")]
         self.index_dtype_position = kinds.index("index_dtype") if "index_dtype" in kinds else None
 
     def by_name(self, arguments: Sequence[Any]) -> dict[str, Any]:
@@ -42,7 +42,7 @@ class Rules:
         if at is not None and type(arguments[at]) is torch.dtype:
             converted[at] = to_numpy(arguments[at])
         for at in self.tensor_positions:
-            converted[at] = convert_tensor(arguments[at])
+            converted[at] = None if arguments[at] is None else convert_tensor(arguments[at])
         return tuple(converted)
 
     def infer(self, shape: Sequence[Any], given: dict[str, Any], dtype: torch.dtype | None = None) -> tuple[int, ...]:
