@@ -16,18 +16,21 @@ namespace cost {
 
 constexpr double kLaunch = 2160;      // This is the time of an empty kernel.
 constexpr double kCoreStart = 135;    // Each core starts so long after the one before.
+constexpr double kColdStart = 297;    // With a cold cache, each core also delays all the others so long.
 constexpr double kCopyLatency = 350;  // This goes from issuing a copy to its first byte, with a cold cache.
 constexpr double kCoreReadRate = 47;  // These three are bytes for each cycle.
 constexpr double kCoreWriteRate = 67;
 constexpr double kChipReadRate = 800;
 constexpr double kCopyIssue = 21;            // No copy costs less.
 constexpr double kBurst = 8.5;               // No burst of a copy costs less.
+constexpr double kPartialWrite = 112;        // No burst that writes a part of a sector costs less.
 constexpr double kUnalignedSlowdown = 1.28;  // This applies to long bursts that do not start on a cache line.
 constexpr uint32_t kSectorBytes = 128;       // A burst that is shorter than a cache line fetches whole sectors.
 constexpr double kSyncAll = 3600;
 constexpr double kExchange = kSyncAll + 800;  // This adds the way of partial results to global memory and back.
 
 constexpr double kStep = 35;           // This is the latency of an instruction that waits for the one before.
+constexpr double kReduceStep = 61;     // This is the same for a reduction.
 constexpr double kWholeReduce = 7;     // This is for each repeat.
 constexpr double kGather = 12.0 / 64;  // This is for each lane.
 
@@ -60,13 +63,23 @@ inline Copy CopyOf(double bursts, uint64_t burstBytes, uint64_t pitchBytes) {
           std::max(bursts * kBurst, std::max(fetched, slowdown * bursts * ToDouble(burstBytes)) / kCoreReadRate)};
 }
 
-// From the start of the first core to that of core number `cores`. The first four start together.
-inline double Start(uint64_t cores) { return kCoreStart * ToDouble(ScalarMax(cores, 4U) - 4); }
+// The time for one core to write `bursts` that start at multiples of `pitchBytes`.
+inline double Write(double bursts, uint64_t burstBytes, uint64_t pitchBytes) {
+  const bool partial = (burstBytes | pitchBytes) % kSectorBytes != 0;
+  return bursts * std::max(partial ? kPartialWrite : kBurst, ToDouble(burstBytes) / kCoreWriteRate);
+}
+
+// The first four cores start together, and add nothing to the launch.
+inline double LateCores(uint64_t cores) { return ToDouble(ScalarMax(cores, 4U) - 4); }
+
+// What a launch of `cores` adds to that of one core, until the last of them starts.
+inline double Start(uint64_t cores) { return (kColdStart + kCoreStart) * LateCores(cores); }
 
 // Until `cores` cores have done `tasks` equal tasks. The first cores start first, and get the larger shares.
 inline double Spread(uint64_t tasks, uint64_t cores, double taskCycles) {
   const uint64_t most = CeilDiv(tasks, cores);
-  return std::max(Start(tasks - (most - 1) * cores) + taskCycles, Start(cores)) + ToDouble(most - 1) * taskCycles;
+  const double lastBusy = kColdStart * LateCores(cores) + kCoreStart * LateCores(tasks - (most - 1) * cores);
+  return std::max(lastBusy + taskCycles, Start(cores)) + ToDouble(most - 1) * taskCycles;
 }
 
 // A task of a double-buffered pass.
@@ -89,9 +102,11 @@ struct Task {
   // The memory may limit the cores. Copies and vector work never overlap fully, which the two small terms allow for.
   double OnAllCores(uint64_t tasks, uint64_t cores) const {
     constexpr double kMemoryRamp = 860;  // This is lost until enough cores have started to keep the memory busy.
-    const double busiest = Start(cores) + OnOneCore(CeilDiv(tasks, cores));
-    const double memory = kMemoryRamp + ToDouble(tasks) * loads * copy.fetchedBytes / kChipReadRate + vector + finish;
-    return std::max(busiest, memory) + busiest / 16 + ToDouble(CeilDiv(tasks, cores)) * (loads * vector + finish) / 10;
+    const double busiest = OnOneCore(CeilDiv(tasks, cores));
+    const double memory = kColdStart * LateCores(cores) + kMemoryRamp +
+                          ToDouble(tasks) * loads * copy.fetchedBytes / kChipReadRate + vector + finish;
+    return std::max(Start(cores) + busiest, memory) + busiest / 16 +
+           ToDouble(CeilDiv(tasks, cores)) * (loads * vector + finish) / 10;
   }
 };
 
@@ -101,10 +116,19 @@ inline double Work(double bytes, double vectorCycles) {
   return bytes * std::max(1 / kCoreReadRate, vectorCycles / kRepeatBytes);
 }
 
-// The number of cores that finish `work` soonest, if it can be shared evenly. Small inputs start few.
-inline uint32_t BestCores(const Chip& chip, double work) {
-  return static_cast<uint32_t>(std::max(1.0, std::min(std::sqrt(work / kCoreStart) + 0.5, ToDouble(chip.cores))));
+// About the number of cores that finish `work` soonest, if it can be shared evenly. Small inputs start few. So do
+// those whose `bytes` the memory cannot deliver any faster to more cores. The result is multiplied by `share`.
+inline uint32_t BestCores(const Chip& chip, double work, double bytes = 0, double share = 1) {
+  constexpr double kSpare = 1.2;  // No core copies all the time.
+  const double enough = bytes > 0 ? kSpare * work * kChipReadRate / bytes : kImpossible;
+  const double early = std::min(std::sqrt(work / kCoreStart), 4.0);
+  const double paying = std::max(std::sqrt(work / (kColdStart + kCoreStart)), early);
+  const double cores = std::min(std::min(paying, enough), ToDouble(chip.cores)) * share;
+  return static_cast<uint32_t>(std::max(1.0, std::min(cores + 0.5, ToDouble(chip.cores))));
 }
+
+// Tasks come whole, and `work` is only a guess. So a planner compares the costs of its plans for these shares.
+constexpr double kCoreShares[] = {1, 0.75, 1.3, 1.7};
 
 }  // namespace cost
 

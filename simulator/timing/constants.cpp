@@ -79,7 +79,7 @@ std::vector<std::pair<const char*, VectorTiming>> VectorTimings() {
 }
 
 double FloorMicroseconds(uint64_t bytes) {
-  constexpr double kLaunchUs = 4;
+  constexpr double kLaunchUs = 10;
   constexpr double kBytesPerUs = 1.4e6;
   return kLaunchUs + (static_cast<double>(bytes) / kBytesPerUs);
 }

@@ -25,6 +25,7 @@ enum class Unit : uint8_t {
 #define ASCEND_SIM_CONSTANTS(X)                                                                                      \
   X(launch,           1200, kNanoseconds, kMedium, "EXPAND: an empty kernel on 1 to 4 cores")                        \
   X(launch_per_core,    75, kNanoseconds, kMedium, "EXPAND: each core after the fourth")                             \
+  X(cold_start,        165, kNanoseconds, kLow,    "fitted to BENCH: with a cold L2, each core after the fourth delays all") \
   X(sync_all,         2000, kNanoseconds, kLow,    "assumed")                                                        \
   X(hbm_rate,         16.5, kSharedRate,  kHigh,   "COPY: 1.47 TB/s on 48 cores at 1.85 GHz")                        \
   X(l2_rate,            66, kSharedRate,  kMedium, "COPY: 5.9 TB/s on 48 cores at 1.85 GHz")                         \
@@ -36,14 +37,18 @@ enum class Unit : uint8_t {
   X(write_head,         75, kNanoseconds, kLow,    "KPP, 910B1")                                                     \
   X(read_copy,          21, kCycles,      kMedium, "COPY: the least that an inbound copy holds its pipe")            \
   X(write_copy,         64, kCycles,      kLow,    "EXPAND: the least that an outbound copy holds its pipe")         \
-  X(burst,             8.5, kCycles,      kLow,    "COPY: a burst of 128 B; assumed for shorter ones and writes")    \
+  X(burst,             8.5, kCycles,      kLow,    "COPY: a burst of 128 B; assumed for shorter reads")              \
+  X(partial_write,      62, kNanoseconds, kLow,    "fitted to BENCH: a burst that writes a part of a sector")        \
+  X(line_turn,          36, kNanoseconds, kLow,    "fitted to BENCH: a burst keeps other cores from its lines")      \
+  X(ragged_line_turn,   80, kNanoseconds, kLow,    "fitted to BENCH: the same, if it is not of whole blocks")        \
   X(unaligned,        1.28, kFactor,      kLow,    "COPY; assumed for one core's long bursts off a 512 B boundary")  \
   X(uncached_sector,   1.5, kFactor,      kLow,    "COPY: a burst under 512 B that bypasses L2")                     \
   X(copy_issue,         21, kCycles,      kLow,    "COPY, EXPAND; it depends on the code around the call")           \
   X(vector_issue,       10, kCycles,      kLow,    "assumed, with loop and mask code; SINKHORN's average is 7")      \
   X(queue_call,         22, kCycles,      kLow,    "EXPAND: 0.2 us for 16 calls")                                    \
   X(control_issue,       1, kCycles,      kMedium, "RATE: a mode, a flag or a barrier")                              \
-  X(scalar_op,           4, kCycles,      kLow,    "assumed: RATE's 1, with the loop around it")                     \
+  X(scalar_op,           4, kCycles,      kLow,    "assumed: RATE's 1, with the loop around it; also a cached read") \
+  X(scalar_miss,       270, kNanoseconds, kLow,    "fitted to BENCH: a scalar access that misses the scalar cache")  \
   X(scalar_read,        14, kCycles,      kLow,    "ADD: two reads, a sum and a write take 34; the split is assumed") \
   X(scalar_write,        6, kCycles,      kLow,    "as scalar_read")                                                 \
   X(scalar_wake,        20, kCycles,      kLow,    "assumed: from another pipe's end to the next scalar step")       \
@@ -97,10 +102,10 @@ constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; latency: PTO"};
 constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; latency: as Compare"};
 constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; latency: PTO"};
-constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 46, kH, "KPP; latency: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 72, kH, "KPP; latency: fitted to CHAIN, BENCH; ragged: as Max"};
 constexpr VectorTiming kWholeReduceMin = kWholeReduceMax, kWholeReduceSum = kWholeReduceMax,
                        kAccumulate = kWholeReduceMax;
-constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 38, kH, "KPP; latency: PTO's sum; ragged: as Max"};
+constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 64, kH, "KPP; latency: fitted to CHAIN, BENCH; ragged: as Max"};
 constexpr VectorTiming kBlockReduceMin = kBlockReduceMax, kBlockReduceSum = kBlockReduceMax;
 constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kGatherb{2, 2, 6, 0, 24, kM, "KPP; latency: as Gather"};

@@ -82,19 +82,19 @@ void CoreClock::OnCopy(const Instruction& instruction, const Region& global) {
 
 void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& region, bool write) {
   constexpr uint64_t kLines = 32 * 1024 / kCacheLineBytes;
-  double cycles = write ? model_.scalar_write : model_.scalar_read;
   if (region.space == Space::kLocal) {
     const uint32_t pipes = autoSync_ ? scalarHazards_.Await(region, write) : 0;
     if (pipes != 0) Add(Kind::kDrain, Pipe::kS, model_.control_issue, pipes);
-  } else {
-    // Each allocation starts at a different slot of the cache, so that arrays which are read together do not evict each
-    // other.
-    const uint64_t line = (OffsetOf(region) / kCacheLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
-    uint64_t& tag = scalarCache_[line % kLines];
-    if (instruction.bypassesCache || tag != line) cycles += model_.miss_head;
-    if (!instruction.bypassesCache) tag = line;
+    return AddScalar(write ? model_.scalar_write : model_.scalar_read);
   }
-  AddScalar(cycles);
+  log_.setsUp = true;
+  // Each allocation starts at a different slot of the cache, so that arrays which are read together do not evict each
+  // other.
+  const uint64_t line = (OffsetOf(region) / kCacheLineBytes) + (region.allocation * ((uint64_t{1} << 40) + 67)) + 1;
+  uint64_t& tag = scalarCache_[line % kLines];
+  const bool misses = instruction.bypassesCache || tag != line;
+  if (!instruction.bypassesCache) tag = line;
+  AddScalar((write ? model_.scalar_write : model_.scalar_op) + (misses ? model_.scalar_miss : 0));
 }
 
 // A wait is linked to the latest SetFlag of its flag. So every entry waits only for earlier entries, and a replay
@@ -157,11 +157,11 @@ void CoreClock::OnInstruction(const Instruction& instruction) {
       Add(Kind::kDrain, Pipe::kS, model_.scalar_op, timing::PipeBit(Pipe::kV));
       return;
     case Op::kQueue:
+      log_.setsUp = true;
       return AddScalar(model_.queue_call);
     case Op::kSetMode:
       // The cost of issuing a vector instruction already includes setting its mask.
       return AddScalar(instruction.mode != 0 ? 0 : model_.control_issue);
-      return AddScalar(model_.control_issue);
     case Op::kScalarOp:
       return AddScalar(model_.scalar_op);
     case Op::kFlushCache:

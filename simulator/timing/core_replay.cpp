@@ -100,7 +100,7 @@ void CoreReplay::Record(const LogEntry& entry, Pipe pipe, double start, double e
       Charge(state, entry, time, state.free + entry.latency);
       break;
     case Kind::kCopy:
-      state.transfer = {&log_.copies[entry.index], entry.pipe == Pipe::kMte3};
+      state.transfer = {&log_.copies[entry.index], entry.pipe == Pipe::kMte3, core_};
       state.copy = &entry;
       state.free = state.copyStart = time;
       startedCopies_ |= PipeBit(entry.pipe);

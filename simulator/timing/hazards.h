@@ -10,35 +10,49 @@
 
 namespace ascend_sim::timing {
 
-// The smallest range that contains some bytes of the unified buffer.
-struct ByteRange {
-  uint32_t begin = UINT32_MAX;
-  uint32_t end = 0;
+// The latest operands that one pipe has used in the unified buffer. Older ones count as complete.
+class RecentOperands {
+ public:
+  bool Empty() const { return count_ == 0; }
+  void Clear() { count_ = 0; }
 
-  static ByteRange Of(const Region& region) {
-    return {static_cast<uint32_t>(region.address), static_cast<uint32_t>(region.end)};
+  void Note(const Region& region, bool written) {
+    operands_[count_++ % kMaxOperands] = {static_cast<uint32_t>(region.address), static_cast<uint32_t>(region.end),
+                                          written};
   }
-  bool Overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
-  void Cover(Slice<Region> regions) {
-    for (const Region& region : regions) {
-      if (region.space != Space::kLocal) continue;
-      begin = std::min(begin, Of(region).begin);
-      end = std::max(end, Of(region).end);
-    }
+
+  // Whether an access to the region must wait for any of them.
+  bool Conflict(const Region& region, bool written) const {
+    return std::any_of(operands_.begin(), operands_.begin() + std::min(count_, kMaxOperands),
+                       [&](const Operand& other) {
+                         return (written || other.written) && other.begin < region.end && region.address < other.end;
+                       });
   }
+
+ private:
+  static constexpr uint32_t kMaxOperands = 16;
+
+  struct Operand {
+    uint32_t begin;
+    uint32_t end;
+    bool written;
+  };
+
+  std::array<Operand, kMaxOperands> operands_;
+  uint32_t count_ = 0;
 };
 
-// Remembers the latest operands of the vector pipe since its last barrier.
+// Remembers the operands of the vector pipe since its last barrier.
 class VectorHazards {
  public:
   // A compiler sees whole tensors, so it also orders operands that only interleave.
   explicit VectorHazards(bool interleavedToo) : interleavedToo_(interleavedToo) {}
 
-  void Clear() { count_ = 0; }
+  void Clear() { recent_.Clear(); }
 
   // Notes an instruction's operands, and returns whether it must wait for earlier ones.
   bool Add(const Instruction& instruction) {
-    const bool waits = count_ > 0 && (Conflicts(instruction.writes, true) || Conflicts(instruction.reads, false));
+    const bool waits = !recent_.Empty() && (Conflicts(instruction.writes, true) || Conflicts(instruction.reads, false));
     if (waits) Clear();
     Note(instruction.reads, false);
     Note(instruction.writes, true);
@@ -46,65 +60,49 @@ class VectorHazards {
   }
 
  private:
-  static constexpr uint32_t kMaxOperands = 16;
-
-  struct Operand {
-    ByteRange range;
-    bool written;
-  };
-
   bool Counts(const Region& region) const { return region.dense || interleavedToo_; }
 
   bool Conflicts(Slice<Region> regions, bool written) const {
-    for (const Region& region : regions) {
-      if (!Counts(region)) continue;
-      for (uint32_t i = 0; i < std::min(count_, kMaxOperands); ++i) {
-        if ((written || operands_[i].written) && operands_[i].range.Overlaps(ByteRange::Of(region))) return true;
-      }
-    }
-    return false;
+    return std::any_of(regions.begin(), regions.end(),
+                       [&](const Region& region) { return Counts(region) && recent_.Conflict(region, written); });
   }
 
   void Note(Slice<Region> regions, bool written) {
     for (const Region& region : regions) {
-      if (Counts(region)) operands_[count_++ % kMaxOperands] = {ByteRange::Of(region), written};
+      if (Counts(region)) recent_.Note(region, written);
     }
   }
 
-  std::array<Operand, kMaxOperands> operands_;
-  uint32_t count_ = 0;
+  RecentOperands recent_;
   bool interleavedToo_;
 };
 
-// Remembers what each pipe has touched since the scalar pipe last waited for it.
+// Remembers the operands of each pipe since the scalar pipe last waited for it.
 class ScalarHazards {
  public:
   void Add(const Instruction& instruction) {
-    Touched& touched = pipes_[static_cast<int>(instruction.pipe)];
-    touched.read.Cover(instruction.reads);
-    touched.written.Cover(instruction.writes);
+    RecentOperands& recent = pipes_[static_cast<int>(instruction.pipe)];
+    for (const bool written : {false, true}) {
+      for (const Region& region : written ? instruction.writes : instruction.reads) {
+        if (region.space == Space::kLocal) recent.Note(region, written);
+      }
+    }
   }
 
-  // Returns the PipeBit of each pipe that a scalar access must wait for, and forgets what those pipes have touched.
+  // Returns the PipeBit of each pipe that a scalar access must wait for, and forgets the operands of those pipes.
   uint32_t Await(const Region& region, bool write) {
-    const ByteRange range = ByteRange::Of(region);
     uint32_t pipes = 0;
     for (const Pipe pipe : kQueuedPipes) {
-      Touched& touched = pipes_[static_cast<int>(pipe)];
-      if (!touched.written.Overlaps(range) && !(write && touched.read.Overlaps(range))) continue;
+      RecentOperands& recent = pipes_[static_cast<int>(pipe)];
+      if (!recent.Conflict(region, write)) continue;
       pipes |= PipeBit(pipe);
-      touched = {};
+      recent.Clear();
     }
     return pipes;
   }
 
  private:
-  struct Touched {
-    ByteRange read;
-    ByteRange written;
-  };
-
-  std::array<Touched, kPipes> pipes_;
+  std::array<RecentOperands, kPipes> pipes_;
 };
 
 }  // namespace ascend_sim::timing

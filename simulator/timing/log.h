@@ -76,6 +76,7 @@ struct BlockLog {
   std::vector<LoggedCopy> copies;
   std::vector<LoggedLine> lines;
   uint32_t flags = 0;
+  bool setsUp = false;  // It uses a queue, or its scalar pipe touches global memory, as it does to read a tiling.
   // For each cross-core flag and mode, the `index` of each of its sets. They are logged as entries of kind kSetFlag.
   std::map<uint32_t, std::vector<uint32_t>> crossCoreSets;
   std::vector<LoggedWait> crossCoreWaits;

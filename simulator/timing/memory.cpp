@@ -9,6 +9,8 @@ constexpr uint64_t kSectorsPerPage = 64;
 constexpr uint64_t kL2LineBytes = 512;
 // Cores take turns at the shared memory in pieces of about this size.
 constexpr uint64_t kPieceBytes = 16 * 1024;
+// A piece of slow bursts ends after this long, so that a core does not take its lines far ahead of the other cores.
+constexpr double kPieceCycles = 1500;
 
 constexpr uint64_t RoundDown(uint64_t value, uint64_t unit) { return value & ~(unit - 1); }
 constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) { return RoundDown(value + unit - 1, unit); }
@@ -75,6 +77,25 @@ uint64_t Cache::Evict() {
   return written;
 }
 
+double LineTurns::Take(uint16_t allocation, uint64_t begin, uint64_t end, double now, const Turn& turn) {
+  const uint64_t base = uint64_t{allocation} << 48;
+  const uint64_t first = base + (begin / kL2LineBytes);
+  const uint64_t last = base + ((end - 1) / kL2LineBytes);
+  for (uint64_t line = first; line <= last; ++line) {
+    const Slot& slot = SlotOf(line);
+    if (slot.line == line && slot.exemptCore != turn.core && now + turn.cycles > slot.taken) {
+      now = std::max(now, slot.free);
+    }
+  }
+  for (uint64_t line = first; line <= last; ++line) {
+    Slot& slot = SlotOf(line);
+    if (slot.line == line && now < slot.taken) continue;
+    const double taken = slot.line == line && now <= slot.free ? slot.taken : now;
+    slot = {line, taken, now + turn.cycles, turn.holdsOwnCore ? UINT32_MAX : turn.core};
+  }
+  return now;
+}
+
 SharedMemory::SharedMemory(const LaunchLog& log) : model_(log.model), cache_(log.memory, log.model.l2Bytes) {
   if (!model_.warm) return;
   for (size_t i = 0; i < log.memory.size(); ++i) {
@@ -105,7 +126,7 @@ void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
     traffic.missed += missed;
     traffic.cached += requested - missed;
   }
-  ++traffic.bursts;
+  TakeTurn(transfer, begin, end, traffic);
   traffic.unaligned |= isLong && start % kL2LineBytes != 0;
 
   transfer.byte = end - start;
@@ -115,12 +136,24 @@ void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
   (transfer.write ? totals_.bytesWritten : totals_.bytesRead) += bursts.bytes;
 }
 
+// A core's bursts go in order, so one that waits for a line holds back the rest.
+void SharedMemory::TakeTurn(const Transfer& transfer, uint64_t begin, uint64_t end, Traffic& traffic) {
+  const uint64_t edges = begin | end;
+  const bool partial = transfer.write && edges % Cache::kSectorBytes != 0;
+  const double turn = edges % kBlockBytes == 0 ? model_.line_turn : model_.ragged_line_turn;
+  const double start = lines_.Take(transfer.bursts->allocation, begin, end, traffic.nextBurst,
+                                   {transfer.core, partial, partial ? model_.partial_write : turn});
+  const double least = partial && transfer.bursts->bytes < kL2LineBytes ? model_.partial_write : model_.burst;
+  const double rate = transfer.write ? model_.write_rate : model_.hit_rate;
+  traffic.nextBurst = start + std::max(least, static_cast<double>(end - begin) * rate);
+}
+
 double SharedMemory::PortCycles(const Traffic& traffic, bool write) const {
   const auto fromHbm = static_cast<double>(traffic.missed + traffic.bypassed);
   const auto cached = static_cast<double>(traffic.cached);
   const double moving =
       write ? (cached + fromHbm) * model_.write_rate : (cached * model_.hit_rate) + (fromHbm * model_.miss_rate);
-  return std::max(moving * (traffic.unaligned ? std::max(1.0, model_.unaligned) : 1), traffic.bursts * model_.burst);
+  return moving * (traffic.unaligned ? std::max(1.0, model_.unaligned) : 1);
 }
 
 double SharedMemory::Server::Take(double now, double cycles) {
@@ -150,11 +183,13 @@ double SharedMemory::Serve(const Traffic& traffic, double now) {
 
 double SharedMemory::MovePiece(Transfer& transfer, double now) {
   Traffic traffic;
-  while (!transfer.Done() && traffic.cached + traffic.missed + traffic.bypassed < kPieceBytes) {
+  traffic.nextBurst = now;
+  while (!transfer.Done() && traffic.cached + traffic.missed + traffic.bypassed < kPieceBytes &&
+         traffic.nextBurst < now + kPieceCycles) {
     Request(transfer, traffic);
   }
   transfer.missed |= traffic.missed + traffic.bypassed > 0;
-  return std::max(now + PortCycles(traffic, transfer.write), Serve(traffic, now));
+  return std::max({traffic.nextBurst, now + PortCycles(traffic, transfer.write), Serve(traffic, now)});
 }
 
 MemoryProfile SharedMemory::Totals() const {

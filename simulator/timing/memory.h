@@ -43,11 +43,41 @@ class Cache {
 struct Transfer {
   const LoggedCopy* bursts = nullptr;
   bool write = false;
+  uint32_t core = 0;
   uint32_t burst = 0;
   uint32_t byte = 0;  // of that burst
   bool missed = false;
 
   bool Done() const { return burst == bursts->count; }
+};
+
+// The chip serves the bursts that touch one 512 B line in turn. This remembers the latest burst of recent lines.
+class LineTurns {
+ public:
+  struct Turn {
+    uint32_t core;
+    bool holdsOwnCore;  // Otherwise, only other cores must wait for it.
+    double cycles;
+  };
+
+  // Returns when a burst of bytes [begin, end) gets its lines, which is no earlier than `now`.
+  double Take(uint16_t allocation, uint64_t begin, uint64_t end, double now, const Turn& turn);
+
+ private:
+  static constexpr int kSlotBits = 12;
+
+  // The line is taken without a break from `taken` until `free`. That may lie in the future, because all bursts of a
+  // piece take their turns at once.
+  struct Slot {
+    uint64_t line = 0;
+    double taken = 0;
+    double free = 0;
+    uint32_t exemptCore = 0;
+  };
+
+  Slot& SlotOf(uint64_t line) { return slots_[line * 0x9E3779B97F4A7C15 >> (64 - kSlotBits)]; }
+
+  std::vector<Slot> slots_{1U << kSlotBits};
 };
 
 class SharedMemory {
@@ -66,11 +96,12 @@ class SharedMemory {
     uint64_t cached = 0;    // hits and writes
     uint64_t missed = 0;    // reads that fill the cache
     uint64_t bypassed = 0;  // reads that do not
-    uint32_t bursts = 0;
     bool unaligned = false;
+    double nextBurst = 0;  // the earliest time for the next burst, after any waits for lines
   };
 
   void Request(Transfer& transfer, Traffic& traffic);
+  void TakeTurn(const Transfer& transfer, uint64_t begin, uint64_t end, Traffic& traffic);
   double PortCycles(const Traffic& traffic, bool write) const;
   double Serve(const Traffic& traffic, double now);
 
@@ -84,6 +115,7 @@ class SharedMemory {
 
   const Model& model_;
   Cache cache_;
+  LineTurns lines_;
   Server hbm_;
   Server l2_;
   Server fill_;  // the path from HBM into the cache; hits and writes occupy it too

@@ -56,11 +56,10 @@ class ChipReplay {
         cores_(std::min<size_t>(log.blocks.size(), log.model.cores)) {}
 
   void Run() {
-    constexpr uint32_t kStartTogether = 4;
     profile_.cores.assign(cores_.size(), {});
+    const double firstStart = log_.model.launch + ColdStart();
     for (uint32_t core = 0; core < cores_.size(); ++core) {
-      const uint32_t late = std::max(core + 1, kStartTogether) - kStartTogether;
-      const double start = log_.model.launch + (late * log_.model.launch_per_core);
+      const double start = firstStart + (LateCores(core + 1) * log_.model.launch_per_core);
       profile_.cores[core].startUs = log_.model.Microseconds(start);
       Begin(core, core, start);
       Advance(core);
@@ -75,6 +74,17 @@ class ChipReplay {
     uint32_t block = 0;
     std::optional<CoreReplay> replay;  // empty once the core has run all its blocks
   };
+
+  // The first four cores start together.
+  static double LateCores(size_t cores) { return static_cast<double>(std::max<size_t>(cores, 4) - 4); }
+
+  // With a cold cache, all cores fetch the same code and tiling from HBM, and the chip serves them in turn. Bare
+  // kernels, which have next to no set-up code, show no such delay.
+  double ColdStart() const {
+    const bool setsUp =
+        std::any_of(log_.blocks.begin(), log_.blocks.end(), [](const BlockLog& block) { return block.setsUp; });
+    return setsUp && !log_.model.warm ? LateCores(cores_.size()) * log_.model.cold_start : 0;
+  }
 
   void Begin(uint32_t core, uint32_t block, double time) {
     cores_[core].block = block;

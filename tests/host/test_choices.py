@@ -23,6 +23,8 @@ def test_the_planners_hardware_figures_are_those_of_the_timing_model():
     expected = {
         "Launch": model["launch"] * ghz,
         "CoreStart": model["launch_per_core"] * ghz,
+        "ColdStart": model["cold_start"] * ghz,
+        "PartialWrite": model["partial_write"] * ghz,
         "SyncAll": model["sync_all"] * ghz,
         "CopyLatency": model["miss_head"] * ghz + model["copy_issue"],
         "CopyIssue": model["read_copy"],

@@ -28,14 +28,14 @@ def test_the_model_agrees_with_published_measurements():
     for use, allowed in {"calibration": 0.10, "consulted": 0.15, "held out": 0.15}.items():
         errors = sorted(abs(row["error"]) for row in rows if row["use"] == use)
         assert errors[len(errors) // 2] <= allowed
-    assert {row["family"] for row in rows if abs(row["error"]) > 0.30} <= {"shared reads in step", "reduction chains"}
+    assert {row["family"] for row in rows if abs(row["error"]) > 0.30} <= {"shared reads in step"}
 
 
 @pytest.mark.slow
 def test_a_vendors_case_is_held_against_its_measurement():
     found = figures("vendor", "--op", "arg", "--match", "1023x1023")
     [case] = found["cases"]
-    assert case["floor_us"] == pytest.approx(4 + (1023 * 1023 * 2 + 1023 * 8) / 1.4e6)
+    assert case["floor_us"] == pytest.approx(10 + (1023 * 1023 * 2 + 1023 * 8) / 1.4e6)
     assert found["groups"]["ArgMax"]["geometric_mean"] == pytest.approx(17.92 / case["time_us"])
     assert figures("vendor", "--op", "arg", "--match", "1023x1023", "--unkind")["cases"][0]["time_us"] > case["time_us"]
 

@@ -49,7 +49,7 @@ def test_an_empty_output_needs_no_launch():
 
 def test_plan_follows_the_chip():
     def cores():
-        return ar.plan("reduce_max", (48 * 40, 2**16), "float32", axes=1).block_dim
+        return ar.plan("reduce_max", (48 * 40, 2**16), "int64", axes=1).block_dim
 
     assert cores() == 48
     with ar.config(soc="Ascend910B4"):

@@ -19,7 +19,7 @@ from helpers import SANITIZERS, check, eager_copies, instruction_set, random_arr
 
 
 def cores():
-    return ar.plan("reduce_max", (48 * 40, 2**16), "float32", axes=1).block_dim
+    return ar.plan("reduce_max", (48 * 40, 2**16), "int64", axes=1).block_dim
 
 
 def check_a_threaded_launch(seed):
@@ -183,7 +183,7 @@ def test_a_fault_survives_pickling():
 @pytest.mark.parametrize("soc", ["910B3", "ascend910b3", "910_9372", "910_9363"])
 def test_a_chip_goes_by_its_short_name_too(soc):
     with ar.config(soc=soc):
-        assert ar.plan("reduce_max", (4000, 32000), "float16", axes=1).block_dim == 40
+        assert ar.plan("reduce_max", (4800, 32000), "int64", axes=1).block_dim == 40
 
 
 def test_the_910b2c_is_estimated_like_the_910b2():

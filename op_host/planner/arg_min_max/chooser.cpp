@@ -20,17 +20,13 @@ ArgPass ChunkSearchAfter(ArgPass pass, const PassProblem& problem) {
   return pass;
 }
 
-// It first plans for half of the work. That starts 30% fewer cores, and loses only about 3% of the time. But tasks come
-// whole, so twice as many cores may still be clearly faster, unless the whole search takes hardly longer than its
-// launch.
+// Other numbers of cores are tried unless the whole search takes much less time than its launch.
 BestCandidate<ArgPass> PassChooser::Choose() {
-  constexpr double kLeastGain = 0.06;  // This is a share of the whole launch.
-  workShare_ = 0.5;
-  ConsiderAll();
-  if (!best_.Exists() || best_.cycles < 2 * cost::kLaunch || CoresFor(0) == chip_.cores) return best_;
-  workShare_ = 2;
-  best_.cycles -= kLeastGain * (cost::kLaunch + best_.cycles);
-  ConsiderAll();
+  for (const double share : cost::kCoreShares) {
+    coreShare_ = share;
+    ConsiderAll();
+    if (!best_.Exists() || best_.cycles < cost::kLaunch / 2 || Merges()) break;
+  }
   return best_;
 }
 
@@ -47,8 +43,8 @@ uint64_t PassChooser::CoresFor(double cycles) const {
   constexpr double kOneCoreCycles = 600;  // Sharing less work gains little beside the fixed cost of a search.
   if (Merges()) return chip_.cores;
   const double bytes = ToDouble(problem_.outer * problem_.length * problem_.inner) * info_.bytes;
-  const double work = workShare_ * cost::Work(bytes, cycles + ConversionRepeats(info_) * kWordBytes / info_.bytes);
-  return work < kOneCoreCycles ? 1 : cost::BestCores(chip_, work);
+  const double work = cost::Work(bytes, cycles + ConversionRepeats(info_) * kWordBytes / info_.bytes);
+  return work < kOneCoreCycles ? 1 : cost::BestCores(chip_, work, bytes, coreShare_);
 }
 
 ArgPass PassChooser::NewPass(ArgMethod method, uint64_t outer, uint64_t stepLength, uint64_t inner) const {

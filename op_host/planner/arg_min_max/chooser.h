@@ -96,7 +96,7 @@ class PassChooser {
   uint32_t keyBytes_;  // This is for one plane of the exact keys.
   Chip chip_;
   ForcedStrategy forced_;
-  double workShare_ = 0;  // CoresFor plans for this multiple of the work.
+  double coreShare_ = 1;  // CoresFor multiplies its result by this.
   BestCandidate<ArgPass> best_;
 };
 

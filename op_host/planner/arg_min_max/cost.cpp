@@ -99,7 +99,8 @@ class PassCost {
     task.finish =
         Steps(6) + outputs * (info_.bytes + 8) / cost::kCoreWriteRate + (checks ? Steps(5) + 3 * outputs / repeat_ : 0);
     if (pass_.stepLength == 1) {
-      task.finish += 2 * pass_.taskOuter * cost::kBurst;
+      // The next task waits for the buffers of these bursts.
+      if (pass_.outerPitch != pass_.taskInner) task.finish += 2 * pass_.taskOuter * cost::kPartialWrite;
     } else {
       task.finish += outputs * (info_.Planes() * cost::kGather + 8.0 / kRepeatWords) + Steps(hasSteps ? 12 : 6);
     }
@@ -116,7 +117,9 @@ class PassCost {
   }
 
   // This reduces one repeat of each row to one lane.
-  double ReduceRepeats(double rows) const { return rows * cost::kWholeReduce + Steps(key_.IsInteger() ? 8 : 2); }
+  double ReduceRepeats(double rows) const {
+    return rows * cost::kWholeReduce + cost::kReduceStep + Steps(key_.IsInteger() ? 7 : 1);
+  }
 
   double CompareSelect(double rows, uint64_t length) const {
     const double repeats = ToDouble(CeilDiv(length, repeat_));

@@ -1,5 +1,4 @@
-// The numbers here are fitted to the simulator's estimates of every method on a thousand shapes, which they miss by 5%
-// on average.
+// The numbers here are fitted to the simulator's estimates of every method on a thousand shapes.
 #include "cost.h"
 
 namespace ascend_reduce {
@@ -63,6 +62,17 @@ double FinalizeCycles(ElementInfo info, const ReducePass& pass) {
                                                                info.LaneBytes() / kRepeatBytes;
 }
 
+// What short bursts add to the copy of a task's results. A contiguous copy is hidden behind the next task.
+double StoreCycles(ElementInfo info, const ReducePass& pass) {
+  const bool strips = pass.method == ReduceMethod::kKeptStrips;
+  if (!strips && pass.method != ReduceMethod::kColumns) return 0;
+  const uint64_t itemBytes = pass.itemOutputs * info.bytes;
+  const uint64_t items = ScalarMin(pass.tileItems, pass.kept);
+  const uint64_t bytes = strips ? pass.stripItems * itemBytes : uint64_t{pass.tileInner} * info.bytes;
+  if (bytes == uint64_t{pass.resultPitch} * info.bytes && (strips || bytes == itemBytes)) return 0;
+  return cost::Write(ToDouble(strips ? CeilDiv(items, pass.stripItems) : items), bytes, strips ? bytes : itemBytes);
+}
+
 double MergeCycles(ElementInfo info, const ReducePass& pass) {
   if (pass.parts == 1) return 0;
   const double partialBytes = ToDouble(ResultLanes(pass, pass.taskItems)) * info.bytes;
@@ -103,7 +113,7 @@ double PassCycles(ElementInfo info, const ReducePass& pass) {
     const double steps = pass.method == ReduceMethod::kReducedStrips ? pass.tileSteps : 0;
     task.vector =
         repeats * (CombineCycles(info) - (combines ? 0 : 2)) + Steps(steps + info.Planes() * CombineSteps(info));
-    task.finish = FinalizeCycles(info, pass) + Steps(info.IsNative() ? 1 : 2);
+    task.finish = FinalizeCycles(info, pass) + Steps(info.IsNative() ? 1 : 2) + StoreCycles(info, pass);
   }
   const double cycles = task.OnAllCores(pass.tasks * pass.parts, pass.cores) + MergeCycles(info, pass);
   return cycles * (prefilters || pass.IsByStrips() || pass.parts > 1 ? kRiskFactor : 1);

@@ -107,11 +107,19 @@ class MethodChooser {
   }
 
   void Consider(const ReducePass& pass) {
-    constexpr double kSmallestTileBytes = 16384;  // A smaller tile is mostly latency.
     if (!forced_.Wants(NameOf(pass.method))) return;
     const double bytes = ToDouble(ScalarMax(shape_.Product(0, shape_.rank), shape_.Outputs())) * info_.bytes;
     const double work = cost::Work(bytes, VectorCyclesPerRepeat(info_, pass));
-    const uint32_t cores = cost::BestCores(chip_, work);
+    uint32_t before = 0;
+    for (const double share : cost::kCoreShares) {
+      const uint32_t cores = cost::BestCores(chip_, work, bytes, share);
+      if (cores != before) ConsiderOn(cores, pass, bytes, work);
+      before = cores;
+    }
+  }
+
+  void ConsiderOn(uint32_t cores, const ReducePass& pass, double bytes, double work) {
+    constexpr double kSmallestTileBytes = 16384;  // A smaller tile is mostly latency.
     // No copy runs beside a core's last tile. So a share is two tiles, and more the slower the vector work is. But a
     // tile of 64-bit keys takes dozens of instructions, whatever its size.
     const double slowness = work / cost::Work(bytes, 0);

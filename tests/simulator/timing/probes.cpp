@@ -21,6 +21,11 @@ enum Probe : uint32_t {
   kSerial,
   kFullQueue,
   kUneven,
+  kShortWrites,
+  kAdjacentWrites,
+  kSharedLine,
+  kQueue,
+  kScalarBetweenVectors,
 };
 
 constexpr uint32_t kTile = 8192;  // floats
@@ -56,7 +61,14 @@ struct Probes {
     if (probe == kScalarGlobal) buffer.SetValue(0, global.GetValue(i * parameter));
     if (probe == kWrite) DataCopy(global[(GetBlockIdx() * n + i) * kTile], buffer, kTile);
     if (probe == kFullQueue || probe == kScalarAfterVector) Fill(2 * kTile, kTile);
-    if (probe == kScalarAfterVector) buffer.GetValue(parameter);
+    if (probe == kScalarBetweenVectors) {
+      Fill(0, kTile);
+      Fill(2 * kTile, kTile);
+    }
+    if (probe == kScalarAfterVector || probe == kScalarBetweenVectors) buffer.GetValue(parameter);
+    if (probe == kSharedLine) {
+      DataCopyPad(buffer, global, DataCopyExtParams(1, parameter, 0, 0, 0), DataCopyPadExtParams<float>());
+    }
   }
 
   __aicore__ inline void Run(Probe probe) const {
@@ -68,6 +80,16 @@ struct Probes {
     if (probe == kShortBursts) {
       DataCopyPad(buffer, global, DataCopyExtParams(n, parameter, 1024 - parameter, 0, 0),
                   DataCopyPadExtParams<float>());
+    }
+    if (probe == kShortWrites || probe == kAdjacentWrites) {
+      DataCopyPad(global, buffer, DataCopyExtParams(n, parameter, 0, probe == kShortWrites ? 1024 - parameter : 0, 0));
+    }
+    if (probe == kQueue) {
+      TPipe pipe;
+      TQue<TPosition::VECIN, 1> queue;
+      pipe.InitBuffer(queue, 1, ONE_BLK_SIZE);
+      LocalTensor<float> tensor = queue.AllocTensor<float>();
+      queue.FreeTensor(tensor);
     }
     if (probe == kUneven) {
       for (uint32_t i = 0; i < n && GetBlockIdx() == 0; ++i) Fill(0, kTile);

@@ -17,7 +17,7 @@ MIB = 1 << 20
 Probe = enum.IntEnum(
     "Probe",
     "NOTHING CHAIN INDEPENDENT OPERANDS SCALAR_LOOP SCALAR_AFTER_VECTOR SCALAR_GLOBAL READ READ_TWICE SHORT_BURSTS "
-    "WRITE OVERLAP SERIAL FULL_QUEUE UNEVEN",
+    "WRITE OVERLAP SERIAL FULL_QUEUE UNEVEN SHORT_WRITES ADJACENT_WRITES SHARED_LINE QUEUE SCALAR_BETWEEN_VECTORS",
     start=0,
 )
 
@@ -46,6 +46,16 @@ def cycles_each(launch, n):
 @pytest.mark.parametrize(("blocks", "us"), [(1, 1.2), (4, 1.2), (8, 1.5), (40, 3.9)])
 def test_cores_start_one_after_another(run, blocks, us):
     assert run(Probe.NOTHING, blocks=blocks).time_us == pytest.approx(us, abs=0.01)
+
+
+@pytest.mark.parametrize("probe", [Probe.SCALAR_GLOBAL, Probe.QUEUE])
+@pytest.mark.parametrize(("blocks", "delay_us"), [(1, 0), (4, 0), (24, 3.3), (48, 7.26)])
+def test_a_cold_start_delays_every_core_of_a_kernel_that_sets_itself_up(run, probe, blocks, delay_us):
+    cold, warm = (run(probe, 1, blocks=blocks, l2=l2) for l2 in ("cold", "warm"))
+    bare = run(Probe.READ, 1, blocks=blocks)
+    starts = [core.start_us for core in bare.cores]
+    assert [core.start_us for core in warm.cores] == starts
+    assert [core.start_us - delay_us for core in cold.cores] == pytest.approx(starts)
 
 
 def test_blocks_beyond_the_cores_wait_for_one(run):
@@ -88,10 +98,15 @@ def test_a_scalar_read_waits_for_the_vector_instruction_that_feeds_it(run):
     assert cycles_each(feeding, 100) > cycles_each(other, 100) + 40
 
 
+def test_a_scalar_read_does_not_wait_for_vector_work_on_both_sides_of_it(run):
+    between, beyond = (run(Probe.SCALAR_BETWEEN_VECTORS, 100, at) for at in (8192, 3 * 8192))
+    assert between.time_us == beyond.time_us < run(Probe.SCALAR_BETWEEN_VECTORS, 100, 0).time_us
+
+
 def test_scalar_reads_of_global_memory_miss_once_a_line(run):
     near, far = (cycles_each(run(Probe.SCALAR_GLOBAL, 1600, step), 1600) for step in (1, 16))
-    assert far - 20 == pytest.approx(16 * (near - 20), rel=0.01)
-    assert far > 300
+    assert far - 10 == pytest.approx(16 * (near - 10), rel=0.01)
+    assert far - 10 == pytest.approx(0.27 * MHZ)
 
 
 def test_one_core_is_held_by_its_port_and_many_by_hbm(run):
@@ -128,6 +143,30 @@ def test_writes_reach_hbm_only_when_they_are_evicted(run):
 def test_bursts_are_rounded_up_to_requests(run, size, requested):
     memory = run(Probe.SHORT_BURSTS, 100, size).memory
     assert (memory.bytes_read, memory.hbm_bytes) == (100 * size, 100 * requested)
+
+
+@pytest.mark.parametrize(
+    ("probe", "size", "ns"),
+    [
+        (Probe.SHORT_WRITES, 4, 62),
+        (Probe.SHORT_WRITES, 96, 62),
+        (Probe.SHORT_WRITES, 128, 4.7),
+        (Probe.SHORT_WRITES, 516, 8.5),
+        (Probe.ADJACENT_WRITES, 4, 62),
+        (Probe.ADJACENT_WRITES, 128, 4.7),
+        (Probe.ADJACENT_WRITES, 516, 62),
+    ],
+)
+def test_writing_a_part_of_a_sector_holds_its_line_and_a_short_burst_its_pipe_too(run, probe, size, ns):
+    short, long = (work_us(run(probe, n, size)) for n in (64, 320))
+    assert 1000 * (long - short) / 256 == pytest.approx(ns, rel=0.02)
+
+
+@pytest.mark.parametrize(("size", "ns"), [(64, 36), (60, 80)])
+def test_cores_that_read_one_line_take_turns(run, size, ns):
+    alone, together = (run(Probe.SHARED_LINE, 1000, size, blocks=blocks, l2="warm") for blocks in (1, 4))
+    assert cycles_each(alone, 1000) == pytest.approx(21, rel=0.02)
+    assert work_us(together) == pytest.approx(4 * ns, rel=0.02)
 
 
 def test_the_hosts_alignment_makes_no_difference(run):

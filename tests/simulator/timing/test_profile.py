@@ -36,7 +36,7 @@ def test_figures_are_summed_over_the_launches():
     np.testing.assert_array_equal(y, X.max(1))
     assert len(prof.launches) == 2
     assert prof.time_us == 2 * once
-    assert prof.floor_us == pytest.approx(2 * (4 + (X.nbytes + y.nbytes) / 1.4e6), rel=1e-4)
+    assert prof.floor_us == pytest.approx(2 * (10 + (X.nbytes + y.nbytes) / 1.4e6), rel=1e-4)
     assert prof.launches[0].memory.bytes_read >= X.nbytes
 
 
