@@ -20,7 +20,15 @@ from .tables import Table
 ROUNDS = 9
 WORTHWHILE = 1.15
 PROFILER_PATHS = {"bank_cache"}
-CHECKER_PATHS = {"pending_bounds", "race_cache", "tail_index", "merged_rows", "clean_cache", "garbage_patterns"}
+CHECKER_PATHS = {
+    "shared_checks",
+    "pending_bounds",
+    "race_cache",
+    "tail_index",
+    "merged_rows",
+    "clean_cache",
+    "garbage_patterns",
+}
 
 
 def _mode(path: str) -> str:

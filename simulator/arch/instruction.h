@@ -44,6 +44,9 @@ struct CheckCache {
   // The hash of a sequence of vector instructions with which this one has no race. See PipeRaces::ExtendSequence.
   uint64_t raceFreeWith = 0;
   uint64_t cleanAt = 0;  // A time of ShadowMemory at which all the instruction's operands held no garbage.
+  // The serial number of the Transcript that has a copy of the instruction, and the copy's index.
+  uint64_t transcript = 0;
+  uint32_t storedAs = 0;
 };
 
 // By the time that an instruction is issued, its bounds, alignment and parameters have been checked. The Flow of its

@@ -9,10 +9,13 @@ thread_local std::unique_ptr<checker::LaunchState> reusableState;
 
 }  // namespace
 
-LaunchChecker::LaunchChecker(const Launch& launch, FaultLog& faults)
+LaunchChecker::LaunchChecker(const Launch& launch, const Options& options, unsigned threads, FaultLog& faults)
     : state_(reusableState ? std::move(reusableState) : std::make_unique<checker::LaunchState>()) {
   state_->races.Start(launch, faults);
   state_->workspace.Start(launch);
+  state_->serial = state_->serials.Next();
+  // With automatic synchronisation, the checks of the unified buffer add the order that those of global memory need.
+  state_->transcripts.Start(options.fastPaths.sharedChecks && !options.autoSync && launch.blockDim > 2 * threads);
 }
 
 LaunchChecker::~LaunchChecker() { reusableState = std::move(state_); }
@@ -44,6 +47,7 @@ void CoreChecker::Finish() { impl_->Finish(); }
 
 std::shared_ptr<const checker::Release> CoreChecker::MakeRelease(Pipe pipe) { return impl_->MakeRelease(pipe); }
 void CoreChecker::Acquire(const std::vector<const checker::Release*>& releases) { impl_->Acquire(releases); }
+void CoreChecker::BeforeWait() { impl_->BeforeWait(); }
 void CoreChecker::OnLoopGoesOn() { impl_->OnLoopGoesOn(); }
 void CoreChecker::BetweenRounds() { impl_->BetweenRounds(); }
 

@@ -22,8 +22,8 @@ class CoreCheckerImpl;
 // The checker's state that all cores of one launch share. Its memory is reused for the thread's next launch.
 class LaunchChecker {
  public:
-  // Races between cores go to `faults`.
-  LaunchChecker(const Launch& launch, FaultLog& faults);
+  // Races between cores go to `faults`. The launch runs on `threads` threads of the host.
+  LaunchChecker(const Launch& launch, const Options& options, unsigned threads, FaultLog& faults);
   ~LaunchChecker();
 
   // No core may be running while these are called.
@@ -58,6 +58,8 @@ class CoreChecker {
 
   // ---- Waits for other cores
 
+  // Called before the core stops for the rest of a round.
+  void BeforeWait();
   // Called after a CrossCoreSet. Returns what the cores that wait for it must pass to Acquire.
   std::shared_ptr<const checker::Release> MakeRelease(Pipe pipe);
   void Acquire(const std::vector<const checker::Release*>& releases);

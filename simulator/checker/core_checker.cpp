@@ -19,66 +19,55 @@ void CoreCheckerImpl::Start(CoreState& core, LaunchState& launch) {
   flagCopy_.reset();
   written_.Clear();
   garbageLoad_ = publishedUpTo_ = writtenUpTo_ = 0;
-  races_.Start(core, launch_->Addresses(), launch_->Flags());
-  propagation_.Start(core);
+  local_.races.Start(core, launch_->Addresses(), launch_->Flags(), launch.serial);
+  local_.propagation.Start(core);
+  local_.mergesRows = core.GetOptions().fastPaths.mergedRows;
+  shared_.Start(core, launch.transcripts.OfThisThread());
+}
+
+[[gnu::always_inline]] inline void CoreCheckerImpl::OnSync(const Instruction& instruction) {
+  shared_.OnSync(instruction);
+  local_.OnSync(instruction, core_->Issued());
+}
+
+[[gnu::always_inline]] inline void CoreCheckerImpl::OnLocalAccess(const Instruction& instruction) {
+  shared_.OnAccess(instruction, Step::kAccess, [&] { local_.OnAccess(instruction, core_->Issued()); });
 }
 
 void CoreCheckerImpl::OnInstruction(const Instruction& instruction) {
   if (flagCopy_) return FinishFlagCopyFirst(instruction);
-  if (instruction.op == Op::kPipeBarrier) return races_.Barrier(instruction.pipe, core_->Issued());
-  if (instruction.op == Op::kSetFlag || instruction.op == Op::kWaitFlag)
-    return races_.OnFlag(instruction, core_->Issued());
-  if (instruction.pipe == Pipe::kV && instruction.writes.size == 1) return OnVector(instruction);
-  const Flow flow = Info(instruction.op).flow;
-  if (flow == Flow::kNone) return OnControl(instruction);
-  flow == Flow::kTransposeRows ? OnTransposeRows(instruction) : OnTransfer(instruction);
-}
-
-[[gnu::noinline]] void CoreCheckerImpl::OnVector(const Instruction& instruction) {
-  OnVector(instruction, {instruction.writes.data, 1}, instruction.reads);
-}
-
-[[gnu::always_inline]] inline void CoreCheckerImpl::OnVector(const Instruction& instruction, Slice<Region> writes,
-                                                             Slice<Region> reads) {
-  races_.OnVector(instruction, core_->Issued(), writes, reads);
-  propagation_.Propagate(instruction, writes, reads);
-}
-
-[[gnu::noinline]] void CoreCheckerImpl::OnTransposeRows(const Instruction& instruction) {
-  if (!core_->GetOptions().fastPaths.mergedRows) return OnVector(instruction, instruction.writes, instruction.reads);
-  Region writes[2];
-  Region reads[2];
-  OnVector(instruction, MergeRowRegions(instruction.writes, writes), MergeRowRegions(instruction.reads, reads));
+  const Op op = instruction.op;
+  if (op == Op::kPipeBarrier || op == Op::kSetFlag || op == Op::kWaitFlag) return OnSync(instruction);
+  if (instruction.pipe == Pipe::kV && instruction.writes.size != 0) return OnLocalAccess(instruction);
+  Info(op).flow == Flow::kNone ? OnControl(instruction) : OnTransfer(instruction);
 }
 
 [[gnu::noinline]] void CoreCheckerImpl::OnControl(const Instruction& instruction) {
-  races_.Synchronize(instruction, core_->Issued());
+  if (instruction.op == Op::kPipeBarrierAll) return OnSync(instruction);
+  if (instruction.op == Op::kSyncAll) shared_.Abandon();
+  local_.races.Synchronize(instruction, core_->Issued());
   if (instruction.op == Op::kFlushCache) FlushCache(instruction);
   if (instruction.op != Op::kSyncAll) return;
-  races_.TakeGlobal(log_->accesses);
+  local_.races.TakeGlobal(log_->accesses);
   log_->atBarrier = true;
 }
 
 // Handles a copy or a scalar access. It reads at most one region and writes at most one, and either may be in global
 // memory.
 [[gnu::noinline]] void CoreCheckerImpl::OnTransfer(const Instruction& instruction) {
-  Slice<Region> writes = instruction.writes;
-  Slice<Region> reads = instruction.reads;
-  if (reads.size != 0 && reads[0].space == Space::kGlobal)
-    OnGlobalAccess(instruction, std::exchange(reads, {})[0], false);
-  const Region* const stored =
-      writes.size != 0 && writes[0].space == Space::kGlobal ? std::exchange(writes, {}).data : nullptr;
-  if (stored != nullptr) OnGlobalAccess(instruction, *stored, true);
+  const uint32_t localReads = InUnifiedBuffer(instruction.reads).size;
+  const uint32_t localWrites = InUnifiedBuffer(instruction.writes).size;
+  if (localReads != instruction.reads.size) OnGlobalAccess(instruction, instruction.reads[0], false);
+  if (localWrites != instruction.writes.size) {
+    const Region& stored = instruction.writes[0];
+    OnGlobalAccess(instruction, stored, true);
+    if (workspace_->IsWorkspace(stored)) return StoreToWorkspace(instruction, stored);
+  }
   if (instruction.padding == Padding::kScalar) {
     Mutator* mutator = core_->GetOptions().mutator;
-    if (mutator != nullptr && mutator->SuppressesPadding(instruction)) propagation_.AddPadding(instruction);
+    if (mutator != nullptr && mutator->SuppressesPadding(instruction)) OwnGarbage().AddPadding(instruction);
   }
-  for (const Region& read : reads) races_.Check(instruction, read, false);
-  for (const Region& write : writes) races_.Check(instruction, write, true);
-  for (const Region& read : reads) races_.RecordLocal(instruction, core_->Issued(), read, instruction.pipe, false);
-  for (const Region& write : writes) races_.RecordLocal(instruction, core_->Issued(), write, instruction.pipe, true);
-  if (stored != nullptr && workspace_->IsWorkspace(*stored)) return StoreToWorkspace(instruction, *stored);
-  propagation_.Propagate(instruction, writes, reads);
+  if (localReads + localWrites != 0) OnLocalAccess(instruction);
 }
 
 void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Region& host, bool write) {
@@ -87,7 +76,7 @@ void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Regio
   if (role == Role::kInput) return;
   const uint32_t block = core_->Block();
   const Access access = Access::Global(instruction, core_->Issued(), addresses.FromHost(host), write);
-  races_.Check(instruction, access.region, write);
+  local_.races.Check(instruction, access.region, write);
   if (access.cached || !log_->cache.Empty()) {
     const auto conflict =
         access.cached ? log_->cache.OnCachedAccess(access, block) : log_->cache.OnUncachedAccess(access, block);
@@ -100,7 +89,7 @@ void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Regio
   if (!write && workspace_->MayHold(host)) LoadFromWorkspace(instruction, host, access);
   if (write) ++globalWrites_;
   if (write && MayBeFlag(instruction, access.region, GlobalFlags::kMaxFlagBytes)) {
-    const Release release = log_->order.MakeRelease(block, access.number, races_.Known(instruction.pipe));
+    const Release release = log_->order.MakeRelease(block, access.number, local_.races.Known(instruction.pipe));
     launch_->Flags().RecordWrite({BoundsOf(access.region),
                                   core_->round,
                                   access.site.line,
@@ -114,7 +103,7 @@ void CoreCheckerImpl::OnGlobalAccess(const Instruction& instruction, const Regio
       MayBeFlag(instruction, access.region, kMaxPollBytes)) {
     flagCopy_ = {DescribeLoad(host, access.number), instruction.writes[0].address};
   }
-  races_.RecordGlobal(access);
+  local_.races.RecordGlobal(access);
 }
 
 void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
@@ -129,12 +118,17 @@ void CoreCheckerImpl::FlushCache(const Instruction& instruction) {
 }
 
 void CoreCheckerImpl::RequireInitialized(const Instruction& instruction, const Region& region, const char* outcome) {
-  races_.Check(instruction, region, false);
-  propagation_.RequireClean(instruction, region, outcome);
+  Instruction steered = instruction;
+  steered.reads = {&region, 1};
+  shared_.OnAccess(steered, Step::kSteering, [&] {
+    local_.races.Check(instruction, region, false);
+    local_.propagation.RequireClean(instruction, region, outcome);
+  });
 }
 
 void CoreCheckerImpl::Finish() {
-  races_.TakeGlobal(log_->accesses);
+  shared_.Finish();
+  local_.races.TakeGlobal(log_->accesses);
   log_->last = {"end", Pipe::kS, Op::kScalarOp, core_->LastSite(), core_->Block(), core_->Issued()};
 }
 

@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "checker/launch_state.h"
-#include "checker/races/pipe_races.h"
-#include "checker/uninitialized/propagation.h"
+#include "checker/sharing/shared_checks.h"
 #include "state/loop_watch.h"
 
 namespace ascend_sim::checker {
@@ -23,6 +22,7 @@ class CoreCheckerImpl {
   void Finish();
   std::shared_ptr<const Release> MakeRelease(Pipe pipe);
   void Acquire(const std::vector<const Release*>& releases);
+  void BeforeWait() { shared_.Abandon(); }
   void OnLoopGoesOn() { log_->loopWentOn = true; }
   void BetweenRounds();
 
@@ -39,13 +39,17 @@ class CoreCheckerImpl {
   };
 
   void OnControl(const Instruction& instruction);
-  void OnTransposeRows(const Instruction& instruction);
   void FinishFlagCopyFirst(const Instruction& instruction);
-  void OnVector(const Instruction& instruction);
-  void OnVector(const Instruction& instruction, Slice<Region> writes, Slice<Region> reads);
+  void OnSync(const Instruction& instruction);
+  void OnLocalAccess(const Instruction& instruction);
   void OnTransfer(const Instruction& instruction);
   void OnGlobalAccess(const Instruction& instruction, const Region& host, bool write);
   void FlushCache(const Instruction& instruction);
+  // Returns this core's own record of garbage, for a use that other cores cannot share.
+  Propagation& OwnGarbage() {
+    shared_.Abandon();
+    return local_.propagation;
+  }
 
   // These are in global_garbage.cpp.
   void CheckUnwritten(const Instruction& instruction, const Access& access);
@@ -70,8 +74,8 @@ class CoreCheckerImpl {
   // The global memory that this core has written, up to instruction writtenUpTo_. It is updated only when it is needed.
   ByteSet written_;
   uint64_t writtenUpTo_ = 0;
-  PipeRaces races_;
-  Propagation propagation_;
+  LocalChecks local_;
+  SharedChecks shared_{local_};
 };
 
 }  // namespace ascend_sim::checker

@@ -26,7 +26,7 @@ void CoreCheckerImpl::Load(const FlagLoad& flag, uint8_t* data) {
   const Range bytes = flag.load.bytes;
   const bool acquired = launch_->Flags().Near(bytes) && launch_->Flags().OnLoad(flag.load, log_->order, data);
   if (acquired) {
-    races_.NoteAcquire(flag.load.number);
+    local_.races.NoteAcquire(flag.load.number);
     log_->loopWentOn = false;
     core_->loop.NoteOtherState();  // The loop may now go on to another flag, which it has not seen yet.
   }
@@ -59,17 +59,17 @@ uint64_t CoreCheckerImpl::OnScalarLoad(const Instruction& instruction, uint64_t 
 std::shared_ptr<const Release> CoreCheckerImpl::MakeRelease(Pipe pipe) {
   const uint64_t number = core_->Issued();
   return std::make_shared<Release>(
-      log_->order.MakeRelease(core_->Block(), number, races_.OnCrossCoreSet(pipe, number)));
+      log_->order.MakeRelease(core_->Block(), number, local_.races.OnCrossCoreSet(pipe, number)));
 }
 
 void CoreCheckerImpl::Acquire(const std::vector<const Release*>& releases) {
   log_->order.Acquire(core_->Issued(), releases);
-  races_.NoteAcquire(core_->Issued());
+  local_.races.NoteAcquire(core_->Issued());
 }
 
 void CoreCheckerImpl::BetweenRounds() {
   for (const Pipe pipe : {Pipe::kS, Pipe::kMte3}) {
-    const Slice<Access> writes = races_.GlobalWrites(pipe);
+    const Slice<Access> writes = local_.races.GlobalWrites(pipe);
     for (uint32_t i = writes.size; i > 0 && writes[i - 1].number > publishedUpTo_; --i) launch_->Publish(writes[i - 1]);
   }
   publishedUpTo_ = core_->Issued();

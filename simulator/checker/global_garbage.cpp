@@ -16,7 +16,7 @@ Range CoreCheckerImpl::FirstUnwritten(Range bytes) {
   bytes.begin = shared.FirstNotIn(bytes);
   if (bytes.Empty()) return bytes;
   for (const Pipe pipe : {Pipe::kS, Pipe::kMte3}) {
-    const Slice<Access> writes = races_.GlobalWrites(pipe);
+    const Slice<Access> writes = local_.races.GlobalWrites(pipe);
     for (uint32_t i = writes.size; i > 0 && writes[i - 1].number > writtenUpTo_; --i)
       written_.Add(writes[i - 1].region);
   }
@@ -38,7 +38,7 @@ void CoreCheckerImpl::CheckUnwritten(const Instruction& instruction, const Acces
     const uint64_t end = start + region.rowBytes;
     for (Range gap = FirstUnwritten({start, end}); !gap.Empty(); gap = FirstUnwritten({gap.end, end})) {
       if (instruction.op != Op::kCopyIn) return RecordGlobalGarbage(access, gap, false);
-      propagation_.AddUnwritten(instruction, row, {gap.begin - start, gap.end - start});
+      OwnGarbage().AddUnwritten(instruction, row, {gap.begin - start, gap.end - start});
     }
   }
 }
@@ -49,7 +49,7 @@ void CoreCheckerImpl::LoadFromWorkspace(const Instruction& instruction, const Re
     for (uint32_t offset = 0; offset < host.rowBytes; ++offset) {
       if (bits[offset] == 0) continue;
       if (instruction.op != Op::kCopyIn) return RecordGlobalGarbage(access, BoundsOf(access.region), true);
-      propagation_.AddStored(instruction, row, offset, bits[offset]);
+      OwnGarbage().AddStored(instruction, row, offset, bits[offset]);
     }
   }
 }
@@ -61,7 +61,9 @@ void CoreCheckerImpl::StoreToWorkspace(const Instruction& instruction, const Reg
     ForEachRange(host, [&](uint64_t address, uint64_t bytes) { std::memset(workspace_->BitsAt(address), 0, bytes); });
   }
   if (!copies) return;
-  propagation_.ForEachGarbageByte(instruction.reads[0], [&](uint32_t row, uint32_t offset, uint8_t bits) {
+  Propagation& garbage = OwnGarbage();
+  local_.FindRacesOfTransfer(instruction, core_->Issued());
+  garbage.ForEachGarbageByte(instruction.reads[0], [&](uint32_t row, uint32_t offset, uint8_t bits) {
     if (offset < host.rowBytes) *workspace_->BitsAt(AddressOf(host, row, offset)) |= bits;
   });
 }
@@ -86,7 +88,7 @@ void CoreCheckerImpl::RecordGlobalGarbage(const Access& access, Range bytes, boo
 bool CoreCheckerImpl::HoldsGarbage(const Region& region) {
   if (region.space == Space::kLocal) {
     bool any = false;
-    propagation_.ForEachGarbageByte(region,
+    OwnGarbage().ForEachGarbageByte(region,
                                     [&](uint32_t /*row*/, uint32_t /*offset*/, uint8_t /*bits*/) { any = true; });
     return any;
   }

@@ -48,6 +48,7 @@ void Core::RunKernel(void* self) {
 }
 
 void Core::Pause(StopReason reason, const Instruction& at) {
+  if (EndsRound(reason) && Checker() != nullptr) checker_.BeforeWait();
   stop_ = reason;
   awaitedFlag_ = at.flag;
   paused_ = {"wait", at.pipe, at.op, WithCallers(at.site), Block(), Issued()};

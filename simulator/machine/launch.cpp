@@ -60,10 +60,10 @@ class Scheduler {
  public:
   Scheduler(const Launch& launch, const Options& options, DeviceMemory* device)
       : context_{launch, options, device, {}, {}}, blocks_(launch.blockDim) {
-    if (options.check) context_.checker.emplace(launch, faults_);
     if (options.profiler != nullptr) context_.clock.emplace(launch, options);
     const unsigned threads = options.threads == 0 ? HostThreads() : options.threads;
     workers_ = std::min(threads, launch.blockDim) - 1;
+    if (options.check) context_.checker.emplace(launch, options, threads, faults_);
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;

@@ -51,23 +51,28 @@ constexpr const char* kAutoSyncNote =
 
 }  // namespace
 
-void PipeRaces::Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags) {
+void PipeRaces::Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags, uint64_t launchSerial) {
   globalFlags_ = &flags;
   core_ = &core;
   addresses_ = &addresses;
   autoSync_ = core.GetOptions().autoSync;
   fastPaths_ = core.GetOptions().fastPaths;
   acquired_ = 0;
-  sequence_ = kEmptySequence;
-  sequenceStart_ = 0;
-  order_.Reset();
+  emptySequence_ = launchSerial * 0xC2B2AE3D27D4EB4F;
+  Rewind();
   released_.clear();
-  for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
   for (auto& space : lists_) {
     for (auto& pipe : space) {
       for (AccessList& list : pipe) list.Clear();
     }
   }
+}
+
+void PipeRaces::Rewind() {
+  sequence_ = emptySequence_;
+  sequenceStart_ = 0;
+  order_.Reset();
+  for (auto& side : pending_) std::fill(std::begin(side), std::end(side), Pending());
 }
 
 void PipeRaces::Synchronize(const Instruction& instruction, uint64_t number) {

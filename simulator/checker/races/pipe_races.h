@@ -15,14 +15,16 @@ namespace ascend_sim::checker {
 
 class PipeRaces {
  public:
-  void Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags);
+  void Start(CoreState& core, const AddressSpace& addresses, GlobalFlags& flags, uint64_t launchSerial);
+  // Forgets all synchronisation, so that it can be replayed. No access to the unified buffer may have been recorded.
+  void Rewind();
 
   void Barrier(Pipe pipe, uint64_t number) {
     order_.Barrier(pipe, number);
     if (pipe != Pipe::kV) return;
     PendingOn(pipe, false).bounds = kEmptyBounds;
     PendingOn(pipe, true).bounds = kEmptyBounds;
-    sequence_ = kEmptySequence;
+    sequence_ = emptySequence_;
     sequenceStart_ = number;
   }
   void OnFlag(const Instruction& instruction, uint64_t number) {
@@ -82,6 +84,16 @@ class PipeRaces {
   }
 
   const VectorClock& Known(Pipe pipe) const { return order_.Known(pipe); }
+  // Calls visit(bounds) for each write to the unified buffer that may still be running when a vector instruction
+  // starts.
+  template <class Visit>
+  void ForEachUnfinishedWrite(Visit&& visit) {
+    ForEachConflictingList(false, [&](Pipe pipe, bool wrote) {
+      const Slice<Access> writes = List(Space::kLocal, pipe, wrote).Accesses();
+      for (uint32_t i = writes.size; i > 0 && writes[i - 1].number > Known(Pipe::kV)[pipe]; --i)
+        visit(BoundsOf(writes[i - 1].region));
+    });
+  }
   // Returns the work that a cross-core flag on `pipe` waits for. Other cores may learn this.
   VectorClock OnCrossCoreSet(Pipe pipe, uint64_t number) {
     return released_.emplace_back(order_.Finishing(pipe, number));
@@ -157,7 +169,6 @@ class PipeRaces {
   [[gnu::cold]] void Record(const Access& early, const Access& late);
 
   static constexpr uint64_t kUnknownSequence = 0;
-  static constexpr uint64_t kEmptySequence = 1;
 
   CoreState* core_ = nullptr;
   const AddressSpace* addresses_ = nullptr;
@@ -166,7 +177,8 @@ class PipeRaces {
   FastPaths fastPaths_;
   uint64_t acquired_ = 0;
   // The hash of the vector instructions since the barrier at sequenceStart_.
-  uint64_t sequence_ = kEmptySequence;
+  uint64_t sequence_ = kUnknownSequence;
+  uint64_t emptySequence_ = 0;  // It differs for each launch, so that no launch relies on the search of another.
   uint64_t sequenceStart_ = 0;
   Pending pending_[2][kPipes];
   AccessList lists_[kSpaces][kPipes][2];  // The last index is 1 for writes.

@@ -90,7 +90,8 @@ bool Propagation::PropagateFromSources(const Instruction& instruction, Slice<Reg
   if (!first) return false;
   InheritOrigin(instruction, first->address + __builtin_ctz(first->bytes));
   for (const Region& write : writes) shadow_.Expand(BoundsOf(write));
-  PropagateByRows(shadow_, *core_, instruction, writes, first->row, origin_);
+  PropagateByRows(shadow_, values_, instruction, writes, first->row, origin_,
+                  core_->GetOptions().fastPaths.garbagePatterns);
   return true;
 }
 
@@ -142,7 +143,7 @@ void Propagation::SetNewOrigin(const Instruction& instruction, Cause cause) {
   if (found != origins_.rend() || origins_.size() == std::numeric_limits<ShadowMemory::Origin>::max()) return;
   origins_.push_back(
       {cause,
-       {Explain(cause).action, instruction.pipe, instruction.op, instruction.site, core_->Block(), core_->Issued()}});
+       {Explain(cause).action, instruction.pipe, instruction.op, instruction.site, core_->Block(), values_.Number()}});
   origin_ = static_cast<ShadowMemory::Origin>(origins_.size());
 }
 

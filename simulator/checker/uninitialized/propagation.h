@@ -7,12 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "checker/uninitialized/operand_values.h"
 #include "checker/uninitialized/shadow_memory.h"
 #include "state/report.h"
-
-namespace ascend_sim {
-class CoreState;
-}
 
 namespace ascend_sim::checker {
 
@@ -29,6 +26,10 @@ enum class Cause : uint8_t {
   kSelectOperand
 };
 
+// Whether a Gather with dense offsets reads any garbage. `garbage` has a mask of bytes for each block from
+// `firstBlock`.
+bool GathersGarbage(const Instruction& gather, const uint8_t* memory, const uint32_t* garbage, uint64_t firstBlock);
+
 // Most flows take three steps. First, the result's garbage is computed from the sources and collected in a list. Then
 // everything that the instruction writes is marked clean. Last, the collected garbage is marked. So the work is
 // proportional to the amount of garbage. The flows in row_propagation.h work in place instead.
@@ -36,6 +37,7 @@ class Propagation {
  public:
   void Start(CoreState& core) {
     core_ = &core;
+    values_.Start(core);
     lastUse_ = 0;
     shadow_.Reset();
     origins_.clear();
@@ -74,6 +76,9 @@ class Propagation {
 
   // Records a fault if the region holds garbage. The report's headline is "garbage " followed by `outcome`.
   void RequireClean(const Instruction& instruction, const Region& region, const char* outcome);
+
+  ShadowMemory& Shadow() { return shadow_; }
+  OperandValues& Values() { return values_; }
 
  private:
   struct Source {
@@ -158,6 +163,7 @@ class Propagation {
   Report DescribeUse(const Instruction& instruction, uint64_t address, const char* outcome) const;
 
   CoreState* core_ = nullptr;
+  OperandValues values_;
   uint64_t lastUse_ = 0;  // the number of the latest instruction that has used garbage
   ShadowMemory::Origin origin_ = ShadowMemory::kNeverWritten;
   std::vector<Source> origins_;  // Origin n is element n - 1. There is one for each source line and cause.

@@ -17,6 +17,18 @@ Garbage Part(Garbage garbage, uint32_t offset, uint32_t bytes) {
 
 }  // namespace
 
+bool GathersGarbage(const Instruction& gather, const uint8_t* memory, const uint32_t* garbage, uint64_t firstBlock) {
+  const Region& offsets = gather.reads[0];
+  const uint64_t base = gather.scalar - (firstBlock * kBlockBytes);
+  uint32_t any = 0;
+#pragma GCC unroll 4
+  for (uint64_t at = offsets.address; at != offsets.end; at += 4) {
+    const uint64_t from = base + LoadElement(memory + at, 4);
+    any |= garbage[from / kBlockBytes] >> (from % kBlockBytes);
+  }
+  return (any & LowBits(gather.writes[0].laneBytes)) != 0;
+}
+
 void Propagation::Broadcast(const Instruction& instruction) {
   const uint32_t size = SizeOf(instruction.type);
   ForEachIn(instruction, instruction.reads[0], [&](const Chunk& chunk, Garbage garbage) {
@@ -32,25 +44,20 @@ void Propagation::Broadcast(const Instruction& instruction) {
 void Propagation::Gather(const Instruction& instruction) {
   if (!shadow_.First(instruction.reads[1])) return;
   const Region& offsets = instruction.reads[0];
-  const uint8_t* memory = core_->Read(offsets);
+  // Usually the garbage lies only between the gathered elements.
+  if (offsets.dense && !values_.Replaying() && !GathersGarbage(instruction, core_->Read(offsets), shadow_.Blocks(), 0))
+    return;
+  values_.Load(offsets);
   const uint32_t size = instruction.writes[0].laneBytes;
   const uint32_t element = LowBits(size);
   const int shift = __builtin_ctz(size);
-  const uint64_t base = instruction.scalar;
-  // Usually the garbage lies only between the gathered elements. This loop finds that out quickly.
-  if (offsets.dense) {
-    uint32_t any = 0;
-#pragma GCC unroll 4
-    for (uint64_t at = offsets.address; at != offsets.end; at += 4) {
-      const uint64_t from = base + LoadElement(memory + at, 4);
-      any |= shadow_.OfBlock(from / kBlockBytes).bytes >> (from % kBlockBytes);
-    }
-    if ((any & element) == 0) return;
-  }
+  const uint64_t base = values_.Scalar(instruction);
   bool first = true;
   ForEachChunk(instruction.writes[0], [&](const Chunk& chunk) {
-    const uint8_t* table = memory + AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
-    const auto source = [&](uint32_t byte) { return base + LoadElement(table + (size_t{byte >> shift} * 4), 4); };
+    const uint64_t table = AddressOf(offsets, chunk.row, (chunk.offset >> shift) * 4);
+    const auto source = [&](uint32_t byte) {
+      return base + values_.Bits(table + (size_t{byte >> shift} * 4), UINT32_MAX);
+    };
     Garbage accumulated;
     ForEachBit(chunk.bytes & (~0U / element), [&](uint32_t byte) {
       const uint64_t from = source(byte);
@@ -82,26 +89,26 @@ void Propagation::Compress(const Instruction& instruction) {
       });
     });
   }
-  const uint8_t* memory = pattern != nullptr ? core_->Read(*pattern) : nullptr;
+  if (pattern != nullptr) values_.Load(*pattern);
   const int shift = __builtin_ctz(size);
-  // Returns the pattern's bits for up to 32 lanes from `lane`, which is a multiple of 8. Lanes from `end` on are left
-  // out.
-  const auto chosen = [&](uint32_t row, uint32_t lane, uint32_t end) {
-    const uint64_t bits =
-        pattern != nullptr ? LoadWord(memory + AddressOf(*pattern, row, lane / 8)) : FixedPattern(instruction.mode);
-    return static_cast<uint32_t>(bits) & LowBits(end - lane);
+  // Returns the pattern's bits for up to 32 lanes from `lane`, which is a multiple of 8, under `mask`.
+  const auto chosen = [&](uint32_t row, uint32_t lane, uint32_t mask) {
+    return static_cast<uint32_t>(pattern != nullptr ? values_.Bits(AddressOf(*pattern, row, lane / 8), mask)
+                                                    : FixedPattern(instruction.mode) & mask);
   };
   uint32_t row = 0;
   uint32_t lane = 0;
   uint64_t kept = 0;  // the number of elements that are kept before `lane` of `row`
   const auto countUpTo = [&](uint32_t end) {
-    for (; lane < end; lane = std::min(lane + 32, end)) kept += __builtin_popcount(chosen(row, lane, end));
+    for (; lane < end; lane = std::min(lane + 32, end))
+      kept += __builtin_popcount(chosen(row, lane, LowBits(end - lane)));
   };
   ForEachIn(instruction, source, [&](const Chunk& chunk, Garbage garbage) {
-    const uint32_t bytes = BytesOf(chosen(chunk.row, chunk.offset >> shift, source.rowBytes >> shift), size);
-    if ((garbage.bytes & bytes) == 0) return;
+    const uint32_t first = chunk.offset >> shift;
+    if (chosen(chunk.row, first, LanesOf(garbage.bytes, size)) == 0) return;
+    const uint32_t bytes = BytesOf(chosen(chunk.row, first, LowBits((source.rowBytes >> shift) - first)), size);
     for (; row < chunk.row; ++row, lane = 0) countUpTo(source.rowBytes >> shift);
-    countUpTo(chunk.offset >> shift);
+    countUpTo(first);
     if ((bytes & ~garbage.bytes) == 0 && garbage.partly == 0)
       return AddBytes(result.address + (kept * size), LowBits(__builtin_popcount(bytes)));
     ForEachBit(LanesOf(garbage.bytes & bytes, size), [&](uint32_t i) {
@@ -109,7 +116,7 @@ void Propagation::Compress(const Instruction& instruction) {
                chunk.address + (i * size), Part(garbage, i * size, size));
     });
   });
-  const uint64_t keptEnd = result.address + (instruction.scalar * size);
+  const uint64_t keptEnd = result.address + (values_.Scalar(instruction) * size);
   if (keptEnd >= result.end) return;
   SetNewOrigin(instruction, Cause::kBeyondKept);
   AddRange(keptEnd, result.end - keptEnd);
@@ -122,7 +129,7 @@ void Propagation::Sort(const Instruction& instruction) {
   const Region& result = instruction.writes[0];
   const Region& values = instruction.reads[0];
   ForEachIn(instruction, instruction.reads[1], [&](const Chunk& chunk, Garbage garbage) {
-    const uint8_t* memory = core_->Read(values);
+    const uint8_t* memory = values_.Read(values);
     std::array<uint64_t, kSortGroup> keys;
     for (uint32_t i = 0; i < kSortGroup; ++i) {
       keys[i] = SortKeyAt(memory + AddressOf(values, chunk.row, i * values.laneBytes), SizeOf(instruction.type));
@@ -155,11 +162,11 @@ void Propagation::Merge(const Instruction& instruction) {
       }
       ForEachBit(LanesOf(garbage.bytes & 0xF0F0F0F0, kRecordBytes), [&](uint32_t record) {
         const uint32_t offset = record * kRecordBytes;
-        const uint64_t key = SortKeyAt(core_->Read(list) + chunk.address + offset, SizeOf(instruction.type));
+        const uint64_t key = SortKeyAt(values_.Read(list) + chunk.address + offset, SizeOf(instruction.type));
         uint32_t rank = (chunk.offset / kRecordBytes) + record;
         for (const Region& other : instruction.reads) {
           if (&other == &list) continue;
-          rank += CountAhead(core_->Read(other) + AddressOf(other, chunk.row, 0), other.rowBytes / kRecordBytes,
+          rank += CountAhead(values_.Read(other) + AddressOf(other, chunk.row, 0), other.rowBytes / kRecordBytes,
                              SizeOf(instruction.type), key, &other < &list);
         }
         AddMoved(AddressOf(result, chunk.row, (rank * kRecordBytes) + kIndexOffset),

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "state/core_state.h"
-
 namespace ascend_sim::checker {
 namespace {
 
@@ -74,21 +72,22 @@ class LaneSpreader {
 
 class RowPropagation {
  public:
-  RowPropagation(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, uint32_t firstRow,
-                 ShadowMemory::Origin origin)
+  RowPropagation(ShadowMemory& shadow, OperandValues& values, const Instruction& instruction, uint32_t firstRow,
+                 ShadowMemory::Origin origin, bool reuse)
       : shadow_(shadow),
-        core_(core),
+        values_(values),
         instruction_(instruction),
         result_(instruction.writes[0]),
         firstRow_(firstRow),
         origin_(origin),
-        reuse_(core.GetOptions().fastPaths.garbagePatterns) {}
+        reuse_(reuse) {}
 
   void Run() {
     const Op op = instruction_.op;
     const Flow flow = Info(op).flow;
     // An integer times zero is zero, whatever the integer is. Kernels clear memory in that way.
-    if (op == Op::kMuls && instruction_.scalar == 0 && !IsFloat(instruction_.type)) return shadow_.Clean(result_);
+    if (op == Op::kMuls && !IsFloat(instruction_.type) && values_.Scalar(instruction_) == 0)
+      return shadow_.Clean(result_);
     CleanFirstRows();
     if (flow == Flow::kCompare) return Compare();
     if (flow == Flow::kSelect) return Select();
@@ -176,16 +175,17 @@ class RowPropagation {
   // a kernel can remove garbage with a mask.
   void Logic() {
     const uint64_t deciding = instruction_.op == Op::kAnd ? 0 : ~uint64_t{0};
-    core_.Read(instruction_.reads[0]);
-    const uint8_t* memory = core_.Read(instruction_.reads[1]);
+    for (const Region& read : instruction_.reads) values_.Load(read);
     PutWords(true, [&](uint64_t a, uint64_t b) {
       BlockWords words = shadow_.Words(a);
       const BlockWords right = shadow_.Words(b);
 #pragma GCC unroll 4
       for (size_t i = 0; i < words.size(); ++i) {
-        const uint64_t leftPasses = LoadWord(memory + (a * kBlockBytes) + (8 * i)) ^ deciding;
-        const uint64_t rightPasses = LoadWord(memory + (b * kBlockBytes) + (8 * i)) ^ deciding;
-        words[i] = (words[i] & (right[i] | rightPasses)) | (right[i] & leftPasses);
+        const auto passes = [&](uint64_t block, uint64_t mask) {
+          return (values_.Bits((block * kBlockBytes) + (8 * i), mask) ^ deciding) & mask;
+        };
+        const uint64_t fromLeft = passes(b, words[i] & ~right[i]);
+        words[i] = (words[i] & right[i]) | fromLeft | passes(a, right[i] & ~words[i]);
       }
       return words;
     });
@@ -195,7 +195,7 @@ class RowPropagation {
   // also copies that bit downwards.
   void Shift() {
     const uint32_t width = 8 * result_.laneBytes;
-    const auto by = static_cast<uint32_t>(instruction_.scalar);
+    const auto by = static_cast<uint32_t>(values_.Scalar(instruction_));
     const uint64_t lane = LowBits(width);
     const uint64_t ones = ~uint64_t{0} / lane;
     const uint64_t signs = IsSignedInteger(instruction_.type) ? ones << (width - 1) : 0;
@@ -231,7 +231,7 @@ class RowPropagation {
 
   void Select() {
     const Region& choices = instruction_.reads[0];
-    const uint8_t* memory = core_.Read(choices);
+    values_.Load(choices);
     Mask lastUnknown = 0;
     RowBytes lastAffected = {};
     const Slice<Region> reads = instruction_.reads;
@@ -246,8 +246,10 @@ class RowPropagation {
       RowBytes set = shadow_.Row(shapes.a, row) | affected;
       const RowBytes clear = reads.size > 2 ? shadow_.Row(shapes.b, row) | affected : affected;
       if ((set ^ clear).Any()) {
-        const RowBytes bits =
-            RowOfLanes(Mask{LoadWord(memory + at + 8)} << 64 | LoadWord(memory + at), result_.laneBytes);
+        const Mask deciding = LanesOfRow(set ^ clear, result_.laneBytes);
+        const uint64_t low = values_.Bits(at, static_cast<uint64_t>(deciding));
+        const uint64_t high = values_.Bits(at + 8, static_cast<uint64_t>(deciding >> 64));
+        const RowBytes bits = RowOfLanes(Mask{high} << 64 | low, result_.laneBytes);
         set = (set & bits) | (clear & ~bits);
       }
       shadow_.PutRow(shapes.result, row, set, origin_);
@@ -255,23 +257,22 @@ class RowPropagation {
   }
 
   ShadowMemory& shadow_;
-  CoreState& core_;
+  OperandValues& values_;
   const Instruction& instruction_;
   const Region result_;
   const uint32_t firstRow_;
   const ShadowMemory::Origin origin_;
-  // Neighbouring rows usually have the same pattern of garbage. If this is set, such rows share one computation.
   const bool reuse_;
 };
 
 }  // namespace
 
-void PropagateByRows(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, Slice<Region> writes,
-                     uint32_t firstRow, ShadowMemory::Origin origin) {
+void PropagateByRows(ShadowMemory& shadow, OperandValues& values, const Instruction& instruction, Slice<Region> writes,
+                     uint32_t firstRow, ShadowMemory::Origin origin, bool reuse) {
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kTranspose || flow == Flow::kTransposeRows)
     return PropagateThroughTranspose(shadow, instruction, writes, firstRow, origin);
-  RowPropagation(shadow, core, instruction, firstRow, origin).Run();
+  RowPropagation(shadow, values, instruction, firstRow, origin, reuse).Run();
 }
 
 }  // namespace ascend_sim::checker

@@ -3,11 +3,8 @@
 // cost about as much as the instruction itself.
 #pragma once
 
+#include "checker/uninitialized/operand_values.h"
 #include "checker/uninitialized/shadow_memory.h"
-
-namespace ascend_sim {
-class CoreState;
-}
 
 namespace ascend_sim::checker {
 
@@ -17,9 +14,10 @@ constexpr bool PropagatesByRows(Flow flow) {
 }
 
 // Updates the shadow memory for `writes`, which cover everything that the instruction writes. No source has garbage
-// before row `firstRow`.
-void PropagateByRows(ShadowMemory& shadow, CoreState& core, const Instruction& instruction, Slice<Region> writes,
-                     uint32_t firstRow, ShadowMemory::Origin origin);
+// before row `firstRow`. Neighbouring rows usually have the same pattern of garbage. With `reuse`, they share one
+// computation.
+void PropagateByRows(ShadowMemory& shadow, OperandValues& values, const Instruction& instruction, Slice<Region> writes,
+                     uint32_t firstRow, ShadowMemory::Origin origin, bool reuse);
 // Does the work of PropagateByRows for Transpose and TransDataTo5HD.
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
                                uint32_t firstRow, ShadowMemory::Origin origin);

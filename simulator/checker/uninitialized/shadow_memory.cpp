@@ -59,6 +59,15 @@ bool ShadowMemory::MayHold(const Region& region) const {
   return false;
 }
 
+Range ShadowMemory::CleanAround(const Region& region) const {
+  const uint64_t block = region.address / kBlockBytes;
+  uint64_t group = block / kGroupBlocks;
+  uint64_t below = dirty_[group] & ((uint64_t{1} << (block % kGroupBlocks)) - 1);
+  while (below == 0 && group != 0) below = dirty_[--group];
+  return {(group * kGroupBytes) + (uint64_t{LanesUpToHighest(below)} * kBlockBytes),
+          NextDirty(region.address, kUbBytes)};
+}
+
 std::optional<Chunk> ShadowMemory::First(const Region& region) const {
   std::optional<Chunk> first;
   if (!MayBeNear(region)) return first;

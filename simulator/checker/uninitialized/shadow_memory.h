@@ -87,6 +87,10 @@ class ShadowMemory {
   }
 
   Garbage OfBlock(uint64_t block) const { return {bytes_[block], partly_[block]}; }
+  // Returns the Garbage::bytes of all blocks.
+  const uint32_t* Blocks() const { return bytes_; }
+  // Returns a large range around a region that has no garbage. MayBeNear(region) must be false.
+  Range CleanAround(const Region& region) const;
 
   Garbage At(uint64_t address) const {
     const Garbage low = OfBlock(address / kBlockBytes);

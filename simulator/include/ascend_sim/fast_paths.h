@@ -23,6 +23,7 @@ struct FastPaths {
   bool simdShortcuts = true;        // Routines use faster methods for common data: executor/simd/routines.h.
 
   // ---- The checker
+  bool sharedChecks = true;     // Cores that issue the same instructions share checks: checker/sharing/.
   bool pendingBounds = true;    // Bounds rule out most races without a search: checker/races/pipe_races.h.
   bool raceCache = true;        // A repeated sequence of instructions is searched once: the same file.
   bool tailIndex = true;        // Many unordered accesses are indexed: checker/races/access_list.h.
@@ -43,6 +44,7 @@ inline constexpr std::pair<const char*, bool FastPaths::*> kFastPathSwitches[] =
     {"sparse_gather", &FastPaths::sparseGather},
     {"prefetch", &FastPaths::prefetch},
     {"simd_shortcuts", &FastPaths::simdShortcuts},
+    {"shared_checks", &FastPaths::sharedChecks},
     {"pending_bounds", &FastPaths::pendingBounds},
     {"race_cache", &FastPaths::raceCache},
     {"tail_index", &FastPaths::tailIndex},

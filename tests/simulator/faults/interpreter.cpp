@@ -198,13 +198,14 @@ class Interpreter {
 
 }  // namespace
 
-extern "C" __global__ __aicore__ void interpret(GM_ADDR global, GM_ADDR table, int32_t rows) {
+// The table of each core starts `pitch` rows after that of the core before.
+extern "C" __global__ __aicore__ void interpret(GM_ADDR global, GM_ADDR table, int32_t rows, int32_t pitch) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   TPipe pipe;
   TBuf<TPosition::VECCALC> buffer;
   pipe.InitBuffer(buffer, 128 * 1024);
   for (int32_t i = 0; i < rows; ++i) {
-    Row row = reinterpret_cast<Row*>(table)[i];
+    Row row = reinterpret_cast<Row*>(table)[(GetBlockIdx() * pitch) + i];
     if (row.step != kSyncAll && row.core != static_cast<uint64_t>(GetBlockIdx())) continue;
     if (row.size == 2) Interpreter<int16_t, half>(buffer.Get<uint8_t>(), global, row).Run();
     if (row.size == 4) Interpreter<int32_t, float>(buffer.Get<uint8_t>(), global, row).Run();

@@ -66,9 +66,16 @@ def _summary(fault):
     return fault and (fault.kind, fault.line, re.findall(r"\(instruction (\d+)\)", str(fault))[-1])
 
 
-def _launch(rows, memory, cores):
+def fault_in_tables(tables, memory):
+    """Runs one table on each core. They must be equally long."""
+    rows = np.array(tables)
+    rows[:, :, 1] = np.arange(len(tables))[:, None]
+    return _launch(rows, memory, len(tables), pitch=rows.shape[1])
+
+
+def _launch(rows, memory, cores, pitch=0):
     try:
-        kernel().launch(cores, memory, np.array(rows), len(rows))
+        kernel().launch(cores, memory, np.array(rows), pitch or len(rows), pitch)
     except ar.KernelFault as fault:
         return fault
     return None
