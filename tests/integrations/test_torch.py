@@ -425,12 +425,13 @@ def test_the_npu_kernel_only_queues(card, library, monkeypatch, op, arguments):
 def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, arguments):
     function = getattr(art, op)
     assert op in art.__all__
-    assert list(inspect.signature(function).parameters) == list(inspect.signature(FUNCTIONS[op]).parameters)
+    names = [name for name in inspect.signature(function).parameters if name not in ("dim", "keepdim", "sorted")]
+    assert names == list(inspect.signature(FUNCTIONS[op]).parameters)
 
     def to_torch(kind, value):
         if kind == "index_dtype":
             return getattr(torch, np.dtype(value).name)
-        return torch.tensor(value) if kind == "tensor" and np.ndim(value) > 0 else value
+        return torch.tensor(value) if "tensor" in kind and np.ndim(value) > 0 else value
 
     def parts(result):
         return tuple(result) if isinstance(result, tuple) else (result,)
@@ -445,7 +446,8 @@ def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, argument
     torch.compiler.reset()
     check(call(x))
     check(torch.compile(call, fullgraph=True, dynamic=True, backend="aot_eager")(x))
-    check(tuple(part[1] for part in torch.vmap(call)(torch.stack([-x, x]))))
+    # A batch may have another plan, which adds the terms of a sum in another order.
+    check(tuple(part[1] for part in torch.vmap(call)(torch.stack([-x, x]))), rtol=2e-5 * (op == "softmax_topk"))
 
     def on_the_card(*operands):
         torch.library.opcheck(getattr(torch.ops.ascend_reduce, op), operands)

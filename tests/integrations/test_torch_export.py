@@ -48,7 +48,7 @@ def call(op, x, arguments):
     for name, value in arguments.items():
         if name == "index_dtype":
             keywords[name] = getattr(torch, np.dtype(value).name)
-        elif DESCRIPTORS[op].kinds[name] == "tensor" and np.ndim(value) > 0:
+        elif "tensor" in DESCRIPTORS[op].kinds[name] and np.ndim(value) > 0:
             keywords[name] = torch.tensor(value)
     return getattr(art, op)(x, **keywords)
 
@@ -150,3 +150,19 @@ def test_a_program_that_holds_our_operators_exports():
 def test_a_bad_call_is_refused_while_tracing():
     with pytest.raises(np.exceptions.AxisError):
         export(module(lambda x: art.argmax(x, 2)), torch.zeros(2, 3), False)
+
+
+@both_exporters
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_sampling_and_routing_on_special_rows(dtype, dynamo):
+    calls = [
+        ("top_k_top_p", {}),
+        ("top_k_top_p", {"k": 2}),
+        ("top_k_top_p", {"k": [0, 1, 5, 99], "p": [0.5, 0.0, np.nan, 0.875]}),
+        ("softmax_topk", {"k": 3}),
+        ("softmax_topk", {"k": 2, "renormalize": True, "index_dtype": "int32"}),
+    ]
+    run = export(all_of(calls), to_tensor(random_array((4, 7), dtype)), dynamo)
+    special, rng = np.array([np.inf, np.nan, -np.inf, -0.0, 0, 1], dtype), np.random.default_rng(0)
+    for x in (np.full((4, 7), -np.inf, dtype), *(rng.choice(special[seed % 4 :], (4, 7)) for seed in range(40))):
+        assert_right(run(x), x, calls)

@@ -1,6 +1,7 @@
 """Says which call made a launch, and from which line."""
 
 import dataclasses
+import re
 import sys
 from collections.abc import Callable, Iterable
 from types import FrameType
@@ -12,8 +13,9 @@ from .launch import Launch
 # knows no operator, so functions.py fills it in.
 FUNCTIONS: dict[str, tuple[str, Callable[[tuple[Any, ...]], str]]] = {}
 
-# Code in these packages only passes a call on. It includes the code that torch.compile generates.
+# Code in these packages only passes a call on. So does the code that PyTorch generates, which has no package.
 _FRAMEWORKS = frozenset({"ascend_reduce", "torch", "torch_npu", "contextlib"})
+_GENERATED = re.compile(r"^<eval_with_key>|^<frozen |/torch/_functorch/")
 
 
 class Call(NamedTuple):
@@ -65,7 +67,7 @@ def _caller() -> tuple[str, int]:
     while frame is not None:
         file = frame.f_code.co_filename
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package not in _FRAMEWORKS and not file.startswith(("<eval_with_key>", "<frozen ")):
+        if package not in _FRAMEWORKS and not _GENERATED.search(file):
             return file, frame.f_lineno
         frame = frame.f_back
     return "", 0

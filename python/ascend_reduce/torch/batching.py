@@ -28,7 +28,7 @@ def on_batch(
             continue
         tensor = _batch_first(arguments[at], in_dims[at + 1], info.batch_size)
         sample[at] = tensor.new_empty(tensor.shape[1:])
-        batched[at] = tensor if tensor.ndim > 1 else tensor.reshape(-1, *[1] * (x.ndim - 2)).expand(x.shape[:-1])
+        batched[at] = tensor if tensor.ndim > 1 else tensor[(..., *[None] * (x.ndim - 2))].expand(x.shape[:-1])
     # This checks the call on one sample, so it refuses an axis that only the batch has.
     shape = (x.shape[0], *rules.output_shape(x.shape[1:], rules.by_name(sample), x.dtype))
     given = rules.by_name(batched)

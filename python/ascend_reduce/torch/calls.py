@@ -1,4 +1,4 @@
-"""The call that each public function makes."""
+"""The call that each public function makes, and PyTorch's names for its arguments."""
 
 from typing import Any
 
@@ -15,3 +15,12 @@ def call(name: str, x: Tensor, *arguments: Any) -> Any:
 
         return compiling.call(name, x, *arguments)
     return call_checked(name, x, *arguments)
+
+
+def either(ours: Any, default: Any, theirs: Any, name: str) -> Any:
+    """Gives an argument that may also be passed under PyTorch's ``name``. ``theirs`` is None if it is not."""
+    if theirs is None:
+        return ours
+    if type(ours) is not type(default) or ours != default:
+        raise TypeError(f"{name} is another name for an argument that is already given")
+    return theirs

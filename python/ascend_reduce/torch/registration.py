@@ -35,7 +35,7 @@ KINDS: dict[str, list[str]] = {}
 _library: Any = torch.library.Library("ascend_reduce", "DEF")  # type: ignore[no-untyped-call]
 
 
-def register(rules: Rules, derivative: type[derivatives.Derivative] | None = None) -> None:
+def register(rules: Rules, derivative: type[derivatives.Derivative] | None = None) -> Rules:
     """Defines ``torch.ops.ascend_reduce.<name>``. Without a derivative, its results never require a gradient."""
     descriptor = rules.descriptor
     name = descriptor.name
@@ -54,6 +54,7 @@ def register(rules: Rules, derivative: type[derivatives.Derivative] | None = Non
     else:
         _library.impl(name, partial(derivatives.differentiate, rules, op, derivative), "Autograd", with_keyset=True)
     RULES[name], OPERATORS[name], KINDS[name] = rules, op, list(descriptor.kinds.values())
+    return rules
 
 
 def _normalize(rules: Rules, arguments: tuple[Any, ...]) -> Sequence[Any]:

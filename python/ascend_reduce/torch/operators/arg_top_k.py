@@ -7,7 +7,8 @@ from torch import Tensor
 
 from ...operators.arg_top_k import TOPK
 from .. import standard
-from ..calls import call
+from ..aten import NUMBERS, REPLACEMENTS, Replacement
+from ..calls import call, either
 from ..derivatives import Derivative
 from ..registration import register
 from ..rules import Rules
@@ -15,10 +16,20 @@ from ..types import ValuesAndIndices
 
 
 def topk(
-    x: Tensor, k: int, axis: int | None = -1, *, largest: bool = True, index_dtype: torch.dtype = torch.int64
+    x: Tensor,
+    k: int,
+    axis: int | None = -1,
+    *,
+    largest: bool = True,
+    index_dtype: torch.dtype = torch.int64,
+    dim: int | None = None,
+    sorted: bool = True,
 ) -> ValuesAndIndices:
-    """The best ``k`` elements along an axis, sorted and stable. The gradient goes to the chosen elements."""
-    found = call("topk", x, k, axis, largest, index_dtype)
+    """The best ``k`` elements along an axis. The gradient goes to the chosen elements.
+
+    The result is sorted and stable, whatever ``sorted`` is.
+    """
+    found = call("topk", x, k, either(axis, -1, dim, "dim"), largest, index_dtype)
     return ValuesAndIndices(found[0], found[1])  # torch.fx cannot trace *found.
 
 
@@ -58,4 +69,11 @@ class TopKRules(Rules):
         return standard.narrow(wide.gather(axis, indices), x.dtype), indices.to(given["index_dtype"])
 
 
-register(TopKRules(TOPK), ToChosenElements)
+def _from_aten(k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Any, ...]:
+    if k == 0:
+        raise ValueError("PyTorch has its own strides for an empty result")
+    return k, dim, largest, torch.int64
+
+
+_TOPK = register(TopKRules(TOPK), ToChosenElements)
+REPLACEMENTS.append(Replacement("topk", "topk.values", NUMBERS, _TOPK, _from_aten))

@@ -8,25 +8,43 @@ from torch import Tensor
 
 from ...operators.reduce import REDUCE_MAX, REDUCE_MIN
 from .. import standard
-from ..calls import call
+from ..aten import NUMBERS_AND_BOOL, REPLACEMENTS, Replacement
+from ..calls import call, either
 from ..derivatives import Derivative
 from ..registration import register
 from ..rules import Rules
 
 
 def reduce_max(
-    x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
+    x: Tensor,
+    axes: int | Sequence[int] | None = None,
+    *,
+    keep_dims: bool = False,
+    noop_with_empty_axes: bool = True,
+    dim: int | Sequence[int] | None = None,
+    keepdim: bool | None = None,
 ) -> Tensor:
     """The largest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amax``."""
-    result: Tensor = call("reduce_max", x, axes, keep_dims, noop_with_empty_axes)
-    return result
+    return _reduce("reduce_max", x, axes, keep_dims, noop_with_empty_axes, dim, keepdim)
 
 
 def reduce_min(
-    x: Tensor, axes: int | Sequence[int] | None = None, *, keep_dims: bool = False, noop_with_empty_axes: bool = True
+    x: Tensor,
+    axes: int | Sequence[int] | None = None,
+    *,
+    keep_dims: bool = False,
+    noop_with_empty_axes: bool = True,
+    dim: int | Sequence[int] | None = None,
+    keepdim: bool | None = None,
 ) -> Tensor:
     """The smallest elements over some axes. Equal elements share the gradient evenly, as in ``torch.amin``."""
-    result: Tensor = call("reduce_min", x, axes, keep_dims, noop_with_empty_axes)
+    return _reduce("reduce_min", x, axes, keep_dims, noop_with_empty_axes, dim, keepdim)
+
+
+def _reduce(name: str, x: Tensor, axes: Any, keep_dims: bool, noop: bool, dim: Any, keepdim: bool | None) -> Tensor:
+    """As in PyTorch, an empty ``dim`` stands for all axes."""
+    axes, keep_dims = either(axes, None, dim, "dim"), either(keep_dims, False, keepdim, "keepdim")
+    result: Tensor = call(name, x, axes, keep_dims, noop if dim is None else False)
     return result
 
 
@@ -88,5 +106,15 @@ class _SharedByWinners(Derivative):
         return (source * winners).sum(self._axes, keepdim=True).reshape(y.shape) / count.reshape(y.shape)
 
 
-register(_ReduceRules(REDUCE_MAX), _SharedByWinners)
-register(_ReduceRules(REDUCE_MIN), _SharedByWinners)
+def _from_aten(dim: list[int] | None = None, keepdim: bool = False) -> tuple[Any, ...]:
+    return dim, keepdim, False
+
+
+_MAX = register(_ReduceRules(REDUCE_MAX), _SharedByWinners)
+_MIN = register(_ReduceRules(REDUCE_MIN), _SharedByWinners)
+REPLACEMENTS += [
+    Replacement("amax", "amax.out", NUMBERS_AND_BOOL, _MAX, _from_aten),
+    Replacement("amin", "amin.out", NUMBERS_AND_BOOL, _MIN, _from_aten),
+    Replacement("max", "max.unary_out", NUMBERS_AND_BOOL, _MAX, _from_aten),
+    Replacement("min", "min.unary_out", NUMBERS_AND_BOOL, _MIN, _from_aten),
+]
