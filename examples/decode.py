@@ -19,7 +19,7 @@ import ascend_reduce.torch as art
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a name on the Hub, or a folder")
-    parser.add_argument("--prompt", default="The three primary colors are")
+    parser.add_argument("--prompt", default="The capital of France is")
     parser.add_argument("--tokens", type=int, default=20, help="how many tokens to generate")
     parser.add_argument("--beams", type=int, default=1, help="the width of a beam search; 1 is greedy decoding")
     parser.add_argument("--details", action="store_true", help="also show what limits each kind of call")

@@ -292,6 +292,19 @@ def test_whatever_watches_operators_sees_ours():
         model(x)
     assert "ascend_reduce::reduce_max" in {event.name for event in profile.events()}
 
+    def note(_, function, types, arguments=(), keywords=None):
+        seen.append(str(function))
+        return function(*arguments, **(keywords or {}))
+
+    for base, method in [
+        (torch.overrides.TorchFunctionMode, "__torch_function__"),
+        (torch.utils._python_dispatch.TorchDispatchMode, "__torch_dispatch__"),
+    ]:
+        seen = []
+        with type("Mode", (base,), {method: note})():
+            model(x)
+        assert "ascend_reduce.reduce_max.default" in seen
+
 
 def test_one_graph_serves_all_sizes():
     def model(x, k):

@@ -1,6 +1,7 @@
 """art.enable("cpu"): PyTorch's own calls on our kernels."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -361,3 +362,10 @@ def test_numpys_functions_meet_pytorchs_types_and_tensors():
     for x in (distinct(3).bfloat16(), distinct(3).requires_grad_()):
         with pytest.raises(TypeError, match=r"ascend_reduce\.torch has the same functions"):
             ar.argmax(x)
+
+
+def test_the_manuals_examples_run():
+    text = (Path(__file__).parents[2] / "docs" / "pytorch.md").read_text("utf-8")
+    names = {}
+    exec("".join(re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)), names)
+    assert [kind.count for kind in names["profile"].calls] == [10]

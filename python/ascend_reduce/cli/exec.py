@@ -22,7 +22,7 @@ ascend-reduce exec main.cpp add_kernel.asc --args input.bin
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="the program's .asc and .cpp files")
     add_build_options(parser)
-    parser.add_argument("--profile", action="store_true", help="print each launch's estimated time at the end")
+    parser.add_argument("--profile", action="store_true", help="print the launches' estimated times at the end")
     parser.add_argument("--json", action="store_true", help="print that profile as one last line of JSON")
     parser.add_argument("--trace", type=Path, metavar="FILE", help="save the launches' timeline for Perfetto")
     parser.add_argument("--soc", default=Settings.soc, help="the chip to simulate (default: %(default)s)")

@@ -81,7 +81,7 @@ def _report(request: Request, launches: Profile) -> None:
             print(f"ascend-reduce: error: {error}", file=sys.stderr, flush=True)
             failed = True
     if request.report is not None:
-        print(json.dumps(launches.to_dict()) if request.report == "json" else f"\n{launches}", flush=True)
+        print(json.dumps(launches.to_dict()) if request.report == "json" else f"\n{launches.report()}", flush=True)
     if failed:
         os._exit(1)
 

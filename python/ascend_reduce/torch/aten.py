@@ -56,7 +56,7 @@ def overload(name: str) -> Any:
 def on_cpu(rules: Rules, x: Tensor, *arguments: Any) -> Result:
     """The results are copied into PyTorch's own memory, because a model may resize them."""
     result = kernels.on_cpu(rules, x, *arguments)
-    return result.clone() if isinstance(result, Tensor) else (result[0].clone(), result[1].clone())
+    return (result[0].clone(), result[1].clone()) if isinstance(result, tuple) else result.clone()
 
 
 def _can_write(out: Tensor, like: Tensor, x: Tensor) -> bool:

@@ -20,6 +20,7 @@ from .types import Result
 
 _forward_ad: Any = torch.autograd.forward_ad  # It has no type annotations.
 _AUTOGRAD_KEYS = (DispatchKey.AutogradFunctionality, DispatchKey.AutogradOther, DispatchKey.AutogradNestedTensor)
+_BELOW_AUTOGRAD: dict[int, tuple[DispatchKeySet, bool]] = {}  # a cache for _below_autograd
 
 
 class Derivative(abc.ABC):
@@ -83,20 +84,23 @@ def _record_for_transform(x: Tensor, run: Callable[[Tensor], Result], derivative
     return _with_values(result, recorded)
 
 
-def _below_autograd(keys: DispatchKeySet) -> DispatchKeySet:
-    """Removes Autograd and all keys above it. There are such keys while PyTorch compiles."""
-    while any(map(keys.has, _AUTOGRAD_KEYS)):
-        keys = keys.remove(keys.highestPriorityTypeId())
-    return keys
+def _below_autograd(keys: DispatchKeySet) -> tuple[DispatchKeySet, bool]:
+    """Removes Autograd and all keys above it, as there are while PyTorch compiles. Also tells if CPU comes next."""
+    bits = keys.raw_repr()
+    if bits not in _BELOW_AUTOGRAD:
+        while any(map(keys.has, _AUTOGRAD_KEYS)):
+            keys = keys.remove(keys.highestPriorityTypeId())
+        _BELOW_AUTOGRAD[bits] = keys, keys.highestPriorityTypeId() == DispatchKey.CPU
+    return _BELOW_AUTOGRAD[bits]
 
 
 def differentiate(
     rules: Rules, op: Any, make_derivative: type[Derivative], keys: DispatchKeySet, x: Tensor, *arguments: Any
 ) -> Result:
-    keys = _below_autograd(keys)
+    keys, is_cpu_next = _below_autograd(keys)
 
     def run(x: Tensor) -> Result:
-        if keys.highestPriorityTypeId() == DispatchKey.CPU:  # The dispatcher would only call this.
+        if is_cpu_next:  # The dispatcher would only call this.
             return kernels.on_cpu(rules, x, *arguments)
         result: Result = op.redispatch(keys, x, *arguments)
         return result

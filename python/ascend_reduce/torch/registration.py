@@ -13,6 +13,7 @@ from .. import _core
 from ..torch_arrays import to_numpy
 from . import batching, derivatives, exporting, kernels
 from .rules import Rules
+from .shortcut import is_ordinary
 
 # The type in an operator's schema, for each kind of parameter. PyTorch would read None as False for a "bool". For a
 # "bool?" it passes None on, and the kernels then refuse it.
@@ -87,13 +88,23 @@ def _normalize_symbolic(rules: Rules, arguments: tuple[Any, ...]) -> Sequence[An
     return tuple(unknown.get(at, value) for at, value in enumerate(plain))
 
 
+def _need_no_dispatcher(rules: Rules, arguments: tuple[Any, ...]) -> bool:
+    for position in rules.tensor_positions:
+        if arguments[position] is not None and not is_ordinary(arguments[position]):
+            return False
+    at = rules.index_dtype_position
+    return at is None or type(arguments[at]) is torch.dtype
+
+
 def call_checked(name: str, x: Tensor, *arguments: Any) -> Any:
     """Lets the binding check the arguments before the call, so that every interface refuses the same ones.
 
     PyTorch itself would accept True for an integer, and 2.5 for a flag.
     """
-    normalize = _normalize if _SYMBOLIC_TYPES.isdisjoint(map(type, arguments)) else _normalize_symbolic
-    normalized = normalize(RULES[name], arguments)
+    rules, is_known = RULES[name], _SYMBOLIC_TYPES.isdisjoint(map(type, arguments))
+    if is_known and is_ordinary(x) and _need_no_dispatcher(rules, arguments):
+        return kernels.on_cpu(rules, x, *arguments)
+    normalized = (_normalize if is_known else _normalize_symbolic)(rules, arguments)
     if torch._C._is_tracing() and torch.onnx.is_in_onnx_export():
-        return exporting.while_tracing(RULES[name], x, arguments, normalized)
+        return exporting.while_tracing(rules, x, arguments, normalized)
     return OPERATORS[name](x, *normalized)

@@ -107,7 +107,7 @@ class _SharedByWinners(Derivative):
 
 
 def _from_aten(dim: list[int] | None = None, keepdim: bool = False) -> tuple[Any, ...]:
-    return dim, keepdim, False
+    return dim or None, keepdim, True
 
 
 _MAX = register(_ReduceRules(REDUCE_MAX), _SharedByWinners)
