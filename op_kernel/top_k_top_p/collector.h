@@ -14,7 +14,7 @@ namespace ascend_reduce::kernel::top_p {
 // Values in the unified buffer. Some may be padding.
 struct List {
   Floats values;
-  uint32_t size;  // This is whole blocks.
+  uint32_t size;
 };
 
 // Writes every second value of a list to `dst`, and returns their number. Sync: a barrier follows.
@@ -32,8 +32,14 @@ class Collector {
       : tiling_(tiling),
         list_{Allocate<float>(pipe, tiling.list), 0},
         blocks_(Allocate<float>(pipe, tiling.blocks)),
-        offsets_(Allocate<int32_t>(pipe, tiling.offsets)) {
-    Iota(offsets_, tiling.offsets.bytes / kWordBytes, kBlockBytes);
+        offsets_(Allocate<half>(pipe, tiling.offsets)) {
+    const uint32_t count = tiling.offsets.bytes / sizeof(half);
+    const LocalTensor<int16_t> numbers = As<int16_t>(list_.values);
+    Iota(numbers, count);
+    Cast(offsets_, numbers, RoundMode::CAST_NONE, count);
+    PipeBarrier<PIPE_V>();
+    Muls(offsets_, offsets_, static_cast<half>(int32_t{kBlockBytes}), count);
+    PipeBarrier<PIPE_V>();
   }
 
   __aicore__ void Start(const Band& band) {
@@ -47,11 +53,13 @@ class Collector {
   // Sync: the scalar pipe waits for the number of hits.
   __aicore__ void AddBlocks(const Floats& lanes, const Bytes& hits, uint32_t count, Scratch scratch) {
     const Ints offsets = scratch.Take<int32_t>(count);
-    const uint32_t blocks = PackMarked(offsets, offsets_, hits, count);
-    if (blocks % kRepeatBlocks != 0) {  // Gatherb reads eight offsets at a time.
-      FillLanes({offsets, 0}, 1, blocks, RoundUp(blocks, kRepeatBlocks), 0);
-      PipeBarrier<PIPE_V>();
-    }
+    const LocalTensor<half> packed = scratch.Take<half>(count);
+    const uint32_t blocks = PackMarked(As<uint16_t>(packed), As<uint16_t>(offsets_), hits, count);
+    if (blocks == 0) return;
+    Cast(offsets, packed, RoundMode::CAST_RINT, blocks);
+    // Gatherb reads eight offsets at a time. The lanes of the two instructions differ, so no barrier stands between.
+    FillLanes({offsets, 0}, 1, blocks, RoundUp(blocks, kRepeatBlocks), 0);
+    PipeBarrier<PIPE_V>();
     for (uint32_t done = 0; done < blocks;) {
       const uint32_t room = RoundDown(tiling_.HalfCapacity() / kBlockWords - blockCount_, kRepeatBlocks);
       const uint32_t taken = ScalarMin(blocks - done, room);
@@ -76,7 +84,7 @@ class Collector {
     MarkBelow(belowHigh, blocks_, band_.high, lanes);
     PipeBarrier<PIPE_V>();
     AndMask(inBand, belowHigh, lanes);
-    const uint32_t count = PackMarked(As<int32_t>(packed), As<int32_t>(blocks_), inBand, lanes);
+    const uint32_t count = PackMarked(As<uint32_t>(packed), As<uint32_t>(blocks_), inBand, lanes);
     found_ += count;
     if (count > 0) Append(packed, blocks_, count);
   }
@@ -86,10 +94,11 @@ class Collector {
   __aicore__ bool HasAll() const { return halvings_ == 0; }
 
  private:
-  __aicore__ static uint32_t PackMarked(const Ints& dst, const Ints& src, const Bytes& mask, uint32_t count) {
+  template <class Bits>
+  __aicore__ static uint32_t PackMarked(const LocalTensor<Bits>& dst, const LocalTensor<Bits>& src, const Bytes& mask,
+                                        uint32_t count) {
     uint64_t kept = 0;
-    GatherMask(As<uint32_t>(dst), As<uint32_t>(src), As<uint32_t>(mask), true, count, GatherMaskParams(1, 1, 0, 0),
-               kept);
+    GatherMask(dst, src, As<Bits>(mask), true, count, GatherMaskParams(1, 1, 0, 0), kept);
     SYNC_PIPES(V_S);
     return static_cast<uint32_t>(kept);
   }
@@ -121,7 +130,8 @@ class Collector {
   const CollectorTiling& tiling_;
   List list_;
   Floats blocks_;
-  Ints offsets_;
+  // GatherMask is twice as fast for 16 bits, and a half holds the offset of every block of a chunk exactly.
+  LocalTensor<half> offsets_;
   Band band_{};
   uint32_t blockCount_ = 0;
   uint32_t halvings_ = 0;

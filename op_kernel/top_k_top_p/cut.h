@@ -1,4 +1,4 @@
-// Cuts and weights, in which the search for a row's threshold is written.
+// Cuts and bands, in which the search for a row's threshold is written.
 #pragma once
 
 #include "../common/order.h"
@@ -33,6 +33,9 @@ __aicore__ inline Cut AboveFinite() { return Below(Infinity()); }
 struct Band {
   Cut low;
   Cut high;
+
+  __aicore__ bool operator==(const Band& other) const { return low == other.low && high == other.high; }
+  __aicore__ bool HasOneValue() const { return low.value == high.value; }
 };
 
 // Neither of these two marks NaN. Sync: no barrier follows them.
@@ -53,19 +56,13 @@ __aicore__ inline uint32_t PadTo(uint32_t unit, const Floats& lanes, uint32_t co
   return padded;
 }
 
-// The weight of some elements. For k it is their number. For p it is their *mass*: the sum of exp(x - reference), in
-// fixed point. So the weights of the chunks and of the cores add up without rounding, however long the row is.
-using Weight = int64_t;
-constexpr float kUnitMass = 0x1p24F;
-
-// A sum that is NaN belongs to a row without a distribution, and is never used.
-__aicore__ inline Weight ToWeight(float sum) { return sum > 0 && sum < 0x1p62F ? static_cast<Weight>(sum) : 0; }
-
 // dst = exp(src - reference).
 __aicore__ inline void ToMasses(const Floats& dst, const Floats& src, float reference, uint32_t count) {
-  Adds(dst, src, -reference, count);
-  PipeBarrier<PIPE_V>();
-  Exp(dst, dst, count);
+  if (reference != 0) {
+    Adds(dst, src, -reference, count);
+    PipeBarrier<PIPE_V>();
+  }
+  Exp(dst, reference != 0 ? dst : src, count);
   PipeBarrier<PIPE_V>();
 }
 

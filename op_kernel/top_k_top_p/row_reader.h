@@ -13,41 +13,53 @@ struct Chunk {
   uint32_t length;  // It is 0 after the last chunk.
 };
 
+// For each row, call StartRow, then take its sample if the tiling has one, and then make passes over the segment.
+//
 // The next chunk is always on its way. After the last one that is the first again, because every row is read once more
-// to write its result.
+// to write its result. After that last pass it is the first chunk of the next row. That row's sample is loaded while
+// the search works on the findings of its first scan.
 class RowReader {
  public:
   __aicore__ RowReader(TPipe& pipe, ElementInfo info, GM_ADDR x, uint64_t length, const RowReaderTiling& tiling)
-      : bytes_(info.bytes), x_(x), length_(length), chunkLength_(tiling.chunkLength), input_(pipe, tiling.input) {}
+      : bytes_(info.bytes),
+        x_(x),
+        length_(length),
+        tiling_(tiling),
+        input_(pipe, tiling.input),
+        sample_(Allocate(pipe, tiling.sample)) {}
 
-  // `segment` counts from the start of the row.
-  __aicore__ void StartRow(uint64_t row, Range segment) {
-    rowStart_ = row * length_;
-    segment_ = {rowStart_ + segment.begin, rowStart_ + segment.end};
+  // `segment` counts from the start of the row. `isFollowed` says that the next call is for all of the next row.
+  __aicore__ void StartRow(uint64_t row, Range segment, bool isFollowed) {
+    const bool isAhead = isFollowed_;
+    const uint64_t rowStart = row * length_;
+    segment_ = {rowStart + segment.begin, rowStart + segment.end};
+    isFollowed_ = needsNextSample_ = isFollowed;
+    if (isAhead) return;
+    LoadSample(rowStart);
+    SYNC_PIPES(MTE2_V);
+    Load(First());
   }
 
-  __aicore__ Chunk First() const { return From(segment_.begin); }
-  __aicore__ Chunk After(Chunk chunk) const { return From(chunk.start + chunk.length); }
+  __aicore__ Chunk First() const { return From(segment_.begin, segment_.end); }
+  __aicore__ Chunk After(Chunk chunk) const { return From(chunk.start + chunk.length, segment_.end); }
+
+  __aicore__ const Bytes& BeginSample() const { return sample_; }
+  __aicore__ static void EndSample() { SYNC_PIPES(V_MTE2); }
 
   // The caller may overwrite the elements until it calls End.
   __aicore__ Bytes Begin(Chunk chunk, bool isLastPass = false) {
-    if (!isAhead_) Load(chunk);
     const Chunk next = After(chunk);
-    isAhead_ = next.length > 0 || !isLastPass;
-    if (isAhead_) Load(next.length > 0 ? next : First());
-    return input_.BeginConsume();
-  }
-
-  // A sample of the whole row: one burst from the middle of each of many equal parts. `count` is a power of two.
-  __aicore__ Bytes BeginSample(uint32_t count) {
-    constexpr uint32_t kMostBursts = 32;
-    const uint32_t burst = ScalarMax(count / kMostBursts, kShortestSample / kBlockLanes<half>);
-    const uint64_t part = length_ / (count / burst);
-    input_.Discard();
-    input_.Load(x_ + (rowStart_ + (part - burst) / 2) * bytes_,
-                {count / burst, burst * bytes_, part * bytes_, burst * bytes_});
-    Load(First());
-    isAhead_ = true;
+    if (next.length == 0 && needsNextSample_) {
+      needsNextSample_ = false;
+      LoadSample(segment_.end);
+      // The vector pipe waits for this chunk or a later one before it reads the sample. A last pass has no such chunk.
+      if (isLastPass) SYNC_PIPES(MTE2_V);
+    }
+    if (next.length > 0 || !isLastPass) {
+      Load(next.length > 0 ? next : First());
+    } else if (isFollowed_) {
+      Load(From(segment_.end, segment_.end + length_));
+    }
     return input_.BeginConsume();
   }
 
@@ -56,22 +68,32 @@ class RowReader {
 
  private:
   // Unless it is the last, a chunk ends on a cache line, because those after it then load faster.
-  __aicore__ Chunk From(uint64_t start) const {
-    const uint64_t end = start + chunkLength_;
-    const uint64_t stop = end >= segment_.end ? segment_.end : RoundDown(end, kLineBytes / bytes_);
+  __aicore__ Chunk From(uint64_t start, uint64_t segmentEnd) const {
+    const uint64_t end = start + tiling_.chunkLength;
+    const uint64_t stop = end >= segmentEnd ? segmentEnd : RoundDown(end, kLineBytes / bytes_);
     return {start, static_cast<uint32_t>(stop - start)};
   }
 
   __aicore__ void Load(Chunk chunk) { input_.Load(x_ + chunk.start * bytes_, Contiguous(chunk.length * bytes_)); }
 
+  // A sample is of the whole row. It has one burst from the middle of each of many equal parts.
+  __aicore__ void LoadSample(uint64_t rowStart) const {
+    if (tiling_.sampleLength == 0) return;
+    const uint32_t burst = tiling_.sampleLength / tiling_.sampleBursts;
+    const uint64_t part = length_ / tiling_.sampleBursts;
+    CopyIn(sample_, x_ + (rowStart + (part - burst) / 2) * bytes_,
+           {tiling_.sampleBursts, burst * bytes_, part * bytes_, burst * bytes_});
+  }
+
   uint32_t bytes_;
   GM_ADDR x_;
   uint64_t length_;
-  uint32_t chunkLength_;
+  const RowReaderTiling& tiling_;
   InputBuffer input_;
-  uint64_t rowStart_ = 0;
+  Bytes sample_;
   Range segment_{};
-  bool isAhead_ = false;  // The chunk for the next call of Begin has been asked for.
+  bool isFollowed_ = false;
+  bool needsNextSample_ = false;
 };
 
 }  // namespace ascend_reduce::kernel::top_p

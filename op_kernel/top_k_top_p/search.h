@@ -1,16 +1,12 @@
 // Finds the cut above which a row's elements stay.
 //
-// k and p ask the same question: which is the highest cut that has at least a *target* weight above it? For k the
-// weight is a count and the target is k. For p the weight is a mass, and the target is p times the mass of all that k
-// has kept.
-//
-// The search keeps a *bracket*: a band whose low cut has enough weight above it, and whose high cut has too little.
-// Each scan weighs a narrower band that the sampler has guessed. The search ends when the bracket holds only one value,
-// or when all its elements have been collected and can be sorted. Ordinary rows need one scan.
+// Each scan looks at a band that probably holds the threshold, and narrows the bracket. The search ends when the
+// bracket holds only one value, or when the threshold is among collected elements, which are then sorted. The first
+// scan collects the top of the row, so a small k or a small nucleus needs no other.
 #pragma once
 
+#include "guess.h"
 #include "row_limits.h"
-#include "sampler.h"
 #include "team.h"
 
 namespace ascend_reduce::kernel::top_p {
@@ -20,157 +16,190 @@ class CutSearch {
   __aicore__ CutSearch(TPipe& pipe, ElementInfo info, RowReader& reader, const TopKTopPTiling& tiling)
       : tiling_(tiling),
         collector_(pipe, tiling.collector),
-        scanner_(pipe, info, reader, collector_, tiling.totals),
-        sampler_(pipe, info, reader, tiling) {}
+        scanner_(pipe, info, reader, collector_, tiling.scanner),
+        sample_(pipe, info, reader, tiling) {}
 
   // The row is the one that the reader has started. `team` is null if this core has the row to itself.
   // Sync: the scalar pipe may have read scratch.
   __aicore__ Cut Find(Limits limits, Team* team, Scratch scratch) {
     team_ = team;
-    knowsMaximum_ = listHasTop_ = false;
-    sampler_.Restart(/*ofSameRow=*/false);
-    const bool usesK = limits.k >= 1 && limits.k < static_cast<int64_t>(tiling_.length);
-    const Cut floor = usesK ? FindByCount(limits.k, scratch) : BelowAll();
-    const bool usesP = limits.p < 1 && (!usesK || HasDistribution());
-    return usesP ? FindByMass(limits.p, floor, scratch) : floor;
+    usesP_ = limits.p < 1;
+    if (limits.k < 1 || limits.k >= static_cast<int64_t>(tiling_.length)) {
+      const Top top = sample_.Take(usesP_ ? Budget().nucleus : 0, /*atLeast=*/false, scratch);
+      return usesP_ ? FindByMass(limits.p, top, scratch) : BelowAll();
+    }
+    const Cut floor = FindByCount(limits.k, scratch);
+    return usesP_ && HasDistribution() ? FindAboveFloor(limits.p, floor, scratch) : floor;
   }
+
+  // After Find, unless that has returned the cut below all elements.
+  __aicore__ float Maximum() const { return maximum_; }
 
  private:
-  struct Bracket {
-    Band band;
-    Weight aboveLow;
-    Weight aboveHigh;
-    Weight target;  // It is 0 while the row's mass is not known, and so is `aboveLow`.
-    bool byMass;
-    float p;
-  };
-
+  __aicore__ const CollectBudget& Budget() const { return team_ == nullptr ? tiling_.budget : tiling_.teamBudget; }
   __aicore__ bool HasDistribution() const { return maximum_ > -Infinity() && maximum_ < Infinity(); }
 
+  // Logits are usually near 0, which saves the subtraction of a reference.
+  __aicore__ static float ReferenceFor(float greatest) {
+    return greatest == -Infinity() || Suits(0, greatest) ? 0 : greatest;
+  }
+
+  // Whether masses with this reference neither overflow nor vanish, in a row with this maximum.
+  __aicore__ static bool Suits(float reference, float maximum) {
+    constexpr float kRange = 50;
+    return maximum - reference > -kRange && maximum - reference < kRange;
+  }
+
   __aicore__ Cut FindByCount(int64_t k, Scratch scratch) {
-    Bracket bracket{{BelowAll(), AboveFinite()}, static_cast<Weight>(tiling_.length), 0, k, false, 0};
+    Bracket bracket = Bracket::ForCount(k, static_cast<int64_t>(tiling_.length));
     const bool fitsList = k <= tiling_.collector.HalfCapacity();
-    Probe probe = fitsList ? TopProbe(static_cast<uint32_t>(k), false, scratch) : NextProbe(bracket, scratch);
-    const Findings findings = Measure(probe, scratch);
-    if (maximum_ < Infinity()) return Settle(bracket, probe, findings, scratch);
+    const Top top = sample_.Take(fitsList ? static_cast<uint32_t>(k) : 0, /*atLeast=*/true, scratch);
+    Probe first = ProbeFor(bracket, fitsList ? Guess{{top.low, AboveFinite()}, true} : NextGuess(bracket, 0, scratch));
+    first.findsMaximum = true;
+    Scan(first, scratch);
+    if (maximum_ < Infinity()) return Settle(bracket, scratch);
 
     // The row has NaN or +inf, which the bracket has left out. So those are counted, and the search starts again.
-    probe = {{BelowAll(), AboveFinite(), Above(Infinity())}, {false, true, true}, false, 0, false, false, false};
-    const Findings special = Measure(probe, scratch);
-    if (special.above[kLow] >= k) return probe.cuts[special.above[kHigh] >= k ? kHigh : kLow];
-    bracket.aboveHigh = special.above[kLow];
-    return Continue(bracket, scratch);
+    Scan(ProbeFor(bracket, {{AboveFinite(), Above(Infinity())}, false}), scratch);
+    if (findings_.counts[kLow] >= k) return probe_.cuts[findings_.counts[kHigh] >= k ? kHigh : kLow];
+    bracket.aboveHigh = findings_.counts[kLow];
+    return Search(bracket, scratch);
   }
 
-  __aicore__ Cut FindByMass(float p, Cut floor, Scratch scratch) {
-    // The first scan collects about so many elements, or all that k keeps.
-    const uint32_t likelyNucleus = tiling_.collector.capacity / 4;
-    Bracket bracket{{floor, AboveFinite()}, 0, 0, 0, true, p};
-    sampler_.Restart(/*ofSameRow=*/true);
-    if (knowsMaximum_) {
-      const bool listHasAll = listHasTop_ && (!floor.IsBelow(listLow_) || listLow_ == BelowFinite());
-      return listHasAll ? FinishKeptByK(p, floor, scratch) : Continue(bracket, scratch);
-    }
-    const Probe probe = TopProbe(likelyNucleus, true, scratch);
-    Findings findings = Measure(probe, scratch);
+  // For p without k. The first scan also finds the mass of the row.
+  __aicore__ Cut FindByMass(float p, const Top& top, Scratch scratch) {
+    Probe first{
+        {BelowAll(), top.low, AboveFinite()}, {true, false, false}, true, ReferenceFor(top.greatest), true, true};
+    Scan(first, scratch);
     if (!HasDistribution()) return BelowAll();
-    if (!findings.hasAll) return Continue(bracket, scratch);
-    WeighTop(probe, findings, scratch);
-    return Settle(bracket, probe, findings, scratch);
-  }
-
-  __aicore__ Probe TopProbe(uint32_t count, bool byMass, Scratch scratch) {
-    const Cut low = sampler_.BelowTop(count, scratch);
-    const bool weighsRest = byMass && low.value > -Infinity();
-    return {{BelowAll(), low, AboveFinite()}, {weighsRest}, byMass, low.value, true, true, true};
-  }
-
-  // Turns the findings of a top probe into masses whose reference is the maximum.
-  __aicore__ void WeighTop(const Probe& probe, Findings& findings, Scratch scratch) {
-    const List& list = collector_.GetList();
-    const Floats scale = scratch.Take<float>(1);
-    Duplicate(scale, probe.reference, kBlockWords);
-    PipeBarrier<PIPE_V>();
-    ToMasses(scale, scale, maximum_, kBlockWords);
-    SYNC_PIPES(V_S);
-    const Weight rest = findings.above[kFloor] - findings.found * ToWeight(kUnitMass);
-    if (list.size > 0) {
-      findings.above[kLow] = ToWeight(MassTree(list.values, {0, list.size}, maximum_, scratch).Total() * kUnitMass);
+    if (!Suits(first.reference, maximum_)) {
+      first.reference = maximum_;
+      Scan(first, scratch);
     }
-    findings.above[kFloor] = findings.above[kLow] + ToWeight(static_cast<float>(rest) * scale.GetValue(0));
+    return Settle(Bracket::ForMass(p, BelowAll(), findings_.masses[kFloor], first.reference), scratch);
   }
 
-  __aicore__ Probe NextProbe(const Bracket& bracket, Scratch scratch) {
-    const float share = bracket.target == 0 ? bracket.p
-                                            : static_cast<float>(bracket.target - bracket.aboveHigh) /
-                                                  static_cast<float>(bracket.aboveLow - bracket.aboveHigh);
-    Guess guess = sampler_.Narrow(bracket.band, share, bracket.byMass, scratch);
-    if (guess.band.low == BelowAll()) guess.band.low = BelowFinite();  // A scan's padding must stay out of the band.
-    const bool countsBand = guess.collects && !bracket.byMass;
-    return {{bracket.band.low, guess.band.low, guess.band.high},
-            {bracket.target == 0, !(guess.band.low == bracket.band.low) && !countsBand,
-             !(guess.band.high == bracket.band.high)},
+  // For p after k, which has kept the elements above `floor`. The last scan for k has usually found their mass too.
+  __aicore__ Cut FindAboveFloor(float p, Cut floor, Scratch scratch) {
+    const float reference = ReferenceFor(maximum_);
+    const Band band = probe_.GetBand();
+    const bool listReachesFloor = probe_.collects && findings_.hasAll && floor.IsBelow(band.high) &&
+                                  (!floor.IsBelow(band.low) || band.low == BelowFinite());
+    const bool listHasAll = listReachesFloor && band.high == AboveFinite();
+    float mass = 0;
+    if (listHasAll || (listReachesFloor && probe_.weighs[kFloor] && findings_.found > 0)) {
+      const List& list = SortedList(scratch);
+      Scratch rest = scratch;
+      const MassTree masses(list.values, {0, CountAbove(list, floor)}, reference, rest);
+      mass = masses.Total();
+      if (listHasAll) return Below(list.values.GetValue(masses.RankReaching(p * mass)));
+    } else if (!probe_.weighs[kFloor] || !(probe_.cuts[kFloor] == floor)) {
+      Scan({{floor, floor, floor}, {true, false, false}, true, reference, false, false}, scratch);
+    }
+    sample_.KeepOnlyIfOfRow();
+    return Search(Bracket::ForMass(p, floor, mass + findings_.masses[kFloor], reference), scratch);
+  }
+
+  __aicore__ Guess NextGuess(const Bracket& bracket, uint32_t guesses, Scratch scratch) {
+    constexpr uint32_t kMostGuesses = 6;
+    return Guesser(bracket, sample_, Budget().band, scratch).Make(guesses >= kMostGuesses);
+  }
+
+  // The weights at the bracket's ends are known, and the collected elements give the weight of their band.
+  __aicore__ static Probe ProbeFor(const Bracket& bracket, const Guess& guess) {
+    const Band& band = guess.band;
+    return {{guess.collects ? band.high : band.low, band.low, band.high},
+            {false, !guess.collects && !(band.low == bracket.band.low), !(band.high == bracket.band.high)},
             bracket.byMass,
-            maximum_,
+            bracket.reference,
             guess.collects,
-            !knowsMaximum_,
             false};
   }
 
-  __aicore__ Findings Measure(const Probe& probe, Scratch scratch) {
+  __aicore__ void Scan(const Probe& probe, Scratch scratch) {
     SYNC_PIPES(S_V);
-    Findings findings = scanner_.Scan(probe, scratch);
-    if (team_ != nullptr) team_->Exchange(probe, findings, collector_.GetList(), scratch);
-    if (probe.findsMaximum) maximum_ = findings.maximum;
-    knowsMaximum_ = true;
-    listHasTop_ = probe.collects && findings.hasAll && probe.cuts[kHigh] == AboveFinite();
-    listLow_ = probe.cuts[kLow];
+    probe_ = probe;
+    findings_ = scanner_.Scan(probe_, scratch);
+    if (team_ != nullptr) team_->Exchange(probe_, findings_, collector_.GetList(), scratch);
+    if (probe_.findsMaximum) maximum_ = findings_.maximum;
     listIsSorted_ = false;
-    return findings;
   }
 
-  __aicore__ Cut Continue(const Bracket& bracket, Scratch scratch) {
-    const Probe probe = NextProbe(bracket, scratch);
-    return Settle(bracket, probe, Measure(probe, scratch), scratch);
+  // A scan that may be the last for k also weighs the floor, if p will need that.
+  __aicore__ void ScanFor(const Bracket& bracket, const Guess& guess, Scratch scratch) {
+    Probe probe = ProbeFor(bracket, guess);
+    if (!bracket.byMass && usesP_ && HasDistribution() && (guess.collects || guess.band.HasOneValue())) {
+      probe.weighs[kFloor] = !(probe.cuts[kFloor] == AboveFinite());
+      probe.reference = ReferenceFor(maximum_);
+    }
+    Scan(probe, scratch);
   }
 
-  // Narrows the bracket by a scan's findings, and scans again until the cut is known.
-  __aicore__ Cut Settle(Bracket bracket, Probe probe, Findings findings, Scratch scratch) {
-    while (true) {
-      const bool isInBand = Narrow(bracket, probe, findings);
-      if (bracket.band.low.value == bracket.band.high.value) return bracket.band.low;
-      if (isInBand && probe.collects) {
-        if (findings.hasAll) return FinishInList(bracket, findings.found, scratch);
-        sampler_.Replace(collector_.GetList(), findings.found, scratch);
+  __aicore__ Cut Search(const Bracket& bracket, Scratch scratch) {
+    ScanFor(bracket, NextGuess(bracket, 0, scratch), scratch);
+    return Settle(bracket, scratch);
+  }
+
+  // Narrows the bracket by the latest scan, and scans again until the cut is known.
+  __aicore__ Cut Settle(Bracket bracket, Scratch scratch) {
+    for (uint32_t guesses = 1;; ++guesses) {
+      const Band band = probe_.GetBand();
+      for (uint32_t cut = kLow; cut < kCuts; ++cut) {
+        if (probe_.Counts(cut)) bracket.Narrow(probe_.cuts[cut], findings_.counts[cut]);
+        if (probe_.AddsMass(cut)) bracket.Narrow(probe_.cuts[cut], bracket.WeightOf(findings_.masses[cut]));
       }
-      probe = NextProbe(bracket, scratch);
-      findings = Measure(probe, scratch);
+      const bool listIsOfUse = probe_.collects && band.high == bracket.band.high;
+      Cut cut{};
+      if (listIsOfUse &&
+          (bracket.byMass ? FindMassInList(bracket, cut, scratch) : FindRankInList(bracket, cut, scratch))) {
+        return cut;
+      }
+      if (bracket.band.HasOneValue()) return bracket.band.low;
+
+      if (listIsOfUse && band == bracket.band) sample_.Replace(collector_.GetList(), findings_.found, scratch);
+      // If the elements of a band did not fit the list, its mass is still unknown.
+      const bool isUnweighed = band.high == bracket.band.high && !(band == bracket.band);
+      ScanFor(bracket, isUnweighed ? Guess{band, false} : NextGuess(bracket, guesses, scratch), scratch);
     }
   }
 
-  // Returns whether the cut is in the probe's band.
-  __aicore__ static bool Narrow(Bracket& bracket, const Probe& probe, const Findings& findings) {
-    if (bracket.target == 0) {
-      bracket.aboveLow = ScalarMax(findings.above[kFloor], 1);
-      const Weight share = ToWeight(bracket.p * static_cast<float>(bracket.aboveLow));
-      bracket.target = ScalarMin(ScalarMax(share, 1), bracket.aboveLow);
+  // These two follow a scan that has collected the top of the bracket. If the threshold is in the list, they set `cut`
+  // and return true. Otherwise they narrow the bracket, if the weight of the band is known.
+  __aicore__ bool FindRankInList(Bracket& bracket, Cut& cut, Scratch scratch) {
+    const bool isInList = findings_.hasAll && findings_.found >= bracket.Missing();
+    if (isInList) cut = Below(SortedList(scratch).values.GetValue(bracket.Missing() - 1));
+    bracket.Narrow(probe_.cuts[kLow], bracket.aboveHigh + findings_.found);
+    return isInList;
+  }
+
+  __aicore__ bool FindMassInList(Bracket& bracket, Cut& cut, Scratch scratch) {
+    if (!findings_.hasAll) return false;
+    const Cut low = probe_.cuts[kLow];
+    // Two sums of the same masses may round differently. So the whole bracket can seem too light, or even be empty.
+    const bool isWhole = low == bracket.band.low || low == BelowFinite();
+    const auto found = static_cast<uint32_t>(findings_.found);
+    cut = low;
+    Weight weight = 0;
+    // The top of a flat row is too light, which is cheaper to see than to sort it.
+    constexpr uint32_t kQuicklySorted = 640;
+    const bool looksFirst = found > kQuicklySorted && probe_.findsMaximum && !isWhole;
+    if (looksFirst) {
+      const List& list = collector_.GetList();
+      Scratch rest = scratch;
+      SYNC_PIPES(S_V);
+      weight = bracket.WeightOf(MassTree(list.values, {0, list.size}, bracket.reference, rest).Total());
     }
-    const Band band = probe.GetBand();
-    const Weight aboveHigh = band.high == bracket.band.high ? bracket.aboveHigh : findings.above[kHigh];
-    const Weight aboveLow = band.low == bracket.band.low        ? bracket.aboveLow
-                            : probe.collects && !bracket.byMass ? aboveHigh + findings.found
-                                                                : findings.above[kLow];
-    const bool isAbove = aboveHigh >= bracket.target;
-    const bool isBelow = !isAbove && aboveLow < bracket.target;
-    if (!isBelow) {
-      bracket.band.low = isAbove ? band.high : band.low;
-      bracket.aboveLow = isAbove ? aboveHigh : aboveLow;
+    if (found > 0 && (!looksFirst || weight >= bracket.Missing())) {
+      const Floats& values = SortedList(scratch).values;
+      const MassTree masses(values, {0, found}, bracket.reference, scratch);
+      weight = bracket.WeightOf(masses.Total());
+      if (isWhole || weight >= bracket.Missing()) {
+        cut = Below(values.GetValue(masses.RankReaching(bracket.MassOf(bracket.Missing()))));
+      }
     }
-    if (!isAbove) {
-      bracket.band.high = isBelow ? band.low : band.high;
-      bracket.aboveHigh = isBelow ? aboveLow : aboveHigh;
-    }
-    return !isAbove && !isBelow;
+    if (isWhole || weight >= bracket.Missing()) return true;
+    bracket.Narrow(low, bracket.aboveHigh + weight);
+    return false;
   }
 
   __aicore__ const List& SortedList(Scratch scratch) {
@@ -180,34 +209,17 @@ class CutSearch {
     return collector_.GetList();
   }
 
-  // The list has all `found` elements of the bracket. It is empty only if two sums of the same masses round
-  // differently.
-  __aicore__ Cut FinishInList(const Bracket& bracket, int64_t found, Scratch scratch) {
-    if (found == 0) return bracket.band.low;
-    const Floats& values = SortedList(scratch).values;
-    const Weight missing = bracket.target - bracket.aboveHigh;
-    if (!bracket.byMass) return Below(values.GetValue(missing - 1));
-    const MassTree masses(values, {0, static_cast<uint32_t>(found)}, maximum_, scratch);
-    return Below(values.GetValue(masses.RankReaching(static_cast<float>(missing) / kUnitMass)));
-  }
-
-  // The list has all finite elements that k has kept, so p needs no scan.
-  __aicore__ Cut FinishKeptByK(float p, Cut floor, Scratch scratch) {
-    const List& list = SortedList(scratch);
-    const MassTree masses(list.values, {0, CountAbove(list, floor)}, maximum_, scratch);
-    return Below(list.values.GetValue(masses.RankReaching(p * masses.Total())));
-  }
-
   const TopKTopPTiling& tiling_;
   Collector collector_;
   Scanner scanner_;
-  Sampler sampler_;
+  Sample sample_;
+  // These describe the row,
   Team* team_ = nullptr;
-  bool knowsMaximum_ = false;
-  float maximum_ = 0;
-  // These describe the list after the latest scan.
-  bool listHasTop_ = false;  // It has all finite elements above `listLow_`.
-  Cut listLow_{};
+  bool usesP_ = false;
+  float maximum_ = 0;  // NaN wins.
+  // and these its latest scan.
+  Probe probe_{};
+  Findings findings_{};
   bool listIsSorted_ = false;
 };
 

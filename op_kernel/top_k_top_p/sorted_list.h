@@ -22,20 +22,6 @@ __aicore__ inline void SortList(const List& list, Scratch scratch) {
   SYNC_PIPES(V_S);
 }
 
-// The number of values above a cut in a sorted list.
-__aicore__ inline uint32_t CountAbove(const List& sorted, Cut cut) {
-  uint32_t low = 0;
-  for (uint32_t high = sorted.size; low < high;) {
-    const uint32_t middle = (low + high) / 2;
-    if (cut.Passes(sorted.values.GetValue(middle))) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 // The ranks from `first` up to `end`.
 struct Ranks {
   uint32_t first;
@@ -43,6 +29,19 @@ struct Ranks {
 
   __aicore__ uint32_t Count() const { return end - first; }
 };
+
+// The first of some ranks whose value is below a cut, or else their end.
+__aicore__ inline uint32_t FirstBelow(const Floats& sorted, Ranks ranks, Cut cut) {
+  while (ranks.first < ranks.end) {
+    const uint32_t middle = (ranks.first + ranks.end) / 2;
+    ranks = cut.Passes(sorted.GetValue(middle)) ? Ranks{middle + 1, ranks.end} : Ranks{ranks.first, middle};
+  }
+  return ranks.first;
+}
+
+__aicore__ inline uint32_t CountAbove(const List& sorted, Cut cut) {
+  return FirstBelow(sorted.values, {0, sorted.size}, cut);
+}
 
 // The masses of some values of a list, with the sums of each 8, 64 and 512 of them. It lives in scratch.
 // Sync: the scalar pipe waits in the constructor, and reads the scratch afterwards.

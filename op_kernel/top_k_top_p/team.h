@@ -28,11 +28,13 @@ class Team {
   __aicore__ void Exchange(const Probe& probe, Findings& findings, List& list, Scratch scratch) {
     const Words reports = scratch.Take<int64_t>(tiling_.teams.size * kReportWords);
     SYNC_PIPES(V_S);
-    for (uint32_t cut = 0; cut < kCuts; ++cut) reports.SetValue(cut, findings.above[cut]);
+    for (uint32_t cut = 0; cut < kCuts; ++cut) {
+      probe.AddsMass(cut) ? As<float>(reports).SetValue(2 * cut, findings.masses[cut])
+                          : reports.SetValue(cut, findings.counts[cut]);
+    }
     reports.SetValue(kFound, findings.found);
     reports.SetValue(kListSize, findings.hasAll ? int64_t{list.size} : -int64_t{list.size});
     As<float>(reports).SetValue(2 * kMaximum, findings.maximum);
-    As<float>(reports).SetValue(2 * kMaximum + 1, 0);
     reports.SetValue(kIsBusy, 1);
     SYNC_PIPES(S_MTE3);
     if (probe.collects && list.size > 0) {
@@ -85,11 +87,14 @@ class Team {
   }
 
   __aicore__ Findings Combine(const Probe& probe, const Words& reports) const {
-    Findings all{{}, 0, -Infinity(), true};
+    Findings all{{}, {}, 0, true, -Infinity()};
     int64_t size = 0;
     for (uint32_t member = 0; member < tiling_.teams.size; ++member) {
       const Words report = reports[member * kReportWords];
-      for (uint32_t cut = 0; cut < kCuts; ++cut) all.above[cut] += probe.weighs[cut] ? report.GetValue(cut) : 0;
+      for (uint32_t cut = 0; cut < kCuts; ++cut) {
+        if (probe.AddsMass(cut)) all.masses[cut] += As<float>(report).GetValue(2 * cut);
+        if (probe.Counts(cut)) all.counts[cut] += report.GetValue(cut);
+      }
       if (probe.findsMaximum) {
         const float maximum = As<float>(report).GetValue(2 * kMaximum);
         if (IsNan(maximum) || maximum > all.maximum) all.maximum = maximum;

@@ -10,8 +10,7 @@ namespace ascend_reduce {
 constexpr uint32_t kScanUnit = kRepeatWords * kBlockWords;
 constexpr uint32_t kLimitRows = 32;    // The k and the p of this many rows are loaded at a time.
 constexpr uint32_t kReportBytes = 64;  // This is what a core tells its team after a scan, apart from its candidates.
-constexpr uint32_t kShortestSample = 256;
-constexpr uint32_t kCuts = 3;  // One scan weighs the elements above so many cuts.
+constexpr uint32_t kCuts = 3;          // One scan weighs the elements above so many cuts.
 
 // An input that has one element for each row, or one for all rows.
 struct PerRowInput {
@@ -27,8 +26,10 @@ struct RowLimitsTiling {
 
 struct RowReaderTiling {
   TILING_FIELD(uint32_t, chunkLength, "the most elements of one load");
-  TILING_FIELD(uint32_t, sampleLength, "the elements of a sample; 0 if all of a row fits the list of candidates");
-  TILING_FIELD(DoubleBufferSize, input, "one chunk, or a sample");
+  TILING_FIELD(uint32_t, sampleLength, "the elements of a sample; 0 if a row is so short that all are sorted");
+  TILING_FIELD(uint32_t, sampleBursts, "the places in a row from which they come");
+  TILING_FIELD(DoubleBufferSize, input, "one chunk");
+  TILING_FIELD(BufferSize, sample, "the sample of a row");
 };
 
 struct CollectorTiling {
@@ -37,8 +38,19 @@ struct CollectorTiling {
   TILING_FIELD(BufferSize, blocks, "blocks that hold at least one candidate each");
   TILING_FIELD(BufferSize, offsets, "the offset of each block of a chunk");
 
-  // These are the lanes of `blocks`. They are also the most that a sorted sample has.
+  // These are the lanes of `blocks`. They are also the largest k that the first scan serves.
   HOST_DEVICE uint32_t HalfCapacity() const { return capacity / 2; }
+};
+
+// How many candidates it pays to collect and sort, if that saves a scan.
+struct CollectBudget {
+  TILING_FIELD(uint32_t, nucleus, "the first scan for p collects about so many elements");
+  TILING_FIELD(uint32_t, band, "a later scan collects its band if that has at most about so many");
+};
+
+struct ScannerBuffers {
+  TILING_FIELD(BufferSize, totals, "the running sums and the running maximum of a scan");
+  TILING_FIELD(BufferSize, ones, "one repeat of 1");
 };
 
 struct TeamTiling {
@@ -55,10 +67,11 @@ struct TopKTopPTiling {
   TILING_FIELD(RowLimitsTiling, limits, "");
   TILING_FIELD(RowReaderTiling, reader, "");
   TILING_FIELD(CollectorTiling, collector, "");
-  TILING_FIELD(BufferSize, totals, "the running sums and the running maximum of a scan");
-  TILING_FIELD(BufferSize, sample, "a sorted sample");
+  TILING_FIELD(CollectBudget, budget, "");
+  TILING_FIELD(CollectBudget, teamBudget, "");
+  TILING_FIELD(ScannerBuffers, scanner, "");
+  TILING_FIELD(BufferSize, keptSample, "the part of a sample that may be sorted");
   TILING_FIELD(BufferSize, dropped, "one repeat of -inf");
-  TILING_FIELD(DoubleBufferSize, output, "one chunk of the result");
   TILING_FIELD(BufferSize, scratch, "temporary results");
 
   // The workspace has two halves, which the rounds of the teams use in turn. Each has a report from every core, and

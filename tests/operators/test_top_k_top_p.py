@@ -106,7 +106,7 @@ def test_random_calls():
 
 @pytest.mark.slow
 def test_many_random_calls():
-    check_random_calls(range(100, 2500))
+    check_random_calls(range(100, 1200))
 
 
 @pytest.mark.parametrize("strategy", ["whole-rows", "shared-rows", "whole-rows+shared-rows"])

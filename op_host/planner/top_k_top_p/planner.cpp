@@ -1,5 +1,3 @@
-// The values of k and p stay on the card, so a plan depends only on the shape. It is made for ordinary rows, which need
-// one scan.
 #include "planner.h"
 
 #include "../../../op_kernel/top_k_top_p/scratch.h"
@@ -12,7 +10,6 @@ constexpr const char* kWholeRows = "whole-rows";
 constexpr const char* kSharedRows = "shared-rows";
 
 constexpr uint32_t kLargestCapacity = 4096;  // A larger list would need merges beyond kMaxMergeList.
-constexpr uint32_t kLongestSample = 4096;
 
 uint32_t PowerOfTwoUpTo(uint64_t limit) {
   uint32_t power = 1;
@@ -26,20 +23,43 @@ uint32_t CapacityFor(uint64_t length, const Chip& chip) {
   return ScalarMax(ScalarMin(PowerOfTwoUpTo(2 * length - 1), most), kScanUnit);
 }
 
-// Sizes all buffers, with the longest chunks that fit.
-void SizeBuffers(ElementInfo info, const Chip& chip, TopKTopPTiling& tiling) {
-  tiling.collector.capacity = CapacityFor(tiling.length, chip);
+// A row that is not longer than the smallest list needs no sample.
+void SizeSample(TopKTopPTiling& tiling) {
+  constexpr uint32_t kMostBursts = 64;
+  constexpr uint64_t kLongRow = 1U << 16U;  // Only in such a row does a larger sample save more than its sort costs.
+  if (tiling.length <= kScanUnit) return;
+  RowReaderTiling& reader = tiling.reader;
+  reader.sampleLength = ScalarMin(PowerOfTwoUpTo(tiling.length / 2), tiling.collector.capacity);
+  const uint32_t kept = ScalarMin(ScalarMin(tiling.length > kLongRow ? 1024U : 512U, reader.sampleLength),
+                                  tiling.collector.HalfCapacity());
+  tiling.keptSample.bytes = kept * kWordBytes;
+  // A burst is whole blocks of any type, and the part of it that is kept is whole blocks of float.
+  reader.sampleBursts = ScalarMin(ScalarMin(reader.sampleLength / 2, kept) / kBlockWords, kMostBursts);
+}
+
+// Sizes all buffers. A segment of `length` gets as few chunks as fit, and those are about equal.
+void SizeBuffers(ElementInfo info, const Chip& chip, uint64_t length, TopKTopPTiling& tiling) {
   const auto fits = [&](uint64_t units) {
     tiling.reader.chunkLength = ToU32(units * kScanUnit);
     SizeTopKTopP(info, tiling);
     return Fits(chip, tiling);
   };
-  const uint64_t mostUnits = kMaxRepeats * kRepeatWords / kScanUnit;
-  fits(Largest(ScalarMin(CeilDiv(tiling.length, kScanUnit), mostUnits), fits));
-  if (tiling.length > tiling.collector.capacity) {
-    const uint64_t longest = ScalarMin(ScalarMin(tiling.reader.chunkLength, kLongestSample), tiling.length / 4);
-    tiling.reader.sampleLength = ScalarMax(PowerOfTwoUpTo(longest), kShortestSample);
-  }
+  // The first of several chunks may end early, on a cache line.
+  const uint64_t units = CeilDiv(length + (length > kScanUnit ? kLineBytes / info.bytes : 0), kScanUnit);
+  fits(EvenPiece(units, Largest(ScalarMin(units, kMaxRepeats * kRepeatWords / kScanUnit), fits)));
+}
+
+// `waitCycles` is what a scan costs apart from its elements.
+CollectBudget BudgetFor(uint64_t segmentLength, double waitCycles, uint32_t capacity) {
+  constexpr double kForCandidate = 5;
+  constexpr double kCollectingScan = 0.04;  // These two are for each element.
+  constexpr double kWeighingScan = 0.12;
+  const auto candidates = [&](double cycles, uint32_t most) {
+    return static_cast<uint32_t>(ScalarMin((cycles + waitCycles) / kForCandidate, ToDouble(most)));
+  };
+  const double elements = ToDouble(segmentLength);
+  return {candidates(kCollectingScan * elements, capacity * 3 / 8),
+          candidates(kWeighingScan * elements, capacity * 5 / 8)};
 }
 
 // The first `wholeRows` rows go to one core each, and the others to teams.
@@ -49,19 +69,46 @@ struct Sharing {
   TeamTiling teams;
 };
 
-double CyclesOf(const Sharing& sharing, const TopKTopPProblem& problem) {
-  constexpr double kSearch = 4000;     // This is for the sample, the sorts and the scalar work of one row.
-  constexpr double kForElement = 0.2;  // This is for one scan and for the result.
-  constexpr double kForMember = 90;    // Each core reads the report and the list of every other in its team.
+// What a row needs, in cycles.
+struct Effort {
+  double scans;
+  double forElement;  // This is the vector work of all scans.
+  double forRow;      // This is for the sample, the sorts and the scalar work.
+};
+
+double CyclesOf(const Sharing& sharing, const TopKTopPProblem& problem, const Effort& effort) {
+  constexpr double kForMember = 130;    // Each core reads the report and the list of every other in its team.
+  constexpr double kCacheShare = 0.25;  // The cache moves a byte in this share of the time that the memory needs.
   const double bytes = InfoOf(problem.type).bytes;
-  const double each = ScalarMax(kForElement, bytes / cost::kCoreReadRate + bytes / cost::kCoreWriteRate);
   const TeamTiling& teams = sharing.teams;
-  double cycles = ToDouble(CeilDiv(sharing.wholeRows, sharing.cores)) * (kSearch + each * ToDouble(problem.length));
-  if (teams.rows > 0) {
-    cycles += kSearch + each * ToDouble(teams.segmentLength) + cost::kExchange + kForMember * teams.size;
-    if (teams.size < sharing.cores) cycles += cost::kExchange;
+  // The cycles for `elements` on each of `cores` cores, and `rows` searches. Other cores' copies can overlap all but
+  // one.
+  const auto phase = [&](double elements, double cores, double rows) {
+    const double scan = std::max(effort.forElement, bytes / cost::kCoreReadRate);
+    const double alone = elements * (scan + 1.3 * bytes / cost::kCoreWriteRate) + rows * effort.forRow;
+    const double memory = elements * cores * bytes / cost::kChipReadRate * (1 + (effort.scans + 1) * kCacheShare);
+    return std::max(alone, memory + effort.forRow) + std::min(alone, memory) / 8;
+  };
+  double cycles = cost::kLaunch + cost::Start(sharing.cores);
+  if (sharing.wholeRows > 0) {
+    const double most = ToDouble(CeilDiv(sharing.wholeRows, sharing.cores));
+    cycles += phase(most * ToDouble(problem.length), ToDouble(sharing.wholeRows) / most, most);
   }
-  return cost::Start(sharing.cores) + cycles;
+  if (teams.rows > 0) {
+    cycles += phase(ToDouble(teams.segmentLength), teams.rows * teams.size, 1);
+    cycles += effort.scans * (cost::kExchange + kForMember * teams.size);
+    if (teams.size < sharing.cores) cycles += cost::kExchange + kForMember * teams.rows;
+  }
+  return cycles;
+}
+
+// The values of k and p stay on the card, so one plan must serve both ordinary rows and flat ones. This is a geometric
+// mean of their costs, in which the ordinary ones count twice.
+double MeanCyclesOf(const Sharing& sharing, const TopKTopPProblem& problem) {
+  const bool hasP = problem.p.bytes > 0;
+  const double ordinary = CyclesOf(sharing, problem, {1, hasP && problem.k.bytes == 0 ? 0.15 : 0.085, 6000});
+  const double flat = CyclesOf(sharing, problem, hasP ? Effort{3.3, 0.7, 14000} : Effort{2, 0.38, 7000});
+  return std::cbrt(ordinary * ordinary * flat);
 }
 
 // Teams take the rows that are left when all cores have the same number of whole rows.
@@ -81,12 +128,13 @@ Plan<TopKTopPTiling> PlanTopKTopP(const TopKTopPProblem& problem, const Chip& ch
   tiling.length = problem.length;
   tiling.limits.k = problem.k;
   tiling.limits.p = problem.p;
-  SizeBuffers(InfoOf(problem.type), chip, tiling);
+  tiling.collector.capacity = CapacityFor(problem.length, chip);
+  SizeSample(tiling);
 
   BestCandidate<Sharing> best;
   const auto consider = [&](const Sharing& sharing) {
     if (forced.Allows(kWholeRows, sharing.wholeRows > 0) && forced.Allows(kSharedRows, sharing.teams.rows > 0)) {
-      best.Consider(sharing, CyclesOf(sharing, problem));
+      best.Consider(sharing, MeanCyclesOf(sharing, problem));
     }
   };
   for (uint32_t cores = 1; cores <= chip.cores; ++cores) {
@@ -100,6 +148,11 @@ Plan<TopKTopPTiling> PlanTopKTopP(const TopKTopPProblem& problem, const Chip& ch
   tiling.wholeRows = best.value.wholeRows;
   tiling.teams = best.value.teams;
   const bool shares = tiling.teams.rows > 0;
+  SizeBuffers(InfoOf(problem.type), chip, tiling.wholeRows > 0 ? problem.length : tiling.teams.segmentLength, tiling);
+  constexpr double kForScan = 1000;
+  const uint32_t capacity = tiling.collector.capacity;
+  tiling.budget = BudgetFor(problem.length, kForScan, capacity);
+  if (shares) tiling.teamBudget = BudgetFor(tiling.teams.segmentLength, kForScan + cost::kExchange, capacity);
   std::string strategy = tiling.wholeRows > 0 ? kWholeRows : "";
   if (shares) strategy += (strategy.empty() ? "" : "+") + std::string(kSharedRows);
   const uint64_t workspace = shares ? 2 * tiling.RoundBytes() : 0;

@@ -8,10 +8,12 @@ namespace ascend_reduce::kernel {
 
 // The operation that makes Combine2D add.
 struct Addition {
-  __aicore__ static void Combine(const Floats& dst, const Floats& a, const Floats& b, int32_t count) {
+  template <class Lanes>
+  __aicore__ static void Combine(const Lanes& dst, const Lanes& a, const Lanes& b, int32_t count) {
     Add(dst, a, b, count);
   }
-  __aicore__ static void Combine(const Floats& dst, const Floats& a, const Floats& b, uint64_t lanes, uint8_t repeats,
+  template <class Lanes>
+  __aicore__ static void Combine(const Lanes& dst, const Lanes& a, const Lanes& b, uint64_t lanes, uint8_t repeats,
                                  const BinaryRepeatParams& strides) {
     Add(dst, a, b, lanes, repeats, strides);
   }
