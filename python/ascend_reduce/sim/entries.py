@@ -22,7 +22,10 @@ ascendSimKeyDeclaration
 #line 1 {place}
 ASCEND_SIM_EXPORT({entry} ascendSimTemplateArguments)
 """
-_GLOBAL = re.compile(r"\b__global__\b")
+# A pattern that starts with plain text is searched far faster than one that starts with \b, and the source is long.
+_GLOBAL = re.compile(r"__global__\b(?<!\w__global__)")
+_STRUCTS = [re.compile(rf"{word}(?<!\w{word}) +(?:alignas\(\w+\) *)?(\w+)\s*\{{") for word in ("struct", "class")]
+_TILING = re.compile(r"AscendSimTiling\b(?<!\wAscendSimTiling)")
 _KEY_DECLARATION = re.compile(r"static constexpr ::ascend_sim::tpl::Parameter kAscendSimTemplate[^;]*")
 _ENTRY = re.compile(r"(?:\w*::)*(?P<name>\w+)\s*(?P<arguments><[^;{}\n]*>)?")
 
@@ -85,10 +88,10 @@ def build_entry(
 
 def declare_structs(text: str, structs: Mapping[str, str]) -> str:
     """The entry AscendSimTiling, if `structs` has one, is the name of the struct that GET_TILING_DATA reads."""
-    own = set(re.findall(r"\b(?:struct|class) +(?:alignas\(\w+\) *)?(\w+)\s*\{", text)) if structs else set()
+    own = {name for pattern in _STRUCTS for name in pattern.findall(text)} if structs else set()
     declarations = [structs[name] for name in structs if name not in own and name != "AscendSimTiling"]
     if "AscendSimTiling" in structs and "using AscendSimTiling" not in text:  # REGISTER_TILING_DEFAULT comes first.
-        text = re.sub(r"\bAscendSimTiling\b", structs["AscendSimTiling"], text)
+        text = _TILING.sub(structs["AscendSimTiling"], text)
     return text.replace("ascendSimTilingStructs", " ".join(declarations))
 
 
