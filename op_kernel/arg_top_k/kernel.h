@@ -6,6 +6,7 @@
 
 #include "../common/basics.h"
 #include "merge/merge_pass.h"
+#include "network/network_pass.h"
 #include "threshold/compact_pass.h"
 #include "threshold/sample_select.h"
 #include "threshold/streaming_select.h"
@@ -68,6 +69,8 @@ class TopK {
     if (GetBlockIdx() >= pass.cores) return;
     if (pass.streams) {
       StreamingSelectPass(context_, source, dst, pass.streaming, pass.cores).Run();
+    } else if (pass.UsesNetwork()) {
+      NetworkPass(context_, source, dst, pass.network, pass.cores).Run();
     } else {
       TilePass(context_, source, dst, pass.tiles, pass.cores).Run();
     }

@@ -3,6 +3,7 @@
 
 #include "../arg_min_max/tiling.h"
 #include "merge/tiling.h"
+#include "network/tiling.h"
 #include "segments.h"
 #include "threshold/tiling.h"
 #include "tiles/tiling.h"
@@ -16,9 +17,12 @@ struct FirstPassTiling {
   TILING_FIELD(bool, streams, "1 if segments are compared with a threshold, 0 if tiles are selected from");
   TILING_FIELD(TilePassTiling, tiles, "");
   TILING_FIELD(StreamingSelectTiling, streaming, "");
+  TILING_FIELD(NetworkPassTiling, network, "");
+
+  HOST_DEVICE bool UsesNetwork() const { return network.rows > 0; }
 
   // If the axis is the last one and is not cut, the cores share the rows in groups of this many. See CoreShare.
-  HOST_DEVICE uint32_t RowsPerTask() const { return streams ? 1 : tiles.tile.outer; }
+  HOST_DEVICE uint32_t RowsPerTask() const { return streams ? 1 : UsesNetwork() ? network.rows : tiles.tile.outer; }
 };
 
 struct ArrayOffsets {

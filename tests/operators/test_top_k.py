@@ -20,6 +20,7 @@ from helpers import (
     random_array,
     special_values,
 )
+from strategies import forced
 from top_k_cases import Call, beyond_32_bits, calls_by_strategy, few_values, ordered, random_call, tricky
 
 INDEX_TYPES = (np.int64, np.int32)
@@ -302,8 +303,9 @@ def test_approximate_keys_see_one_close_pair(dtype, length, k, largest):
 @pytest.mark.parametrize("shape", [(1, 300, 32), (1, 20, 300), (90, 17, 32), (5, 45, 64), (3, 33, 263)])
 def test_tiles_are_transposed_along_each_side(dtype, shape):
     call = Call(shape, 12, {"cores": 1})
-    assert call.plan(dtype).tiling["first_pass.tiles.tile.gather_offsets_bytes"] == 0
-    call.check(tricky(shape, np.dtype(dtype), np.random.default_rng(14)))
+    with forced("sort"):
+        assert call.plan(dtype).tiling["first_pass.tiles.tile.gather_offsets_bytes"] == 0
+        call.check(tricky(shape, np.dtype(dtype), np.random.default_rng(14)))
 
 
 @pytest.mark.parametrize(("shape", "k"), [((40, 3000, 1), 3000), ((3, 1500, 70), 900), ((70, 1500, 2), 1500)])

@@ -9,6 +9,7 @@ _REDUCE = ["rows", "prefiltered-rows", "packed-rows", "columns", "kept-strips", 
 _SPLIT_SEARCHES = ["stacked-columns", "narrow-columns", "long-rows"]
 _SELECTIONS = [
     "iterative-argmax",
+    "network",
     "sample-select",
     *(first + second for first in ("sort", "group-sort", "streaming-select") for second in ("", "+select", "+merge")),
 ]

@@ -21,6 +21,10 @@ std::string FirstPassStep(const FirstPassTiling& pass, uint64_t k) {
            ", and collect the later ones that may beat them. Whenever there are " +
            Count(pass.streaming.candidates.capacity, "candidate") + ", keep only the best.";
   }
+  if (pass.UsesNetwork()) {
+    return "In tiles of " + Count(pass.network.rows, pass.network.takesColumns ? "column" : "row") + ", take " + best +
+           " of all at once, with a fixed network of comparisons.";
+  }
   const TileReaderTiling& tile = pass.tiles.tile;
   const std::string tiles =
       "In tiles of " + Count(tile.RowCount(), "row") + " of " + Count(tile.length, "element") + ", ";

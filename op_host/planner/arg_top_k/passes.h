@@ -42,6 +42,9 @@ uint64_t LongestSortedSegment(const Round& round);
 BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, uint32_t bytes, uint64_t outer, uint64_t length,
                                                  uint64_t inner, bool contiguous);
 
+// This is in network.cpp. It takes only whole rows or columns.
+BestCandidate<FirstPassTiling> PlanNetworkPass(const Round& round);
+
 // These are in threshold.cpp. The sample selection's cycles include all its later passes, and assume that it succeeds.
 constexpr uint32_t kFewestCandidates = 1024;  // A smaller buffer must shrink too often on rising input.
 BestCandidate<FirstPassTiling> PlanStreamingSelect(const Round& round, uint64_t segmentLength);

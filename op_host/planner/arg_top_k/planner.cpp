@@ -186,6 +186,7 @@ std::string NameOf(const TopKTiling& tiling) {
   std::string name = tiling.transposes ? "transpose+" : "";
   if (tiling.triesSampleSelect) return name + "sample-select";
   name += first.streams                      ? "streaming-select"
+          : first.UsesNetwork()              ? "network"
           : first.tiles.tile.HasLanePerRow() ? "iterative-argmax"
           : first.tiles.levels > 0           ? "group-sort"
                                              : "sort";

@@ -174,6 +174,7 @@ SelectShape RowOf(const Round& round, uint64_t length, uint32_t levels) {
 BestCandidate<FirstPassTiling> PlanTilePass(const Round& round, uint64_t segmentLength) {
   constexpr uint32_t kLargestIterative = 512;  // Beyond this product of length and k, a sort is always cheaper.
   BestCandidate<FirstPassTiling> best;
+  if (segmentLength == round.length) best = PlanNetworkPass(round);
   for (uint32_t levels = 0; levels <= kMaxLevels && segmentLength <= kMaxTileLanes; ++levels) {
     const SelectShape row = RowOf(round, segmentLength, levels);
     if (GroupingHelps(row) && round.forced->Wants(levels == 0 ? "sort" : "group-sort"))
