@@ -98,8 +98,8 @@ class Cursor {
   ptrdiff_t prefetchPitch_;
 };
 
-// A cursor for a source with any block stride and with all lanes enabled, so that a read needs no test. If `kSame` is
-// true, the block stride is 0.
+// A cursor for an operand with any block stride and with all lanes enabled, so that an access needs no test. If `kSame`
+// is true, the block stride is 0.
 template <bool kSame>
 class BlockCursor : public Cursor<false> {
  public:
@@ -114,6 +114,34 @@ class BlockCursor : public Cursor<false> {
     } else {
       return Join<V>(Load<HalfOf<V>>(At(byte)), Load<HalfOf<V>>(At(kSame ? 0 : byte + kBlock)));
     }
+  }
+
+  template <class V>
+  ASCEND_SIM_INLINE void Write(int index, uint64_t /*lanes*/, V value) const {
+    const ptrdiff_t byte = index * sizeof(V);
+    if constexpr (sizeof(V) <= kBlock) {
+      Store(At(byte), value);
+    } else {
+      Store(At(byte), Part<0>(value));
+      Store(At(byte + kBlock), Part<1>(value));
+    }
+  }
+};
+
+// A cursor for rows of one block, on a host whose vectors hold two. A whole vector would overlap the next row, whose
+// load would then have to wait for this row's store.
+class NarrowCursor : public Cursor<true> {
+ public:
+  using Cursor::Cursor;
+
+  template <class V>
+  ASCEND_SIM_INLINE V Read(int /*index*/, uint64_t /*lanes*/) const {
+    Prefetch(kBlock);
+    return Join<V>(Load<HalfOf<V>>(Row()), HalfOf<V>{});
+  }
+  template <class V>
+  ASCEND_SIM_INLINE void Write(int /*index*/, uint64_t lanes, V value) const {
+    StoreSome(Row(), Part<0>(value), lanes);
   }
 };
 
@@ -204,16 +232,14 @@ ASCEND_SIM_INLINE void WithSpacedVectors(const Work& work, bool contiguousSource
 }
 
 // Computes dst = function(a, b). The first `kSources` of a and b are sources, and the others are the scalar.
+// `kOftenSpaced` adds faster loops for the operands that reductions of short rows have.
 template <class T, int kSources, bool kOftenSpaced = false, class Function>
 ASCEND_SIM_INLINE void Map(const Work& work, Function function) {
   using V = Bits<T>;
   const View& first = kSources > 0 ? work.src[0] : work.dst;
   const View& second = kSources > 1 ? work.src[1] : work.dst;
-  const auto run = [&](const auto vectors) {
+  const auto loop = [&](const auto vectors, auto dst, auto a, auto b) __attribute__((always_inline)) {
     const V scalar = Splat<V>(work.scalar);
-    CursorFor<decltype(vectors)> dst(work.dst);
-    SourceFor<decltype(vectors)> a(first);
-    SourceFor<decltype(vectors)> b(second);
     for (uint32_t rows = work.rows; rows != 0; --rows, dst.Next(), a.Next(), b.Next()) {
       vectors.ForEach([&](int index, uint64_t lanes) {
         dst.Write(index, lanes,
@@ -222,10 +248,25 @@ ASCEND_SIM_INLINE void Map(const Work& work, Function function) {
       });
     }
   };
-  if constexpr (kOftenSpaced) {
-    WithSpacedVectors<V>(work, Contiguous(first, second), run);
-  } else {
+  const auto run = [&](const auto vectors) {
+    using Source = SourceFor<decltype(vectors)>;
+    loop(vectors, CursorFor<decltype(vectors)>(work.dst), Source(first), Source(second));
+  };
+  if constexpr (!kOftenSpaced) {
     WithVectors<V>(work, Contiguous(work.dst, first, second), run);
+  } else {
+    if constexpr (kWidth > kBlock) {
+      if (work.lanes * sizeof(T) <= kBlock) {
+        return loop(RepeatVectors<RowLayout::kMasked, V, 1>(work.mask, work.lanes), NarrowCursor(work.dst),
+                    NarrowCursor(first), NarrowCursor(second));
+      }
+    }
+    if (!Contiguous(work.dst) && work.mask == FirstLanes(kVectors * kLanesOf<V>)) {
+      using Spaced = BlockCursor<false>;
+      return loop(RepeatVectors<RowLayout::kSpaced, V>(work.mask, work.lanes), Spaced(work.dst), Spaced(first),
+                  Spaced(second));
+    }
+    WithSpacedVectors<V>(work, Contiguous(first, second), run);
   }
 }
 
