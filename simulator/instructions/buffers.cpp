@@ -1,6 +1,7 @@
 // TPipe and its queues. A queue is a few buffers, together with the flags that pass each buffer between two pipes.
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include "instructions/call.h"
 #include "instructions/sync.h"
@@ -33,7 +34,8 @@ Local Whole(const Buffer& buffer) { return {buffer.begin, buffer.begin, buffer.e
       .RequireRange("the number of buffers", core.buffers.count + 1, 1, kMaxBuffers);
   const Local at = Place(core, core.buffers.next, bytes, site);
   core.buffers.next = at.end;
-  core.buffer[core.buffers.count++] = {at.begin, at.end, CopySite(site), slot, State::kFree, -1, {}, {}};
+  // It is built in place, since copying it right after its fields were stored would stall the host's processor.
+  new (core.buffer + core.buffers.count++) Buffer{at.begin, at.end, CopySite(site), slot, State::kFree, -1, {}, {}};
   return at;
 }
 

@@ -15,7 +15,8 @@ uint64_t Hash(const VectorCall& call, uint64_t bits) {
 }
 
 uint64_t Hash(const TransposeRowsCall& call) {
-  return Hash(call.dst[0].address, call.src[0].address, call.src[1].address, call.repeats);
+  return Hash(call.dst[0].address, call.src[0].address, call.src[1].address,
+              (uint64_t{call.dst[1].address} << 8) + call.repeats);
 }
 
 bool Same(const TransposeRowsCall& a, const TransposeRowsCall& b) {
@@ -27,8 +28,10 @@ bool Same(const TransposeRowsCall& a, const TransposeRowsCall& b) {
 }  // namespace
 
 DecodedVectorCall* DecodedCalls::Search(const VectorCall& call, const Local* bits) {
-  DecodedVectorCall* found = vector_.Find(Hash(call, bits != nullptr ? bits->address : 0));
-  if (found == nullptr || !found->Matches(call) || (bits != nullptr && !Same(found->bits, *bits))) return nullptr;
+  DecodedVectorCall* found = vector_.Find(Hash(call, bits != nullptr ? bits->address : 0), [&](const auto& entry) {
+    return entry.Matches(call) && (bits == nullptr || Same(entry.bits, *bits));
+  });
+  if (found == nullptr) return nullptr;
   return last_->next = found;
 }
 
@@ -39,8 +42,9 @@ void DecodedCalls::Add(const VectorCall& call, const Local& bits, const Instruct
 }
 
 Instruction* DecodedCalls::Find(const TransposeRowsCall& call) {
-  DecodedTransposition* found = transpositions_.Find(Hash(call));
-  return found != nullptr && Same(found->call, call) ? &found->stored.instruction : nullptr;
+  DecodedTransposition* found =
+      transpositions_.Find(Hash(call), [&](const auto& entry) { return Same(entry.call, call); });
+  return found != nullptr ? &found->stored.instruction : nullptr;
 }
 
 void DecodedCalls::Add(const TransposeRowsCall& call, const Instruction& instruction) {

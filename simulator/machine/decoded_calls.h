@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <new>
+#include <utility>
 
 #include "arch/instruction.h"
 #include "ascend_sim/calls.h"
@@ -67,28 +68,35 @@ struct alignas(64) DecodedTransposition {
   StoredInstruction<32> stored;
 };
 
-// A ring buffer of the last `kCount` entries, with an index by the top bits of their hashes.
+// A ring buffer of the last `kCount` entries, with an index by the top bits of their hashes. Each slot of
+// the index has the two latest entries, so that two calls of one loop cannot keep evicting each other.
 template <class Entry, uint32_t kCount, int kSlotBits>
 class RingCache {
  public:
   RingCache() {}  // NOLINT(*-member-init, *-equals-default): the room stays untouched until it is needed
 
-  // Returns the only entry that can match, or null. The caller must compare the keys.
-  [[gnu::always_inline]] Entry* Find(uint64_t hash) {
-    const uint32_t number = numbers_[hash >> (64 - kSlotBits)];
-    return number == 0 ? nullptr : std::launder(reinterpret_cast<Entry*>(storage_[number - 1]));
+  // Returns the entry that `matches`, or null.
+  template <class Matches>
+  [[gnu::always_inline]] Entry* Find(uint64_t hash, const Matches& matches) {
+    for (const uint32_t number : numbers_[hash >> (64 - kSlotBits)]) {
+      if (number == 0) break;
+      Entry* const entry = std::launder(reinterpret_cast<Entry*>(storage_[number - 1]));
+      if (matches(*entry)) return entry;
+    }
+    return nullptr;
   }
 
   // Returns the storage for a new entry, which replaces the oldest one.
   void* Add(uint64_t hash) {
     newest_ = (newest_ % kCount) + 1;
-    numbers_[hash >> (64 - kSlotBits)] = static_cast<uint16_t>(newest_);
+    auto& slot = numbers_[hash >> (64 - kSlotBits)];
+    slot[1] = std::exchange(slot[0], static_cast<uint16_t>(newest_));
     return storage_[newest_ - 1];
   }
 
  private:
   uint32_t newest_ = 0;
-  uint16_t numbers_[1 << kSlotBits] = {};
+  uint16_t numbers_[1 << kSlotBits][2] = {};
   alignas(Entry) uint8_t storage_[kCount][sizeof(Entry)];
 };
 

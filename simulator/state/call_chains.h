@@ -43,8 +43,9 @@ class CallChainCache {
  private:
   template <class Visit>
   [[gnu::always_inline]] static void Walk(const Frame* frame, const char* top, const Visit& visit) {
+    constexpr size_t kDepth = std::tuple_size_v<CallChain>;
 #pragma GCC unroll 4
-    for (size_t depth = 0; depth < CallChain().size(); ++depth) {
+    for (size_t depth = 0; depth < kDepth; ++depth) {
       visit(depth, frame->returnAddress);
       // Code without a frame pointer may have left any value here.
       if (frame->caller <= frame || frame->caller > reinterpret_cast<const Frame*>(top) - 1) return;

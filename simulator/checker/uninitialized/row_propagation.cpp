@@ -271,7 +271,7 @@ void PropagateByRows(ShadowMemory& shadow, OperandValues& values, const Instruct
                      uint32_t firstRow, ShadowMemory::Origin origin, bool reuse) {
   const Flow flow = Info(instruction.op).flow;
   if (flow == Flow::kTranspose || flow == Flow::kTransposeRows)
-    return PropagateThroughTranspose(shadow, instruction, writes, firstRow, origin);
+    return PropagateThroughTranspose(shadow, instruction, writes, firstRow, origin, reuse);
   RowPropagation(shadow, values, instruction, firstRow, origin, reuse).Run();
 }
 

@@ -20,6 +20,6 @@ void PropagateByRows(ShadowMemory& shadow, OperandValues& values, const Instruct
                      uint32_t firstRow, ShadowMemory::Origin origin, bool reuse);
 // Does the work of PropagateByRows for Transpose and TransDataTo5HD.
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
-                               uint32_t firstRow, ShadowMemory::Origin origin);
+                               uint32_t firstRow, ShadowMemory::Origin origin, bool reuse);
 
 }  // namespace ascend_sim::checker

@@ -42,7 +42,7 @@ Tile Transposed(Tile tile) {
 }  // namespace
 
 void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruction, Slice<Region> writes,
-                               uint32_t firstRow, ShadowMemory::Origin origin) {
+                               uint32_t firstRow, ShadowMemory::Origin origin, bool reuse) {
   const Region& result = instruction.writes[0];
   const bool lists = instruction.reads.size == kTileRows;
   const uint32_t size = SizeOf(instruction.type);
@@ -54,22 +54,36 @@ void PropagateThroughTranspose(ShadowMemory& shadow, const Instruction& instruct
     from[i] = lists ? instruction.reads[i].address / kBlockBytes : (instruction.reads[0].address / kBlockBytes) + i;
   }
   // All sources are read before any result is written, because a tile may be transposed in place.
+  // These list the rows that have garbage.
   Tile results[UINT8_MAX + 1];
+  uint32_t rows[UINT8_MAX + 1];
+  uint32_t count = 0;
+  Tile lastSources = {};
   const uint64_t sourceStep = instruction.reads[0].pitch / kBlockBytes;
   const uint32_t sourceShift = instruction.reads[0].address % kBlockBytes;
   for (uint32_t row = firstRow; row < result.rows; ++row) {
     Tile sources;
+    uint32_t any = 0;
 #pragma GCC unroll 16
-    for (uint32_t i = 0; i < kTileRows; ++i)
+    for (uint32_t i = 0; i < kTileRows; ++i) {
       sources[i] = shadow.OfBlock(from[i] + (row * sourceStep)).bytes >> sourceShift & all;
-    results[row] = size == 4 ? Transposed<4>(sources) : size == 2 ? Transposed<2>(sources) : Transposed<1>(sources);
+      any |= sources[i];
+    }
+    if (any == 0) continue;
+    const bool repeats = reuse && count != 0 && sources == lastSources;
+    results[count] = repeats     ? results[count - 1]
+                     : size == 4 ? Transposed<4>(sources)
+                     : size == 2 ? Transposed<2>(sources)
+                                 : Transposed<1>(sources);
+    rows[count++] = row;
+    lastSources = sources;
   }
   for (const Region& write : writes) shadow.Clean(write);
   const uint64_t step = result.pitch / kBlockBytes;
-  for (uint32_t row = firstRow; row < result.rows; ++row) {
+  for (uint32_t i = 0; i < count; ++i) {
     for (uint32_t j = 0; j < kTileRows; ++j) {
-      const uint32_t bytes = results[row][j] << (result.address % kBlockBytes);
-      if (bytes != 0) shadow.PutBlock(to[j] + (row * step), bytes, {bytes, 0}, origin);
+      const uint32_t bytes = results[i][j] << (result.address % kBlockBytes);
+      if (bytes != 0) shadow.PutBlock(to[j] + (rows[i] * step), bytes, {bytes, 0}, origin);
     }
   }
 }
