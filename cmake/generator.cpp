@@ -4,7 +4,7 @@
 //
 // This program is linked with op_host/, whose OP_ADD lines give it the definitions. It writes:
 //   <entry>.cpp                a copy of the kernel's entry for each combination of types
-//   include/aclnn_<entry>.h    the declarations of the operator's two aclnn functions
+//   include/aclnn_<entry>.h    the declarations of the operator's aclnn functions
 //   aclnn.cpp                  the definitions of all aclnn functions
 #include <algorithm>
 #include <cctype>
@@ -19,6 +19,7 @@
 #include <string>
 #include <vector>
 
+#include "ascend_sim/aclnn_source.h"
 #include "op_kernel/common/shared/element_info.h"
 #include "register/op_def_registry.h"
 
@@ -102,78 +103,18 @@ std::string KernelCopies(const Definition& definition, const fs::path& entryFile
   return text.str();
 }
 
-// keep_dims becomes keepDims.
-std::string CamelCase(std::string name) {
-  for (size_t at = name.find('_'); at != std::string::npos; at = name.find('_')) {
-    name.erase(at, 1);
-    if (at < name.size()) name[at] = static_cast<char>(std::toupper(name[at]));
-  }
-  return name;
-}
-
-// The two aclnn functions of an operator. The names and the types of their parameters follow CANN's rules.
-class AclnnFunctions {
- public:
-  explicit AclnnFunctions(const Definition& definition) : type_(definition.type) {
-    for (const ops::OpParamDef& input : definition.inputs) {
-      Add(input.Spec().valueDepend == ops::IGNORE ? "const aclTensor*" : "const aclIntArray*", input.Spec().name);
-    }
-    for (const ops::OpAttrDef& attribute : definition.attributes) {
-      const ascend_sim::Attribute::Kind kind = attribute.Spec().value.kind;
-      if (kind != ascend_sim::Attribute::kBool && kind != ascend_sim::Attribute::kInt) {
-        throw std::runtime_error("the attribute " + attribute.Spec().name + " of " + type_ + " must be Bool or Int");
-      }
-      Add(kind == ascend_sim::Attribute::kBool ? "bool" : "int64_t", attribute.Spec().name);
-    }
-    for (const ops::OpParamDef& output : definition.outputs) {
-      Add("const aclTensor*", definition.outputs.size() == 1 ? "out" : output.Spec().name + "_out");
-    }
-  }
-
-  std::string Header() const {
-    return "// It stands in for the header that CANN generates for " + type_ + "Custom.\n#pragma once\n\n" +
-           "#include \"aclnn/acl_meta.h\"\n\nextern \"C\" {\n\nACL_FUNC_VISIBILITY " + FirstPhase() +
-           ";\nACL_FUNC_VISIBILITY " + SecondPhase() + ";\n\n}  // extern \"C\"\n";
-  }
-
-  std::string Source() const {
-    return FirstPhase() + " {\n  return ascend_sim::PrepareAclnn(\"" + type_ + "\", {" + arguments_ +
-           "}, workspaceSize, executor);\n}\n" + SecondPhase() + " {\n  return ascend_sim::LaunchAclnn(\"" + type_ +
-           "\", workspace, workspaceSize, executor, stream);\n}\n";
-  }
-
- private:
-  void Add(const std::string& type, const std::string& name) {
-    parameters_ += type + " " + CamelCase(name) + ", ";
-    arguments_ += CamelCase(name) + ", ";
-  }
-
-  std::string FirstPhase() const {
-    return "aclnnStatus aclnn" + type_ + "CustomGetWorkspaceSize(" + parameters_ +
-           "uint64_t* workspaceSize, aclOpExecutor** executor)";
-  }
-
-  std::string SecondPhase() const {
-    return "aclnnStatus aclnn" + type_ +
-           "Custom(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)";
-  }
-
-  std::string type_;
-  std::string parameters_;
-  std::string arguments_;
-};
-
 void Generate(const fs::path& folder, const std::vector<fs::path>& entryFiles) {
   std::ostringstream aclnn;
-  aclnn << "#include \"ascend_sim/aclnn.h\"\n";
   for (const fs::path& file : entryFiles) {
     const std::string entry = file.stem().string();
     const auto found = Definitions().extract(entry);
     if (found.empty()) throw std::runtime_error("no row in op_host/operators.cpp has the entry " + entry);
-    const AclnnFunctions functions(found.mapped());
-    WriteFile(folder / (entry + ".cpp"), KernelCopies(found.mapped(), file));
-    WriteFile(folder / "include" / ("aclnn_" + entry + ".h"), functions.Header());
-    aclnn << "\n#include \"aclnn_" << entry << ".h\"\n" << functions.Source();
+    const Definition& definition = found.mapped();
+    WriteFile(folder / (entry + ".cpp"), KernelCopies(definition, file));
+    const ascend_sim::AclnnSource source =
+        ascend_sim::WriteAclnn(definition, definition.type + "Custom", "PrepareAclnn");
+    for (const auto& [name, text] : source.headers) WriteFile(folder / "include" / name, text);
+    aclnn << source.definitions;
   }
   if (!Definitions().empty()) throw std::runtime_error("op_kernel/" + Definitions().begin()->first + ".cpp is missing");
   WriteFile(folder / "aclnn.cpp", aclnn.str());

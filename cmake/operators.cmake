@@ -9,7 +9,8 @@ target_compile_options(ascend_reduce_host PRIVATE ${HOST_TUNING} "$<$<PLATFORM_I
 target_compile_definitions(ascend_reduce_host PRIVATE ASCEND_REDUCE_INT32_INPUTS)
 
 # As in CANN's build, a generator reads the definitions, and writes the kernels' copies and the aclnn functions.
-add_executable(generator cmake/generator.cpp $<TARGET_OBJECTS:ascend_reduce_host>)
+add_executable(generator cmake/generator.cpp simulator/cann/op_runtime/aclnn_source.cpp
+                         $<TARGET_OBJECTS:ascend_reduce_host>)
 target_include_directories(generator PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(generator PRIVATE ascend_sim_headers)
 

@@ -10,6 +10,9 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnArgTopKCustomGetWorkspaceSize(const aclTens
                                                                    const aclTensor* valuesOut,
                                                                    const aclTensor* indicesOut, uint64_t* workspaceSize,
                                                                    aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnArgTopKCustomTensorGetWorkspaceSize(
+    const aclTensor* x, const aclTensor* k, int64_t axis, bool getMax, int64_t indexDtype, const aclTensor* valuesOut,
+    const aclTensor* indicesOut, uint64_t* workspaceSize, aclOpExecutor** executor);
 ACL_FUNC_VISIBILITY aclnnStatus aclnnArgTopKCustom(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                                    aclrtStream stream);
 

@@ -9,6 +9,11 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnReduceMaxCustomGetWorkspaceSize(const aclTe
                                                                      bool keepDims, bool noopWithEmptyAxes,
                                                                      const aclTensor* out, uint64_t* workspaceSize,
                                                                      aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnReduceMaxCustomTensorGetWorkspaceSize(const aclTensor* x, const aclTensor* axes,
+                                                                           bool keepDims, bool noopWithEmptyAxes,
+                                                                           const aclTensor* out,
+                                                                           uint64_t* workspaceSize,
+                                                                           aclOpExecutor** executor);
 ACL_FUNC_VISIBILITY aclnnStatus aclnnReduceMaxCustom(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                                      aclrtStream stream);
 

@@ -91,7 +91,19 @@ def test_only_entries_use_the_type_macros():
 PACKAGE = ROOT / "python/ascend_reduce"
 # The package's folders and modules, lowest first. Each may import only from itself and from earlier ones.
 # Those in the first list know none of this project's operators.
-GENERAL_LAYERS = ["support", "errors", "dtypes", "torch_arrays", "npu", "settings", "profiling", "sim", "check", "lint"]
+GENERAL_LAYERS = [
+    "support",
+    "errors",
+    "dtypes",
+    "torch_arrays",
+    "npu",
+    "settings",
+    "profiling",
+    "sim",
+    "check",
+    "lint",
+    "simulate",
+]
 OPERATOR_LAYERS = ["operators", "functions", "planning", "reference", "samples", "verify", "torch", "cli"]
 PACKAGE_LAYERS = [*GENERAL_LAYERS, *OPERATOR_LAYERS, "__init__.py", "__main__"]
 

@@ -25,7 +25,7 @@ from .._core import __version__
 from ..errors import KernelFault
 from ..support.output_files import discard
 
-COMMANDS = ("run", "plan", "profile", "verify", "check", "lint", "exec")
+COMMANDS = ("run", "plan", "profile", "verify", "check", "lint", "exec", "simulate")
 _COMMANDS_WITH_AXES = ("run", "plan", "profile")
 
 FAILED = 1

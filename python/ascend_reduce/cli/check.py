@@ -16,12 +16,13 @@ from ..check.missing import Finder, Missing
 from ..check.planner import diverted_output
 from ..check.report import Report
 from ..dtypes import to_dtype
-from ..sim import CompileError, Operator, load_op
+from ..sim import CompileError, Operator
 from ..sim.macros import define_flags
 from ..sim.operators import project_headers
 from ..sim.project import Project
 from ..support.output_files import check_output, replacing
-from .options import add_build_options, add_chip_options, configured, defines
+from .operator_options import add_list, add_operator_options, load_operator
+from .options import add_chip_options, configured, defines
 
 EXAMPLE = """
 ascend-reduce check my_op/
@@ -31,23 +32,8 @@ ascend-reduce check my_op/ --case '{"x": [32, 1000], "dtype": "float16", "alpha"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def add_list(group: argparse._ArgumentGroup, option: str, metavar: str, text: str) -> None:
-        split = {"type": lambda words: words.replace(",", " ").split(), "action": "extend"}
-        group.add_argument(option, default=[], metavar=metavar, help=text, **split)  # type: ignore[arg-type]
-
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="the operator's folder")
-    add_build_options(parser)
-    group = parser.add_argument_group("the operator")
-    group.add_argument("--name", help="its registered type, if the folder has several")
-    group.add_argument("--source", action="append", default=[], metavar="PATH", help="build this host code too")
-    group.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help="do not build these files")
-    add_list(group, "--in-place", "INPUT", "the kernel may write this input")
-    add_list(group, "--optional-output", "OUTPUT", "the kernel may leave this output unwritten")
-    add_list(group, "--format", "TENSOR=FORMAT", "give a tensor a format such as NCHW")
-    group.add_argument("--no-auto-sync", action="store_true", help="assume no ordering from the vendor's compiler")
-    group.add_argument(
-        "--jobs", "-j", type=int, metavar="N", help="compilers that run at once; default: all processors"
-    )
+    add_operator_options(parser)
     group = parser.add_argument_group("the cases")
     group.add_argument(
         "--cases", type=Path, action="append", default=[], metavar="FILE", help="run these calls instead"
@@ -111,23 +97,9 @@ def _check(args: argparse.Namespace) -> Report:
 
 
 def _load(args: argparse.Namespace) -> Operator:
-    if wrong := [each for each in args.format if "=" not in each]:
-        raise ValueError(f"--format is {wrong[0]!r}, but must name a tensor and its format, as x=NCHW does")
     _progress("building the host code")
     with diverted_output():
-        return load_op(
-            args.folder,
-            args.name,
-            sources=args.source,
-            exclude=args.exclude,
-            include_dirs=args.include_dirs,
-            defines=defines(args),
-            auto_sync=not args.no_auto_sync,
-            in_place=args.in_place,
-            optional_outputs=args.optional_output,
-            formats=dict(each.split("=", 1) for each in args.format),
-            jobs=args.jobs,
-        )
+        return load_operator(args, args.folder, args.name)
 
 
 def _missing_without_a_host(args: argparse.Namespace, error: CompileError) -> list[Missing]:

@@ -56,14 +56,23 @@ def cached(key: object, suffix: str, make: Callable[[Path], object]) -> Path:
             return file.replace(cache_dir() / f"{name}-{digest(file.read_bytes())}{suffix}")
 
 
-def cached_folder(files: Mapping[str, str]) -> Path:
-    """Gives a folder that has these files, each with its text."""
+def _has_content(file: Path, content: str | Path) -> bool:
+    if isinstance(content, Path):
+        return file.is_symlink() and file.readlink() == content
+    return file.is_file() and file.read_bytes() == os.fsencode(content)
+
+
+def cached_folder(files: Mapping[str, str | Path]) -> Path:
+    """Gives a folder that has these files. Each has its text, or is a symbolic link to its path."""
     folder = cache_dir() / digest(sorted(files.items()))
-    for name, text in files.items():
-        file, content = folder / name, os.fsencode(text)
-        if not file.is_file() or file.read_bytes() != content:
+    for name, content in files.items():
+        file = folder / name
+        if not _has_content(file, content):
             with scratch_folder() as scratch:
-                (scratch / "file").write_bytes(content)
+                if isinstance(content, Path):
+                    (scratch / "file").symlink_to(content)
+                else:
+                    (scratch / "file").write_bytes(os.fsencode(content))
                 file.parent.mkdir(parents=True, exist_ok=True)
                 (scratch / "file").replace(file)
     return folder

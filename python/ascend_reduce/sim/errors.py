@@ -1,4 +1,4 @@
-"""The error for source that does not compile, and its message."""
+"""The errors for source that cannot be built, and the message for source that does not compile."""
 
 import re
 from pathlib import Path
@@ -17,6 +17,14 @@ class CompileError(ValueError):
     """The source does not build. The text has the start of the compiler's message, and `output` all of it."""
 
     output = ""
+
+
+class SeveralOperators(ValueError):
+    """A folder registers several operators, and none was chosen. ``types`` has their names."""
+
+    def __init__(self, message: str, types: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.types = types or []
 
 
 def explain(message: str, own_headers: Path) -> str:

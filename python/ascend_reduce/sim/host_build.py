@@ -15,7 +15,7 @@ from pathlib import Path
 from .. import _core, settings
 from ..support import signals
 from . import cache, compiler
-from .errors import CompileError
+from .errors import CompileError, SeveralOperators
 from .headers import Headers
 from .project import Project
 from .symbols import Symbol, undefined_symbols
@@ -57,9 +57,8 @@ class HostBuild:
         fitting = [name] if name in types else [] if name is not None else namesakes or types
         if len(fitting) != 1:
             folder = self._project.folder
-            raise ValueError(
-                f"name must be one of the operators that OP_ADD registers in {folder}: {types}; got {name!r}"
-            )
+            message = f"name must be one of the operators that OP_ADD registers in {folder}: {types}; got {name!r}"
+            raise SeveralOperators(message, fitting) if fitting else ValueError(message)
         return fitting[0]
 
     def _add(self, files: Iterable[Path]) -> None:

@@ -54,9 +54,9 @@ class Operator:
     ) -> None:
         self.project = project
         self.headers = headers
-        self._options = options
+        self.options = options
         build = HostBuild(project, headers, options.debug, jobs)
-        self._library, self._name = build.run(name)
+        self.host_library, self._name = build.run(name)
         self.sources = build.sources
         self._chips: dict[str, Parts] = {}
         registration, _ = self.parts()
@@ -80,12 +80,12 @@ class Operator:
         """
         registration, kernels = self.parts()
         call = Call(registration, inputs, out, attributes)
-        layouts, roles = call.output_layouts(), self._roles(registration)
+        layouts, roles = call.output_layouts(), self.roles(registration)
         if (tiling := _tile(call, layouts)) is None:
             outputs = call.run(layouts, roles, None)
         else:
             library = kernels.library(registration.core.position(call.input_layouts(), attributes, layouts), tiling.key)
-            fixed = settings.current().core, self._options.auto_sync, library, tiling
+            fixed = settings.current().core, self.options.auto_sync, library, tiling
 
             def launch(inputs: list[Any], outputs: list[Any], shape_words: int) -> list[int]:
                 return registration.core.launch(*fixed, inputs, attributes, outputs, roles, shape_words)
@@ -103,22 +103,23 @@ class Operator:
 
     def parts(self) -> Parts:
         """For this package's own use. An operator may register other types, or another kernel, for each chip."""
-        current, options = settings.current(), self._options
+        current, options = settings.current(), self.options
         if current.soc not in self._chips:
-            registration = Registration(_core.UserOperator(self._library, self._name, current.core, options.formats))
+            registration = Registration(
+                _core.UserOperator(self.host_library, self._name, current.core, options.formats)
+            )
             kernels = KernelBuilder(self.project, self.headers, registration, options.static_shape, options.debug)
             self._chips[current.soc] = Parts(registration, kernels)
         return self._chips[current.soc]
 
-    def _roles(self, registration: Registration) -> list[str]:
-        written = {*self._options.in_place, *(tensor.name for tensor in registration.outputs)}
+    def roles(self, registration: Registration) -> list[str]:
+        """For this package's own use. Says how the kernel may use each declared tensor."""
+        written = {*self.options.in_place, *(tensor.name for tensor in registration.outputs)}
         roles = ["in place" if tensor.name in written else "input" for tensor in registration.inputs]
         for tensor in registration.outputs:
             if tensor.initial_values or registration.input_index(tensor.name) is not None:
                 roles.append("in place")
-            elif (
-                tensor.presence == "optional" or tensor.computed_shape or tensor.name in self._options.optional_outputs
-            ):
+            elif tensor.presence == "optional" or tensor.computed_shape or tensor.name in self.options.optional_outputs:
                 roles.append("optional output")
             else:
                 roles.append("output")

@@ -63,6 +63,21 @@ def deferred() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def passed_on(send: Callable[[int], None]) -> Iterator[None]:
+    """In the block, a stop signal goes to ``send``, which gives it to a child process.
+
+    A terminal sends Ctrl-C to the child itself, so that signal is passed on only if there is no terminal.
+    """
+
+    def handle(number: int, _frame: object) -> None:
+        if number != signal.SIGINT or not any(map(os.isatty, range(3))):
+            send(number)
+
+    with _handled(STOP_SIGNALS, handle):
+        yield
+
+
+@contextlib.contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
     """Raises TimeoutError in the block once the process has computed for this long. It acts only on the main thread."""
 

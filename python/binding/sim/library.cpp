@@ -1,7 +1,6 @@
 // Loads users' kernels, and launches them.
 #include "library.h"
 
-#include <dlfcn.h>
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
@@ -72,23 +71,10 @@ void WriteToStdout(const std::string& text) {
 void BindKernel(py::module_& module) {
   py::class_<Kernel>(module, "Kernel")
       .def(py::init([](const std::filesystem::path& library, const std::string& name, uint64_t key, bool autoSync) {
-        return Kernel{LoadEntry(library), name, key, autoSync};
+        return Kernel{ascend_sim::LoadEntry(library), name, key, autoSync};
       }))
       .def("parameters", &Kernel::Parameters)
       .def("launch", &Kernel::Launch);
-}
-
-void* LoadSymbol(const std::filesystem::path& library, const char* name) {
-  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* symbol = handle == nullptr ? nullptr : dlsym(handle, name);
-  if (symbol == nullptr) throw std::invalid_argument(std::string("the build cannot be loaded: ") + dlerror());
-  return symbol;
-}
-
-Entry LoadEntry(const std::filesystem::path& library) {
-  Entry entry{};
-  reinterpret_cast<void (*)(Entry*)>(LoadSymbol(library, "AscendSimEntry"))(&entry);
-  return entry;
 }
 
 void RunUsersKernel(const Settings& settings, bool autoSync,

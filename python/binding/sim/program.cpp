@@ -25,9 +25,9 @@ void RunProgram(const std::filesystem::path& library, const Settings& settings, 
   static const py::handle kFinish = py::function(finish).release();
   // The GIL is released before the program is loaded, because loading already runs some of its code.
   const py::gil_scoped_release released;
-  reinterpret_cast<void (*)(const ascend_sim::Options*, int)>(LoadSymbol(library, "AscendSimConfigure"))(
+  reinterpret_cast<void (*)(const ascend_sim::Options*, int)>(ascend_sim::LoadSymbol(library, "AscendSimConfigure"))(
       &options, faultDescriptor);
-  const auto main = reinterpret_cast<int (*)(int, char**)>(LoadSymbol(library, "AscendSimMain"));
+  const auto main = reinterpret_cast<int (*)(int, char**)>(ascend_sim::LoadSymbol(library, "AscendSimMain"));
   std::atexit([] {
     std::fflush(nullptr);
     const py::gil_scoped_acquire held;

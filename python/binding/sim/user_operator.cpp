@@ -3,14 +3,11 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include <algorithm>
-#include <cctype>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "ascend_sim/host_guard.h"
+#include "ascend_sim/aclnn_source.h"
 #include "ascend_sim/host_library.h"
 #include "generic_call.h"
 #include "graph/utils/type_utils.h"
@@ -19,52 +16,25 @@
 namespace ascend_reduce::binding {
 namespace {
 
-using ascend_sim::HostLibrary;
 using ascend_sim::OperatorCall;
-using ascend_sim::Role;
 using ascend_sim::Tiling;
 using namespace py::literals;
 using Formats = std::map<std::string, std::string>;
-
-HostLibrary& LoadHost(const std::filesystem::path& library) {
-  return *reinterpret_cast<HostLibrary* (*)()>(LoadSymbol(library, "AscendSimHostLibrary"))();
-}
-
-// Runs a user's host code, and survives its crash. If it refuses the call, the error gets the messages that it logged.
-void RunStep(const std::string& what, const std::function<void()>& step) {
-  std::optional<std::string> refusal;
-  ascend_sim::RunHostCode(what, [&] {
-    try {
-      step();
-    } catch (const ascend_sim::CallbackFailed& failure) {
-      refusal = failure.what() + ascend_sim::LoggedErrors();
-    }
-  });
-  if (refusal) throw ascend_sim::CallbackFailed(*refusal);
-}
-
-ops::OpDef Define(HostLibrary& host, const std::string& type, const Settings& settings, const Formats& formats) {
-  std::string family = ascend_sim::PlatformOf(settings.options.chip).family;
-  for (char& letter : family) letter = static_cast<char>(std::tolower(letter));
-  ops::OpDef definition("");
-  RunStep("the definition of " + type, [&] { definition = host.definitions.at(type)(); });
-  return ascend_sim::Complete(definition, host.callbacks[type], family, formats);
-}
 
 // Tensors and attributes are given as to GenericCall.
 class UserOperator {
  public:
   UserOperator(const std::filesystem::path& library, const std::string& type, const Settings& settings,
                const Formats& formats)
-      : host_(LoadHost(library)), operator_(Define(host_, type, settings, formats)) {}
+      : loaded_(library, type, settings.options.chip, formats) {}
 
-  const ascend_sim::Operator& Get() const { return operator_; }
+  const ascend_sim::Operator& Get() const { return loaded_.Get(); }
 
   // What Python needs beyond the definition.
   py::dict Details() const {
-    const ops::OpDef::Fields& definition = operator_.Definition();
+    const ops::OpDef::Fields& definition = Get().Definition();
     py::list tensors;
-    for (const ops::OpParamDef::Fields* tensor : Tensors()) {
+    for (const ops::OpParamDef::Fields* tensor : loaded_.Tensors()) {
       py::list formats;
       for (const ge::Format format : tensor->formats) formats.append(ge::GetFormatName(format));
       tensors.append(py::dict("formats"_a = formats, "on_host"_a = tensor->valueDepend != ops::IGNORE,
@@ -72,31 +42,31 @@ class UserOperator {
                               "computed_shape"_a = tensor->computedShape));
     }
     ascend_sim::TilingStructs structs;
-    for (const auto describe : host_.tilingStructs) describe(structs);
-    return py::dict("entry"_a = operator_.Entry(), "family"_a = definition.core.Spec().family, "tensors"_a = tensors,
+    for (const auto describe : loaded_.Host().tilingStructs) describe(structs);
+    return py::dict("entry"_a = Get().Entry(), "family"_a = definition.core.Spec().family, "tensors"_a = tensors,
                     "infers"_a = definition.inferShape != nullptr,
                     "infers_types"_a = definition.inferDataType != nullptr,
                     "tiles"_a = definition.core.Spec().tiling != nullptr,
                     "launches_when_empty"_a = definition.core.Spec().launchesWhenEmpty, "tiling_structs"_a = structs,
-                    "tiling_types"_a = host_.tilingTypes);
+                    "tiling_types"_a = loaded_.Host().tilingTypes);
   }
 
   // Gives the position of the first combination of types that fits. `outputs` may be None.
   size_t Position(const py::sequence& inputs, const py::dict& attributes, const py::object& outputs) const {
-    GenericCall call(operator_, inputs, attributes);
+    GenericCall call(Get(), inputs, attributes);
     if (!outputs.is_none()) call.SetOutputs(outputs);
-    return operator_.Position(call.Get());
+    return Get().Position(call.Get());
   }
 
   // Gives the shape and the name of the type of each output.
   py::list Infer(const Settings& settings, const py::sequence& inputs, const py::dict& attributes) const {
-    GenericCall generic(operator_, inputs, attributes);
-    const OperatorCall call = Prepare(settings, generic);
-    RunStep("the inference of " + operator_.Definition().type, [&] { operator_.Infer(call); });
+    GenericCall generic(Get(), inputs, attributes);
+    const OperatorCall call = generic.Get();
+    loaded_.Infer(call, settings.options.chip);
     py::list outputs;
     for (const gert::Tensor& output : call.outputs) {
       if (output.GetStorageShape().GetDimNum() > gert::Shape::kMaxDimNum) {
-        throw py::value_error("the inference of " + operator_.Definition().type + " gave an output too many axes");
+        throw py::value_error("the inference of " + Get().Definition().type + " gave an output too many axes");
       }
       outputs.append(py::make_tuple(ToTuple(output.GetStorageShape()), ascend_sim::Name(output.GetDataType())));
     }
@@ -105,69 +75,36 @@ class UserOperator {
 
   Tiling Tile(const Settings& settings, const py::sequence& inputs, const py::dict& attributes,
               const py::sequence& outputs) const {
-    GenericCall generic(operator_, inputs, attributes, /*keepPlaces=*/true);
+    GenericCall generic(Get(), inputs, attributes, /*keepPlaces=*/true);
     generic.SetOutputs(outputs);
-    const OperatorCall call = Prepare(settings, generic);
-    Tiling tiling;
-    RunStep("the tiling of " + operator_.Definition().type,
-            [&] { tiling = operator_.Tile(call, settings.options.chip); });
-    return tiling;
+    return loaded_.Tile(generic.Get(), settings.options.chip);
   }
 
   // Gives the words in which the kernel has written the shapes of its outputs, if it is declared to do so.
   std::vector<uint64_t> Launch(const Settings& settings, bool autoSync, const std::filesystem::path& library,
                                const Tiling& tiling, const py::sequence& inputs, const py::dict& attributes,
-                               const py::sequence& outputs, const std::vector<std::string>& roleNames,
+                               const py::sequence& outputs, const std::vector<std::string>& roles,
                                size_t shapeWords) const {
-    static const std::map<std::string, Role> kRoles = {{"input", Role::kInput},
-                                                       {"in place", Role::kGeneral},
-                                                       {"output", Role::kOutput},
-                                                       {"optional output", Role::kOptionalOutput}};
-    GenericCall call(operator_, inputs, attributes);
+    GenericCall call(Get(), inputs, attributes);
     call.SetOutputs(outputs);
-    const ascend_sim::Entry entry = LoadEntry(library);
-    if (!std::all_of(entry.parameters, entry.parameters + entry.count, [](auto one) { return one.isPointer; })) {
-      throw py::type_error("every parameter of an operator's kernel must be a GM_ADDR");
-    }
-    std::vector<Role> roles(Tensors().size());
-    for (size_t i = 0; i < roles.size(); ++i) roles[i] = kRoles.at(roleNames.at(i));
+    const ascend_sim::Entry kernel = ascend_sim::LoadEntry(library);
     std::vector<uint64_t> shapes(shapeWords);
-    const ascend_sim::KernelCopy kernel{operator_.Entry(), {}, entry.count, entry.callOperator};
     ascend_sim::Execution execution;
-    execution.kernel = &kernel;
-    execution.roles = {roles.data(), roles.size()};
     execution.computedShapes = {shapes.data(), shapes.size()};
-    RunUsersKernel(settings, autoSync,
-                   [&](const auto& options) { operator_.Execute(call.Get(), tiling, options, execution); });
+    RunUsersKernel(settings, autoSync, [&](const auto& options) {
+      loaded_.Execute(call.Get(), tiling, options, kernel, roles, execution);
+    });
     return shapes;
   }
 
+  // Gives the text of each header by its name, and the source of the functions.
+  py::tuple Aclnn() const {
+    const auto source = ascend_sim::WriteAclnn(loaded_.Declared(), loaded_.Declared().type, "PrepareUsersAclnn");
+    return py::make_tuple(source.headers, source.definitions);
+  }
+
  private:
-  std::vector<const ops::OpParamDef::Fields*> Tensors() const {
-    std::vector<const ops::OpParamDef::Fields*> tensors;
-    for (const auto* side : {&operator_.Definition().inputs, &operator_.Definition().outputs}) {
-      for (const ops::OpParamDef& tensor : *side) tensors.push_back(&tensor.Spec());
-    }
-    return tensors;
-  }
-
-  // Gives each tensor its format and its type in the first combination that fits, and selects the chip.
-  OperatorCall Prepare(const Settings& settings, GenericCall& generic) const {
-    const OperatorCall call = generic.Get();
-    const size_t position = operator_.Position(call);
-    const auto declared = Tensors();
-    for (size_t i = 0; i < declared.size(); ++i) {
-      for (gert::Tensor& tensor : call.Of(i)) {
-        tensor.SetDataType(declared[i]->types[position]);
-        tensor.SetStorageFormat(declared[i]->formats[position]);
-      }
-    }
-    ascend_sim::CurrentPlatform() = ascend_sim::PlatformOf(settings.options.chip);
-    return call;
-  }
-
-  HostLibrary& host_;
-  ascend_sim::Operator operator_;
+  ascend_sim::LoadedOperator loaded_;
 };
 
 }  // namespace
@@ -186,6 +123,7 @@ void BindUserOperator(py::module_& module) {
            [](const UserOperator& op) {
              return py::cast(&op.Get(), py::return_value_policy::reference).attr("definition")();
            })
+      .def("aclnn", &UserOperator::Aclnn)
       .def("details", &UserOperator::Details)
       .def("position", &UserOperator::Position)
       .def("infer", &UserOperator::Infer)

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "aclnn/aclnn_base.h"
+#include "ascend_sim/operator.h"
 #include "ascend_sim/small_floats.h"
 #include "cann/acl/handles.h"
 #include "cann/acl/streams.h"
@@ -16,13 +17,9 @@ namespace {
 Handles<void, ACL_ERROR_INVALID_PARAM> contexts;
 std::atomic<uint64_t> initializations{0};
 std::atomic<uint32_t> timeoutSeconds{0};
+constexpr const char* kNoContext = "this thread has no device; call aclrtSetDevice first";
 char defaultContext;  // its address is the context that aclrtSetDevice makes current
 thread_local aclrtContext currentContext = nullptr;
-
-void RequireDevice(int32_t device) {
-  if (device != 0)
-    throw Refusal(ACL_ERROR_RT_INVALID_DEVICEID, Text("there is no device ", device, "; the simulator is 0"));
-}
 
 }  // namespace
 
@@ -35,9 +32,14 @@ Options& DeviceOptions() {
   return options;
 }
 
+void RequireDevice(int32_t device) {
+  if (device != 0)
+    throw Refusal(ACL_ERROR_RT_INVALID_DEVICEID, Text("there is no device ", device, "; the simulator is 0"));
+}
+
 void RequireContext() {
   if (currentContext != nullptr) return;
-  throw Refusal(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no device; call aclrtSetDevice first");
+  throw Refusal(ACL_ERROR_RT_CONTEXT_NULL, kNoContext);
 }
 
 void RunWithTimeout(Options options, const std::function<void(const Options&)>& launch) {
@@ -102,10 +104,8 @@ aclError aclrtSetDevice(int32_t deviceId) {
 }
 
 aclError aclrtGetDevice(int32_t* deviceId) {
-  return StatusOf(__func__, [&] {
-    RequireContext();
-    Result(deviceId) = 0;
-  });
+  if (currentContext == nullptr) return FailQuietly(ACL_ERROR_RT_CONTEXT_NULL, __func__, kNoContext);
+  return StatusOf(__func__, [&] { Result(deviceId) = 0; });
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
@@ -117,10 +117,10 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-  return StatusOf(__func__, [] {
+  return StatusAfterWait(StatusOf(__func__, [] {
     RequireContext();
     AwaitAllStreams();
-  });
+  }));
 }
 
 aclError aclrtGetRunMode(aclrtRunMode* runMode) {
@@ -128,6 +128,24 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 }
 
 const char* aclrtGetSocName() { return DeviceOptions().chip.name; }
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
+  return StatusOf(__func__, [&] {
+    RequireDevice(static_cast<int32_t>(deviceId));
+    const fe::PlatFormInfos chip = PlatformOf(DeviceOptions().chip);
+    const uint64_t values[] = {chip.CubeCores(), chip.vectorCores, chip.l2Bytes};
+    if (static_cast<size_t>(deviceInfo) >= std::size(values)) {
+      throw Refusal(ACL_ERROR_INVALID_PARAM, Text("there is no capability ", deviceInfo));
+    }
+    Result(value) = static_cast<int64_t>(values[deviceInfo]);
+  });
+}
+
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
+  return StatusOf(__func__, [&] {
+    if (mode != ACL_RT_OVERFLOW_MODE_INFNAN) throw Refusal(ACL_ERROR_API_NOT_SUPPORT, "saturation is not simulated");
+  });
+}
 
 aclError aclrtSetOpExecuteTimeOut(uint32_t timeout) {
   timeoutSeconds = timeout;

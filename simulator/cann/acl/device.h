@@ -6,6 +6,9 @@
 
 namespace ascend_sim {
 
+// Throws Refusal unless this is the number of the one device.
+void RequireDevice(int32_t device);
+
 // Throws Refusal unless this thread has chosen the device or a context.
 void RequireContext();
 

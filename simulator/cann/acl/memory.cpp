@@ -1,4 +1,7 @@
 // Allocating, copying and filling. A call without a stream waits for no task, as on a device.
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstring>
 #include <string>
 
@@ -27,6 +30,7 @@ aclError AllocateFrom(Heap& heap, const Call& call, void** result, size_t bytes)
     void*& address = Result(result);
     if (bytes == 0) Refuse("the size must not be 0");
     RequireContext();
+    InstallProtection();  // This is late, so that it comes after the handlers that Python installs at its start.
     address = heap.Allocate(bytes, &heap == &HostHeap(), call.site);
     if (address == nullptr) throw Refusal(ACL_ERROR_RT_MEMORY_ALLOCATION, Text("cannot allocate ", bytes, " bytes"));
     Protect(Bytes::At(address, bytes));
@@ -103,9 +107,14 @@ void Perform(const Call& call, const std::vector<UsedBytes>& uses, const Work& w
   }
 }
 
+template <class Work>
+aclError StatusOfTransfer(const Call& call, const Work& work) {
+  return call.stream ? StatusOfTask(call.name, work) : StatusAfterWait(StatusOf(call.name, work));
+}
+
 aclError Copy(const Call& call, void* to, size_t limit, const void* from, size_t bytes, aclrtMemcpyKind kind) {
   if (bytes == 0) return ACL_SUCCESS;
-  return StatusOf(call.name, [&] {
+  return StatusOfTransfer(call, [&] {
     CheckTarget("the destination", to, limit, bytes);
     CheckRange("the source", from, bytes);
     CheckDirection(call, to, from, kind);
@@ -121,7 +130,7 @@ aclError Copy(const Call& call, void* to, size_t limit, const void* from, size_t
 }
 
 aclError Fill(const Call& call, void* to, size_t limit, int32_t value, size_t bytes) {
-  return StatusOf(call.name, [&] {
+  return StatusOfTransfer(call, [&] {
     CheckTarget("the memory", to, limit, bytes);
     if (bytes != 0) Perform(call, {{Bytes::At(to, bytes), Use::kWrite}}, [&] { std::memset(to, value, bytes); });
   });
@@ -136,7 +145,19 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/
   return AllocateFrom(DeviceHeap(), {__func__, ASCEND_SIM_CALLER}, devPtr, size);
 }
 
+aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  return AllocateFrom(DeviceHeap(), {__func__, ASCEND_SIM_CALLER}, devPtr, size + (-size % kBlockBytes));
+}
+
 aclError aclrtFree(void* devPtr) { return FreeTo(DeviceHeap(), {__func__, ASCEND_SIM_CALLER}, "aclrtMalloc", devPtr); }
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
+  return StatusOf(__func__, [&] {
+    size_t left = Result(total) = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    for (const Allocation& allocation : DeviceHeap().All()) left -= std::min(left, allocation.bytes);
+    Result(free) = left;
+  });
+}
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
   return AllocateFrom(HostHeap(), {__func__, ASCEND_SIM_CALLER}, hostPtr, size);

@@ -9,6 +9,8 @@
 #include <set>
 
 #include "ascend_sim/device.h"
+#include "cann/acl/simulate.h"
+#include "cann/acl/status.h"
 #include "support/line_tables.h"
 #include "support/text.h"
 
@@ -46,14 +48,21 @@ void ReportMistake(const Mistake& mistake) {
   if (std::any_of(ignore.begin(), ignore.end(), [&](const IgnoreRule& rule) { return Matches(rule, fault); })) return;
   std::string text = Text(IsStrict() ? "error[" : "warning[", Name(mistake.kind), "]: ", mistake.headline, '\n');
   if (!line.file.empty()) text += Text("  detected", mistake.site.At(), '\n');
-  if (!printed.insert(text).second) return;
+  const bool isNew = printed.insert(text).second;
   if (!mistake.place.empty()) text += Text("  ", mistake.place, '\n');
-  std::fprintf(stderr, "%s\n  %s\n\n  help: %s\n\n", text.c_str(), mistake.why.c_str(), mistake.help.c_str());
-  if (IsStrict()) NoteFault();
+  text += Text("\n  ", mistake.why, "\n\n  help: ", mistake.help, '\n');
+  if (isNew) std::fprintf(stderr, "%s\n", text.c_str());
+  if (!IsStrict()) return;
+  if (IsUnderSimulate()) return DeferFailure(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, text);
+  if (isNew) NoteFault();
 }
 
 void NoteFault() {
   if (IsWatched() && write(faultDescriptor, "!", 1) != 1) std::_Exit(1);
+}
+
+void NoteFaultsRead(int count) {
+  if (count > 0 && write(faultDescriptor, std::string(count, '.').data(), count) != count) std::_Exit(1);
 }
 
 }  // namespace ascend_sim

@@ -37,10 +37,13 @@ struct Mistake {
   std::string help;
 };
 
-// Prints a fault, or a warning unless IsStrict(). Each headline is printed only once for each line.
+// Prints a fault, or a warning unless IsStrict(). Each headline is printed only once for each line. Under
+// `ascend-reduce simulate`, a fault also makes the host's next wait fail.
 void ReportMistake(const Mistake& mistake);
 
 // Makes a watched program fail.
 void NoteFault();
+// Tells `ascend-reduce simulate` that the program has read the reports of some faults, so its own status decides.
+void NoteFaultsRead(int count);
 
 }  // namespace ascend_sim

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -164,7 +165,8 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void InstallProtection() {
-  if (!IsStrict()) return;
+  static std::atomic<bool> installed{false};
+  if (!IsStrict() || installed.exchange(true)) return;
   Guard::SetPageOpener(OpenForKernel);
   struct sigaction action{};
   action.sa_sigaction = OnSignal;

@@ -11,6 +11,7 @@
 
 namespace ascend_sim {
 
+// Only the first call has an effect.
 void InstallProtection();
 
 // Gives the pages of `bytes` the protection that they need now. The bytes must lie in one block.

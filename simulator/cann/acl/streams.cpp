@@ -136,6 +136,8 @@ void RunInOrder(aclrtStream stream, std::function<void()> work) {
   work();
 }
 
+void RequireStream(aclrtStream stream) { StreamOf(stream); }
+
 void AwaitAllStreams() {
   const std::scoped_lock lock(mutex);
   for (const auto& queue : blockedStreams) RequireUnblocked(*queue, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
@@ -152,6 +154,10 @@ aclError aclrtCreateStream(aclrtStream* stream) {
     RequireContext();
     Result(stream) = streams.Add(std::make_shared<Stream>());
   });
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
+  return aclrtCreateStream(stream);
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
@@ -171,10 +177,10 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return OnStream(__func__, stream, [](const Stream& queue) {
+  return StatusAfterWait(OnStream(__func__, stream, [](const Stream& queue) {
     RequireUnblocked(queue, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
     Await(queue.end);
-  });
+  }));
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
@@ -219,7 +225,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return Locked(__func__, [&] { Await(ReachedEvent(event)->place); });
+  return StatusAfterWait(Locked(__func__, [&] { Await(ReachedEvent(event)->place); }));
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
@@ -228,6 +234,21 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     const bool reached = target->deferredOn.expired();
     Result(status) = reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     if (reached) Await(target->place);
+  });
+}
+
+// A stream's wait for an event ends at once here.
+aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* status) {
+  return StatusOf(__func__, [&] {
+    EventOf(event);
+    Result(status) = ACL_EVENT_WAIT_STATUS_COMPLETE;
+  });
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+  return OnStream(__func__, stream, [&](const Stream& queue) {
+    RequireUnblocked(queue);
+    *ReachedEvent(event) = {};
   });
 }
 

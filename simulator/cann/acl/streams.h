@@ -37,6 +37,9 @@ struct Task {
 // not exist or is blocked.
 std::shared_ptr<const Task> Enqueue(aclrtStream stream, std::string name, const HostSite& site);
 
+// Throws Refusal for a stream that does not exist.
+void RequireStream(aclrtStream stream);
+
 // Does `work` at once, or on a blocked stream when the notify is recorded.
 void RunInOrder(aclrtStream stream, std::function<void()> work);
 

@@ -1,6 +1,7 @@
 #include "cann/aclnn/descriptions.h"
 
-#include "aclnn/acl_meta.h"
+#include <algorithm>
+
 #include "ascend_sim/device.h"
 #include "ascend_sim/strided_copy.h"
 
@@ -29,9 +30,40 @@ bool SetLayout(View& view, const int64_t* sizes, uint64_t rank, const int64_t* s
   return true;
 }
 
-template <class T>
-aclnnStatus Destroy(Table<T>& table, const void* handle, const char* call) {
-  return handle == nullptr ? ACL_SUCCESS : StatusOf(call, [&] { table.Take(handle, "the handle"); });
+View DenseLike(const View& view, const char* data) {
+  View dense{view.tensor, DenseStrides(view.tensor.GetStorageShape(), ElementBytes(view))};
+  dense.tensor.Place(data);
+  return dense;
+}
+
+template <class Handle>
+Handle* CreateNumbers(ge::DataType type, const void* values, uint64_t count) {
+  const int64_t size = ge::GetSizeInBytes(static_cast<int64_t>(count), type);
+  if ((values == nullptr && count > 0) || size < 0) return nullptr;
+  const auto* bytes = static_cast<const char*>(values);
+  return Live<Handle>().template Add<Handle>(std::make_shared<Numbers>(Numbers{type, count, {bytes, bytes + size}}));
+}
+
+template <class List, class Member>
+List* CreateList(const Member* const* members, uint64_t count) {
+  if (members == nullptr && count > 0) return nullptr;
+  return Live<List>().template Add<List>(std::make_shared<std::vector<const Member*>>(members, members + count));
+}
+
+template <class Handle>
+aclnnStatus Destroy(const Handle* handle, const char* call) {
+  return handle == nullptr ? ACL_SUCCESS : StatusOf(call, [&] { Live<Handle>().Take(handle, "the handle"); });
+}
+
+template <class List>
+aclnnStatus DestroyList(const List* list, const char* call) {
+  if (list == nullptr) return ACL_SUCCESS;
+  aclnnStatus ofMembers = ACL_SUCCESS;
+  const aclnnStatus ofList = StatusOf(call, [&] {
+    const auto members = Live<List>().Take(list, "the list");
+    for (const auto* member : *members) ofMembers = std::max(ofMembers, Destroy(member, call));
+  });
+  return std::max(ofList, ofMembers);
 }
 
 }  // namespace
@@ -47,22 +79,23 @@ size_t View::SpannedBytes() const {
 }
 
 std::vector<char> View::Gathered() const {
-  const gert::Shape& shape = tensor.GetStorageShape();
-  const int64_t size = ElementBytes(*this);
   std::vector<char> bytes(tensor.GetSize());
-  CopyStrided(shape, size, {static_cast<char*>(tensor.GetAddr()), strides}, {bytes.data(), DenseStrides(shape, size)},
-              DeviceOptions().threads);
+  DenseLike(*this, bytes.data()).CopyFrom(*this);
   return bytes;
 }
 
-Table<const View>& Views() {
-  static Table<const View> table;
-  return table;
-}
+void View::Scatter(const char* data) const { CopyFrom(DenseLike(*this, data)); }
 
-Table<const std::vector<int64_t>>& IntArrays() {
-  static Table<const std::vector<int64_t>> table;
-  return table;
+void View::CopyFrom(const View& source) const {
+  if (tensor.GetShapeSize() == 0) return;
+  // A complex number may be larger than the elements that CopyStrided takes, so it is copied in parts.
+  const int64_t part = std::min<int64_t>(ElementBytes(*this), sizeof(uint64_t));
+  for (int64_t offset = 0; offset < ElementBytes(*this); offset += part) {
+    const auto layout = [&](const View& view) {
+      return Layout{static_cast<char*>(view.tensor.GetAddr()) + offset, view.strides};
+    };
+    CopyStrided(tensor.GetStorageShape(), part, layout(source), layout(*this), DeviceOptions().threads);
+  }
 }
 
 }  // namespace ascend_sim::aclnn
@@ -78,23 +111,43 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     const auto view = std::make_shared<View>();
     view->tensor.SetDataType(static_cast<ge::DataType>(dataType));
     const bool readable = viewDimsNum <= gert::Shape::kMaxDimNum && (viewDims != nullptr || viewDimsNum == 0);
-    if (!readable || offset < 0 || ElementBytes(*view) <= 0 || !SetLayout(*view, viewDims, viewDimsNum, stride)) {
+    const bool hasWholeBytes = ElementBytes(*view) > 0 && ElementBytes(*view) < ge::kDataTypeSizeBitOffset;
+    if (!readable || offset < 0 || !hasWholeBytes || !SetLayout(*view, viewDims, viewDimsNum, stride)) {
       throw Refusal(kInvalidArgument, "the type, sizes, strides and offset describe no tensor");
     }
     view->tensor.Place(static_cast<uint8_t*>(tensorData) + offset * ElementBytes(*view));
-    handle = Views().Add<aclTensor>(view);
+    handle = Live<aclTensor>().Add<aclTensor>(view);
   });
   return handle;
 }
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
-  if (value == nullptr && size > 0) return nullptr;
-  return IntArrays().Add<aclIntArray>(std::make_shared<std::vector<int64_t>>(value, value + size));
+  return CreateNumbers<aclIntArray>(ge::DT_INT64, value, size);
+}
+
+aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) {
+  return CreateNumbers<aclFloatArray>(ge::DT_FLOAT, value, size);
+}
+
+aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) {
+  return CreateNumbers<aclBoolArray>(ge::DT_BOOL, value, size);
+}
+
+aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
+  return CreateNumbers<aclScalar>(static_cast<ge::DataType>(dataType), value, 1);
+}
+
+aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
+  return CreateList<aclTensorList>(value, size);
+}
+
+aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
+  return CreateList<aclScalarList>(value, size);
 }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum) {
   return StatusOf(__func__, [&] {
-    const gert::Shape shape = Views().Get(tensor, "the tensor")->tensor.GetStorageShape();
+    const gert::Shape shape = Find(tensor, "the tensor")->tensor.GetStorageShape();
     int64_t*& sizes = Result(viewDims);
     Result(viewDimsNum) = shape.GetDimNum();
     sizes = new int64_t[shape.GetDimNum()];
@@ -103,11 +156,20 @@ aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_
 }
 
 aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType) {
-  return StatusOf(__func__, [&] {
-    Result(dataType) = static_cast<aclDataType>(Views().Get(tensor, "the tensor")->tensor.GetDataType());
-  });
+  return StatusOf(
+      __func__, [&] { Result(dataType) = static_cast<aclDataType>(Find(tensor, "the tensor")->tensor.GetDataType()); });
 }
 
-aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(Views(), tensor, __func__); }
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(tensor, __func__); }
 
-aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(IntArrays(), array, __func__); }
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return Destroy(scalar, __func__); }
+
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(array, __func__); }
+
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) { return Destroy(array, __func__); }
+
+aclnnStatus aclDestroyBoolArray(const aclBoolArray* array) { return Destroy(array, __func__); }
+
+aclnnStatus aclDestroyTensorList(const aclTensorList* array) { return DestroyList(array, __func__); }
+
+aclnnStatus aclDestroyScalarList(const aclScalarList* array) { return DestroyList(array, __func__); }

@@ -44,6 +44,7 @@ void Override(std::deque<ops::OpParamDef>& declared, const std::deque<ops::OpPar
                std::tuple(&Parameter::types, &Parameter::typeList, &Parameter::formats, &Parameter::formatList,
                           &Parameter::initialValues, &Parameter::typeOf, &Parameter::formatOf, &Parameter::shapeOf));
     to.option = from.option;
+    to.autoContiguous = to.autoContiguous || from.autoContiguous;
     if (from.valueDepend != ops::IGNORE) to.valueDepend = from.valueDepend;
   }
 }

@@ -6,23 +6,11 @@
 #include <map>
 #include <memory>
 
+#include "ascend_sim/aclnn_source.h"
 #include "graph/utils/type_utils.h"
 
 namespace ascend_sim {
 namespace {
-
-// Returns CANN's default name for an operator's kernel. For example, TopKCustom gives top_k_custom.
-std::string SnakeCase(const std::string& type) {
-  const auto upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(type[i])) != 0; };
-  const auto lower = [&](size_t i) { return std::islower(static_cast<unsigned char>(type[i])) != 0; };
-  std::string name;
-  for (size_t i = 0; i < type.size(); ++i) {
-    const bool startsWord = i > 0 && upper(i) && type[i - 1] != '_' && (!upper(i - 1) || lower(i + 1));
-    if (startsWord) name += '_';
-    name += static_cast<char>(std::tolower(static_cast<unsigned char>(type[i])));
-  }
-  return name;
-}
 
 std::string EntryName(const ops::OpDef::Fields& definition) {
   for (const auto& [soc, config] : definition.core.Spec().configs) {
@@ -62,7 +50,7 @@ std::string Name(ge::DataType type) {
 
 bool HasNothingToDo(const OperatorCall& call) {
   return std::all_of(call.outputs.begin(), call.outputs.end(),
-                     [](const gert::Tensor& output) { return output.GetShapeSize() == 0; });
+                     [](const gert::Tensor& output) { return !output.IsExist() || output.GetShapeSize() == 0; });
 }
 
 // This runs while a library is being loaded, so it must not throw. If the lists of types have different lengths, the

@@ -81,9 +81,11 @@ class OpParamDef {
     std::vector<ge::Format> unknownShapeFormats;
     std::vector<ge::DataType> typeList;
     std::vector<ge::Format> formatList;
-    std::string typeOf, formatOf, shapeOf;  // the inputs that it follows, if any
-    std::vector<double> initialValues;      // what an output is filled with: one value, or one for each combination
-    bool computedShape = false;             // The kernel writes this output's shape.
+    std::string typeOf, formatOf, shapeOf;    // the inputs that it follows, if any
+    std::vector<double> initialValues;        // what an output is filled with: one value, or one for each combination
+    bool computedShape = false;               // The kernel writes this output's shape.
+    bool scalar = false, scalarList = false;  // An aclnn function takes this input as numbers on the host.
+    uint32_t version = 0;                     // of the first aclnn function that has this parameter
   };
 
   explicit OpParamDef(const char* name) { fields_.name = name; }
@@ -120,12 +122,13 @@ class OpParamDef {
     return *this;
   }
 
-  // These affect only the aclnn functions and the documents that CANN generates.
-  OpParamDef& Scalar() { return *this; }
-  OpParamDef& ScalarList() { return *this; }
+  OpParamDef& Scalar() { return Set(fields_.scalar, true); }
+  OpParamDef& ScalarList() { return Set(fields_.scalarList, true); }
+  OpParamDef& Version(uint32_t version) { return Set(fields_.version, version); }
+
+  // These have no effect here.
   OpParamDef& IgnoreContiguous() { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  OpParamDef& Version(uint32_t /*version*/) { return *this; }
   OpParamDef& Comment(const char* /*text*/) { return *this; }
 
   const Fields& Spec() const { return fields_; }
@@ -147,6 +150,7 @@ class OpAttrDef {
     std::string name;
     bool required = true;
     ascend_sim::Attribute value;  // has the attribute's kind, and is its default unless it is required
+    uint32_t version = 0;         // of the first aclnn function that has this parameter
   };
 
   explicit OpAttrDef(const char* name) { fields_.name = name; }
@@ -163,7 +167,10 @@ class OpAttrDef {
   OpAttrDef& ListFloat(const std::vector<float>& values = {}) { return Set(values); }
   OpAttrDef& ListBool(const std::vector<bool>& values = {}) { return Set(values); }
   OpAttrDef& ListListInt(const std::vector<std::vector<int64_t>>& values = {}) { return Set(values); }
-  OpAttrDef& Version(uint32_t /*version*/) { return *this; }
+  OpAttrDef& Version(uint32_t version) {
+    fields_.version = version;
+    return *this;
+  }
   OpAttrDef& Comment(const char* /*text*/) { return *this; }
 
   const Fields& Spec() const { return fields_; }
