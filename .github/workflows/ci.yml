@@ -18,6 +18,9 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+        env:
+          # torch_npu refuses to load beside the CUDA build of PyTorch, which pip would otherwise take.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
 
   # The default tests with the oldest and newest versions, the other compiler and the other platforms.
   platforms:

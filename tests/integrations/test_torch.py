@@ -1,7 +1,5 @@
-"""ascend_reduce.torch: results, arguments, tracing, the NPU path, and the example for many cards."""
+"""ascend_reduce.torch: results, arguments, tracing, and the example for many cards."""
 
-import contextlib
-import ctypes
 import enum
 import functools
 import inspect
@@ -10,7 +8,6 @@ import re
 import subprocess
 import sys
 import tracemalloc
-import types
 from pathlib import Path
 
 import numpy as np
@@ -21,23 +18,10 @@ from ascend_reduce import _core, reference
 from ascend_reduce.functions import DESCRIPTORS, FUNCTIONS
 from ascend_reduce.planning import with_defaults
 from helpers import every_dtype, hostile_array, random_array
+from torch_calls import CALLS, to_torch
 
 pytestmark = pytest.mark.slow
 
-CALLS = [
-    ("reduce_max", {}),
-    ("reduce_max", {"axes": []}),
-    ("reduce_min", {"axes": (0, -1), "keep_dims": True}),
-    ("reduce_min", {"axes": 1}),
-    ("argmax", {"keep_dims": True}),
-    ("argmin", {"axis": 1, "select_last_index": True}),
-    ("topk", {"k": 3}),
-    ("topk", {"k": 0, "axis": 0}),
-    ("topk", {"k": 1, "axis": None, "largest": False}),
-    ("arg_min_max", {"axis": -2}),
-    ("arg_min_max", {"axis": None, "keep_dims": True}),
-    ("arg_min_max", {"axis": 0, "topk": 2, "get_max": False}),
-]
 every_call = pytest.mark.parametrize(("op", "arguments"), CALLS, ids=str)
 
 
@@ -61,10 +45,6 @@ def to_array(tensor):
 def assert_right(result, op, x, arguments):
     arrays = tuple(map(to_array, result)) if isinstance(result, tuple) else to_array(result)
     assert reference.difference(arrays, reference.expected(op, x, **arguments)) is None
-
-
-def on_npu(op, x, *arguments):
-    return art.kernels.on_npu(art.registration.RULES[op], x, *arguments)
 
 
 def tied(*shape):
@@ -141,7 +121,6 @@ def test_every_path_refuses_what_numpys_does(op, name, value):
         lambda: torch.vmap(call)(x[None]),
         lambda: torch.func.jvp(call, (x,), (x,)),
         lambda: torch.fx.symbolic_trace(call)(x),
-        lambda: on_npu(op, x.expand(2, 2, 3)[:, 0], *with_defaults(op, arguments).values()),
     ]:
         with pytest.raises(expected.type, match=re.escape(str(expected.value))):
             path()
@@ -381,70 +360,16 @@ def test_pytorchs_own_samples(name):
         torch.testing.assert_close(ours, theirs, rtol=0, atol=0, equal_nan=True)
 
 
-@pytest.fixture
-def card(library, allocate, monkeypatch):
-    """A block in which PyTorch's new tensors are in the simulated device's memory, and torch_npu is a stand-in.
-
-    As in torch_npu, a copy is only queued, and the queue is emptied when the stream's handle is read.
-    """
-    queue, stream = [], ctypes.c_void_p()
-    library.call("aclrtCreateStream", ctypes.byref(stream))
-
-    def empty(shape, dtype):
-        memory = allocate(max(int(np.prod(shape)), 1) * dtype.itemsize)
-        return torch.frombuffer(memory, dtype=dtype)[: int(np.prod(shape))].reshape(shape)
-
-    class Card(torch.overrides.TorchFunctionMode):
-        def __torch_function__(self, function, _, arguments=(), keywords=None):
-            if function is torch.Tensor.new_empty:
-                return empty(np.ravel(arguments[1]).tolist(), keywords["dtype"])
-            if function is torch.Tensor.contiguous:
-                copy = empty(arguments[0].shape, arguments[0].dtype)
-                queue.append(lambda: copy.copy_(arguments[0]))
-                return copy
-            return function(*arguments, **(keywords or {}))
-
-    class Stream:
-        @property
-        def npu_stream(self):
-            while queue:
-                queue.pop(0)()
-            return stream.value
-
-    npu = types.SimpleNamespace(device=lambda _: contextlib.nullcontext(), current_stream=lambda _: Stream())
-    monkeypatch.setitem(sys.modules, "torch_npu", types.SimpleNamespace(npu=npu, get_npu_format=lambda _: 2))
-    yield Card()
-    library.call("aclrtDestroyStream", stream)
-
-
-@pytest.mark.parametrize(("op", "arguments"), [*CALLS, ("topk", {"k": 5, "axis": None})], ids=str)
-def test_the_npu_kernel_only_queues(card, library, monkeypatch, op, arguments):
-    x = hostile_array((3, 2000, 40), "bfloat16")
-    given = with_defaults(op, arguments)
-    called, call = [], library.call
-    monkeypatch.setattr(library, "call", lambda name, *rest: called.append(name) or call(name, *rest))
-    with card:
-        result = on_npu(op, to_tensor(x).transpose(0, 2), *given.values())
-    assert_right(result, op, x.T, arguments)
-    assert all(name.startswith("aclnn") for name in called if name != "aclrtMalloc")  # that one is the stand-in's
-    assert called.count("aclrtMalloc") <= 4  # x's copy, two outputs, the workspace
-
-
 @pytest.mark.parametrize(
     ("op", "shape", "arguments"),
     [(op, *example) for op, descriptor in DESCRIPTORS.items() for example in descriptor.examples],
     ids=str,
 )
-def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, arguments):
+def test_the_examples_of_every_descriptor(monkeypatch, op, shape, arguments):
     function = getattr(art, op)
     assert op in art.__all__
     names = [name for name in inspect.signature(function).parameters if name not in ("dim", "keepdim", "sorted")]
     assert names == list(inspect.signature(FUNCTIONS[op]).parameters)
-
-    def to_torch(kind, value):
-        if kind == "index_dtype":
-            return getattr(torch, np.dtype(value).name)
-        return torch.tensor(value) if "tensor" in kind and np.ndim(value) > 0 else value
 
     def parts(result):
         return tuple(result) if isinstance(result, tuple) else (result,)
@@ -452,7 +377,7 @@ def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, argument
     def call(x):
         return parts(function(x, **keywords))
 
-    keywords = {name: to_torch(DESCRIPTORS[op].kinds[name], value) for name, value in arguments.items()}
+    keywords = to_torch(op, arguments)
     x = to_tensor(random_array(shape, "float32"))
     wanted = tuple(map(to_tensor, parts(FUNCTIONS[op](x.numpy(), **arguments))))
     check = functools.partial(torch.testing.assert_close, expected=wanted, rtol=0, atol=0)
@@ -462,30 +387,13 @@ def test_the_examples_of_every_descriptor(card, monkeypatch, op, shape, argument
     # A batch may have another plan, which adds the terms of a sum in another order.
     check(tuple(part[1] for part in torch.vmap(call)(torch.stack([-x, x]))), rtol=2e-5 * (op == "softmax_topk"))
 
-    def on_the_card(*operands):
-        torch.library.opcheck(getattr(torch.ops.ascend_reduce, op), operands)
-        with card:
-            return on_npu(op, *operands)
+    def checked(*operands):
+        torch.library.opcheck(operator := getattr(torch.ops.ascend_reduce, op), operands)
+        return operator(*operands)
 
-    monkeypatch.setitem(art.registration.OPERATORS, op, on_the_card)
+    monkeypatch.setitem(art.registration.OPERATORS, op, checked)
+    monkeypatch.setattr(art.registration, "is_ordinary", lambda _: False)
     check(call(x))
-
-
-@pytest.mark.parametrize("stored", [(3, 1, 5), (1, 4, 1)])
-@pytest.mark.parametrize(
-    ("op", "arguments"),
-    [*CALLS, ("topk", {"k": 7, "axis": None}), ("argmax", {"select_last_index": True})],
-    ids=str,
-)
-def test_the_npu_kernel_reads_only_the_start_of_an_expanded_axis(card, library, monkeypatch, op, arguments, stored):
-    x = to_tensor(hostile_array(stored, "bfloat16")).expand(3, 4, 5)
-    read, prepare = [], library.prepare
-    monkeypatch.setattr(library, "prepare", lambda name, call: read.append(call[0].shape) or prepare(name, call))
-    with card:
-        result = on_npu(op, x, *with_defaults(op, arguments).values())
-    assert_right(result, op, to_array(x), arguments)
-    if op != "topk" and "topk" not in arguments:
-        assert [np.prod(shape) for shape in read] == [np.prod(stored)]
 
 
 RANK = """

@@ -24,7 +24,7 @@ SIMULATED_HOME = Path(_core.__file__).parent
 """It can replace CANN's folder. With ``ASCEND_HOME_PATH`` set to it, ``device="npu"`` runs on the simulated runtime."""
 
 FORMAT_ND = 2
-_TYPE_CODES = {name: code for name, (_, _, code) in _core.type_names().items()}
+TYPE_CODES = {name: code for name, (_, _, code) in _core.type_names().items()}
 
 
 class Tensor(NamedTuple):
@@ -66,11 +66,20 @@ class Library:
         for name in ("aclGetRecentErrMsg", "aclrtGetSocName"):
             getattr(self.native, name).restype = ctypes.c_char_p
         self.simulated = is_simulated(self.native)
-        self._suffix = "Custom" if hasattr(self.native, "aclnnArgTopKCustom") else ""
+        self.suffix = "Custom" if hasattr(self.native, "aclnnArgTopKCustom") else ""
 
     def call(self, name: str, *arguments: Any) -> None:
         """Calls a function that returns a status. A Python int is passed as a C int."""
         self._call_in(self.native, name, *arguments)
+
+    def address(self, name: str) -> int:
+        """Gives the address of a function, for native code."""
+        try:
+            return ctypes.cast(getattr(self.native, name), c_void_p).value or 0
+        except AttributeError:
+            raise DeviceError(
+                f"{self.path} has no {name}; install this version's package, on CANN 8.5 or later"
+            ) from None
 
     def _call_in(self, native: ctypes.CDLL, name: str, *arguments: Any) -> None:
         if status := getattr(native, name)(*arguments):
@@ -85,7 +94,7 @@ class Library:
 
         The operator is one of this package, unless ``provider`` is another library that has it.
         """
-        name = f"aclnn{operator}{self._suffix if provider is None else ''}"
+        name = f"aclnn{operator}{self.suffix if provider is None else ''}"
         native = provider or self.native
         size, executor = c_uint64(), c_void_p()
 
@@ -109,7 +118,7 @@ class Library:
         address, shape, dtype = argument
         sizes = (_int64s(shape), c_uint64(len(shape)))
         strides = _int64s([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
-        view = (*sizes, _TYPE_CODES[dtype.name], strides, c_int64(0), FORMAT_ND)
+        view = (*sizes, TYPE_CODES[dtype.name], strides, c_int64(0), FORMAT_ND)
         handle = c_void_p(self.native.aclCreateTensor(*view, *sizes, c_void_p(address)))
         cleanup.callback(self.native.aclDestroyTensor, handle)
         return handle

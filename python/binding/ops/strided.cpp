@@ -140,9 +140,8 @@ void CopyAndLaunch(const Settings& settings, const CallArguments& call, uint32_t
 
 void RunInMemoryOrder(const Settings& settings, const CallArguments& call, uint32_t axes, const View& x,
                       const Outputs& outputs) {
-  const gert::Shape order = x.MemoryOrder();
-  uint32_t moved = 0;
-  for (size_t axis = 0; axis < x.Rank(); ++axis) moved |= (axes >> order[axis] & 1U) << axis;
+  const gert::Shape order = MemoryOrder(x.strides);
+  const uint32_t moved = PermutedAxes(axes, order);
   const auto transpose = [&](const View& view) { return view.Transposed(order); };
   CopyAndLaunch(settings, call.WithAxes(moved), moved, transpose(x), Map(outputs, transpose));
 }
@@ -157,7 +156,7 @@ class FlatSearch {
   int64_t Search(const View& x, const View& value) const {
     const size_t axis = FirstLongAxis(x, 0);
     if (x.IsDense() || x.Bytes() <= kCheapCopyBytes) return SearchCopy(x, value);
-    const bool transposed = x.Transposed(x.MemoryOrder()).IsDense();
+    const bool transposed = x.Transposed(MemoryOrder(x.strides)).IsDense();
     if (transposed && x.sizes[axis] * ge::GetSizeByDataType(x.type) <= kPieceBytes) return SearchSlices(x, axis, value);
     return x.Bytes() <= kPieceBytes ? SearchCopy(x, value) : SearchPieces(x, value);
   }

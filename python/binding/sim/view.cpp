@@ -32,7 +32,7 @@ bool View::IsDense() const {
 }
 
 bool View::MayOverlap() const {
-  const gert::Shape order = MemoryOrder();
+  const gert::Shape order = MemoryOrder(strides);
   int64_t innerBytes = ge::GetSizeByDataType(type);  // the memory that the axes with smaller strides span
   for (size_t i = Rank(); i-- > 0;) {
     const int64_t size = sizes[order[i]];
@@ -43,22 +43,32 @@ bool View::MayOverlap() const {
   return false;
 }
 
-gert::Shape View::MemoryOrder() const {
+gert::Shape MemoryOrder(const gert::Shape& strides) {
   gert::Shape order;
-  for (size_t axis = 0; axis < Rank(); ++axis) order.AppendDim(static_cast<int64_t>(axis));
+  for (size_t axis = 0; axis < strides.GetDimNum(); ++axis) order.AppendDim(static_cast<int64_t>(axis));
   // An axis that is broadcast goes first, so that a copy moves whole rows.
   const auto step = [&](int64_t axis) { return static_cast<uint64_t>(std::abs(strides[axis])) - 1; };
-  std::sort(&order[0], &order[0] + Rank(),
+  std::sort(&order[0], &order[0] + order.GetDimNum(),
             [&](int64_t a, int64_t b) { return step(a) != step(b) ? step(a) > step(b) : a < b; });
   return order;
 }
 
+gert::Shape Permuted(const gert::Shape& values, const gert::Shape& order) {
+  gert::Shape permuted = values;
+  for (size_t axis = 0; axis < order.GetDimNum(); ++axis) permuted[axis] = values[order[axis]];
+  return permuted;
+}
+
+uint32_t PermutedAxes(uint32_t axes, const gert::Shape& order) {
+  uint32_t permuted = 0;
+  for (size_t axis = 0; axis < order.GetDimNum(); ++axis) permuted |= (axes >> order[axis] & 1U) << axis;
+  return permuted;
+}
+
 View View::Transposed(const gert::Shape& order) const {
   View view = *this;
-  for (size_t axis = 0; axis < Rank(); ++axis) {
-    view.sizes[axis] = sizes[order[axis]];
-    view.strides[axis] = strides[order[axis]];
-  }
+  view.sizes = Permuted(sizes, order);
+  view.strides = Permuted(strides, order);
   return view;
 }
 

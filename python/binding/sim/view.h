@@ -19,8 +19,6 @@ struct View {
   // This is false if no two elements share memory, as in any slice or transpose of an ordinary array.
   bool MayOverlap() const;
 
-  // Gives the axes, ordered from the largest stride to the smallest.
-  gert::Shape MemoryOrder() const;
   View Transposed(const gert::Shape& order) const;
   View Slice(size_t axis, int64_t begin, int64_t end) const;
   // Gives the same elements in another shape. The view must be dense.
@@ -38,6 +36,13 @@ struct View {
   gert::Shape sizes;
   gert::Shape strides;  // in bytes
 };
+
+// Gives the axes, ordered from the largest stride to the smallest.
+gert::Shape MemoryOrder(const gert::Shape& strides);
+// Gives the sizes, or the strides, of the axes in that order.
+gert::Shape Permuted(const gert::Shape& values, const gert::Shape& order);
+// The same for a mask of axes.
+uint32_t PermutedAxes(uint32_t axes, const gert::Shape& order);
 
 View NewView(ge::DataType type, const gert::Shape& shape);
 
