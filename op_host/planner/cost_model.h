@@ -16,21 +16,21 @@ namespace cost {
 
 constexpr double kLaunch = 2160;      // This is the time of an empty kernel.
 constexpr double kCoreStart = 135;    // Each core starts so long after the one before.
-constexpr double kColdStart = 297;    // With a cold cache, each core also delays all the others so long.
+constexpr double kColdStart = 292;    // With a cold cache, each core also delays all the others so long.
 constexpr double kCopyLatency = 350;  // This goes from issuing a copy to its first byte, with a cold cache.
 constexpr double kCoreReadRate = 47;  // These three are bytes for each cycle.
 constexpr double kCoreWriteRate = 67;
 constexpr double kChipReadRate = 800;
 constexpr double kCopyIssue = 21;            // No copy costs less.
 constexpr double kBurst = 8.5;               // No burst of a copy costs less.
-constexpr double kPartialWrite = 112;        // No burst that writes a part of a sector costs less.
+constexpr double kPartialWrite = 113;        // No burst that writes a part of a sector costs less.
 constexpr double kUnalignedSlowdown = 1.28;  // This applies to long bursts that do not start on a cache line.
 constexpr uint32_t kSectorBytes = 128;       // A burst that is shorter than a cache line fetches whole sectors.
 constexpr double kSyncAll = 3600;
 constexpr double kExchange = kSyncAll + 800;  // This adds the way of partial results to global memory and back.
 
 constexpr double kStep = 35;           // This is the latency of an instruction that waits for the one before.
-constexpr double kReduceStep = 61;     // This is the same for a reduction.
+constexpr double kReduceStep = 66;     // This is the same for a reduction.
 constexpr double kWholeReduce = 7;     // This is for each repeat.
 constexpr double kGather = 12.0 / 64;  // This is for each lane.
 

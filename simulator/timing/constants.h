@@ -10,6 +10,9 @@
 
 namespace ascend_sim::timing {
 
+// The chip moves global memory in lines of this size. The scalar cache has shorter lines of its own.
+constexpr uint64_t kL2LineBytes = 512;
+
 enum class Unit : uint8_t {
   kCycles,
   kNanoseconds,
@@ -25,7 +28,7 @@ enum class Unit : uint8_t {
 #define ASCEND_SIM_CONSTANTS(X)                                                                                      \
   X(launch,           1200, kNanoseconds, kMedium, "EXPAND: an empty kernel on 1 to 4 cores")                        \
   X(launch_per_core,    75, kNanoseconds, kMedium, "EXPAND: each core after the fourth")                             \
-  X(cold_start,        165, kNanoseconds, kLow,    "fitted to BENCH: with a cold L2, each core after the fourth delays all") \
+  X(cold_start,        162, kNanoseconds, kLow,    "HEAD; fitted to BENCH: each core after the fourth")              \
   X(sync_all,         2000, kNanoseconds, kLow,    "assumed")                                                        \
   X(hbm_rate,         16.5, kSharedRate,  kHigh,   "COPY: 1.47 TB/s on 48 cores at 1.85 GHz")                        \
   X(l2_rate,            66, kSharedRate,  kMedium, "COPY: 5.9 TB/s on 48 cores at 1.85 GHz")                         \
@@ -38,9 +41,8 @@ enum class Unit : uint8_t {
   X(read_copy,          21, kCycles,      kMedium, "COPY: the least that an inbound copy holds its pipe")            \
   X(write_copy,         64, kCycles,      kLow,    "EXPAND: the least that an outbound copy holds its pipe")         \
   X(burst,             8.5, kCycles,      kLow,    "COPY: a burst of 128 B; assumed for shorter reads")              \
-  X(partial_write,      62, kNanoseconds, kLow,    "fitted to BENCH: a burst that writes a part of a sector")        \
-  X(line_turn,          36, kNanoseconds, kLow,    "fitted to BENCH: a burst keeps other cores from its lines")      \
-  X(ragged_line_turn,   80, kNanoseconds, kLow,    "fitted to BENCH: the same, if it is not of whole blocks")        \
+  X(partial_write,      63, kNanoseconds, kLow,    "fitted to BENCH: a burst that writes a part of a sector")        \
+  X(line_turn,          35, kNanoseconds, kLow,    "LINES; fitted to BENCH: other cores wait for a burst's lines")   \
   X(unaligned,        1.28, kFactor,      kLow,    "COPY; assumed for one core's long bursts off a 512 B boundary")  \
   X(uncached_sector,   1.5, kFactor,      kLow,    "COPY: a burst under 512 B that bypasses L2")                     \
   X(copy_issue,         21, kCycles,      kLow,    "COPY, EXPAND; it depends on the code around the call")           \
@@ -102,10 +104,10 @@ constexpr VectorTiming kCast{1, 1, 0, 0, 27, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kCompare{1, 1, 0, 5, 36, kM, "RATE; ragged: KPP; latency: PTO"};
 constexpr VectorTiming kCompareScalar{1, 1, 0, 7, 36, kH, "KPP; latency: as Compare"};
 constexpr VectorTiming kSelect{1, 1, 0, 0, 27, kM, "RATE; latency: PTO"};
-constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 72, kH, "KPP; latency: fitted to CHAIN, BENCH; ragged: as Max"};
-constexpr VectorTiming kWholeReduceMin = kWholeReduceMax, kWholeReduceSum = kWholeReduceMax,
-                       kAccumulate = kWholeReduceMax;
-constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 64, kH, "KPP; latency: fitted to CHAIN, BENCH; ragged: as Max"};
+constexpr VectorTiming kWholeReduceMax{7, 7, 0, 16, 77, kM, "KPP; latency: fitted to BENCH; ragged: as Max"};
+constexpr VectorTiming kWholeReduceMin = kWholeReduceMax, kWholeReduceSum = kWholeReduceMax;
+constexpr VectorTiming kAccumulate{7, 3, 0, 16, 46, kM, "KPP, BENCH; RATE says 7; latency: PTO"};
+constexpr VectorTiming kBlockReduceMax{7, 1, 0, 16, 69, kM, "KPP; latency: fitted to BENCH; ragged: as Max"};
 constexpr VectorTiming kBlockReduceMin = kBlockReduceMax, kBlockReduceSum = kBlockReduceMax;
 constexpr VectorTiming kGather{24, 12, 3, 0, 24, kH, "KPP; latency: PTO"};
 constexpr VectorTiming kGatherb{2, 2, 6, 0, 24, kM, "KPP; latency: as Gather"};

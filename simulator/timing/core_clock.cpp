@@ -94,7 +94,9 @@ void CoreClock::OnScalarAccess(const Instruction& instruction, const Region& reg
   uint64_t& tag = scalarCache_[line % kLines];
   const bool misses = instruction.bypassesCache || tag != line;
   if (!instruction.bypassesCache) tag = line;
-  AddScalar((write ? model_.scalar_write : model_.scalar_op) + (misses ? model_.scalar_miss : 0));
+  // Only the read of a tiling can be longer than a line.
+  const uint64_t missedLines = misses ? (region.rowBytes + timing::kL2LineBytes - 1) / timing::kL2LineBytes : 0;
+  AddScalar((write ? model_.scalar_write : model_.scalar_op) + (static_cast<double>(missedLines) * model_.scalar_miss));
 }
 
 // A wait is linked to the latest SetFlag of its flag. So every entry waits only for earlier entries, and a replay

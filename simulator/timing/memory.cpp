@@ -6,7 +6,6 @@ namespace ascend_sim::timing {
 namespace {
 
 constexpr uint64_t kSectorsPerPage = 64;
-constexpr uint64_t kL2LineBytes = 512;
 // Cores take turns at the shared memory in pieces of about this size.
 constexpr uint64_t kPieceBytes = 16 * 1024;
 // A piece of slow bursts ends after this long, so that a core does not take its lines far ahead of the other cores.
@@ -138,11 +137,9 @@ void SharedMemory::Request(Transfer& transfer, Traffic& traffic) {
 
 // A core's bursts go in order, so one that waits for a line holds back the rest.
 void SharedMemory::TakeTurn(const Transfer& transfer, uint64_t begin, uint64_t end, Traffic& traffic) {
-  const uint64_t edges = begin | end;
-  const bool partial = transfer.write && edges % Cache::kSectorBytes != 0;
-  const double turn = edges % kBlockBytes == 0 ? model_.line_turn : model_.ragged_line_turn;
+  const bool partial = transfer.write && (begin | end) % Cache::kSectorBytes != 0;
   const double start = lines_.Take(transfer.bursts->allocation, begin, end, traffic.nextBurst,
-                                   {transfer.core, partial, partial ? model_.partial_write : turn});
+                                   {transfer.core, partial, partial ? model_.partial_write : model_.line_turn});
   const double least = partial && transfer.bursts->bytes < kL2LineBytes ? model_.partial_write : model_.burst;
   const double rate = transfer.write ? model_.write_rate : model_.hit_rate;
   traffic.nextBurst = start + std::max(least, static_cast<double>(end - begin) * rate);

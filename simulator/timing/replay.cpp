@@ -78,8 +78,8 @@ class ChipReplay {
   // The first four cores start together.
   static double LateCores(size_t cores) { return static_cast<double>(std::max<size_t>(cores, 4) - 4); }
 
-  // With a cold cache, all cores fetch the same code and tiling from HBM, and the chip serves them in turn. Bare
-  // kernels, which have next to no set-up code, show no such delay.
+  // With a cold cache, all cores fetch the same code and tiling, and the chip serves them in turn. The published times
+  // show no such delay for kernels that have almost no set-up code, nor for any kernel with a warm cache.
   double ColdStart() const {
     const bool setsUp =
         std::any_of(log_.blocks.begin(), log_.blocks.end(), [](const BlockLog& block) { return block.setsUp; });

@@ -26,6 +26,11 @@ enum Probe : uint32_t {
   kSharedLine,
   kQueue,
   kScalarBetweenVectors,
+  kLongTiling,
+};
+
+struct LongTiling {
+  uint8_t bytes[2048];
 };
 
 constexpr uint32_t kTile = 8192;  // floats
@@ -83,6 +88,9 @@ struct Probes {
     }
     if (probe == kShortWrites || probe == kAdjacentWrites) {
       DataCopyPad(global, buffer, DataCopyExtParams(n, parameter, 0, probe == kShortWrites ? 1024 - parameter : 0, 0));
+    }
+    if (probe == kLongTiling) {
+      GET_TILING_DATA_WITH_STRUCT(LongTiling, tiling, global.GetPhyAddr());
     }
     if (probe == kQueue) {
       TPipe pipe;

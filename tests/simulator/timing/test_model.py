@@ -17,7 +17,8 @@ MIB = 1 << 20
 Probe = enum.IntEnum(
     "Probe",
     "NOTHING CHAIN INDEPENDENT OPERANDS SCALAR_LOOP SCALAR_AFTER_VECTOR SCALAR_GLOBAL READ READ_TWICE SHORT_BURSTS "
-    "WRITE OVERLAP SERIAL FULL_QUEUE UNEVEN SHORT_WRITES ADJACENT_WRITES SHARED_LINE QUEUE SCALAR_BETWEEN_VECTORS",
+    "WRITE OVERLAP SERIAL FULL_QUEUE UNEVEN SHORT_WRITES ADJACENT_WRITES SHARED_LINE QUEUE SCALAR_BETWEEN_VECTORS "
+    "LONG_TILING",
     start=0,
 )
 
@@ -49,7 +50,7 @@ def test_cores_start_one_after_another(run, blocks, us):
 
 
 @pytest.mark.parametrize("probe", [Probe.SCALAR_GLOBAL, Probe.QUEUE])
-@pytest.mark.parametrize(("blocks", "delay_us"), [(1, 0), (4, 0), (24, 3.3), (48, 7.26)])
+@pytest.mark.parametrize(("blocks", "delay_us"), [(1, 0), (4, 0), (24, 3.24), (48, 7.128)])
 def test_a_cold_start_delays_every_core_of_a_kernel_that_sets_itself_up(run, probe, blocks, delay_us):
     cold, warm = (run(probe, 1, blocks=blocks, l2=l2) for l2 in ("cold", "warm"))
     bare = run(Probe.READ, 1, blocks=blocks)
@@ -109,6 +110,11 @@ def test_scalar_reads_of_global_memory_miss_once_a_line(run):
     assert far - 10 == pytest.approx(0.27 * MHZ)
 
 
+def test_reading_a_long_tiling_misses_once_for_each_512_bytes(run):
+    long, short = run(Probe.LONG_TILING, 1), run(Probe.SCALAR_GLOBAL, 1)
+    assert long.time_us - short.time_us == pytest.approx(3 * 0.27, abs=0.01)
+
+
 def test_one_core_is_held_by_its_port_and_many_by_hbm(run):
     x = np.zeros(48 * 64 * TILE, np.uint8)
     one, many = run(Probe.READ, 64, x=x), run(Probe.READ, 64, blocks=48, x=x)
@@ -148,13 +154,13 @@ def test_bursts_are_rounded_up_to_requests(run, size, requested):
 @pytest.mark.parametrize(
     ("probe", "size", "ns"),
     [
-        (Probe.SHORT_WRITES, 4, 62),
-        (Probe.SHORT_WRITES, 96, 62),
+        (Probe.SHORT_WRITES, 4, 63),
+        (Probe.SHORT_WRITES, 96, 63),
         (Probe.SHORT_WRITES, 128, 4.7),
         (Probe.SHORT_WRITES, 516, 8.5),
-        (Probe.ADJACENT_WRITES, 4, 62),
+        (Probe.ADJACENT_WRITES, 4, 63),
         (Probe.ADJACENT_WRITES, 128, 4.7),
-        (Probe.ADJACENT_WRITES, 516, 62),
+        (Probe.ADJACENT_WRITES, 516, 63),
     ],
 )
 def test_writing_a_part_of_a_sector_holds_its_line_and_a_short_burst_its_pipe_too(run, probe, size, ns):
@@ -162,11 +168,10 @@ def test_writing_a_part_of_a_sector_holds_its_line_and_a_short_burst_its_pipe_to
     assert 1000 * (long - short) / 256 == pytest.approx(ns, rel=0.02)
 
 
-@pytest.mark.parametrize(("size", "ns"), [(64, 36), (60, 80)])
-def test_cores_that_read_one_line_take_turns(run, size, ns):
-    alone, together = (run(Probe.SHARED_LINE, 1000, size, blocks=blocks, l2="warm") for blocks in (1, 4))
+def test_cores_that_read_one_line_take_turns(run):
+    alone, together = (run(Probe.SHARED_LINE, 1000, 64, blocks=blocks, l2="warm") for blocks in (1, 4))
     assert cycles_each(alone, 1000) == pytest.approx(21, rel=0.02)
-    assert work_us(together) == pytest.approx(4 * ns, rel=0.02)
+    assert work_us(together) == pytest.approx(4 * 35, rel=0.02)
 
 
 def test_the_hosts_alignment_makes_no_difference(run):
