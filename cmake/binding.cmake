@@ -6,7 +6,6 @@ find_package(pybind11 3 CONFIG REQUIRED)
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS python/binding/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 # Most of the time to compile one of these files goes into pybind11's headers, so several are compiled together.
-option(ASCEND_REDUCE_UNITY_BUILD "Compile the sources of the Python module in batches" ON)
 set_target_properties(_core PROPERTIES UNITY_BUILD ${ASCEND_REDUCE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 8)
 file(GLOB operator_sources python/binding/ops/operators/*.cpp) # These all use the same local names.
 set_source_files_properties(${operator_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -31,6 +31,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_compile_options(-fno-plt) # a kernel is mostly calls into the simulator's library
 endif()
 
+option(ASCEND_REDUCE_UNITY_BUILD "Compile the sources of the Python module and of the ACL runtime in batches" ON)
+
 set(PACKAGE_DIR ascend_reduce)
 if(APPLE)
   set(ORIGIN "@loader_path")

@@ -30,6 +30,8 @@ install(FILES $<TARGET_FILE:Boost::context> DESTINATION ${PACKAGE_DIR}/lib)
 # The ACL runtime has CANN's own symbol names, so it is a separate library. Only programs that ask for it load it.
 file(GLOB acl_sources CONFIGURE_DEPENDS cann/acl/*.cpp cann/aclnn/*.cpp)
 add_library(ascend_sim_acl SHARED ${acl_sources})
+# Its files are small and include the same headers, so several are compiled together.
+set_target_properties(ascend_sim_acl PROPERTIES UNITY_BUILD ${ASCEND_REDUCE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
 target_include_directories(ascend_sim_acl PRIVATE .)
 target_link_libraries(ascend_sim_acl PUBLIC ascend_sim PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS ascend_sim ascend_sim_acl LIBRARY DESTINATION ${PACKAGE_DIR}/lib)

@@ -16,7 +16,7 @@ namespace {
 // A stream, or nothing for the device.
 using Owner = std::optional<aclrtStream>;
 
-std::mutex mutex;
+std::mutex limitsMutex;
 auto& limits = *new std::map<Owner, std::map<aclrtDevResLimitType, uint32_t>>;
 thread_local Owner usedByThisThread;
 
@@ -27,7 +27,7 @@ uint32_t CoresOfTheChip(aclrtDevResLimitType type) {
 }
 
 uint32_t Limit(const Owner& owner, aclrtDevResLimitType type) {
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(limitsMutex);
   for (const Owner& each : {owner, Owner()}) {
     const auto found = limits.find(each);
     if (found != limits.end() && found->second.count(type) != 0) return found->second[type];
@@ -40,21 +40,21 @@ void SetLimit(const Owner& owner, aclrtDevResLimitType type, uint32_t value) {
     throw Refusal(ACL_ERROR_INVALID_PARAM,
                   Text("the limit is ", value, ", but must be from 1 to ", CoresOfTheChip(type)));
   }
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(limitsMutex);
   limits[owner][type] = value;
 }
 
 void ResetLimits(const Owner& owner) {
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(limitsMutex);
   limits.erase(owner);
 }
 
-Owner Device(int32_t number) {
+Owner DeviceOwner(int32_t number) {
   RequireDevice(number);
   return std::nullopt;
 }
 
-Owner Stream(aclrtStream stream) {
+Owner StreamOwner(aclrtStream stream) {
   RequireStream(stream);
   return stream;
 }
@@ -72,36 +72,36 @@ Chip LimitedChip() {
 using namespace ascend_sim;
 
 aclError aclrtGetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t* value) {
-  return StatusOf(__func__, [&] { Result(value) = Limit(Device(deviceId), type); });
+  return StatusOf(__func__, [&] { Result(value) = Limit(DeviceOwner(deviceId), type); });
 }
 
 aclError aclrtSetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t value) {
-  return StatusOf(__func__, [&] { SetLimit(Device(deviceId), type, value); });
+  return StatusOf(__func__, [&] { SetLimit(DeviceOwner(deviceId), type, value); });
 }
 
 aclError aclrtResetDeviceResLimit(int32_t deviceId) {
-  return StatusOf(__func__, [&] { ResetLimits(Device(deviceId)); });
+  return StatusOf(__func__, [&] { ResetLimits(DeviceOwner(deviceId)); });
 }
 
 aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value) {
-  return StatusOf(__func__, [&] { Result(value) = Limit(Stream(stream), type); });
+  return StatusOf(__func__, [&] { Result(value) = Limit(StreamOwner(stream), type); });
 }
 
 aclError aclrtSetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t value) {
-  return StatusOf(__func__, [&] { SetLimit(Stream(stream), type, value); });
+  return StatusOf(__func__, [&] { SetLimit(StreamOwner(stream), type, value); });
 }
 
 aclError aclrtResetStreamResLimit(aclrtStream stream) {
-  return StatusOf(__func__, [&] { ResetLimits(Stream(stream)); });
+  return StatusOf(__func__, [&] { ResetLimits(StreamOwner(stream)); });
 }
 
 aclError aclrtUseStreamResInCurrentThread(aclrtStream stream) {
-  return StatusOf(__func__, [&] { usedByThisThread = Stream(stream); });
+  return StatusOf(__func__, [&] { usedByThisThread = StreamOwner(stream); });
 }
 
 aclError aclrtUnuseStreamResInCurrentThread(aclrtStream stream) {
   return StatusOf(__func__, [&] {
-    if (usedByThisThread == Stream(stream)) usedByThisThread.reset();
+    if (usedByThisThread == StreamOwner(stream)) usedByThisThread.reset();
   });
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "cann/aclnn/convert.h"
+#include "ascend_sim/convert_elements.h"
 
 namespace ascend_sim::aclnn {
 namespace {

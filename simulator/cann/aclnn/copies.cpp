@@ -1,9 +1,9 @@
 // The two built-in operators of CANN that run here: copying and casting. The host does their work, so they have no
 // estimate. With them, torch_npu can move any view to and from the device.
 #include "ascend_sim/aclnn.h"
+#include "ascend_sim/convert_elements.h"
 #include "ascend_sim/operator.h"
 #include "cann/acl/simulate.h"
-#include "cann/aclnn/convert.h"
 #include "cann/aclnn/executor.h"
 #include "support/text.h"
 
@@ -27,9 +27,9 @@ View Broadcast(const View& source, const gert::Tensor& target) {
   return wide;
 }
 
-class Copy final : public Executor {
+class HostCopy final : public Executor {
  public:
-  Copy(const aclTensor* target, const aclTensor* source)
+  HostCopy(const aclTensor* target, const aclTensor* source)
       : target_(*Find(target, "the target")), source_(Broadcast(*Find(source, "the source"), target_.tensor)) {
     if (From() != To() && !(IsConvertible(From()) && IsConvertible(To()))) {
       throw Refusal(kInvalidArgument, Text("a cast from ", Name(From()), " to ", Name(To()), " is not simulated"));
@@ -78,7 +78,8 @@ extern "C" {
 
 ACL_FUNC_VISIBILITY aclnnStatus aclnnInplaceCopyGetWorkspaceSize(aclTensor* selfRef, const aclTensor* src,
                                                                  uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return RunFirstPhase("InplaceCopy", workspaceSize, executor, [&] { return std::make_shared<Copy>(selfRef, src); });
+  return RunFirstPhase("InplaceCopy", workspaceSize, executor,
+                       [&] { return std::make_shared<HostCopy>(selfRef, src); });
 }
 
 ACL_FUNC_VISIBILITY aclnnStatus aclnnInplaceCopy(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
@@ -92,7 +93,7 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self,
     if (Find(out, "out")->tensor.GetDataType() != static_cast<ge::DataType>(dtype)) {
       throw Refusal(kInvalidArgument, "out does not have the type dtype");
     }
-    return std::make_shared<Copy>(out, self);
+    return std::make_shared<HostCopy>(out, self);
   });
 }
 

@@ -1,13 +1,13 @@
 // An aclnn call of an operator that has a kernel, from its tiling to its launch.
 #include <algorithm>
 
+#include "ascend_sim/convert_elements.h"
 #include "ascend_sim/guard.h"
 #include "ascend_sim/strided_copy.h"
 #include "cann/acl/core_limits.h"
 #include "cann/acl/device.h"
 #include "cann/acl/simulate.h"
 #include "cann/aclnn/arguments.h"
-#include "cann/aclnn/convert.h"
 #include "cann/aclnn/executor.h"
 #include "cann/aclnn/served_operators.h"
 #include "support/text.h"

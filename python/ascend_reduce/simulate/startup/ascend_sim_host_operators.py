@@ -75,7 +75,8 @@ class _Call:
             return value
         if id(value) in self._originals:
             return self._originals[id(value)]
-        return torch.empty_like(value, device=self.device).copy_(value)  # Tensor.to would turn float64 into float32.
+        # Tensor.to would turn float64 into float32.
+        return torch.empty(value.shape, dtype=value.dtype, device=self.device).copy_(value)
 
 
 def _on_host(op: Any, *arguments: Any, **keywords: Any) -> Any:
