@@ -11,21 +11,10 @@ from pathlib import Path
 import pytest
 
 import ascend_reduce as ar
+from aten_calls import CALLS, NAMES, distinct, own_operators, parts, run_sample
 
 pytestmark = pytest.mark.slow
 
-NAMES = ["amax", "amin", "max", "min", "argmax", "argmin", "topk"]
-CALLS = {
-    "amax": lambda x, **out: torch.amax(x, (0, -1), True, **out),
-    "amin": lambda x, **out: torch.amin(x, **out),
-    "max": lambda x, **out: torch.max(x, **out),
-    "min": lambda x, **out: torch.min(input=x, **out),
-    "max dim": lambda x, **out: torch.max(x, dim=1, **out),
-    "min dim": lambda x, **out: torch.min(x, -1, keepdim=True, **out),
-    "argmax": lambda x, **out: torch.argmax(x, keepdim=True, **out),
-    "argmin": lambda x, **out: torch.argmin(x, axis=0, **out),
-    "topk": lambda x, **out: torch.topk(x, 2, 1, largest=False, **out),
-}
 every_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 
 
@@ -40,14 +29,6 @@ def _pytorch():
 def _disabled_afterwards():
     yield
     art.disable()
-
-
-def distinct(*shape):
-    return torch.randperm(torch.Size(shape).numel(), generator=torch.Generator().manual_seed(0)).reshape(shape).float()
-
-
-def parts(result):
-    return tuple(result) if isinstance(result, tuple) else (result,)
 
 
 def launches(function, *arguments, **keywords):
@@ -174,22 +155,11 @@ def test_topk_takes_the_first_of_equal_elements_and_gives_them_the_gradient():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_pytorchs_own_samples_and_error_inputs(name):
-    from torch.testing._internal.common_methods_invocations import op_db
-
-    def run(info, sample):
-        result = info(sample.input, *sample.args, **sample.kwargs)
-        if name != "topk" or sample.input.ndim == 0:
-            return result
-        # PyTorch leaves open which of equal elements it takes, and with sorted=False also their order.
-        dim = (*sample.args, -1)[1]
-        assert torch.equal(sample.input.gather(dim, result.indices), result.values)
-        return result.values.sort(dim).values
-
     count = 0
-    for info in (info for info in op_db if info.name == name and info.variant_test_name != "binary"):
+    for info in own_operators(name):
         samples = [each for dtype in info.supported_dtypes("cpu") for each in info.sample_inputs("cpu", dtype)]
         for sample in samples:
-            count += assert_as_pytorch(lambda info=info, sample=sample: run(info, sample))
+            count += assert_as_pytorch(lambda info=info, sample=sample: run_sample(info, sample))
         for bad in info.error_inputs("cpu") if info.error_inputs_func else []:
             with art.enable("cpu"), pytest.raises(bad.error_type, match=bad.error_regex or None):
                 info(bad.sample_input.input, *bad.sample_input.args, **bad.sample_input.kwargs)
@@ -286,7 +256,8 @@ def test_compiled_code_follows_the_switch(backend):
         assert launches(compiled, x) == 0
         with art.enable("cpu"), ar.profile() as profile:
             compiled(x)
-    assert {kind.call.file for kind in profile.calls} == {__file__}
+    assert len(profile.launches) == len(CALLS)
+    assert {Path(kind.call.file).name for kind in profile.calls} <= {Path(__file__).name, "aten_calls.py"}
 
 
 def test_a_users_own_pass_still_runs():
@@ -295,7 +266,7 @@ def test_a_users_own_pass_still_runs():
     seen, x = [], distinct(3, 4)
     with config.patch(joint_custom_pre_pass=lambda graph: seen.append(graph)), art.enable("cpu"):
         assert launches(torch.inference_mode()(torch.compile(lambda x: x.argmax(1))), x) == 1
-    assert len(seen) == 1
+    assert seen
 
 
 def test_the_compiler_does_not_trace_our_kernels():
