@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ascend_reduce import _core
 
-from . import fast_paths, interfaces, pages, streaming_add
+from . import fast_paths, interfaces, pages, streaming_add, top_k_top_p
 from .cases import FAMILIES
 from .estimates import overhead
 from .tables import Table
@@ -99,6 +99,7 @@ def measure() -> dict[str, Table]:
         "wall-cases": cases_table(case for cases in suites["models"].values() for case in cases),
         "wall-slowest": cases_table(sorted(large, key=lambda case: case.speedup("checked"))[:SLOWEST_LISTED]),
         "interfaces": interfaces.table(interfaces.measure()),
+        "top-k-top-p-wall": top_k_top_p.measure()[0],
         "own-kernel": streaming_add.measure()[0],
         "profiler-overhead": overhead.measure()[0],
         "fast-paths": fast_paths.measure(),

@@ -16,7 +16,7 @@ extern "C" __global__ __aicore__ void top_k_top_p_custom(GM_ADDR x, GM_ADDR k, G
     filter.FilterWholeRows();
   } else if (TILING_KEY_IS(1)) {
     filter.FilterWholeRows();
-    filter.FilterSharedRows(GetUserWorkspace(workspace));
+    filter.FilterSharedRows(workspace);
   }
   filter.Close();
 }

@@ -10,7 +10,7 @@ from ascend_reduce.cli.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import pessimistic
 
 from ..tables import Table
-from . import baseline, calibration, document, overhead, results, workloads
+from . import baseline, calibration, document, overhead, results, top_k_top_p, workloads
 from .results import Conditions, Estimate
 from .workloads import Workload
 
@@ -57,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("sensitivity", parents=[choice], help=summary).set_defaults(run=_sensitivity)
     summary = "the model's estimates beside published measurements"
     commands.add_parser("calibrate", parents=[output], help=summary).set_defaults(run=_calibrate)
+    filters = commands.add_parser("top-k-top-p", help="top_k_top_p on random shapes, against a plain copy")
+    filters.add_argument("--seed", type=int, default=0, help="of the shapes and the data")
+    filters.set_defaults(run=_top_k_top_p)
     summary = "the wall time of a profiled run against a plain one"
     commands.add_parser("overhead", help=summary).set_defaults(run=_overhead)
     compare = commands.add_parser("baseline", help="compare the estimates with the committed ones, as CI does")
@@ -142,6 +145,13 @@ def _baseline(args: argparse.Namespace) -> None:
     print(Table(["Group", "Estimate over the baseline's"], rows))
     if regressions := baseline.regressions(old, new):
         sys.exit("\n".join(regressions))
+
+
+def _top_k_top_p(args: argparse.Namespace) -> None:
+    table, missed = top_k_top_p.measure(args.seed)
+    print(table)
+    if missed:
+        sys.exit("\n".join(missed))
 
 
 def _overhead(_: argparse.Namespace) -> None:

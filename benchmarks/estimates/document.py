@@ -7,7 +7,7 @@ from ascend_reduce.samples import random_array
 
 from .. import pages
 from ..tables import Table, grouped
-from . import calibration, results, workloads
+from . import calibration, results, top_k_top_p, workloads
 from .results import Conditions, Estimate
 
 HEADLINE_SETTINGS = {
@@ -76,6 +76,7 @@ def rewrite() -> None:
         "vendor-cases": results.case_table(vendor[0]),
         "sampling": _sampling(cold, warm, ""),
         "sampling-masked": _sampling(cold, warm, "masked"),
+        "top-k-top-p": top_k_top_p.measure()[0],
         "sweep": results.group_table(sweep),
         "cliffs": results.case_table(results.worst_first(sweep)[:CLIFFS_LISTED]),
         "error": calibration.summary_table(comparisons),

@@ -28,6 +28,7 @@ __aicore__ inline uint32_t Halve(const Floats& dst, const Floats& src, uint32_t 
 // For each scan: call Start, then AddBlocks for each chunk, and then Finish.
 class Collector {
  public:
+  // Sync: no barrier follows.
   __aicore__ Collector(TPipe& pipe, const CollectorTiling& tiling)
       : tiling_(tiling),
         list_{Allocate<float>(pipe, tiling.list), 0},
@@ -39,7 +40,6 @@ class Collector {
     Cast(offsets_, numbers, RoundMode::CAST_NONE, count);
     PipeBarrier<PIPE_V>();
     Muls(offsets_, offsets_, static_cast<half>(int32_t{kBlockBytes}), count);
-    PipeBarrier<PIPE_V>();
   }
 
   __aicore__ void Start(const Band& band) {

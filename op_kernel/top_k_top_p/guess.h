@@ -28,30 +28,39 @@ class Guesser {
         affordable_(ToFloat(affordable)),
         scratch_(scratch) {}
 
-  // After too many guesses, `givesUp` asks only for steps that are sure to end the search.
-  __aicore__ Guess Make(bool givesUp) const {
-    if (ranks_.Count() == 0) return {finite_, true};
-    if (Elements() <= affordable_ && !IsKnownNotToFit()) return {finite_, true};
-    const bool canInterpolate = Curvature() < 1 && finite_.high.value - finite_.low.value < Infinity();
-    const Estimate estimate = canInterpolate ? Interpolate() : FromRanks();
-    const uint32_t ties = RanksOf(Only(estimate.value)).Count();
-    const bool hasManyTies = ties > 2 && 2 * ElementsOf(ties) > affordable_;
-    if (!givesUp && !(estimate.band == finite_)) {
-      if (!hasManyTies) return {estimate.band, estimate.elements <= affordable_};
+  // `guesses` is the number of earlier ones for this bracket. After a few, the row's sample and interpolation are no
+  // longer trusted. The search then ends, because each guess leaves fewer values of the band's sample in the bracket.
+  __aicore__ Guess Make(uint32_t guesses) const {
+    constexpr uint32_t kTrustingGuesses = 4;
+    const bool trusts = guesses < kTrustingGuesses;
+    const bool needsSample = ranks_.Count() == 0 || (!trusts && !sample_.IsOfBand());
+    if (needsSample || (Elements() <= affordable_ && !IsKnownNotToFit())) return {finite_, true};
+    const Estimate estimate = trusts && IsEven() ? Interpolate() : FromRanks();
+    const Band ties = Only(estimate.value);
+    const uint32_t tieCount = RanksOf(ties).Count();
+    if (tieCount > 2 && 2 * ElementsOf(tieCount) > affordable_) {
+      if (estimate.isAboveSample && ties.high.IsBelow(finite_.high)) return {{ties.high, finite_.high}, true};
       const uint32_t values = RanksOf(estimate.band).Count();
-      if (values > ties && ElementsOf(values) <= affordable_) return {estimate.band, true};
-      return {3 * ties > values ? Only(estimate.value) : estimate.band, false};
+      if (values > tieCount && ElementsOf(values) <= affordable_) return {estimate.band, true};
+      return {3 * tieCount > values || estimate.band == finite_ ? ties : estimate.band, false};
     }
-    // If the whole bracket does not fit the list, it becomes the next sample. A scan for one value of that sample then
-    // leaves fewer elements in the bracket, or ends the search.
-    return IsKnownNotToFit() || hasManyTies ? Guess{Only(estimate.value), false} : Guess{finite_, true};
+    if (!(estimate.band == finite_)) return {estimate.band, estimate.elements <= affordable_};
+    // The sample has too few values here. If the whole bracket does not fit the list, it becomes the next sample.
+    return IsKnownNotToFit() ? Guess{ties, false} : Guess{finite_, true};
   }
 
  private:
   struct Estimate {
     Band band;
-    float elements;  // About so many are in the band.
-    float value;     // Among the values of the sample, this one is the likeliest threshold.
+    float elements;      // About so many are in the band.
+    float value;         // Among the values of the sample, this one is the likeliest threshold.
+    bool isAboveSample;  // The threshold is probably greater than all those values.
+  };
+
+  struct RankEstimate {
+    uint32_t offset;  // This is the threshold's rank among the sample's values in the bracket.
+    float variance;
+    bool isAboveSample;
   };
 
   __aicore__ static Band Only(float value) { return {Below(value), Above(value)}; }
@@ -73,40 +82,42 @@ class Guesser {
   }
 
   __aicore__ Estimate FromRanks() const {
-    float variance = 0;
-    const uint32_t offset = bracket_.byMass ? RankByMass(variance) : RankByCount(variance);
-    const uint32_t rank = ranks_.first + ScalarMin(offset, ranks_.Count() - 1);
-    const uint32_t margin = Margin(variance);
-    const Ranks ranks = RanksOf({Below(At(ScalarMin(rank + margin, ranks_.end - 1))),
-                                 Above(At(rank - ScalarMin(margin, rank - ranks_.first)))});
+    const RankEstimate estimate = bracket_.byMass ? RankByMass() : RankByCount();
+    const uint32_t rank = ranks_.first + ScalarMin(estimate.offset, ranks_.Count() - 1);
+    const uint32_t margin = Margin(estimate.variance);
+    const uint32_t top = rank - ScalarMin(margin, rank - ranks_.first);
+    const uint32_t bottom = ScalarMin(rank + margin, ranks_.end - 1);
+    Ranks ranks = RanksOf({Below(At(bottom)), Above(At(top))});
+    // An end stays outside if its ties reach far beyond the margin, as those of a grammar's mask do.
+    constexpr uint32_t kFar = 8;
+    if (ranks.end - bottom > kFar * margin && At(bottom) < At(rank)) ranks.end = RankBelow(Above(At(bottom)));
+    if (top - ranks.first > kFar * margin && At(top) > At(rank)) ranks.first = RankBelow(Below(At(top)));
     const Band band{ranks.end == ranks_.end ? finite_.low : CutAbove(ranks.end),
                     ranks.first == ranks_.first ? finite_.high : CutAbove(ranks.first)};
-    return {band, ElementsOf(ranks.Count()), At(rank)};
+    return {band, ElementsOf(ranks.Count()), At(rank), estimate.isAboveSample};
   }
 
-  // These two give the threshold's rank among the sample's values in the bracket, and the variance of that rank.
-  __aicore__ uint32_t RankByCount(float& variance) const {
+  __aicore__ RankEstimate RankByCount() const {
     const float values = ToFloat((finite_ == bracket_.band ? ranks_.end : sorted_.size) - ranks_.first);
     const float share = ToFloat(bracket_.Missing()) / ToFloat(bracket_.aboveLow - bracket_.aboveHigh);
-    variance = values * share * (1 - share);
-    return ToCount(values * share);
+    return {ToCount(values * share), values * share * (1 - share), false};
   }
 
   // A few elements that the sample has missed may hold most of the mass. So this counts up from the low end of the
   // bracket, unless the threshold is close to a known high end.
-  __aicore__ uint32_t RankByMass(float& variance) const {
+  __aicore__ RankEstimate RankByMass() const {
     const bool fromTop = finite_.high.value < Infinity() && bracket_.Missing() < bracket_.Excess();
     const float mass = bracket_.MassOf(fromTop ? bracket_.Missing() : bracket_.Excess()) / sample_.ElementsEach();
     Scratch scratch = scratch_;
     SYNC_PIPES(S_V);
     const MassTree masses(sorted_.values, ranks_, bracket_.reference, scratch);
-    const uint32_t rank = masses.RankReaching(fromTop ? mass : masses.Total() - mass);
+    const float total = masses.Total();
+    const uint32_t rank = masses.RankReaching(fromTop ? mass : total - mass);
     // Values that are much less than the threshold add little to the error.
     constexpr float kClose = 0.5;
     const uint32_t close = RankBelow(Below(At(rank) - kClose)) - rank;
     const float counted = ToFloat(fromTop ? rank - ranks_.first : close);
-    variance = counted * (1 - counted / ToFloat(sorted_.size));
-    return rank - ranks_.first;
+    return {rank - ranks_.first, counted * (1 - counted / ToFloat(sorted_.size)), !fromTop && mass > total};
   }
 
   // The cut halfway between the value at `rank` and the one before, which is greater. Interpolation needs it there,
@@ -127,22 +138,36 @@ class Guesser {
   __aicore__ float DistanceToHigh() const { return Distance(bracket_.target, bracket_.aboveHigh); }
   __aicore__ float Curvature() const { return DistanceToHigh() + Distance(bracket_.aboveLow, bracket_.target); }
 
+  __aicore__ float Width() const { return finite_.high.value - finite_.low.value; }
+
+  // The share of the bracket's width that is above the threshold, if the elements are spread evenly.
+  __aicore__ float Share() const { return Curvature() > 0 ? DistanceToHigh() / Curvature() : 0; }
+
+  // Whether the bracket is narrow, and the sample does not contradict the interpolation.
+  __aicore__ bool IsEven() const {
+    if (!(Curvature() < 1 && Width() < Infinity())) return false;
+    const float values = ToFloat(ranks_.Count());
+    const float above = ToFloat(RankBelow(Below(finite_.high.value - Share() * Width())) - ranks_.first);
+    const float error = above - Share() * values;
+    return ScalarMax(error, -error) <= ToFloat(Margin(values / 4)) + values / 8;
+  }
+
   __aicore__ Estimate Interpolate() const {
     // The error of interpolation, as a share of the bracket, is this much and a part of the curvature.
     constexpr float kLeastError = 0.015;
     constexpr float kCurvatureError = 0.06;
     const float elements = Elements();
-    const float share = Curvature() > 0 ? DistanceToHigh() / Curvature() : 0;
+    const float share = Share();
     const float error =
         ToFloat(Margin(elements * share * (1 - share))) / elements + kLeastError + kCurvatureError * Curvature();
-    const float width = finite_.high.value - finite_.low.value;
+    const float width = Width();
     const float centre = finite_.high.value - share * width;
     // With many ties, the band could fall between two values. So each end grows to the nearest value of the sample.
     const Cut low = Below(ScalarMin(centre - error * width, Nearest(centre - error * width)));
     const Cut high = Above(ScalarMax(centre + error * width, Nearest(centre + error * width)));
     Band band{finite_.low.IsBelow(low) ? low : finite_.low, high.IsBelow(finite_.high) ? high : finite_.high};
     if (!band.low.IsBelow(band.high)) band = finite_;
-    return {band, elements * (band.high.value - band.low.value) / width, Nearest(centre)};
+    return {band, elements * (band.high.value - band.low.value) / width, Nearest(centre), false};
   }
 
   // The sample's value in the bracket that is nearest to `value`.

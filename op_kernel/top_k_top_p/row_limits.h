@@ -23,6 +23,7 @@ class RowLimits {
         buffer_(pipe, tiling.buffer) {}
 
   // Rows must be asked for in rising order. The rows up to `end` are loaded ahead.
+  // Sync: loads must have waited for the scalar pipe since the last call. Writing a row's result ensures that.
   __aicore__ Limits Of(uint64_t row, uint64_t end) {
     if (row >= end_) Load(row, static_cast<uint32_t>(ScalarMin(end - row, kLimitRows)));
     const auto at = static_cast<uint32_t>(row - first_);
@@ -40,7 +41,6 @@ class RowLimits {
     Scratch free = buffer_;
     ks_ = free.Take(kLimitRows * sizeof(int64_t));
     const Bytes ps = free.Take(kLimitRows * kWordBytes);
-    SYNC_PIPES(S_MTE2);
     LoadInput(ks_, k_, tiling_.k, rows);
     LoadInput(ps, p_, tiling_.p, rows);
     SYNC_PIPES(MTE2_V);

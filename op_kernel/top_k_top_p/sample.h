@@ -76,7 +76,6 @@ class Sample {
 
   // Replaces the sample with a part of `list`, which is a sample of a band that has `found` elements.
   __aicore__ void Replace(const List& list, int64_t found, Scratch scratch) {
-    SYNC_PIPES(S_V);
     List part = list;
     while (part.size > KeptLength()) {
       const Floats halves = scratch.Take<float>(CeilDiv(part.size, 2U));

@@ -29,7 +29,7 @@ class CutSearch {
       return usesP_ ? FindByMass(limits.p, top, scratch) : BelowAll();
     }
     const Cut floor = FindByCount(limits.k, scratch);
-    return usesP_ && HasDistribution() ? FindAboveFloor(limits.p, floor, scratch) : floor;
+    return usesP_ && HasDistribution() && floor.value < maximum_ ? FindAboveFloor(limits.p, floor, scratch) : floor;
   }
 
   // After Find, unless that has returned the cut below all elements.
@@ -101,8 +101,7 @@ class CutSearch {
   }
 
   __aicore__ Guess NextGuess(const Bracket& bracket, uint32_t guesses, Scratch scratch) {
-    constexpr uint32_t kMostGuesses = 6;
-    return Guesser(bracket, sample_, Budget().band, scratch).Make(guesses >= kMostGuesses);
+    return Guesser(bracket, sample_, Budget().band, scratch).Make(guesses);
   }
 
   // The weights at the bracket's ends are known, and the collected elements give the weight of their band.
@@ -186,8 +185,8 @@ class CutSearch {
     if (looksFirst) {
       const List& list = collector_.GetList();
       Scratch rest = scratch;
-      SYNC_PIPES(S_V);
       weight = bracket.WeightOf(MassTree(list.values, {0, list.size}, bracket.reference, rest).Total());
+      SYNC_PIPES(S_V);
     }
     if (found > 0 && (!looksFirst || weight >= bracket.Missing())) {
       const Floats& values = SortedList(scratch).values;
@@ -203,7 +202,6 @@ class CutSearch {
   }
 
   __aicore__ const List& SortedList(Scratch scratch) {
-    SYNC_PIPES(S_V);
     if (!listIsSorted_) SortList(collector_.GetList(), scratch);
     listIsSorted_ = true;
     return collector_.GetList();

@@ -4,21 +4,19 @@ import numpy as np
 import pytest
 
 import ascend_reduce as ar
+import helpers
 from ascend_reduce import _core, reference
 from ascend_reduce.dtypes import to_dtype
 from helpers import SMALLEST_UB, random_array
-from sampling_cases import FLOAT_NAMES, ROWS, logits, mixed_limits, random_call
-from strategies import can_serve, forced
+from mutation_cases import Sampling
+from sampling_cases import FLOAT_NAMES, ROWS, logits, mixed_limits
 
 INF, NAN = np.inf, np.nan
 every_type = pytest.mark.parametrize("dtype", [*map(to_dtype, FLOAT_NAMES)], ids=str)
 
 
 def check(x, **arguments):
-    __tracebackhide__ = True
-    result = ar.top_k_top_p(x, **arguments)
-    assert reference.problem(result, "top_k_top_p", x, **arguments) is None
-    return result
+    return helpers.check("top_k_top_p", x, **arguments)
 
 
 def kept(result):
@@ -95,9 +93,8 @@ def test_vocabularies(shape, dtype, kind):
 
 def check_random_calls(seeds):
     for seed in seeds:
-        chip, x, arguments = random_call(seed)
-        with ar.config(**chip):
-            check(x, **arguments)
+        case = Sampling(seed, most=200_000)
+        assert case.outcome(None) is None, case
 
 
 def test_random_calls():
@@ -107,19 +104,6 @@ def test_random_calls():
 @pytest.mark.slow
 def test_many_random_calls():
     check_random_calls(range(100, 1200))
-
-
-@pytest.mark.parametrize("strategy", ["whole-rows", "shared-rows", "whole-rows+shared-rows"])
-def test_every_strategy(strategy):
-    served = 0
-    for seed in range(40):
-        chip, x, arguments = random_call(seed, most=50_000)
-        with ar.config(**chip):
-            if can_serve(strategy, "top_k_top_p", x.shape, x.dtype, **arguments):
-                served += 1
-                with forced(strategy):
-                    check(x, **arguments)
-    assert served >= 4
 
 
 @every_type
@@ -135,6 +119,15 @@ def test_a_long_row_is_summed_accurately():
     x = random_array([3_000_000], "float32") * np.float32(0.01)
     with ar.config(cores=1):
         check(x, p=0.9)
+
+
+@pytest.mark.slow
+def test_a_count_is_exact_beyond_the_integers_of_a_float():
+    length = 2**24 + 2**20
+    x = np.arange(2**23, 2**23 + length, dtype=np.int32).view(np.float32)  # These rise, and all differ.
+    for cores in (1, None):
+        with ar.config(cores=cores):
+            assert kept(ar.top_k_top_p(x, k=2**24 + 1001)) == 2**24 + 1001
 
 
 def test_a_batch_of_one_uses_many_cores():

@@ -44,10 +44,10 @@ every_float = pytest.mark.parametrize("dtype", FLOATS, ids=str)
 
 
 def check(op, x, **arguments):
-    """Calls one of the six functions by name, compares the result with the oracle's, and returns it."""
+    """Calls a function by name, compares the result with the oracle's, and returns it."""
     __tracebackhide__ = True
     actual = FUNCTIONS[op](x, **arguments)
-    problem = reference.difference(actual, reference.expected(op, x, **arguments))
+    problem = reference.problem(actual, op, x, **arguments)
     assert problem is None, f"{op} of {np.asarray(x).dtype}{list(np.shape(x))} with {arguments}: {problem}"
     return actual
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import ascend_reduce as ar
+import sampling_cases
 from ascend_reduce import reference
 from ascend_reduce.functions import FUNCTIONS, ValuesAndIndices
 from ascend_reduce.settings import override
@@ -37,8 +38,8 @@ class Case:
         x = random_array(self.shape, self.dtype, self.seed)
         return x if self.seed % 4 == 2 else np.sort(x, axis=None).reshape(self.shape)
 
-    def expected(self, x):
-        return reference.expected(self.op, x, **self.arguments)
+    def problem(self, actual, x):
+        return reference.problem(actual, self.op, x, **self.arguments)
 
     def outcome(self, mutator):
         """None if all went well; otherwise the kind of fault, or "wrong result"."""
@@ -50,7 +51,7 @@ class Case:
                 actual = FUNCTIONS[self.op](x, **self.arguments)
         except ar.KernelFault as fault:
             return fault.kind
-        return reference.difference(actual, self.expected(x)) and "wrong result"
+        return self.problem(actual, x) and "wrong result"
 
 
 class LongAxis(Case):
@@ -64,8 +65,8 @@ class LongAxis(Case):
         x[-1] = 7
         return x
 
-    def expected(self, x):
-        return ValuesAndIndices(x[[-1, 0]], np.array([x.size - 1, 0], np.int64))
+    def problem(self, actual, x):
+        return reference.difference(actual, ValuesAndIndices(x[[-1, 0]], np.array([x.size - 1, 0], np.int64)))
 
 
 class ApproximateTies(Case):
@@ -78,6 +79,21 @@ class ApproximateTies(Case):
         return np.full(self.shape, 2**40)
 
 
+class Sampling(Case):
+    """The path of top_k_top_p depends on the data, and on each row's k and p."""
+
+    def __init__(self, seed, most=100_000):
+        chip, shape, dtype, arguments = sampling_cases.random_call(seed, most)
+        super().__init__("top_k_top_p", shape, dtype, arguments, chip["cores"], chip["ub_bytes"], seed)
+
+    def data(self):
+        return sampling_cases.logits(np.random.default_rng(self.seed), self.shape, self.dtype)
+
+    def outcome(self, mutator):
+        with self.chip(), sampling_cases.some_strategy(self.seed, self.shape, self.dtype):
+            return super().outcome(mutator)
+
+
 def random_shape(rng, rank, most):
     """Of up to about `most` elements, with sizes often at or beside a multiple of a block or a repeat."""
     shares = rng.dirichlet(np.ones(rank)) * (rng.random(rank) < 0.75) + 1e-9
@@ -88,6 +104,8 @@ def random_shape(rng, rank, most):
 
 
 def random_case(rng, family, seed):
+    if family == "top_k_top_p":
+        return Sampling(seed)
     dtype = DTYPES[rng.integers(len(DTYPES))]
     shape = random_shape(rng, rng.integers(3, 6) if family == "reduce" else 3, 600_000 // dtype.itemsize)
     largest = bool(rng.integers(2))
@@ -133,4 +151,5 @@ def cases():
         ApproximateTies((5, 4522)),
         *search("top_k"),
         LongAxis(),
+        *map(Sampling, range(300)),
     ]

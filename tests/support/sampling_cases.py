@@ -1,8 +1,12 @@
 """Rows of logits, and calls of top_k_top_p, that lead its search along every path."""
 
+import contextlib
+
 import numpy as np
 
+from ascend_reduce.dtypes import to_dtype
 from helpers import hostile_array, random_chip
+from strategies import STRATEGIES, can_serve, forced
 
 FLOAT_NAMES = ["float16", "bfloat16", "float32"]
 
@@ -16,7 +20,7 @@ def _peak(rng, length):
 def _masked(rng, length):
     """A grammar allows only a few tokens, or a few thousand."""
     allowed = rng.random(length) < rng.choice([3, 100, 5000]) / length
-    return np.where(allowed, 3 * rng.standard_normal(length), rng.choice([-np.inf, -np.inf, -1e4]))
+    return np.where(allowed, 3 * rng.standard_normal(length), rng.choice([-np.inf, -np.inf, -1e4, -3e38]))
 
 
 def _clustered(rng, length):
@@ -25,6 +29,13 @@ def _clustered(rng, length):
     start = rng.integers(length)
     row[start : start + rng.integers(1, length // 8 + 2)] += rng.choice([3, 10])
     return row
+
+
+def _misleading(rng, length):
+    """The sample comes from the middles of 64 equal parts, or of fewer. There the row is unlike the rest."""
+    parts = rng.choice([32, 64])
+    is_middle = abs(np.arange(length) % max(length // parts, 1) - length // parts / 2) <= 33
+    return rng.standard_normal(length) + np.where(is_middle, rng.choice([-np.inf, -100, -2, 2, 100]), 0)
 
 
 def _not_finite(rng, length):
@@ -42,7 +53,9 @@ ROWS = {
     "zeros": lambda rng, length: rng.choice([0.0, -0.0, -1, 1], length, p=[0.45, 0.45, 0.09, 0.01]),
     "sorted": lambda rng, length: np.sort(3 * rng.standard_normal(length))[:: rng.choice([1, -1])],
     "offset": lambda rng, length: rng.standard_normal(length) + rng.choice([-1000, 100]),
+    "magnitudes": lambda rng, length: rng.standard_normal(length) * 10 ** rng.uniform(-45, rng.choice([0, 37]), length),
     "peak": _peak,
+    "misleading": _misleading,
     "masked": _masked,
     "clustered": _clustered,
     "not finite": _not_finite,
@@ -55,7 +68,8 @@ def logits(rng, shape, dtype, kind=None):
     for row in x.reshape(-1, shape[-1]):
         name = kind or rng.choice([*ROWS, "hostile"])
         if name in ROWS:
-            row[:] = ROWS[name](rng, len(row))
+            with np.errstate(over="ignore"):
+                row[:] = ROWS[name](rng, len(row))
     return x
 
 
@@ -68,9 +82,17 @@ def mixed_limits(rng, shape):
     return {"k": k.astype(rng.choice([np.int32, np.int64])), "p": p.astype(np.float32)}
 
 
-def random_call(seed, most=200_000):
-    """A chip, logits of up to `most` elements, and the other arguments."""
+@contextlib.contextmanager
+def some_strategy(seed, shape, dtype):
+    """A block in which the seed chooses the strategy, if that can serve. The planner seldom shares short rows."""
+    strategy = STRATEGIES["top_k_top_p"][seed % len(STRATEGIES["top_k_top_p"])]
+    with forced(strategy if can_serve(strategy, "top_k_top_p", shape, dtype) else ""):
+        yield
+
+
+def random_call(seed, most):
+    """A chip, a shape of up to `most` elements, a type, and the other arguments."""
     rng = np.random.default_rng(seed)
     length = round(most ** rng.random() ** 0.3)
     shape = (round(min(most // length, 100) ** rng.random()), length)
-    return random_chip(rng), logits(rng, shape, rng.choice(FLOAT_NAMES).item()), mixed_limits(rng, shape)
+    return random_chip(rng), shape, to_dtype(rng.choice(FLOAT_NAMES).item()), mixed_limits(rng, shape)

@@ -23,6 +23,7 @@ STRATEGIES = {
         *(f"{name}+merge" for name in _SPLIT_SEARCHES),
     ],
     "top_k": ["argmax", "argmax+merge", *_SELECTIONS, *(f"transpose+{name}" for name in _SELECTIONS)],
+    "top_k_top_p": ["whole-rows", "shared-rows", "whole-rows+shared-rows"],
 }
 
 

@@ -45,6 +45,18 @@ _BRANCHES: list[tuple[str, tuple[int, ...], str, dict[str, Any]]] = [
     ("topk", (131, 1003), "float32", {"k": 9, "axis": 0}),  # a last tile with fewer columns
 ]
 
+# The path of top_k_top_p depends on each row's k and p. These shapes give whole rows, and several teams.
+_FILTER_LIMITS = {"k": [50, 0, 1024, 0, 5000, 5000], "p": [1, 0.875, 0.75, 0.25, 1, 0.875]}
+_FILTERS = [
+    *(
+        ((6, 9001), dtype, data)
+        for dtype in ("float16", "bfloat16", "float32")
+        for data in ("subnormals", "payloads", "overflows")
+    ),
+    ((6, 150_001), "bfloat16", "hostile"),
+    ((6, 150_001), "float32", "hostile"),
+]
+
 _NARROW = {"index_dtype": "int32"}
 _LAST = {"select_last_index": True}
 _VARIANTS: dict[str, list[tuple[str, dict[str, Any]]]] = {
@@ -132,6 +144,11 @@ def _for_strategy(ends: list[Case]) -> Iterator[Case]:
             yield dataclasses.replace(case, data=data)
 
 
+def _filters() -> Iterator[Case]:
+    for shape, dtype, data in _FILTERS:
+        yield Case("top_k_top_p", shape, dtypes.to_dtype(dtype), _FILTER_LIMITS, data)
+
+
 def cases() -> list[Case]:
     """For the configured chip."""
     searches = (reaching(op, dtype) for op in _VARIANTS for dtype in dtypes.DTYPES)
@@ -139,4 +156,4 @@ def cases() -> list[Case]:
     listed = (Case(op, shape, np.dtype(dtype), arguments) for op, shape, dtype, arguments in _BRANCHES)
     searched += [variant for case in listed for variant in _variants(case)]
     covered = {case.op for case in searched}
-    return searched + [case for op in DESCRIPTORS if op not in covered for case in examples(op)]
+    return searched + [case for op in DESCRIPTORS if op not in covered for case in examples(op)] + [*_filters()]

@@ -15,8 +15,20 @@ uint8_t* ByteAt(const View& view, uint32_t row, uint32_t byte) {
   return view.data + (row * view.pitch) + (byte / kBlock * view.blockPitch) + (byte % kBlock);
 }
 
+constexpr uint32_t kRepeatFloats = kRepeatBytes / sizeof(float);
+
+bool IsDenseRepeatOfFloats(const View& view, Type type, uint32_t lanes) {
+  return type == Type::kFloat && lanes == kRepeatFloats && view.blockPitch == kBlock;
+}
+
 // Reads whole blocks.
 void ReadRow(const View& view, uint32_t row, Type type, uint32_t lanes, Row values) {
+  if (IsDenseRepeatOfFloats(view, type, lanes)) {
+    for (uint32_t lane = 0; lane < kRepeatFloats; lane += kFloatLanes) {
+      Store(values + lane, Load<Floats>(ByteAt(view, row, 0) + (lane * sizeof(float))));
+    }
+    return;
+  }
   const uint32_t size = SizeOf(type);
   alignas(64) uint8_t bytes[kRepeatBytes] = {};
   for (uint32_t at = 0; at < lanes * size; at += kBlock) std::memcpy(bytes + at, ByteAt(view, row, at), kBlock);
@@ -42,6 +54,12 @@ Ints ToIntegers(Floats values, float lowest, float highest) {
 }
 
 void WriteRow(const View& view, uint32_t row, Type type, uint32_t lanes, Mask mask, const Row values) {
+  if (IsDenseRepeatOfFloats(view, type, lanes) && mask == FirstLanes(kRepeatFloats)) {
+    for (uint32_t lane = 0; lane < kRepeatFloats; lane += kFloatLanes) {
+      Store(ByteAt(view, row, 0) + (lane * sizeof(float)), OneNan(Load<Floats>(values + lane)));
+    }
+    return;
+  }
   const uint32_t size = SizeOf(type);
   alignas(64) uint8_t bytes[kRepeatBytes];
   for (size_t lane = 0; lane < lanes; lane += kFloatLanes) {
@@ -109,7 +127,6 @@ float Rectified(float value) { return value <= 0 ? 0 : value; }
 float Wrapped(float value) { return static_cast<int16_t>(static_cast<int32_t>(value)); }
 
 float Div(Operands x) { return x.a / x.b; }
-float Exp(Operands x) { return std::exp(x.a); }
 float Ln(Operands x) { return std::log(x.a); }
 float Sqrt(Operands x) { return std::sqrt(x.a); }
 float Rsqrt(Operands x) {
@@ -128,6 +145,42 @@ float MulAddDst(Operands x) { return std::fma(x.a, x.b, x.dst); }
 float FusedMulAdd(Operands x) { return std::fma(x.a, x.dst, x.b); }
 float MulAddRelu(Operands x) { return Rectified(FusedMulAdd(x)); }
 
+// exp(x) is 2^n exp(r), where n is the integer nearest to x / ln 2. A Taylor series in double gives exp(r) to 3e-10, so
+// the result is off by at most 0.51 units in the last place of a float.
+ASCEND_SIM_INLINE HalfOf<Floats> ExpOf(HalfOf<Floats> narrow) {
+  using Doubles = Vec<double>;
+  constexpr double kLn2 = 0.693147180559945309;
+  constexpr double kDropsFraction = 0x1.8p52;  // A sum with this has the rounded integer in its low bits.
+  constexpr int kFractionBits = 52;
+  const Doubles x = __builtin_convertvector(narrow, Doubles);
+  const Doubles shifted = (x * (1 / kLn2)) + kDropsFraction;
+  const Doubles r = x - ((shifted - kDropsFraction) * kLn2);
+  const Doubles square = r * r;
+  const Doubles low = (1 + r) + (square * ((1.0 / 2) + (r * (1.0 / 6))));
+  const Doubles high =
+      ((1.0 / 24) + (r * (1.0 / 120))) + (square * ((1.0 / 720) + (r * (1.0 / 5040)) + (square * (1.0 / 40320))));
+  const Doubles series = low + (square * square * high);
+  const auto scaled = As<Vec<uint64_t>>(series) + (As<Vec<uint64_t>>(shifted) << kFractionBits);
+  return __builtin_convertvector(As<Doubles>(scaled), HalfOf<Floats>);
+}
+
+void Exp(const Work& work, Type type) {
+  // Beyond these limits the result is 0 or infinite. A result that underflows takes the host very long.
+  const Floats lowest = Floats{} - 104;
+  const Floats highest = Floats{} + 89;
+  Row values = {};
+  for (uint32_t row = 0; row < work.rows; ++row) {
+    ReadRow(work.src[0], row, type, work.lanes, values);
+    for (size_t lane = 0; lane < work.lanes; lane += kFloatLanes) {
+      const auto x = Load<Floats>(values + lane);
+      const Floats limited = x > lowest ? Lesser(x, highest) : Floats{};
+      const auto result = Join<Floats>(ExpOf(Part<0>(limited)), ExpOf(Part<1>(limited)));
+      Store(values + lane, x > lowest ? result : (x <= lowest ? Floats{} : x));
+    }
+    WriteRow(work.dst, row, type, work.lanes, work.mask, values);
+  }
+}
+
 // ---- Sums
 
 void RoundToType(Type type, Row values, uint32_t lanes) {
@@ -139,13 +192,17 @@ void RoundToType(Type type, Row values, uint32_t lanes) {
 // Sums each `group` lanes of a row, and leaves the sums at the start of `values`. Like the chip, it adds neighbours in
 // a tree and rounds at every level.
 void SumGroups(const View& src, uint32_t row, Type type, uint32_t lanes, Mask mask, uint32_t group, Row values) {
-  const uint32_t perRepeat = kRepeatBytes / SizeOf(type);
+  const uint32_t perRepeat = type == Type::kFloat ? kRepeatFloats : 2 * kRepeatFloats;
   ReadRow(src, row, type, lanes, values);
   for (uint32_t lane = 0; mask != FirstLanes(perRepeat) && lane < perRepeat; ++lane) {
     if ((mask >> lane & 1) == 0) values[lane] = 0;
   }
   for (uint32_t sums = perRepeat / 2; sums * group >= perRepeat; sums /= 2) {
-    for (size_t i = 0; i < sums; ++i) values[i] = values[2 * i] + values[(2 * i) + 1];
+    for (size_t i = 0; i < sums; i += kFloatLanes) {
+      const auto first = Load<Floats>(values + (2 * i));
+      const auto second = Load<Floats>(values + (2 * i) + kFloatLanes);
+      Store(values + i, Shuffle<EveryOther<0>>(first, second) + Shuffle<EveryOther<1>>(first, second));
+    }
     RoundToType(type, values, sums);
   }
 }
@@ -219,7 +276,7 @@ void AddForFloats(Routines& routines, Op op) {
 
 void AddMath(Routines& routines) {
   AddForFloats<Evaluate<Div, 2, false>>(routines, Op::kDiv);
-  AddForFloats<Evaluate<Exp, 1, false>>(routines, Op::kExp);
+  AddForFloats<Exp>(routines, Op::kExp);
   AddForFloats<Evaluate<Ln, 1, false>>(routines, Op::kLn);
   AddForFloats<Evaluate<Sqrt, 1, false>>(routines, Op::kSqrt);
   AddForFloats<Evaluate<Rsqrt, 1, false>>(routines, Op::kRsqrt);

@@ -176,7 +176,8 @@ FAULTS = {
     "Cast(AS(half, c), AS(int32_t, a), RoundMode::CAST_NONE, 64)": "uninitialized",
     "Axpy(c, a, T(1), kLanes, 2, {1, 1, 0, 8})": "bad-parameter",
 }
-STATEMENTS = [*CASES, *APPROXIMATE, *FAULTS, *HALF_CASES]
+WHOLE_EXP = "Exp(c, a, kCount)"
+STATEMENTS = [WHOLE_EXP, *CASES, *APPROXIMATE, *FAULTS, *HALF_CASES]
 
 
 @pytest.fixture(scope="module", params=["float16", pytest.param("float32", marks=pytest.mark.slow)])
@@ -192,10 +193,10 @@ def run(request, tmp_path_factory):
     )
     before = (2 * np.random.default_rng(3).standard_normal((3, N // dtype.itemsize))).astype(dtype)
 
-    def launch(statement):
-        data = before.copy()
+    def launch(statement, a=before[0]):
+        data = np.stack([np.resize(a, before.shape[1]).astype(dtype), *before[1:]])
         kernel.launch(1, data, statements.index(statement))
-        return *before, data[2]
+        return data[0], *before[1:], data[2]
 
     launch.statements = statements
     return launch
@@ -217,6 +218,18 @@ def test_approximate_results(run, statement):
     function, least, most = APPROXIMATE[statement]
     a, _, _, result = run(statement)
     assert least <= np.abs(result[:500] / function(abs(a[:500]).astype(np.float64)) - 1).max() <= most
+
+
+@pytest.mark.parametrize("instructions", ar._core.instruction_sets())
+def test_exp_is_rounded_well_over_its_whole_range(run, instructions):
+    values = [np.nan, np.inf, -np.inf, 0, -6e4, 6e4, *np.linspace(-110, 95, 10_000)]
+    with instruction_set(instructions), np.errstate(all="ignore"):
+        a, _, _, result = run(WHOLE_EXP, values)
+        exact = np.exp(a.astype(np.float64))
+        rounded = exact.astype(a.dtype)
+        finite = np.isfinite(rounded)
+        np.testing.assert_array_equal(result[~finite], rounded[~finite])
+        assert (abs(result - exact)[finite] <= 0.51 * np.spacing(rounded[finite]).astype(np.float64)).all()
 
 
 @pytest.mark.parametrize("statement", FAULTS)
