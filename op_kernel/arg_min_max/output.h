@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../common/indexed_output.h"
+#include "../common/tile/index_math.h"
 #include "tiling.h"
 
 namespace ascend_reduce::kernel::arg {
@@ -33,16 +34,20 @@ struct PartWinners {
 // For each batch of winners, call Begin, fill the buffer that it gives with their elements, and call Write.
 class Output {
  public:
-  __aicore__ Output(TPipe& pipe, const OutputBuffers& buffers, const IndexedArrays& dst, const PartWinners& parts)
-      : output_(pipe, buffers, dst), parts_(parts) {}
+  // `shift` is added to all positions. Nothing is written if `dst` is null.
+  __aicore__ Output(TPipe& pipe, const OutputBuffers& buffers, const IndexedArrays& dst, const PartWinners& parts,
+                    int32_t shift)
+      : output_(pipe, buffers, dst), parts_(parts), shift_(shift), discards_(dst.values == nullptr) {}
 
   __aicore__ const Bytes& Begin() { return output_.Begin(); }
   __aicore__ void Close() { output_.Close(); }
 
   // The winners are adjacent in global memory from element `first` on. In the buffers they are `rows` rows of `width`,
-  // which are `pitch` apart. A merge has one row.
+  // which are `pitch` apart. A merge has one row, and so has a pass with a shift.
   __aicore__ void Write(const Ints& positions, uint64_t first, uint32_t width, Scratch scratch, uint32_t rows = 1,
                         uint32_t pitch = 0) {
+    if (discards_) return;
+    if (shift_ != 0) AddScalar(positions, positions, shift_, width);
     if (parts_.mainPass == nullptr) {
       output_.PutIndices(positions, (rows - 1) * pitch + width);
     } else {
@@ -76,6 +81,8 @@ class Output {
 
   IndexedOutput output_;
   PartWinners parts_;
+  int32_t shift_;
+  bool discards_;
 };
 
 }  // namespace ascend_reduce::kernel::arg

@@ -5,6 +5,7 @@
 #include "../common/double_buffer.h"
 #include "../common/tile/index_math.h"
 #include "output.h"
+#include "undecided_rows.h"
 
 namespace ascend_reduce::kernel::arg {
 
@@ -15,6 +16,17 @@ struct SearchMode {
   __aicore__ bool SelectsLast() const { return positions.max; }
 };
 
+// This core's share of the tasks. A pass for one core is run whole by whichever core needs it.
+__aicore__ inline Range OwnTasks(const ArgPass& pass) {
+  return pass.cores == 1 ? Range{0, pass.Tasks()} : CoreShare(pass.Tasks(), pass.cores);
+}
+
+// The same for the last axis, counted in rows, or in parts of rows.
+__aicore__ inline Range OwnRows(const ArgPass& pass) {
+  const Range tasks = OwnTasks(pass);
+  return {tasks.begin * pass.taskOuter, ScalarMin(tasks.end * pass.taskOuter, pass.outer * pass.parts)};
+}
+
 struct PassContext {
   TPipe& pipe;
   const ArgPass& pass;
@@ -22,12 +34,8 @@ struct PassContext {
   GM_ADDR source;
   InputBuffer& input;
   Output& output;
+  UndecidedRows& undecided;
   Scratch scratch;
-
-  // This core's share of the tasks. A pass for one core is run whole by whichever core needs it.
-  __aicore__ Range OwnTasks() const {
-    return pass.cores == 1 ? Range{0, pass.Tasks()} : CoreShare(pass.Tasks(), pass.cores);
-  }
 };
 
 // Turns the numbers of steps into the positions at which they start. No step starts after `lastStart`.

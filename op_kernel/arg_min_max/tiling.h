@@ -62,13 +62,20 @@ struct ArgPass {
 constexpr uint32_t kArgPositionLimit = 1U << 30U;
 
 struct ArgTiling {
+  // A first try is fast, but may leave rows undecided. It has approximate keys, or reads only the heads of bool rows.
+  TILING_FIELD(ArgPass, firstTry, "");
+  // This is the exact search. After a first try it is planned for what one core leaves undecided, except that a split
+  // search of bools starts from the beginning.
   TILING_FIELD(ArgPass, mainPass, "");
-  // After a main pass of several parts, this pass merges them. After one with approximate keys, it is the exact search
-  // that a core falls back on.
+  // If the axis is split, this pass merges the parts.
   TILING_FIELD(ArgPass, secondPass, "");
   TILING_FIELD(uint64_t, positionsOffset, "where the int32 positions of the parts' winners start in the workspace");
   TILING_FIELD(bool, findMax, "1 for the greatest element, 0 for the least");
   TILING_FIELD(bool, selectLast, "1 if the last of equal elements wins");
+
+  HOST_DEVICE bool HasFirstTry() const { return firstTry.cores > 0; }
+  // The pass that shares the whole input among the cores, and that splits the axis if any does.
+  HOST_DEVICE const ArgPass& SharedPass() const { return HasFirstTry() && mainPass.parts == 1 ? firstTry : mainPass; }
 };
 
 }  // namespace ascend_reduce

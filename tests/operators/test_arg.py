@@ -273,9 +273,10 @@ def test_small_inputs_start_few_cores_and_need_no_workspace(shape):
     assert plan.workspace_bytes == 0
 
 
-def test_one_huge_row_uses_all_cores():
+def test_one_huge_row_uses_enough_cores_to_keep_the_memory_busy():
     plan = ar.plan("argmax", (2**28,), "float32", axis=0)
-    assert (plan.strategy, plan.block_dim) == ("long-rows+merge", 48)
+    assert plan.strategy == "long-rows+merge"
+    assert plan.block_dim >= 18
 
 
 @pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.float64])

@@ -37,7 +37,15 @@ CHIPS = [
 def strategies_of(dtype):
     """Windows need keys of float32, and 64-bit types have no exact reduction along rows."""
     if dtype.itemsize == 8:
-        return [*COLUMN_STRATEGIES, "approximate-rows", "approximate-window-rows", "approximate-long-rows"]
+        approximate = ("rows", "window-rows", "long-rows", "long-rows+merge")
+        return [*COLUMN_STRATEGIES, *(f"approximate-{name}" for name in approximate)]
+    if dtype == np.bool_:
+        return [
+            *COLUMN_STRATEGIES,
+            *ROW_STRATEGIES[:3],
+            "row-heads",
+            *(f"row-heads+{name}" for name in ROW_STRATEGIES[4:]),
+        ]
     if dtype in (np.int32, np.uint32):
         return [*COLUMN_STRATEGIES, *ROW_STRATEGIES, "approximate-window-rows"]
     half_keys = dtype.itemsize == 1 or dtype == np.float16

@@ -19,6 +19,12 @@ STRATEGIES = {
     "arg": [
         *("wide-columns", "gathered-columns", "rows", "block-rows", "transposed-rows", "window-rows"),
         *("approximate-rows", "approximate-window-rows", "approximate-long-rows", "list-chunks+search-chunks"),
+        *(
+            "approximate-long-rows+merge",
+            "row-heads",
+            "row-heads+list-chunks+search-chunks",
+            "row-heads+long-rows+merge",
+        ),
         *_SPLIT_SEARCHES,
         *(f"{name}+merge" for name in _SPLIT_SEARCHES),
     ],

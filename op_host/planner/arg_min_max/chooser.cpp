@@ -7,6 +7,7 @@ std::string NameOf(const ArgPass& pass) {
   static const char* const kNames[] = {"wide-columns", "stacked-columns", "narrow-columns",  "gathered-columns",
                                        "rows",         "block-rows",      "transposed-rows", "window-rows",
                                        "long-rows",    "list-chunks",     "search-chunks"};
+  if (pass.rows.headsOnly) return "row-heads";
   return std::string(pass.rows.approximate ? "approximate-" : "") + kNames[static_cast<size_t>(pass.method)];
 }
 
@@ -77,12 +78,12 @@ bool PassChooser::Fits(const ArgPass& pass) const {
 }
 
 void PassChooser::Consider(const ArgPass& pass) {
-  // Only a main pass with exact keys may have several parts, and each of its tasks then has one outer position.
-  const uint64_t mostParts =
-      pass.taskOuter == 1 && problem_.role == Role::kMain && !pass.rows.approximate ? kArgPositionLimit : 1;
+  // Only a main pass may have several parts, and each of its tasks then has one outer position.
+  const uint64_t mostParts = pass.taskOuter == 1 && problem_.role == Role::kMain ? kArgPositionLimit : 1;
   if (pass.parts == 0 || pass.parts > mostParts || (forced_.IsSet() && !forced_.Wants(NameOf(pass).c_str()))) return;
   if (!forced_.Allows("merge", pass.parts > 1 && pass.method != ArgMethod::kListChunks)) return;
-  best_.Consider(pass, SearchCycles(pass, info_, Merges()));
+  const double cycles = SearchCycles(pass, info_, Merges());
+  best_.Consider(pass, pass.rows.approximate ? WeighFallback(cycles, pass, info_) : cycles);
 }
 
 }  // namespace arg

@@ -9,7 +9,7 @@ namespace arg {
 enum class Role : uint8_t {
   kMain,
   kMerge,     // It searches the winners of the main pass's parts.
-  kFallback,  // It searches the rows that approximate keys have left undecided on one core.
+  kFallback,  // It searches the rows that a first try has left undecided on one core.
 };
 
 struct PassProblem {
@@ -34,6 +34,9 @@ class PassChooser {
 
   // Only a forced strategy can leave it without a candidate.
   BestCandidate<ArgPass> Choose();
+
+  // A first try for long rows of bools, on `cores` cores. This is in rows.cpp.
+  ArgPass RowHeads(uint64_t cores) const;
 
  private:
   bool Merges() const { return problem_.role == Role::kMerge; }
@@ -79,6 +82,7 @@ class PassChooser {
   void ConsiderWindowRows(bool approximate);
   void ConsiderBlockRows();
   void ConsiderTransposedRows();
+  void ConsiderLongRows();
   void ConsiderLongRows(uint64_t cores, uint64_t parts);
 
   // These are in columns.cpp.

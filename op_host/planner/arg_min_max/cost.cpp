@@ -39,7 +39,7 @@ class PassCost {
   // From lists of `chunks` to the results. The second read finds its chunk in the cache.
   double BestChunks(uint64_t chunks) const {
     const double readAgain = cost::kCopyLatency + pass_.taskOuter * (60 + pass_.stepLength * info_.bytes / 128.0);
-    return (pass_.rows.approximate ? FindUnambiguously(chunks) : RowArgMax(pass_.taskOuter, chunks)) + readAgain +
+    return (pass_.rows.approximate ? FindAndCheck(chunks) : RowArgMax(pass_.taskOuter, chunks)) + readAgain +
            RowTiles();
   }
 
@@ -154,7 +154,7 @@ class PassCost {
     return pass_.taskOuter / 8.0 * (7 * blocks + 2 * reduction + 1) + Steps(4 * blocks + (key_.IsInteger() ? 14 : 8));
   }
 
-  double FindUnambiguously(uint64_t length) const {
+  double FindAndCheck(uint64_t length) const {
     return RowArgMax(pass_.taskOuter, length) + 0.7 * CompareSelect(pass_.taskOuter, length) + Steps(12);
   }
 
@@ -162,7 +162,7 @@ class PassCost {
     const double lanes = pass_.taskOuter * pass_.outerPitch;
     const double search = pass_.method == ArgMethod::kTransposedRows ? TransposedSearch()
                           : pass_.method == ArgMethod::kBlockRows    ? BlockSearch()
-                          : pass_.rows.approximate                   ? FindUnambiguously(pass_.stepLength)
+                          : pass_.rows.approximate                   ? FindAndCheck(pass_.stepLength)
                                                                      : RowArgMax(pass_.taskOuter, pass_.stepLength);
     const double highWords = info_.IsDouble() ? 6 * lanes / kRepeatWords + Steps(3) : 0;
     return Conversion(lanes) + highWords + search + Steps(7);
@@ -181,7 +181,7 @@ class PassCost {
     const uint32_t rows = pass_.rows.rowsPerLoad;
     const double vector = Conversion(ToDouble(rows * pass_.length)) + rows * (1.2 * pass_.partSteps + 8) +
                           RowArgMax(rows, pass_.partSteps) + Steps(8);
-    const double finish = RowTiles() + Steps(2) + (pass_.rows.approximate ? FindUnambiguously(pass_.partSteps) : 0);
+    const double finish = RowTiles() + Steps(2) + (pass_.rows.approximate ? FindAndCheck(pass_.partSteps) : 0);
     return {ToDouble(CeilDiv(pass_.taskOuter, rows)), RowCopy(rows, pass_.length * info_.bytes % kBlockBytes == 0),
             vector, finish, 0};
   }
@@ -219,6 +219,17 @@ double SearchCycles(const ArgPass& pass, ElementInfo info, bool merges) {
   if (pass.method == ArgMethod::kListChunks)
     return cycles + cost::kExchange + cost::kCopyLatency + passCost.BestChunks(pass.Steps());
   return cycles + cost::kExchange + kMergeSearch + ToDouble(pass.outer * pass.inner) / pass.cores * kLookUp;
+}
+
+double WeighFallback(double cycles, const ArgPass& pass, ElementInfo info) {
+  constexpr double kAcceptedSlowdown = 2.5;
+  constexpr double kRestart = 2500;
+  const double exactElement = info.IsDouble() ? 1.6 : info.Planes() == 2 ? 0.45 : 0.15;
+  const double tasks = ToDouble(CeilDiv(pass.Tasks(), pass.cores));
+  const double elements = tasks * pass.taskOuter * ToDouble(CeilDiv(pass.length, pass.parts));
+  const double start = cost::Start(pass.cores);
+  const double worst = cost::kLaunch + start + (cycles - start) / tasks + kRestart + exactElement * elements;
+  return std::max(cycles, worst / kAcceptedSlowdown - cost::kLaunch);
 }
 
 }  // namespace arg

@@ -14,5 +14,9 @@ double ConversionRepeats(ElementInfo info);
 // have already started.
 double SearchCycles(const ArgPass& pass, ElementInfo info, bool merges);
 
+// What a pass with approximate keys counts as, if it takes `cycles` on data that they decide. That is more if other
+// data would take much longer, so the planner then prefers more cores and a try that can give up early.
+double WeighFallback(double cycles, const ArgPass& pass, ElementInfo info);
+
 }  // namespace arg
 }  // namespace ascend_reduce

@@ -34,15 +34,20 @@ void DescribeRows(const ArgPass& pass, std::vector<std::string>& steps) {
     steps.emplace_back("Transpose each tile, so that every row has a lane of its own.");
   steps.emplace_back("Find the best value of each, and then where it stands.");
   if (pass.rows.approximate)
-    steps.emplace_back("Do that with approximate keys. If a best key is not unique, go on with exact keys.");
+    steps.emplace_back("Do that with approximate keys. Where a best key is not unique, search again with exact keys.");
 }
 
 }  // namespace
 
 Description Describe(const Plan<ArgTiling>& plan) {
-  const ArgPass& pass = plan.tiling.mainPass;
+  const ArgPass& pass = plan.tiling.SharedPass();
   Description description{{}, FieldsOf(plan.tiling)};
   std::vector<std::string>& steps = description.steps;
+  if (plan.tiling.firstTry.rows.headsOnly) {
+    steps.push_back("Search the first " + Count(plan.tiling.firstTry.stepLength, "element") +
+                    " of each row. Read a whole row only if a later element could win.");
+    if (pass.rows.headsOnly) return description;
+  }
   if (pass.parts > 1) steps.push_back("Split the axis into " + Count(pass.parts, "part") + ".");
   steps.push_back("Share " + Count(pass.Tasks(), "task") + " among " + Count(pass.cores, "core") + ".");
   pass.IsByColumns() ? DescribeColumns(pass, steps) : DescribeRows(pass, steps);

@@ -17,7 +17,7 @@ void PassChooser::ConsiderLastAxis() {
     ConsiderWindowRows(/*approximate=*/true);
   }
   if (info_.Planes() == 2) {
-    if (problem_.role == Role::kMain && length >= 2 * kShortestChunk * RepeatLanes()) ConsiderLongRows(CoresFor(2), 1);
+    if (problem_.role == Role::kMain && length >= 2 * kShortestChunk * RepeatLanes()) ConsiderLongRows();
     return;
   }
   if (KeyLaneOf(info_).IsFloat32()) ConsiderWindowRows(/*approximate=*/false);
@@ -26,7 +26,10 @@ void PassChooser::ConsiderLastAxis() {
     if (length % BlockLanes() == 0 && length <= kFewSlices * BlockLanes()) ConsiderBlockRows();
     ConsiderTransposedRows();
   }
-  if (length < 2 * kShortestChunk * RepeatLanes() && best_.Exists()) return;
+  if (length >= 2 * kShortestChunk * RepeatLanes() || !best_.Exists()) ConsiderLongRows();
+}
+
+void PassChooser::ConsiderLongRows() {
   const uint64_t cores = CoresFor(2);
   ConsiderLongRows(cores, 1);
   if (!Merges() && cores >= 2 * problem_.outer) ConsiderLongRows(cores, cores / problem_.outer);
@@ -37,6 +40,22 @@ ArgPass PassChooser::NewRowsPass(ArgMethod method, uint64_t rows, uint64_t lengt
   pass.outerPitch = ToU32(RoundUp(length, PitchUnit()));
   pass.rows.approximate = approximate;
   pass.rows.triesHardwareIndex = !SearchedKeyOf(info_, pass).IsInteger() && !problem_.selectLast;
+  return pass;
+}
+
+// A head is a small part of its row, and a tile of heads is small. So little is lost if the try gives up at once.
+ArgPass PassChooser::RowHeads(uint64_t cores) const {
+  constexpr uint32_t kTileBytes = 8192;
+  constexpr uint32_t kHeadsInARow = 16;
+  const uint64_t tileBytes = ScalarMin(kTileBytes, UsableUbBytes(chip_) / 12);
+  const uint64_t longest = cores == 1 ? tileBytes / problem_.outer : tileBytes;
+  const uint64_t length =
+      RoundDown(ScalarMax(ScalarMin(problem_.length / kHeadsInARow, longest), RepeatLanes()), RepeatLanes());
+  ArgPass pass = NewRowsPass(ArgMethod::kRows, BalancedTileSize(problem_.outer, tileBytes / length, cores), length);
+  pass.rows.headsOnly = true;
+  pass.length = length;
+  pass = Complete(pass, cores);
+  pass.length = problem_.length;
   return pass;
 }
 
@@ -128,9 +147,11 @@ void PassChooser::ConsiderLongRows(uint64_t cores, uint64_t parts) {
         const bool onePartEach = chunks <= mostChunks;
         const uint64_t listed = onePartEach && parts == 1 ? 1 + (entries - chunks) / RoundUp(chunks, BlockLanes()) : 1;
         const uint64_t rows = BalancedTileSize(problem_.outer, ScalarMin(listed, loadRepeats / chunkRepeats), cores);
-        const bool lists = parts > 1 && onePartEach && forced_.Wants("list-chunks", chunks * parts <= kMostListed);
-        ArgPass pass = NewRowsPass(lists ? ArgMethod::kListChunks : ArgMethod::kLongRows, rows, chunkRepeats * lanes,
-                                   /*approximate=*/info_.Planes() == 2);
+        const bool approximate = info_.Planes() == 2;
+        const bool lists =
+            parts > 1 && onePartEach && !approximate && forced_.Wants("list-chunks", chunks * parts <= kMostListed);
+        ArgPass pass =
+            NewRowsPass(lists ? ArgMethod::kListChunks : ArgMethod::kLongRows, rows, chunkRepeats * lanes, approximate);
         pass.rows.chunksPerLoad = ToU32(EvenPiece(chunks, loadRepeats / chunkRepeats));
         return Complete(pass, cores, onePartEach ? parts : ScalarMax(cores / problem_.outer, 1U), mostChunks);
       });

@@ -22,7 +22,7 @@ class ColumnSearch {
         singleCompare_(KeysMayBeNan(kInfo<T>) ? pass_.columns.triesSingleCompare : kIsFloat<Key>) {}
 
   __aicore__ void Run() {
-    const Range tasks = context_.OwnTasks();
+    const Range tasks = OwnTasks(pass_);
     loader_.Start(tasks);
     reduce_.BuildTables(context_.scratch);
     for (uint64_t index = tasks.begin; index < tasks.end;) {

@@ -7,7 +7,7 @@
 namespace ascend_reduce::kernel::arg {
 
 // A task is some rows, or one part of one row. If several cores list the chunks of a row, each has only one task, and
-// `globalLists` in the workspace brings their lists together. Approximate keys are used only on whole rows.
+// `globalLists` in the workspace brings their lists together. That is done only with exact keys.
 template <class T, class Tiles>
 class LongRowSearch {
  public:
@@ -18,9 +18,8 @@ class LongRowSearch {
         tiles_(context),
         lists_(Allocate<Key>(context.pipe, pass_.rows.lists)) {}
 
-  // Returns the rows that this core leaves undecided.
-  __aicore__ Range Run() {
-    const Range tasks = context_.OwnTasks();
+  __aicore__ void Run() {
+    const Range tasks = OwnTasks(pass_);
     for (uint64_t task = tasks.begin; task < tasks.end; ++task) {
       const uint64_t row = task / pass_.parts * pass_.taskOuter;
       const Part part = PartOf(pass_, task % pass_.parts);
@@ -35,11 +34,11 @@ class LongRowSearch {
       if (pass_.method == ArgMethod::kListChunks) {
         SYNC_PIPES(V_MTE3);
         CopyOut(globalLists_ + listOffset, As<uint8_t>(lists_), Contiguous(part.steps * sizeof(Key)));
-      } else if (!SearchBestChunks(row, part, row * pass_.parts + task % pass_.parts, context_.scratch)) {
-        return {row, OwnRows(context_).end};
+      } else {
+        SearchBestChunks(row, part, row * pass_.parts + task % pass_.parts, context_.scratch);
+        if (!context_.undecided.EndTask(TaskRows(pass_, row))) return;
       }
     }
-    return {0, 0};
   }
 
  private:
@@ -67,7 +66,12 @@ class LongRowSearch {
         context_.input.Load(context_.source + ((firstRow + row) * pass_.length + position) * kBytes,
                             Contiguous(count * kBytes));
         if (buildsTables && row == 0 && step == 0) tiles_.BuildTables();
-        AccumulateChunks(repeats.Row(row * ListPitch(part) + step), context_.input.BeginConsume(), count, scratch);
+        const uint32_t entry = row * ListPitch(part) + step;
+        if (step > 0 && HasUnbeatable(repeats.Row(entry - perLoad), perLoad, scratch)) {
+          context_.input.Discard();
+          break;
+        }
+        AccumulateChunks(repeats.Row(entry), context_.input.BeginConsume(), count, scratch);
         context_.input.EndConsume();
       }
     }
@@ -77,6 +81,18 @@ class LongRowSearch {
       order.WholeReduce(lists_, repeats, entries, LaneRange(0, kLanes, SparseKeyLanes(kInfo<T>)));
       PipeBarrier<PIPE_V>();
     }
+    if constexpr (kInfo<T>.IsBool()) ClampBools(lists_, lists_, entries);
+  }
+
+  // Whether the repeats of some chunks have a bool that ends the search: true for a maximum, or false for a minimum.
+  // Sync: the scalar pipe waits for the answer, so the next load should be on its way.
+  __aicore__ bool HasUnbeatable(const LocalTensor<Key>& repeats, uint32_t chunks, Scratch scratch) const {
+    if constexpr (kInfo<T>.IsBool()) {
+      const SearchMode mode = context_.mode;
+      if (!mode.SelectsLast())
+        return (ReduceToScalar(mode.keys, repeats, chunks * kLanes, scratch) != 0) == mode.keys.max;
+    }
+    return false;
   }
 
   // Accumulates each chunk of `count` elements into its own repeat of `best`.
@@ -91,12 +107,12 @@ class LongRowSearch {
     AccumulateSlices<Key>(order, {best, 0}, {keys, 0}, {1, count, kLanes});
   }
 
-  __aicore__ bool SearchBestChunks(uint64_t firstRow, const Part& part, uint64_t firstOutput, Scratch scratch) {
+  __aicore__ void SearchBestChunks(uint64_t firstRow, const Part& part, uint64_t firstOutput, Scratch scratch) {
     const uint32_t rows = TaskRows(pass_, firstRow);
     const Ints starts = scratch.Take<int32_t>(rows);
     const Ints positions = scratch.Take<int32_t>(RoundUpToOdd(rows, kStrips));
-    if constexpr (Tiles::kMayFail) {
-      if (!tiles_.FindUnambiguously(starts, {lists_, ListPitch(part)}, rows, part.steps, scratch)) return false;
+    if constexpr (Tiles::kApproximate) {
+      tiles_.FindAndCheck(starts, {lists_, ListPitch(part)}, rows, part.steps, scratch);
     } else {
       tiles_.ArgMax().Find(starts, As<Key>(positions), {lists_, ListPitch(part)}, rows, part.steps, scratch);
     }
@@ -110,12 +126,10 @@ class LongRowSearch {
     }
     context_.input.EndProduce();
     SYNC_PIPES(S_V);
-    const bool found = tiles_.Search(positions, context_.input.BeginConsume(), rows, scratch);
+    tiles_.Search(positions, context_.input.BeginConsume(), rows, scratch);
     context_.input.EndConsume();
-    if (!found) return false;
     AddLanes(positions, positions, starts, rows);
     context_.output.Write(positions, firstOutput, rows, scratch);
-    return true;
   }
 
   const PassContext& context_;

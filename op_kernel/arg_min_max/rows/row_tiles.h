@@ -39,7 +39,7 @@ template <class T>
 class ExactRowTiles {
  public:
   using Key = KeyOf<T>;
-  static constexpr bool kMayFail = false;
+  static constexpr bool kApproximate = false;
 
   __aicore__ explicit ExactRowTiles(const PassContext& context)
       : context_(context),
@@ -53,13 +53,14 @@ class ExactRowTiles {
     if (kInfo<T>.IsBool()) rowStarts_.BuildTable();
   }
 
-  // The keys of `count` elements, for a caller that only reduces them.
+  // The keys of `count` elements, for a caller that only reduces them. A bool keeps the value of its byte.
   __aicore__ LocalTensor<Key> KeysOf(const Bytes& elements, uint32_t count, Scratch& scratch) const {
+    if constexpr (kInfo<T>.IsBool()) return As<Key>(ToLanes(kInfo<T>, elements, count, scratch));
     return ToKeyTile<T>(context_.mode.keys, elements, count, count, scratch).keys.low;
   }
 
-  // Gives the position of each row's winner, and puts the winners into the output. It returns whether it could.
-  __aicore__ bool Search(const Ints& positions, const Bytes& elements, uint32_t rows, Scratch scratch) {
+  // Gives the position of each row's winner, and puts the winners into the output.
+  __aicore__ void Search(const Ints& positions, const Bytes& elements, uint32_t rows, Scratch scratch) {
     const ArgPass& pass = context_.pass;
     const uint32_t count = (rows - 1) * pass.outerPitch + pass.stepLength;
     const KeyTile<T> tile = ToKeyTile<T>(context_.mode.keys, elements, count, pass.tileLanes, scratch);
@@ -68,33 +69,41 @@ class ExactRowTiles {
         KeysAreElements(kInfo<T>) ? As<Key>(winners) : scratch.Take<Key>(RoundUpToOdd(rows, kStrips));
     argMax_.Find(positions, best, {tile.keys.low, pass.outerPitch}, rows, pass.stepLength, scratch);
     if constexpr (kInfo<T>.IsBool()) {
+      if (pass.rows.headsOnly) CheckHeads(best, rows, scratch);
       rowStarts_.GatherWinners<half>(As<uint8_t>(best), As<uint8_t>(tile.values.low), positions, rows, scratch);
     } else if (!argMax_.BestKeysAreExact()) {
-      rowStarts_.GatherWinners<T>(winners, elements, positions, rows, scratch);
-      return true;
+      return rowStarts_.GatherWinners<T>(winners, elements, positions, rows, scratch);
     }
     if constexpr (kInfo<T>.kind == NumberKind::kBfloat) {
       FromLanes(kInfo<T>, winners, As<uint8_t>(best), rows);
     } else if constexpr (!KeysAreElements(kInfo<T>)) {
       FromValues<T>(winners, {best}, rows, scratch);
     }
-    return true;
   }
 
  private:
+  // No bool beats true in a maximum, or false in a minimum. So a head that has that value decides its row.
+  __aicore__ void CheckHeads(const LocalTensor<half>& best, uint32_t rows, Scratch scratch) const {
+    const LocalTensor<half> distance = scratch.Take<half>(rows);
+    Adds(distance, best, static_cast<half>(context_.mode.keys.max ? -1.0F : 0.0F), rows);
+    PipeBarrier<PIPE_V>();
+    Abs(distance, distance, rows);
+    PipeBarrier<PIPE_V>();
+    context_.undecided.Add(distance, rows, scratch);
+  }
+
   const PassContext& context_;
   RowArgMax<Key> argMax_;
   RowStarts rowStarts_;
 };
 
 // For 32- and 64-bit integers and for double. The winner by approximate keys is the true one if no other element of its
-// row has its key, or if only one integer has that key. A core that meets any other row leaves the rest of its share to
-// the exact pass.
+// row has its key, or if only one integer has that key. Any other row is left to the exact pass.
 template <class T>
 class ApproximateRowTiles {
  public:
   using Key = float;
-  static constexpr bool kMayFail = true;
+  static constexpr bool kApproximate = true;
 
   __aicore__ explicit ApproximateRowTiles(const PassContext& context)
       : context_(context),
@@ -112,18 +121,17 @@ class ApproximateRowTiles {
     return ToSparseKeys(kInfo<T>, elements, count, scratch);
   }
 
-  __aicore__ bool Search(const Ints& positions, const Bytes& elements, uint32_t rows, Scratch scratch) {
+  __aicore__ void Search(const Ints& positions, const Bytes& elements, uint32_t rows, Scratch scratch) {
     const ArgPass& pass = context_.pass;
     const Floats keys = ToApproximateKeys(kInfo<T>, elements, (rows - 1) * pass.outerPitch + pass.stepLength, scratch);
-    if (!FindUnambiguously(positions, {keys, pass.outerPitch}, rows, pass.stepLength, scratch)) return false;
+    FindAndCheck(positions, {keys, pass.outerPitch}, rows, pass.stepLength, scratch);
     rowStarts_.GatherWinners<T>(context_.output.Begin(), elements, positions, rows, scratch);
-    return true;
   }
 
-  // Gives the position of each row's best key, and returns whether that is surely the position of its winner.
+  // Gives the position of each row's best key, and notes the rows whose winner may be elsewhere.
   // Sync: the scalar pipe waits for the answer.
-  __aicore__ bool FindUnambiguously(const Ints& positions, const Rows<float>& keys, uint32_t rows, uint32_t length,
-                                    Scratch scratch) {
+  __aicore__ void FindAndCheck(const Ints& positions, const Rows<float>& keys, uint32_t rows, uint32_t length,
+                               Scratch scratch) {
     scratch.Take<float>(kRepeatWords);  // Compare may read this far past keys that lie in scratch.
     const Floats best = scratch.Take<float>(RoundUpToOdd(rows, kStrips));
     const Floats inexactness = scratch.Take<float>(rows);
@@ -134,8 +142,8 @@ class ApproximateRowTiles {
       PipeBarrier<PIPE_V>();
       Adds(inexactness, inexactness, 1 - kExactIntegerLimit, rows);
       PipeBarrier<PIPE_V>();
-      keysWereSmall_ = keysWereSmall_ && NonePositive(inexactness, rows, scratch);
-      if (keysWereSmall_) return true;
+      keysWereSmall_ = keysWereSmall_ && ReduceToScalar(MaxOrder(), inexactness, rows, scratch) <= 0;
+      if (keysWereSmall_) return;
     }
     // This is positive where the first and the last match differ.
     const Floats distance = scratch.Take<float>(rows);
@@ -149,14 +157,15 @@ class ApproximateRowTiles {
       Min(distance, distance, inexactness, rows);
       PipeBarrier<PIPE_V>();
     }
-    return NonePositive(distance, rows, scratch);
+    if (context_.undecided.Add(distance, rows, scratch) && kInfo<T>.IsDouble()) {
+      // A row with no match has a position outside the row.
+      Maxs(positions, positions, 0, rows);
+      PipeBarrier<PIPE_V>();
+      LimitTo(positions, positions, static_cast<int32_t>(length - 1), rows);
+    }
   }
 
  private:
-  __aicore__ static bool NonePositive(const Floats& lanes, uint32_t count, Scratch scratch) {
-    return ReduceToScalar(MaxOrder(), lanes, count, scratch) <= 0;
-  }
-
   const PassContext& context_;
   RowArgMax<Key> argMax_;
   RowStarts rowStarts_;

@@ -83,7 +83,7 @@ HOST_DEVICE RowArgMaxBuffers SizeRowArgMax(ElementInfo info, const ArgPass& pass
   return {{MayCompare(info, pass) ? Padded(longest * keyBytes) : 0}, hasPairs ? forEachRow : BufferSize{0}, {0}};
 }
 
-HOST_DEVICE uint32_t FindUnambiguouslyScratch(ElementInfo info, const ArgPass& pass, uint32_t length) {
+HOST_DEVICE uint32_t FindAndCheckScratch(ElementInfo info, const ArgPass& pass, uint32_t length) {
   const uint32_t rows = pass.taskOuter;
   return kRepeatBytes + 3 * Padded(RoundUpToOdd(rows, kStrips) * kWordBytes) +
          ScalarMax(RowArgMaxScratch(info, pass, rows, length), ReduceToScalarScratch({NumberKind::kFloat, 4}, rows));
@@ -95,11 +95,12 @@ HOST_DEVICE uint32_t RowTilesScratch(ElementInfo info, const ArgPass& pass) {
   ScratchCount scratch;
   if (pass.rows.approximate) {
     CountToApproximateKeys(scratch, info, pass.tileLanes);
-    scratch.Borrow(FindUnambiguouslyScratch(info, pass, pass.stepLength));
+    scratch.Borrow(FindAndCheckScratch(info, pass, pass.stepLength));
   } else {
     CountToKeyTile(scratch, info, pass.tileLanes);
     if (!KeysAreElements(info)) scratch.Take(RoundUpToOdd(rows, kStrips) * KeyLaneOf(info).bytes);
     scratch.Borrow(RowArgMaxScratch(info, pass, rows, pass.stepLength));
+    if (pass.rows.headsOnly) scratch.Borrow(AllNonzeroNumbersScratch(KeyLaneOf(info), rows));
   }
   scratch.Borrow(Padded(rows * kWordBytes) + GatherElementsScratch(rows, info.bytes));
   return scratch.peak;
@@ -132,7 +133,7 @@ HOST_DEVICE uint32_t SizeWindowSearch(ScratchCount& scratch, ElementInfo info, A
   scratch.Borrow(Padded(perLoad * kWordBytes) + Padded(RoundUp(perLoad, kStrips) * kBlockBytes) +
                  RowArgMaxScratch(info, pass, perLoad, pass.partSteps));
   scratch.Take(2 * Padded(pass.taskOuter * kWordBytes));
-  if (tiling.approximate) scratch.Borrow(FindUnambiguouslyScratch(info, pass, pass.partSteps));
+  if (tiling.approximate) scratch.Borrow(FindAndCheckScratch(info, pass, pass.partSteps));
   return loaded;
 }
 
@@ -146,11 +147,16 @@ HOST_DEVICE uint32_t SizeLongRowSearch(ScratchCount& scratch, ElementInfo info, 
     ScratchCount listing;
     listing.Take(entries * kRepeatBytes);
     listing.Borrow(ReduceRowsScratch(key, entries, kRepeatBytes / key.bytes));
-    pass.rows.approximate ? CountToSparseKeys(listing, info, loaded) : CountToKeyTile(listing, info, loaded);
+    if (info.IsBool()) {
+      listing.Borrow(ReduceToScalarScratch(key, pass.rows.chunksPerLoad * kRepeatBytes / key.bytes));
+      CountToLanes(listing, info, loaded);
+    } else {
+      pass.rows.approximate ? CountToSparseKeys(listing, info, loaded) : CountToKeyTile(listing, info, loaded);
+    }
     scratch.Borrow(listing.peak);
   }
   scratch.Take(2 * Padded(RoundUpToOdd(pass.taskOuter, kStrips) * kWordBytes));
-  scratch.Borrow(pass.rows.approximate ? FindUnambiguouslyScratch(info, pass, pass.partSteps)
+  scratch.Borrow(pass.rows.approximate ? FindAndCheckScratch(info, pass, pass.partSteps)
                                        : RowArgMaxScratch(info, pass, pass.taskOuter, pass.partSteps));
   return loaded;
 }

@@ -23,6 +23,7 @@ struct RowsTiling {
   TILING_FIELD(uint32_t, chunksPerLoad, "the chunks of a long row in one copy");
   TILING_FIELD(uint32_t, longestSearch, "the keys of the longest row, or list, that is searched");
   TILING_FIELD(bool, approximate, "1 if rows are searched by approximate keys first");
+  TILING_FIELD(bool, headsOnly, "1 if only the first step of each row is searched, in the hope that it has the winner");
   TILING_FIELD(bool, triesHardwareIndex, "1 if the index that a reduction gives with its value is tried first");
   TILING_FIELD(BufferSize, rowStarts, "the lane where each row of a tile starts");
   TILING_FIELD(BufferSize, lists, "the best key of each window or chunk");

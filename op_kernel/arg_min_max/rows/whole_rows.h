@@ -1,4 +1,4 @@
-// The search of the last axis in tiles of whole rows. A task is one tile.
+// The search of the last axis in tiles of whole rows, or of their heads. A task is one tile.
 #pragma once
 
 #include "row_tiles.h"
@@ -10,23 +10,17 @@ __aicore__ inline uint32_t TaskRows(const ArgPass& pass, uint64_t row) {
   return ScalarMin(pass.outer - row, pass.taskOuter);
 }
 
-__aicore__ inline Range OwnRows(const PassContext& context) {
-  const Range tasks = context.OwnTasks();
-  return {tasks.begin * context.pass.taskOuter, ScalarMin(tasks.end * context.pass.taskOuter, context.pass.outer)};
-}
-
 __aicore__ inline void LoadRows(const PassContext& context, uint64_t row, uint32_t elementBytes) {
   const ArgPass& pass = context.pass;
-  const uint32_t rowBytes = pass.stepLength * elementBytes;
+  const uint64_t rowBytes = pass.length * elementBytes;
   context.input.Load(context.source + row * rowBytes,
-                     {TaskRows(pass, row), rowBytes, rowBytes, pass.outerPitch * elementBytes});
+                     {TaskRows(pass, row), pass.stepLength * elementBytes, rowBytes, pass.outerPitch * elementBytes});
 }
 
-// Returns the rows that this core leaves undecided.
 template <class T, class Tiles>
-__aicore__ inline Range SearchWholeRows(const PassContext& context) {
+__aicore__ inline void SearchWholeRows(const PassContext& context) {
   const ArgPass& pass = context.pass;
-  const Range own = OwnRows(context);
+  const Range own = OwnRows(pass);
   Scratch scratch = context.scratch;
   const Ints positions = scratch.Take<int32_t>(pass.taskOuter);
   Tiles tiles(context);
@@ -34,12 +28,11 @@ __aicore__ inline Range SearchWholeRows(const PassContext& context) {
   tiles.BuildTables();
   for (uint64_t row = own.begin; row < own.end; row += pass.taskOuter) {
     if (row + pass.taskOuter < own.end) LoadRows(context, row + pass.taskOuter, sizeof(T));
-    const bool found = tiles.Search(positions, context.input.BeginConsume(), TaskRows(pass, row), scratch);
+    tiles.Search(positions, context.input.BeginConsume(), TaskRows(pass, row), scratch);
     context.input.EndConsume();
-    if (!found) return {row, own.end};
     context.output.Write(positions, row, TaskRows(pass, row), scratch);
+    if (!context.undecided.EndTask(TaskRows(pass, row))) return;
   }
-  return {0, 0};
 }
 
 }  // namespace ascend_reduce::kernel::arg

@@ -30,9 +30,8 @@ class WindowSearch {
         startBlocks_(Allocate<int32_t>(context.pipe, pass_.rows.windows.starts)),
         windows_(Allocate(context.pipe, pass_.rows.windows.elements)) {}
 
-  // Returns the rows that this core leaves undecided.
-  __aicore__ Range Run() {
-    const Range own = OwnRows(context_);
+  __aicore__ void Run() {
+    const Range own = OwnRows(pass_);
     const uint32_t perLoad = pass_.rows.rowsPerLoad;
     Load(own.begin, 0);
     BuildTables();
@@ -47,9 +46,9 @@ class WindowSearch {
         KeepBestWindows(context_.input.BeginConsume(), done, ScalarMin(rows - done, perLoad), context_.scratch);
         context_.input.EndConsume();
       }
-      if (!SearchWindows(first, rows, context_.scratch)) return {first, own.end};
+      SearchWindows(first, rows, context_.scratch);
+      if (!context_.undecided.EndTask(rows)) return;
     }
-    return {0, 0};
   }
 
  private:
@@ -122,7 +121,7 @@ class WindowSearch {
   // For the `rows` rows of a tile, which follow `done` others of their task. Approximate keys keep the lists of the
   // whole task, to check them.
   __aicore__ void KeepBestWindows(const Bytes& tile, uint32_t done, uint32_t rows, Scratch scratch) {
-    const Rows<float> list = lists_.From(Tiles::kMayFail ? done * lists_.pitch : 0);
+    const Rows<float> list = lists_.From(Tiles::kApproximate ? done * lists_.pitch : 0);
     ListWindows(list, tile, rows, scratch);
     const Ints starts = scratch.Take<int32_t>(rows);
     const Ints offsets = scratch.Take<int32_t>(RoundUp(rows, kStrips) * kRepeatBlocks);
@@ -142,18 +141,15 @@ class WindowSearch {
     PipeBarrier<PIPE_V>();
   }
 
-  __aicore__ bool SearchWindows(uint64_t first, uint32_t rows, Scratch scratch) {
+  __aicore__ void SearchWindows(uint64_t first, uint32_t rows, Scratch scratch) {
     const Ints positions = scratch.Take<int32_t>(rows);
     const Ints starts = scratch.Take<int32_t>(rows);
-    if constexpr (Tiles::kMayFail) {
-      if (!tiles_.FindUnambiguously(positions, lists_, rows, pass_.partSteps, scratch)) return false;
-    }
+    if constexpr (Tiles::kApproximate) tiles_.FindAndCheck(positions, lists_, rows, pass_.partSteps, scratch);
     GatherLanes(starts, startBlocks_, blockOffsets_, rows);
-    if (!tiles_.Search(positions, windows_, rows, scratch)) return false;
+    tiles_.Search(positions, windows_, rows, scratch);
     ShiftDown(starts, starts, kSizeShift<T>, rows);
     AddLanes(positions, positions, starts, rows);
     context_.output.Write(positions, first, rows, scratch);
-    return true;
   }
 
   const PassContext& context_;
