@@ -10,7 +10,7 @@ from ascend_reduce.cli.profile import add_model_options, scale
 from ascend_reduce.profiling.launch import pessimistic
 
 from ..tables import Table
-from . import baseline, calibration, document, overhead, results, top_k_top_p, workloads
+from . import baseline, calibration, document, ordinary, overhead, results, top_k_top_p, workloads
 from .results import Conditions, Estimate
 from .workloads import Workload
 
@@ -25,6 +25,10 @@ SUITES = {
     "vendor": "the cases that the vendor has timed, against its measurements",
     "sampling": "top-k over a language model's logits",
     "sweep": "random calls, ranked by estimate over floor",
+}
+WITH_TARGETS = {
+    "ordinary": ("sorted, smooth, padded and tied data against random data, on random shapes", ordinary.measure),
+    "top-k-top-p": ("top_k_top_p against a plain copy, on random shapes", top_k_top_p.measure),
 }
 
 
@@ -57,9 +61,10 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("sensitivity", parents=[choice], help=summary).set_defaults(run=_sensitivity)
     summary = "the model's estimates beside published measurements"
     commands.add_parser("calibrate", parents=[output], help=summary).set_defaults(run=_calibrate)
-    filters = commands.add_parser("top-k-top-p", help="top_k_top_p on random shapes, against a plain copy")
-    filters.add_argument("--seed", type=int, default=0, help="of the shapes and the data")
-    filters.set_defaults(run=_top_k_top_p)
+    for name, (summary, measure) in WITH_TARGETS.items():
+        drawn = commands.add_parser(name, help=summary)
+        drawn.add_argument("--seed", type=int, default=0, help="of the shapes and the data")
+        drawn.set_defaults(run=_with_targets, measure=measure)
     summary = "the wall time of a profiled run against a plain one"
     commands.add_parser("overhead", help=summary).set_defaults(run=_overhead)
     compare = commands.add_parser("baseline", help="compare the estimates with the committed ones, as CI does")
@@ -147,8 +152,8 @@ def _baseline(args: argparse.Namespace) -> None:
         sys.exit("\n".join(regressions))
 
 
-def _top_k_top_p(args: argparse.Namespace) -> None:
-    table, missed = top_k_top_p.measure(args.seed)
+def _with_targets(args: argparse.Namespace) -> None:
+    table, missed = args.measure(args.seed)
     print(table)
     if missed:
         sys.exit("\n".join(missed))

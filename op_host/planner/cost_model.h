@@ -23,7 +23,7 @@ constexpr double kCoreWriteRate = 67;
 constexpr double kChipReadRate = 800;
 constexpr double kCopyIssue = 21;            // No copy costs less.
 constexpr double kBurst = 8.5;               // No burst of a copy costs less.
-constexpr double kPartialWrite = 113;        // No burst that writes a part of a sector costs less.
+constexpr double kPartialWrite = 113;        // No short burst that writes a part of a sector costs less.
 constexpr double kUnalignedSlowdown = 1.28;  // This applies to long bursts that do not start on a cache line.
 constexpr uint32_t kSectorBytes = 128;       // A burst that is shorter than a cache line fetches whole sectors.
 constexpr double kSyncAll = 3600;
@@ -65,8 +65,9 @@ inline Copy CopyOf(double bursts, uint64_t burstBytes, uint64_t pitchBytes) {
 
 // The time for one core to write `bursts` that start at multiples of `pitchBytes`.
 inline double Write(double bursts, uint64_t burstBytes, uint64_t pitchBytes) {
-  const bool partial = (burstBytes | pitchBytes) % kSectorBytes != 0;
-  return bursts * std::max(partial ? kPartialWrite : kBurst, ToDouble(burstBytes) / kCoreWriteRate);
+  const bool partial = burstBytes < kLineBytes && (burstBytes | pitchBytes) % kSectorBytes != 0;
+  return std::max(bursts * (partial ? kPartialWrite : kBurst),
+                  CopyOf(bursts, burstBytes, pitchBytes).fetchedBytes / kCoreWriteRate);
 }
 
 // The first four cores start together, and add nothing to the launch.

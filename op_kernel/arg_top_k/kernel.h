@@ -24,7 +24,8 @@ class TopK {
 
   // For a plan whose cores need nothing from each other.
   __aicore__ void RunOnePass(GM_ADDR x, const IndexedArrays& results) const {
-    RunFirstPass({x, tiling_.outer, tiling_.length, tiling_.inner, tiling_.inner}, results);
+    RunFirstPass({x, tiling_.outer, tiling_.length, tiling_.inner, tiling_.inner, tiling_.length * tiling_.inner},
+                 results);
   }
 
   // Every core takes part in every pass, if only to wait for the others.
@@ -35,8 +36,11 @@ class TopK {
       for (uint64_t inner = 0; inner < t.inner; inner += t.roundInner) {
         if (outer > 0 || inner > 0) NextPass();
         const Source source{x + (outer * t.length * t.inner + inner) * results.valueBytes,
-                            ScalarMin(t.outer - outer, t.roundOuter), t.length,
-                            ScalarMin(t.inner - inner, t.roundInner), t.inner};
+                            ScalarMin(t.outer - outer, t.roundOuter),
+                            t.length,
+                            ScalarMin(t.inner - inner, t.roundInner),
+                            t.inner,
+                            t.length * t.inner};
         RunRound(source, results.From(outer * t.k * t.inner + inner));
       }
     }
@@ -82,17 +86,19 @@ class TopK {
     const uint32_t bytes = results.valueBytes;
     const uint64_t rowCount = source.outer * source.inner;
     const IndexedArrays rowResults =
-        t.transposes ? InWorkspace(t.workspace.transposedResults, results.indexBytes) : results;
+        t.transposes ? InWorkspace(t.workspace.transposedResults, context_.segments.ListIndexBytes()) : results;
     bool done = false;
     for (uint64_t start = 0; start < t.length; start += t.transposedLength) {
       const uint64_t length = ScalarMin(t.length - start, t.transposedLength);
       if (start > 0) NextPass();
       if (t.transposes) {
-        const Source columns{source.data + start * t.inner * bytes, source.outer, length, source.inner, t.inner};
-        RunTransposePass(pipe, bytes, columns, workspace_, length, t.transposeInput);
+        Source columns = source;
+        columns.data += start * t.inner * bytes;
+        columns.length = length;
+        RunTransposePass(pipe, bytes, columns, {workspace_, bytes, t.rowPitch}, t.transposeInput);
         NextPass();
       }
-      const Source rows{t.transposes ? workspace_ : source.data, rowCount, length, 1, 1,
+      const Source rows{t.transposes ? workspace_ : source.data, rowCount, length, 1, 1, t.rowPitch,
                         start / t.firstPass.segmentLength};
       done = t.triesSampleSelect && TrySampleSelect(rows, rowResults);
       if (!done) RunFirstPass(rows, DestinationOf(context_.segments, 0, rowResults));
@@ -100,25 +106,39 @@ class TopK {
     if (!done) MergeLists(context_.segments, rowCount, rowResults, t.merge);
     if (!t.transposes) return;
     NextPass();
-    RunTransposePass(pipe, bytes, {rowResults.values, source.outer, source.inner, t.k, t.k}, results.values, t.inner,
-                     t.transposeValues);
+    Source lists{rowResults.values, source.outer, source.inner, t.k, t.k, source.inner * t.k};
+    RunTransposePass(pipe, bytes, lists, {results.values, bytes, t.inner}, t.transposeValues);
     NextPassOfThisCore(pipe);
-    RunTransposePass(pipe, results.indexBytes, {rowResults.indices, source.outer, source.inner, t.k, t.k},
-                     results.indices, t.inner, t.transposeIndices);
+    lists.data = rowResults.indices;
+    RunTransposePass(pipe, rowResults.indexBytes, lists, {results.indices, results.indexBytes, t.inner},
+                     t.transposeIndices);
+  }
+
+  // Leaves rows of candidates among the odd lists, and returns their length. That is 0 if a threshold was wrong.
+  __aicore__ uint64_t CollectCandidates(const PassContext& context, const Source& rows) const {
+    const SampleSelectTiling& pass = tiling_.sampleSelect;
+    const Range tasks = CoreShare(rows.outer * context.segments.Count(), pass.cores);
+    GM_ADDR reports = workspace_ + tiling_.workspace.candidateCounts;
+    if (!tasks.IsEmpty()) SampleSelectPass(context, rows, ListsAt(0), pass, tasks).FillRegions(reports);
+    NextPass();
+    const CandidateCounts counts(context, rows.outer, reports, tiling_.compact.counts);
+    const uint64_t length = counts.LongestRow(pass.rowCapacity);
+    if (length > 0 && CompactPass(context, pass, tiling_.compact).Run(tasks, counts, ListsAt(0), ListsAt(1), length))
+      return length;
+    NextPassOfThisCore(context.pipe);
+    if (length > 0) {
+      SampleSelectPass(context, rows, ListsAt(1), pass, tasks)
+          .CompleteRows({context, rows.outer, reports, pass.counts}, length);
+    }
+    return length;
   }
 
   // Returns whether it has found the results.
   __aicore__ bool TrySampleSelect(const Source& rows, const IndexedArrays& results) const {
     const SampleSelectTiling& pass = tiling_.sampleSelect;
     const PassContext context = With({rows.length, pass.segmentLength, tiling_.k});
-    GM_ADDR counts = workspace_ + tiling_.workspace.candidateCounts;
-    if (GetBlockIdx() < pass.cores) SampleSelectPass(context, rows, ListsAt(0), counts, pass).Run();
-    NextPass();
-    const uint64_t length = CompactPass(context, rows.outer, counts, pass, tiling_.compact).Run(ListsAt(0), ListsAt(1));
-    if (length == 0) {
-      NextPassOfThisCore(context.pipe);
-      return false;
-    }
+    const uint64_t length = CollectCandidates(context, rows);
+    if (length == 0) return false;
     // The candidates are cut into as many segments as the fewest merges can take.
     Segments segments{length, length, tiling_.k};
     while (segments.segmentLength > tiling_.candidateMerge.window)

@@ -16,6 +16,7 @@ struct Source {
   uint64_t length;
   uint64_t inner;
   uint64_t innerPitch;        // the elements from one position of the axis to the next
+  uint64_t outerPitch;        // the same for the outer positions
   uint64_t firstSegment = 0;  // the segments of the whole axis that come before this part
 };
 

@@ -47,6 +47,7 @@ struct TopKTiling {
   TILING_FIELD(uint64_t, roundOuter, "the outer positions of a round");
   TILING_FIELD(uint64_t, roundInner, "the inner positions of a round");
   TILING_FIELD(uint64_t, transposedLength, "the positions that are transposed at a time: whole segments, or all");
+  TILING_FIELD(uint64_t, rowPitch, "the elements from one row to the next, which in the workspace may be padded");
   TILING_FIELD(bool, findMax, "1 for the greatest elements, 0 for the least");
   TILING_FIELD(bool, transposes, "1 if the columns go through the workspace as rows");
   TILING_FIELD(bool, triesSampleSelect, "1 if the sample selection runs first, and the other passes only if it fails");

@@ -44,7 +44,7 @@ class SoftmaxPass {
       RunRows({tasks.begin / pass_.parts * pass_.shareRows,
                ScalarMin(CeilDiv(tasks.end, pass_.parts) * pass_.shareRows, outer_)});
     } else if (pass_.parts > 1) {
-      SyncAll();
+      WaitForAllParts();
     }
     termInput_.Close();
     valueInput_.Close();
@@ -56,6 +56,9 @@ class SoftmaxPass {
     uint64_t firstRow;
     uint32_t rows;
   };
+
+  // A core that has no part takes part in the wait too.
+  __aicore__ static void WaitForAllParts() { SyncAll(); }
 
   // This core's part of a row of `length`, if every part has `partLength`.
   __aicore__ Range PartOf(uint64_t length, uint64_t partLength) const {
@@ -162,7 +165,7 @@ class SoftmaxPass {
     GM_ADDR rowSums = partSums_ + row * pass_.parts * kWordBytes;
     SYNC_PIPES(V_MTE3);
     CopyOut(rowSums + part_ * kWordBytes, As<uint8_t>(sum), Contiguous(kWordBytes));
-    SyncAll();
+    WaitForAllParts();
     termInput_.Load(rowSums, Contiguous(pass_.parts * kWordBytes));
     SumRows(sum, {As<float>(termInput_.BeginConsume()), 0}, 1, pass_.parts, scratch);
     termInput_.EndConsume();

@@ -35,11 +35,12 @@ def along_axis(row, shape):
     return np.ascontiguousarray(np.broadcast_to(row[:, None], shape))
 
 
-def in_sample(length, sample, dtype):
-    """The positions that a sample takes: a burst from the middle of each of many equal parts."""
-    burst = 128 // random_array([1], dtype).itemsize
-    part = length // (sample // burst)
-    return (np.arange(length) - (part - burst) // 2) % part < burst
+def in_sample(call, dtype, reader):
+    """The positions that a sample takes: two series of evenly spaced bursts."""
+    size, bursts = (call.plan(dtype).tiling[f"{reader}.pass.reader.sample_{name}"] for name in ("length", "bursts"))
+    half, span = np.arange(bursts // 2), call.shape[1] - size // bursts
+    starts = np.concatenate([half * (span // (half.size - 1)), (half + 1) * (span // (half.size + 1))])
+    return np.isin(np.arange(call.shape[1]), starts[:, None] + np.arange(size // bursts))
 
 
 def estimate(call, x, **arguments):
@@ -191,11 +192,9 @@ def test_nan_ranks_above_every_float32_near_the_top():
 @pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "float32", "float64"])
 @pytest.mark.parametrize("sampled", ["best", "worst"])
 def test_a_misleading_sample(dtype, sampled):
-    """The threshold is guessed from the middles of equal parts. Rows 0, 2 and 3 are unlike themselves there."""
+    """Rows 0, 2 and 3 are unlike themselves where the sample is taken."""
     call = Call((4, 40_000, 1), 600, {"cores": 1})
-    sample = call.plan(dtype).tiling["first_pass.streaming.pass.reader.sample_length"]
-    assert sample > 0
-    seen = in_sample(40_000, sample, dtype)
+    seen = in_sample(call, dtype, "first_pass.streaming")
     x = np.random.default_rng(6).uniform(0, 100, call.shape)
     x[np.ix_([0, 2, 3], seen if sampled == "best" else ~seen)] += 150
     call.check(x.astype(dtype))
@@ -204,7 +203,7 @@ def test_a_misleading_sample(dtype, sampled):
 @every_dtype
 @pytest.mark.parametrize("k", [2, 20, 60])
 def test_streaming_rows_that_rise_in_places(dtype, k):
-    """There it ranks whole parts of a chunk, whose winners tie with earlier candidates."""
+    """There a chunk raises the threshold, and its winners tie with earlier candidates."""
     call = Call((4, 60_001, 1), k, {"cores": 1})
     assert call.plan(dtype).strategy == "streaming-select"
     rng = np.random.default_rng(15)
@@ -253,19 +252,18 @@ def test_the_sample_selection_sorts_few_even_among_ties_with_the_worst(dtype, la
     """Row 1 is mostly the value that fills up its candidates, and its k-th is one of those."""
     assert SAMPLED.plan(dtype).strategy == "sample-select"
     rng = np.random.default_rng(10)
-    x = few_values(SAMPLED.shape, dtype, rng) if dtype.itemsize > 4 else random_array(SAMPLED.shape, dtype, rng)
-    if dtype.itemsize <= 2 or dtype == np.float32:  # in wider types the worst has no exact approximate key
-        numbers = special_values(dtype)
-        with np.errstate(invalid="ignore"):  # signalling NaNs
-            numbers = numbers[numbers == numbers]
-        x[1, rng.random(60_000) < 0.99] = numbers.min() if largest else numbers.max()
+    x = random_array(SAMPLED.shape, dtype, rng)
+    numbers = special_values(dtype)
+    with np.errstate(invalid="ignore"):  # signalling NaNs
+        numbers = numbers[numbers == numbers]
+    x[1, rng.random(60_000) < 0.99] = numbers.min() if largest else numbers.max()
     assert estimate(SAMPLED, x, largest=largest) < full_sort(dtype) / 2
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "float32", "int64"])
 @pytest.mark.parametrize("sampled", ["best", "worst"])
 def test_the_sample_selection_falls_back_if_one_row_has_too_few_or_too_many(dtype, sampled):
-    seen = in_sample(60_000, SAMPLED.plan(dtype).tiling["sample_select.pass.reader.sample_length"], dtype)
+    seen = in_sample(SAMPLED, dtype, "sample_select")
     x = np.random.default_rng(11).uniform(0, 100, SAMPLED.shape)
     honest = estimate(SAMPLED, x.astype(dtype))
     x[1, seen if sampled == "best" else ~seen] += 150
@@ -276,7 +274,7 @@ def test_the_sample_selection_falls_back_if_one_row_has_too_few_or_too_many(dtyp
 @pytest.mark.parametrize(("loser", "largest"), [(np.nan, False), (np.inf, False), (-np.inf, True)])
 def test_the_sample_selection_does_not_count_losers_that_look_like_nan(dtype, loser, largest):
     """Too few beat the sample's threshold, but with the losers they would be enough."""
-    seen = in_sample(60_000, SAMPLED.plan(dtype).tiling["sample_select.pass.reader.sample_length"], dtype)
+    seen = in_sample(SAMPLED, dtype, "sample_select")
     x = np.random.default_rng(12).uniform(0, 100, SAMPLED.shape)
     x[:, seen] += 150 if largest else -150
     x[:, np.flatnonzero(~seen)[::20]] = loser

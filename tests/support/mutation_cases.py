@@ -17,6 +17,8 @@ from helpers import DTYPES, SMALLEST_UB, hostile_array, random_array
 # Small chips give small inputs several tiles, several tasks a core, and uneven shares.
 CHIPS = [(1, SMALLEST_UB), (3, SMALLEST_UB), (7, 48 * 1024), (None, SMALLEST_UB), (2, None), (None, None)]
 
+SOFTMAX_TYPES = [each for each in DTYPES if each.name in ("float16", "bfloat16", "float32")]
+
 
 @dataclass
 class Case:
@@ -106,6 +108,10 @@ def random_shape(rng, rank, most):
 def random_case(rng, family, seed):
     if family == "top_k_top_p":
         return Sampling(seed)
+    if family == "softmax_topk":
+        shape = random_shape(rng, 2, 100_000)
+        arguments = {"k": round(shape[1] ** rng.random()), "renormalize": bool(rng.integers(2))}
+        return Case(family, shape, SOFTMAX_TYPES[rng.integers(3)], arguments, *CHIPS[rng.integers(len(CHIPS))], seed)
     dtype = DTYPES[rng.integers(len(DTYPES))]
     shape = random_shape(rng, rng.integers(3, 6) if family == "reduce" else 3, 600_000 // dtype.itemsize)
     largest = bool(rng.integers(2))
@@ -152,4 +158,5 @@ def cases():
         *search("top_k"),
         LongAxis(),
         *map(Sampling, range(300)),
+        *search("softmax_topk", each=4, attempts=1000),
     ]

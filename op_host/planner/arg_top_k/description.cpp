@@ -11,15 +11,10 @@ using std::to_string;
 std::string FirstPassStep(const FirstPassTiling& pass, uint64_t k) {
   const std::string best = "the best " + to_string(ScalarMin(k, pass.segmentLength));
   const SegmentReaderTiling& reader = pass.streaming.pass.reader;
-  if (reader.sampleLength > 0) {
-    return "Guess a threshold from a sample of " + Count(reader.sampleLength, "element") +
-           ". Collect the elements that may beat it, and take " + best +
-           " of those. If too few beat it, start again with a safe threshold.";
-  }
   if (pass.streams) {
-    return "Take " + best + " of the first " + Count(reader.headLength, "element") +
-           ", and collect the later ones that may beat them. Whenever there are " +
-           Count(pass.streaming.candidates.capacity, "candidate") + ", keep only the best.";
+    const uint32_t sample = reader.sampleLength > 0 ? reader.sampleLength : pass.streaming.searchLength;
+    return "Take a threshold from a sample of " + Count(sample, "element") + ". In chunks of " +
+           Count(reader.chunkLength, "element") + ", collect those that pass it, and take " + best + " of them.";
   }
   if (pass.UsesNetwork()) {
     return "In tiles of " + Count(pass.network.rows, pass.network.takesColumns ? "column" : "row") + ", take " + best +

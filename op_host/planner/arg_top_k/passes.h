@@ -27,9 +27,9 @@ constexpr double kExtraPassPenalty = 1.07;  // The cost of SyncAll is a guess, s
 // The workspace of a round stays in the cache if it is at most four times the unified buffers of all cores.
 inline uint64_t WorkspaceLimit(const Chip& chip) { return uint64_t{4} * chip.cores * chip.ubBytes; }
 
-// These are in select_cost.cpp. They are about TileTopK, whose keys are `exact` or approximate.
+// These are in select_cost.cpp. They are about TileTopK.
 double KeyCycles(ElementInfo info);
-double SelectCycles(ElementInfo info, const SelectShape& shape, bool exact = true);
+double SelectCycles(ElementInfo info, const SelectShape& shape);
 // Whether the groups are so many that ranking them leaves some out.
 bool GroupingHelps(const SelectShape& shape);
 
@@ -38,15 +38,24 @@ bool GroupingHelps(const SelectShape& shape);
 BestCandidate<FirstPassTiling> PlanTilePass(const Round& round, uint64_t segmentLength);
 // The longest segment that a tile can sort. It is whole repeats.
 uint64_t LongestSortedSegment(const Round& round);
-// For [outer, length, inner] elements of `bytes`. If they are `contiguous`, nothing lies between the positions.
-BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, uint32_t bytes, uint64_t outer, uint64_t length,
-                                                 uint64_t inner, bool contiguous);
+// From [outer, length, inner] elements of `bytes` to rows of elements of `dstBytes`.
+struct Transposition {
+  uint64_t outer;
+  uint64_t length;
+  uint64_t inner;
+  uint64_t srcPitch;  // This goes from one position to the next.
+  uint64_t dstPitch;
+  uint32_t bytes;
+  uint32_t dstBytes;
+  uint32_t burstUnit;  // See TransposePassTiling.
+};
+BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, const Transposition& job);
 
 // This is in network.cpp. It takes only whole rows or columns.
 BestCandidate<FirstPassTiling> PlanNetworkPass(const Round& round);
 
 // These are in threshold.cpp. The sample selection's cycles include all its later passes, and assume that it succeeds.
-constexpr uint32_t kFewestCandidates = 1024;  // A smaller buffer must shrink too often on rising input.
+constexpr uint32_t kFewestCandidates = 1024;  // A smaller buffer must shrink too often.
 BestCandidate<FirstPassTiling> PlanStreamingSelect(const Round& round, uint64_t segmentLength);
 BestCandidate<SampleSelectTiling> PlanSampleSelect(const Round& round, const MergeTiling& merge);
 

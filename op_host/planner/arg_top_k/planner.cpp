@@ -67,51 +67,65 @@ void LayOutWorkspace(Selection& selection, const Round& rows) {
     return {selection.Take(rows.outer * perRow * rows.info.bytes), selection.Take(rows.outer * perRow * indexBytes)};
   };
   if (tiling.transposes) {
-    selection.Take(rows.outer * tiling.transposedLength * rows.info.bytes);
+    selection.Take(rows.outer * tiling.rowPitch * rows.info.bytes);
     tiling.workspace.transposedResults = takeArrays(rows.k, rows.indexBytes);
   }
   const SampleSelectTiling& sample = tiling.sampleSelect;
   const uint64_t rowTasks = tiling.triesSampleSelect ? CeilDiv(rows.length, sample.segmentLength) : 0;
   if (tiling.triesSampleSelect) {
     tiling.workspace.candidateCounts = selection.Take(rows.outer * rowTasks * sizeof(CandidateCount));
-    tiling.compact = SizeCompactPass(ToU32(rows.outer * rowTasks), sample.pass);
+    tiling.compact = SizeCompactPass(sample);
   }
   const Segments even = rows.CutInto(tiling.firstPass.segmentLength);
   const bool hasOdd = !tiling.merge.selectsAtOnce && even.Merged().Count() > 1;
   tiling.workspace.evenLists = takeArrays(
-      ScalarMax(even.Count() > 1 ? even.ListedPerRow() : 0, rowTasks * sample.taskCapacity), even.ListIndexBytes());
+      ScalarMax(even.Count() > 1 ? even.ListedPerRow() : 0, rowTasks * sample.taskCapacity, sample.rowCapacity),
+      even.ListIndexBytes());
   tiling.workspace.oddLists =
       takeArrays(ScalarMax(hasOdd ? even.Merged().ListedPerRow() : 0, sample.rowCapacity), even.ListIndexBytes());
 }
 
-void TrySampleSelect(BestCandidate<Selection>& plan, const Round& rows) {
-  constexpr double kFailureRiskFactor = 1.15;
+// The other passes then seldom run, so they get no more cores than the sample selection starts.
+void TrySampleSelect(BestCandidate<Selection>& plan, const Round& rows, Round fallback) {
   const MergeTiling merge = WidestMerge(rows);
   const BestCandidate<SampleSelectTiling> sample = PlanSampleSelect(rows, merge);
-  if (!sample.Exists() || !rows.forced->Wants("sample-select", sample.cycles * kFailureRiskFactor < plan.cycles))
-    return;
+  if (!sample.Exists() || !rows.forced->Wants("sample-select", sample.cycles * kExtraPassPenalty < plan.cycles)) return;
+  fallback.chip.cores = sample.value.cores;
+  const RowPlan others = PlanRows(fallback, rows.length).value;
   TopKTiling& tiling = plan.value.tiling;
+  tiling.firstPass = others.first;
+  tiling.merge = others.merge;
   tiling.triesSampleSelect = true;
   tiling.sampleSelect = sample.value;
   tiling.candidateMerge = merge;
-  plan.value.cores = ScalarMax(plan.value.cores, sample.value.cores);
-  plan.cycles = sample.cycles * kFailureRiskFactor;
+  plan.value.cores = sample.value.cores;
+  plan.cycles = sample.cycles * kExtraPassPenalty;
 }
 
 void AddTranspositions(BestCandidate<Selection>& plan, const Round& whole) {
   TopKTiling& t = plan.value.tiling;
   const uint32_t bytes = whole.info.bytes;
-  const double work = cost::Work(ToDouble(t.roundOuter * t.roundInner * whole.length * bytes), 0) +
-                      2 * cost::kBurst * ToDouble(t.roundOuter * whole.k);
+  const uint32_t listIndexBytes = whole.CutInto(1).ListIndexBytes();
+  const double work = 2 * cost::Work(ToDouble(t.roundOuter * t.roundInner * whole.length * bytes), 0) +
+                      2 * cost::Write(ToDouble(t.roundOuter * whole.k), t.roundInner * bytes, whole.inner * bytes);
   const Chip chip{ScalarMax(plan.value.cores, cost::BestCores(whole.chip, work)), whole.chip.ubBytes};
-  const auto input =
-      PlanTranspose(chip, bytes, t.roundOuter, t.transposedLength, t.roundInner, t.roundInner == whole.inner);
-  const auto values = PlanTranspose(chip, bytes, t.roundOuter, t.roundInner, whole.k, true);
-  const auto indices = PlanTranspose(chip, whole.indexBytes, t.roundOuter, t.roundInner, whole.k, true);
+  // Rows of whole sectors are written faster. The iterative argmax cannot skip padding.
+  const bool pads = t.transposedLength * bytes >= cost::kSectorBytes && !t.firstPass.tiles.tile.HasLanePerRow();
+  const auto inUnitsOf = [&](uint32_t unit) {
+    t.rowPitch = RoundUp(t.transposedLength, unit);
+    return PlanTranspose(chip,
+                         {t.roundOuter, t.transposedLength, t.roundInner, whole.inner, t.rowPitch, bytes, bytes, unit});
+  };
+  auto input = inUnitsOf(pads ? cost::kSectorBytes / bytes : 1);
+  if (!input.Exists()) input = inUnitsOf(1);
+  const auto values = PlanTranspose(chip, {t.roundOuter, t.roundInner, whole.k, whole.k, whole.inner, bytes, bytes, 1});
+  const auto indices = PlanTranspose(
+      chip, {t.roundOuter, t.roundInner, whole.k, whole.k, whole.inner, listIndexBytes, whole.indexBytes, 1});
   t.transposes = true;
   t.transposeInput = input.value;
   t.transposeValues = values.value;
   t.transposeIndices = indices.value;
+  plan.cycles += cost::Start(chip.cores) - cost::Start(plan.value.cores);
   plan.value.cores = chip.cores;
   plan.cycles += ToDouble(CeilDiv(whole.length, t.transposedLength)) * (input.cycles + 2 * cost::kSyncAll) +
                  values.cycles + indices.cycles;
@@ -123,6 +137,7 @@ BestCandidate<Selection> PlanRounds(const Round& whole, uint64_t roundOuter, uin
   Round rows = whole;
   rows.outer = roundOuter * roundInner;
   rows.inner = 1;
+  if (whole.inner > 1) rows.indexBytes = whole.CutInto(1).ListIndexBytes();
   Round fallback = rows;
   if (whole.forced->Wants("sample-select", false)) fallback.forced = &unforced;
   const BestCandidate<RowPlan> rowPlan = PlanRows(fallback, longest);
@@ -134,13 +149,15 @@ BestCandidate<Selection> PlanRounds(const Round& whole, uint64_t roundOuter, uin
   tiling.firstPass = rowPlan.value.first;
   tiling.merge = rowPlan.value.merge;
   tiling.transposedLength = longest == whole.length ? longest : RoundDown(longest, tiling.firstPass.segmentLength);
+  tiling.rowPitch = whole.length;
   plan.value.cores = tiling.firstPass.cores;
   plan.cycles = rowPlan.cycles;
   if (longest == whole.length && whole.forced->Wants("sample-select", plan.cycles > 3 * cost::kExchange))
-    TrySampleSelect(plan, rows);
+    TrySampleSelect(plan, rows, fallback);
   if (whole.inner > 1) AddTranspositions(plan, whole);
   LayOutWorkspace(plan.value, rows);
-  plan.cycles *= ToDouble(CeilDiv(whole.outer, roundOuter) * CeilDiv(whole.inner, roundInner));
+  const uint64_t rounds = CeilDiv(whole.outer, roundOuter) * CeilDiv(whole.inner, roundInner);
+  plan.cycles += ToDouble(rounds - 1) * (plan.cycles - cost::Start(plan.value.cores) + cost::kSyncAll);
   return plan;
 }
 
@@ -156,8 +173,10 @@ BestCandidate<Selection> PlanAsRows(const Round& whole) {
                       whole.length);
   // Columns that do not fill a sector would waste traffic. So enough of them are transposed, a part of the axis at a
   // time.
-  const uint64_t columns =
-      ScalarMin(whole.inner, EvenPiece(whole.inner, ScalarMax(rows, cost::kSectorBytes / whole.info.bytes), unit));
+  const uint64_t sector = cost::kSectorBytes / whole.info.bytes;
+  uint64_t columnUnit = unit;  // If it can, a round writes whole sectors of the results.
+  while (columnUnit % sector != 0 && 2 * columnUnit <= rows) columnUnit *= 2;
+  const uint64_t columns = ScalarMin(whole.inner, EvenPiece(whole.inner, ScalarMax(rows, sector), columnUnit));
   const uint64_t longest = limit / (columns * whole.info.bytes);
   // Such a part has a segment for every core, and each segment should give fewer elements than it takes.
   const uint64_t cuts = CeilDiv(whole.chip.cores, columns);
@@ -173,8 +192,7 @@ BestCandidate<Selection> PlanSelection(const Round& whole) {
     selection.tiling.firstPass = tiles.value;
     selection.cores = tiles.value.cores;
     best.Consider(selection, tiles.cycles);
-    if (best.cycles < 2 * cost::kExchange || tiles.value.tiles.tile.inner == whole.inner || whole.forced->IsSet())
-      return best;
+    if (best.cycles < 2 * cost::kExchange || whole.forced->IsSet()) return best;
   }
   const BestCandidate<Selection> asRows = PlanAsRows(whole);
   best.Consider(asRows.value, asRows.cycles);

@@ -13,6 +13,11 @@ double SortCycles(uint32_t pitch, uint32_t keep) {
   double cycles = kSort32 * pitch;
   for (uint32_t length = kSortLanes; length < pitch; length *= kMergeWays) {
     const uint32_t lists = CeilDiv(pitch, length);
+    if (MergesTailFirst(pitch, length)) {
+      const uint32_t listed = ScalarMin(pitch, lists * ScalarMin(length, keep));
+      const uint32_t tail = listed - (kMergeWays - 1) * ScalarMin(length, keep);
+      return cycles + kMerge * (listed + ScalarMin(tail, keep)) + 3 * kMergeCall;
+    }
     const uint32_t merged = lists % kMergeWays == 1 ? lists - 1 : lists;
     cycles += kMerge * ScalarMin(pitch, merged * ScalarMin(length, keep)) +
               kMergeCall * (keep < length ? CeilDiv(lists, kMergeWays) : 1);
@@ -39,11 +44,11 @@ bool GroupingHelps(const SelectShape& shape) {
   return shape.levels == 0 || (kept <= kMaxGroupsKept && shape.TopLevelOf(shape.length) > 2 * kept);
 }
 
-// A try with approximate keys is taken to succeed.
-double SelectCycles(ElementInfo info, const SelectShape& shape, bool exact) {
+// A try with approximate keys mostly succeeds. With three digits a failure costs so much that it gets some weight.
+double SelectCycles(ElementInfo info, const SelectShape& shape) {
   constexpr double kRow = 3;  // Some instructions take a repeat for each row, however short it is.
-  const bool tries = exact && shape.TriesApproximateKeys(info);
-  const uint32_t digits = tries || !exact ? 1 : DigitCount(info);
+  const bool tries = shape.TriesApproximateKeys(info);
+  const uint32_t digits = tries ? 1 : DigitCount(info);
   const uint32_t keep = RecordsKept(shape.k + (tries ? 1 : 0));
   const uint32_t members = keep * kGroupLanes;
   const double keys = KeyCycles(info) / (tries ? 2 * DigitCount(info) : 1) + 0.04 * digits;
@@ -53,6 +58,7 @@ double SelectCycles(ElementInfo info, const SelectShape& shape, bool exact) {
     row += shape.levels * (SortCycles(RoundUp(keep, kSortLanes), keep) + RadixSortCycles(digits, members, keep) +
                            (cost::kGather + 0.1) * members);
   }
+  if (tries && DigitCount(info) == kMaxDigits) row *= 1.2;
   return row * shape.rows + cost::Steps((tries ? 22 : 12) + 8 * digits + shape.levels * (10 + 8 * digits));
 }
 

@@ -6,109 +6,256 @@ namespace ascend_reduce {
 namespace top_k {
 namespace {
 
-constexpr uint32_t kLargestBatch = 2048;
+// How many of the best k of `length` elements fall into a sample of `size` is about binomial.
+struct RankInSample {
+  RankInSample(uint64_t k, uint64_t length, uint32_t size)
+      : expected(ToDouble(k * size) / ToDouble(length)),
+        deviation(std::sqrt(expected * std::max(0.0, 1 - ToDouble(k) / ToDouble(length)))) {}
 
-// The number of the best k that fall into a sample is about Poisson. With this margin, about one guess in 10,000 fails.
-uint32_t SafeRank(double expected) { return static_cast<uint32_t>(expected + 3.5 * std::sqrt(expected) + 3.5); }
-
-double LoadCycles(ElementInfo info, uint64_t length, uint64_t cores) {
-  return cost::CopyOf(1, length * info.bytes, kLineBytes).CyclesAmong(cores);
-}
-
-double SampleLoadCycles(ElementInfo info, uint64_t length, uint64_t cores) {
-  return cost::CopyOf(ToDouble(length * info.bytes) / kSampleBurstBytes, kSampleBurstBytes, kSampleBurstBytes)
-      .CyclesAmong(cores);
-}
-
-// For comparing the groups of `length` elements with the threshold.
-double GroupFilterCycles(ElementInfo info, uint64_t length, uint64_t chunkLength) {
-  const double conversions = info.IsFloat32() ? 0 : info.IsUnsigned() && info.bytes > 1 ? 2 : 1;
-  return ToDouble(length) * (0.04 + 0.05 * conversions) + cost::Steps(24 * ToDouble(CeilDiv(length, chunkLength)));
-}
-
-// For finding `candidates` among `length` elements: through their groups, or by comparing all elements.
-double CandidateCycles(double length, double candidates) {
-  return std::min(5 * candidates, 0.35 * length + candidates);
-}
-
-// The head is ranked by groups if that needs no more room than sorting the candidates. With several digits, a long head
-// would leave little room for the chunks.
-SelectShape HeadOf(const Round& round, uint32_t capacity, uint32_t chunkLength) {
-  const uint32_t k = ToU32(round.k);
-  const uint32_t longest = ScalarMin(chunkLength, capacity * (DigitCount(round.info) == 1 ? kGroupLanes : 2));
-  const SelectShape grouped{1, RoundDown(longest, kChunkUnit), k, 1};
-  return GroupingHelps(grouped) && k * kGroupLanes <= capacity ? grouped : SelectShape{1, capacity, k, 0};
-}
-
-// A chunk is no shorter than the candidates' capacity.
-StreamingSelectTiling StreamingPass(const Round& round, uint64_t capacity, uint64_t chunkLength) {
-  const SelectShape head = HeadOf(round, ToU32(capacity), ToU32(ScalarMax(chunkLength, capacity)));
-  StreamingSelectTiling tiling{};
-  tiling.headLevels = head.levels;
-  tiling.candidates.capacity = ToU32(capacity);
-  tiling.pass.reader = {ToU32(ScalarMax(chunkLength, capacity)), head.length, head.k, 0, 0, {}};
-  tiling.pass.filter.batch =
-      ToU32(ScalarMin(RoundDown(capacity - RoundUp(head.k, kCandidateUnit), kRepeatWords), kLargestBatch));
-  SizeStreamingSelect(round.info, round.indexBytes, head.k, tiling);
-  return tiling;
-}
-
-// The candidates come first, but leave room for chunks of their own length. Rising input can fill their buffer again
-// and again, so one that is mostly the best k would cost more than sorting everything. It returns 0 if none fits.
-uint64_t CandidateCapacity(const Round& round, uint64_t segmentLength) {
-  const uint64_t k = round.k;
-  const uint64_t ample = ScalarMax(kFewestCandidates, ScalarMin(kGroupLanes * k, 2 * k + kFewestCandidates));
-  const uint64_t fewest = CeilDiv(RoundUp(k, kCandidateUnit) + ScalarMax(k * 2 / 3, kRepeatWords), kRepeatWords);
-  const uint64_t repeats =
-      Largest(ScalarMax(CeilDiv(ScalarMin(ample, segmentLength / 2), kRepeatWords), fewest), [&](uint64_t count) {
-        return count < fewest || Fits(round.chip, StreamingPass(round, count * kRepeatWords, 0));
-      });
-  return repeats < fewest ? 0 : repeats * kRepeatWords;
-}
-
-double SortCandidatesCycles(const Round& round, double count) {
-  return SelectCycles(round.info, {1, static_cast<uint32_t>(count), ToU32(round.k), 0});
-}
-
-// In random order, about k x n / m of the next n elements beat the k-th of the first m.
-double SafeThresholdCycles(const Round& round, const StreamingSelectTiling& tiling, uint64_t length) {
-  const double k = ToDouble(round.k);
-  const uint32_t head = tiling.pass.reader.headLength;
-  const uint32_t capacity = tiling.candidates.capacity;
-  double cycles = SelectCycles(round.info, {1, head, ToU32(round.k), tiling.headLevels});
-  for (uint64_t seen = head; seen < length; seen = seen * capacity / round.k) {
-    const double passing = std::min(capacity - k, k * (ToDouble(length) / ToDouble(seen) - 1));
-    cycles += CandidateCycles(passing * ToDouble(seen) / k, passing) + SortCandidatesCycles(round, k + passing);
+  uint32_t WithMargin(double deviations) const {
+    return static_cast<uint32_t>(expected + deviations * (deviation + 1));
   }
-  return cycles;
+
+  double expected;
+  double deviation;
+};
+
+constexpr double kSafeMargin = 3.5;  // With so many deviations, about one guess in 10,000 fails.
+
+// What the filter costs for each chunk, if `share` of the elements pass.
+class FilterCost {
+ public:
+  FilterCost(ElementInfo info, uint64_t chunkLength, double share)
+      : info_(info), length_(ToDouble(chunkLength)), share_(share) {}
+
+  bool PacksWords() const { return PackWords() < PackAll(); }
+
+  double Find() const {
+    const double sweeps = info_.IsFloat32() ? 1 : info_.bytes < 8 ? 2.4 : info_.IsDouble() ? 5 : 3.5;
+    return length_ * sweeps / kRepeatWords + cost::Steps(sweeps + 1) + std::min(PackWords(), PackAll());
+  }
+
+  double FindAndKeep() const {
+    return Find() + length_ * share_ * (cost::kGather + 0.1) * info_.Planes() + cost::Steps(3 + 2 * info_.Planes());
+  }
+
+ private:
+  static constexpr double kPack = 14.0 / 128;  // This is for each lane.
+
+  double PackAll() const { return kPack * length_ + cost::Steps(3); }
+  double PackWords() const {
+    const double wordsWithAny = 1 - std::exp(-share_ * kMaskWordBits);
+    return length_ * (0.017 + 1.2 * kPack * wordsWithAny) + cost::Steps(12);
+  }
+
+  ElementInfo info_;
+  double length_;
+  double share_;
+};
+
+cost::Copy LoadOf(ElementInfo info, uint64_t length) { return cost::CopyOf(1, length * info.bytes, kLineBytes); }
+
+// A sample from which to guess the threshold of a row, or of a segment.
+struct Sample {
+  SelectShape shape;
+  uint32_t bursts;
+  uint32_t wantedBursts;  // A small sample has fewer. It is charged for these, so that it does not seem better.
+  uint32_t rank;
+  uint32_t burstRank;
+
+  double Share() const { return ToDouble(rank) / shape.length; }
+
+  double Cycles(ElementInfo info) const { return SelectCycles(info, shape) + cost::Steps(8 + burstRank / 2.0); }
+  double LoadCycles(ElementInfo info) const {
+    return cost::CopyOf(bursts, shape.length / bursts * info.bytes, info.bytes).cycles +
+           1.5 * cost::kBurst * (wantedBursts - bursts);
+  }
+
+  void SetIn(ThresholdPassTiling& pass) const {
+    pass.sampleRank = rank;
+    pass.burstRank = burstRank;
+    pass.sampleLevels = shape.levels;
+    pass.reader.sampleLength = shape.length;
+    pass.reader.sampleBursts = bursts;
+  }
+};
+
+// Calls `visit` with a sample of each size. More bursts give a better guess on smooth data, but take longer to load.
+template <class Visit>
+void ForEachSample(const Round& round, uint64_t length, double burstMargin, const Visit& visit) {
+  constexpr uint32_t kFewestBursts = 32;
+  constexpr uint32_t kBytesForEachBurst = 4096;
+  const uint32_t bytes = round.info.bytes;
+  uint32_t wanted = 2 * kFewestBursts;
+  while (wanted < kMaxSampleBursts && wanted * kBytesForEachBurst <= length * bytes) wanted *= 2;
+  for (uint32_t size = kFewestBursts * kBlockBytes / bytes; size <= ScalarMin(length / 4, kMaxTileLanes); size *= 2) {
+    const uint32_t bursts = ScalarMin(wanted, size * bytes / kBlockBytes);
+    const uint32_t rank = RankInSample(round.k, length, size).WithMargin(kSafeMargin);
+    const uint32_t burstRank = ScalarMin(RankInSample(round.k, length, bursts).WithMargin(burstMargin), bursts);
+    if (RankBeyond(rank) > size) continue;
+    BestCandidate<SelectShape> best;
+    for (SelectShape shape{1, size, RankBeyond(rank), 0}; shape.levels <= kMaxLevels; ++shape.levels) {
+      if (GroupingHelps(shape)) best.Consider(shape, SelectCycles(round.info, shape));
+    }
+    visit(Sample{best.value, bursts, wanted, rank, burstRank});
+  }
 }
 
-void ConsiderGuess(BestCandidate<FirstPassTiling>& best, const Round& round, FirstPassTiling first,
-                   uint32_t sampleLength) {
-  StreamingSelectTiling& tiling = first.streaming;
-  const Segments segments = round.CutInto(first.segmentLength);
-  const uint32_t capacity = tiling.candidates.capacity;
-  const uint64_t shortest =
-      ScalarMax(segments.LengthOf(segments.Count() - 1), first.segmentLength - first.segmentLength / 8);
-  const double expected = ToDouble(round.k * sampleLength) / ToDouble(shortest);
-  SelectShape sample{1, sampleLength, SafeRank(expected), 1};
-  if (!GroupingHelps(sample) || 2 * sample.k * kGroupLanes >= sampleLength || sample.k * kGroupLanes >= capacity)
-    sample.levels = 0;
-  const double passing = ToDouble(sample.k * first.segmentLength) / sampleLength;
-  if (sample.TopLevelOf(sampleLength) > capacity || passing > 2 * capacity) return;
-  tiling.expectedRank = static_cast<uint32_t>(expected) + 1;
-  tiling.pass.sampleRank = sample.k;
-  tiling.pass.sampleLevels = sample.levels;
-  tiling.pass.reader.sampleLength = sampleLength;
-  tiling.pass.reader.shortestSampled = ToU32(shortest);
-  SizeStreamingSelect(round.info, round.indexBytes, ToU32(round.k), tiling);
-  if (!Fits(round.chip, tiling)) return;
-  const double guess =
-      SelectCycles(round.info, sample, /*exact=*/false) + SampleLoadCycles(round.info, sampleLength, first.cores) / 2;
-  const double shrinking = passing > capacity ? SortCandidatesCycles(round, ToDouble(round.k)) : 0;
-  best.Consider(first, guess + CandidateCycles(ToDouble(first.segmentLength), passing) +
-                           SortCandidatesCycles(round, passing) + shrinking);
+// The longest chunk from `shortest` on with which `sized` fits, cut so that a segment has even chunks. It is 0 if there
+// is none.
+template <class Sized>
+uint32_t LongestChunk(const Round& round, uint64_t segmentLength, uint32_t shortest, const Sized& sized) {
+  const uint64_t fewest = CeilDiv(shortest, kChunkUnit);
+  const uint64_t units = Largest(ScalarMax(CeilDiv(ScalarMin(segmentLength, kMaxTileLanes), kChunkUnit), fewest),
+                                 [&](uint64_t count) { return Fits(round.chip, sized(ToU32(count * kChunkUnit))); });
+  if (units < fewest) return 0;
+  // A shorter chunk may need more room, because its filter may work in another way.
+  const auto even = ToU32(ScalarMax(EvenPiece(segmentLength, units * kChunkUnit, kChunkUnit), fewest * kChunkUnit));
+  return Fits(round.chip, sized(even)) ? even : ToU32(units * kChunkUnit);
 }
+
+// One core's work on a segment. Its loads run one chunk ahead of its vector work.
+struct SegmentCost {
+  uint64_t length;
+  uint32_t chunkLength;
+  double firstLoad;
+  double filter;  // This is for each chunk.
+  double sorts;   // This is everything else.
+
+  double OnOneCore(ElementInfo info) const {
+    const double chunks = ToDouble(CeilDiv(length, chunkLength));
+    const double copy = LoadOf(info, length).cycles / chunks;
+    const double load = std::max(copy, (cost::kCopyLatency + copy + filter) / 2);
+    return std::max({chunks * filter + sorts, chunks * load, (chunks - 1.5) * load + filter + sorts});
+  }
+
+  // Where the cores and the memory are about equally busy, they wait for each other.
+  double OnCores(ElementInfo info, uint64_t tasks, uint64_t cores) const {
+    const double start = cost::kColdStart * cost::LateCores(cores);
+    const double busiest = cost::Spread(tasks, cores, OnOneCore(info)) - start;
+    const double memory = ToDouble(tasks * length * info.bytes) / cost::kChipReadRate + filter + sorts / 2;
+    return start + cost::kCopyLatency + firstLoad + std::pow(std::pow(busiest, 6) + std::pow(memory, 6), 1.0 / 6);
+  }
+};
+
+class StreamingChooser {
+ public:
+  StreamingChooser(const Round& round, uint64_t segmentLength)
+      : round_(round), info_(round.info), k_(ToU32(round.k)), length_(segmentLength) {}
+
+  BestCandidate<FirstPassTiling> Choose() {
+    for (uint32_t size = 4 * kSortLanes; size <= kLongestSearch && length_ <= kMaxTileLanes; size *= 2)
+      AsOneChunk(size);
+    const uint32_t capacity = CapacityForChunks();
+    if (capacity == 0 || (best_.Exists() && length_ < 4 * k_)) return best_;
+    // A segment is read again if its guess fails, which costs little. So the guess on smooth data may be bold.
+    constexpr double kBurstMargin = 2;
+    ForEachSample(round_, ShortestSampled(), kBurstMargin, [&](const Sample& sample) { InChunks(capacity, sample); });
+    if (!best_.Exists()) InChunks(capacity, Sample{});
+    return best_;
+  }
+
+ private:
+  static constexpr uint32_t kLongestSearch = 512;
+
+  uint64_t ShortestSampled() const {
+    const Segments segments = round_.CutInto(length_);
+    return ScalarMax(segments.LengthOf(segments.Count() - 1), length_ - length_ / 8);
+  }
+
+  // About one search in ten needs a second try.
+  StreamingSelectTiling PassOf(uint32_t capacity, uint32_t chunkLength, uint32_t searchLength, double share,
+                               const Sample& sample) const {
+    constexpr uint32_t kWorthASearch = 384;
+    StreamingSelectTiling tiling{};
+    tiling.tooMany = k_ + ScalarMax(kWorthASearch, k_ / 2);
+    tiling.searchLength = searchLength;
+    tiling.searchMargin = static_cast<uint32_t>(1.3 * RankInSample(k_, chunkLength, searchLength).deviation + 2.5);
+    tiling.candidates.capacity = capacity;
+    tiling.pass.reader.chunkLength = chunkLength;
+    tiling.pass.reader.shortestHead = k_;
+    tiling.pass.reader.shortestSampled = ToU32(ShortestSampled());
+    tiling.pass.filter.packsWords = FilterCost(info_, chunkLength, share).PacksWords();
+    sample.SetIn(tiling.pass);
+    SizeStreamingSelect(info_, round_.indexBytes, k_, tiling);
+    return tiling;
+  }
+
+  double SortCycles(double count) const {
+    return SelectCycles(info_, {1, ScalarMax(static_cast<uint32_t>(count), k_), k_, 0}) + cost::kGather * k_ +
+           cost::Steps(5);
+  }
+
+  void AsOneChunk(uint32_t searchLength) {
+    const uint32_t chunkLength = ToU32(RoundUp(length_, kChunkUnit));
+    const uint32_t margin = PassOf(k_, chunkLength, searchLength, 0, {}).searchMargin;
+    const uint32_t rank = ToU32(k_ * searchLength / length_) + margin;
+    const double share = ToDouble(rank) / searchLength;
+    const double kept = share * ToDouble(length_);
+    const auto ample = static_cast<uint32_t>(kept * (1 + 3 * std::sqrt(std::max(0.0, 1 - share) / rank)));
+    const uint32_t capacity = RoundUp(ScalarMax(ample, k_ + kRepeatWords), kRepeatWords);
+    const StreamingSelectTiling tiling = PassOf(capacity, chunkLength, searchLength, share, {});
+    if (capacity >= length_ || tiling.tooMany >= length_ || !Fits(round_.chip, tiling)) return;
+    const FilterCost filter(info_, length_, share);
+    const SelectShape sample{1, searchLength, ScalarMin(RankBeyond(rank + 2 * margin), searchLength), 0};
+    const double search = SelectCycles(info_, sample) + cost::Steps(13) + filter.Find() / 10;
+    Consider(tiling,
+             {length_, chunkLength, LoadOf(info_, length_).cycles, filter.FindAndKeep(), search + SortCycles(kept)});
+  }
+
+  // The candidates come first, but leave room for chunks of their own length. A buffer that is mostly the best k would
+  // have to shrink again and again. It returns 0 if none fits.
+  uint32_t CapacityForChunks() const {
+    const uint64_t ample = ScalarMax(kFewestCandidates, ScalarMin(kGroupLanes * k_, 2 * k_ + kFewestCandidates));
+    const uint64_t fewest = CeilDiv(RoundUp(k_, kCandidateUnit) + ScalarMax(k_ * 2 / 3, kRepeatWords), kRepeatWords);
+    const uint64_t repeats =
+        Largest(ScalarMax(CeilDiv(ScalarMin(ample, length_ / 2), kRepeatWords), fewest), [&](uint64_t count) {
+          const uint32_t capacity = ToU32(count * kRepeatWords);
+          return count < fewest ||
+                 Fits(round_.chip, PassOf(capacity, RoundUp(capacity, kChunkUnit), kRepeatWords, 1, {}));
+        });
+    return repeats < fewest ? 0 : ToU32(repeats * kRepeatWords);
+  }
+
+  // Without a sample, about k x n / m of the next n elements beat the k-th of the first m, and rising input is slow.
+  void InChunks(uint32_t capacity, const Sample& sample) {
+    const bool guesses = sample.rank > 0;
+    const double share = guesses ? sample.Share() : 2 * cost::Halvings(length_ / k_) * k_ / ToDouble(length_);
+    const uint32_t searchLength = capacity < kFewestCandidates ? kRepeatWords : kLongestSearch / 2;
+    const auto sized = [&](uint32_t chunk) { return PassOf(capacity, chunk, searchLength, share, sample); };
+    const uint32_t chunkLength = LongestChunk(round_, length_, ScalarMax(capacity, sample.shape.length), sized);
+    if (chunkLength == 0) return;
+    const double kept = share * ToDouble(length_);
+    const double held = kept + kCandidateUnit / 2.0 * ToDouble(length_ / chunkLength);
+    const double sorts =
+        held <= capacity
+            ? SortCycles(held)
+            : std::log(held / k_) / std::log(ToDouble(capacity) / k_) * SortCycles(capacity) + SortCycles(k_);
+    Consider(sized(chunkLength),
+             {length_, chunkLength, guesses ? sample.LoadCycles(info_) : 0,
+              FilterCost(info_, chunkLength, share).FindAndKeep(), sorts + (guesses ? sample.Cycles(info_) : 0)});
+  }
+
+  void Consider(const StreamingSelectTiling& tiling, const SegmentCost& segment) {
+    const uint64_t tasks = round_.outer * CeilDiv(round_.length, length_);
+    FirstPassTiling first{};
+    first.segmentLength = length_;
+    first.streams = true;
+    first.streaming = tiling;
+    for (const double share : cost::kCoreShares) {
+      const uint32_t cores = cost::BestCores(round_.chip, ToDouble(tasks) * segment.OnOneCore(info_),
+                                             ToDouble(round_.outer * round_.length) * info_.bytes, share);
+      first.cores = ToU32(CeilDiv(tasks, CeilDiv(tasks, cores)));
+      best_.Consider(first, segment.OnCores(info_, tasks, first.cores));
+    }
+  }
+
+  const Round& round_;
+  ElementInfo info_;
+  uint32_t k_;
+  uint64_t length_;  // This is the length of a segment.
+  BestCandidate<FirstPassTiling> best_;
+};
 
 // The cycles that follow the filter, for rows of `kept` candidates.
 double SortKeptCycles(const Round& round, const MergeTiling& merge, uint64_t kept, uint32_t cores) {
@@ -121,100 +268,69 @@ double SortKeptCycles(const Round& round, const MergeTiling& merge, uint64_t kep
          MergeCycles(round, merge, segments, cores);
 }
 
-// A row may have three times the candidates that it should. Where neighbours are alike, whole groups pass. There is
-// room for that too if it takes at most half of the workspace, where each task's region may be as large as the row's.
-uint32_t RowCapacity(const Round& round, const SampleSelectTiling& tiling, uint64_t kept) {
-  const uint64_t ample = 3 * kept;
-  const uint64_t room = WorkspaceLimit(round.chip) / 2 / (round.outer * (round.info.bytes + kWordBytes));
-  const uint64_t affordable =
-      room > round.length ? room - round.length : room / (CeilDiv(round.length, tiling.segmentLength) + 1);
-  const uint64_t wanted = ScalarMax(ample, ScalarMin(ample << (kGroupShift * tiling.pass.sampleLevels), affordable));
-  return ToU32(ScalarMin(round.length * 7 / 8, tiling.pass.reader.chunkLength + wanted));
+// A row may have several times the candidates that it should, even on smooth data, where each burst of the sample
+// stands for a long stretch of the row. The regions and the dense rows each take at most a third of the workspace.
+void SetCapacities(const Round& round, const Sample& sample, SampleSelectTiling& tiling) {
+  const uint64_t room = WorkspaceLimit(round.chip) / 3 / (round.outer * (round.info.bytes + kWordBytes));
+  const uint64_t ample = 3 * round.length * sample.rank / sample.shape.length + kFewestCandidates;
+  const uint64_t smooth = 5 * round.length * sample.burstRank / sample.bursts;
+  const uint64_t rowTasks = CeilDiv(round.length, tiling.segmentLength);
+  tiling.rowCapacity = ToU32(ScalarMin(round.length, ScalarMax(ample, ScalarMin(smooth, room))));
+  tiling.taskCapacity =
+      ToU32(ScalarMin(ScalarMin(tiling.rowCapacity, tiling.segmentLength), ScalarMax(ample, room) / rowTasks));
 }
 
-// The threshold is the best key of a group of the sample, so some members that are not their group's best pass too.
-void ConsiderSample(BestCandidate<SampleSelectTiling>& best, const Round& round, SampleSelectTiling tiling,
-                    const MergeTiling& merge, const SelectShape& sample) {
+void ConsiderSample(BestCandidate<SampleSelectTiling>& best, const Round& round, const MergeTiling& merge,
+                    const Sample& sample, uint32_t cores) {
+  constexpr uint32_t kShortestSegment = 8192;  // A shorter one is filtered in less time than its sample takes.
+  constexpr uint32_t kLargestBatch = 2048;
   constexpr double kReadCount = 18;  // Every core reads the count of each task on its scalar pipe.
   const ElementInfo info = round.info;
-  const uint32_t rank = SafeRank(ToDouble(round.k * sample.length) / ToDouble(round.length));
-  const uint32_t groups = sample.TopLevelOf(sample.length);
-  if (rank * (sample.levels > 0 ? 3 : 1) > groups) return;
-  const double passing = sample.levels > 0 ? -std::log1p(-ToDouble(rank) / groups) * groups : rank;
-  const auto kept = static_cast<uint64_t>(passing * ToDouble(round.length) / sample.length);
-  if (kept > round.length * 2 / 3) return;
-  tiling.pass.sampleRank = rank;
-  tiling.pass.sampleLevels = sample.levels;
-  const auto fits = [&](uint64_t units) -> bool {
-    const uint32_t length = ToU32(units * kChunkUnit);
-    tiling.pass.reader = {length, length, 1, sample.length, 0, {}};
-    tiling.pass.filter.batch = ScalarMin(length / 4, kLargestBatch);
-    SizeSampleSelect(info, tiling);
-    return Fits(round.chip, tiling);
-  };
-  const uint64_t units =
-      Largest(ScalarMax(ScalarMin(tiling.segmentLength, kMaxTileLanes), sample.length) / kChunkUnit, fits);
-  const uint64_t chunkLength = units * kChunkUnit;
-  if (chunkLength < sample.length || !fits(units)) return;
-  tiling.rowCapacity = RowCapacity(round, tiling, kept);
-  tiling.taskCapacity = ScalarMin(tiling.rowCapacity, tiling.segmentLength);
+  const uint64_t segments = ScalarMax(ScalarMin(cores, kMaxSampleSelectTasks) / round.outer, 1U);
+  SampleSelectTiling tiling{};
+  tiling.segmentLength = ToU32(ScalarMax(RoundUp(CeilDiv(round.length, segments), kChunkUnit), kShortestSegment));
   const uint64_t tasks = round.outer * CeilDiv(round.length, tiling.segmentLength);
-  const double guess =
-      SampleLoadCycles(info, sample.length, tiling.cores) + GroupFilterCycles(info, sample.length, chunkLength) +
-      SelectCycles(info, {1, groups, rank, 0}, /*exact=*/false) + CandidateCycles(sample.length, passing);
-  const double candidates =
-      CandidateCycles(tiling.segmentLength, ToDouble(kept) * tiling.segmentLength / ToDouble(round.length));
-  const double filter = std::max(GroupFilterCycles(info, tiling.segmentLength, chunkLength) + candidates,
-                                 LoadCycles(info, tiling.segmentLength, tiling.cores));
-  best.Consider(tiling, cost::Spread(tasks, tiling.cores, guess + filter) + ToDouble(tasks) * kReadCount +
-                            SortKeptCycles(round, merge, kept, tiling.cores));
+  const uint64_t length = ScalarMin(tiling.segmentLength, round.length);
+  tiling.cores = ToU32(CeilDiv(tasks, CeilDiv(tasks, cores)));
+  sample.SetIn(tiling.pass);
+  SetCapacities(round, sample, tiling);
+  const auto sized = [&](uint32_t chunk) -> SampleSelectTiling {
+    tiling.pass.reader.chunkLength = chunk;
+    tiling.pass.reader.shortestHead = 1;
+    tiling.pass.filter.packsWords = FilterCost(info, chunk, sample.Share()).PacksWords();
+    tiling.batch = ScalarMin(chunk / 4, kLargestBatch);
+    SizeSampleSelect(info, ToU32(tasks), tiling);
+    return tiling;
+  };
+  const uint32_t chunkLength = LongestChunk(round, length, sample.shape.length, sized);
+  if (chunkLength == 0) return;
+  const SegmentCost segment{length, chunkLength, sample.LoadCycles(info),
+                            FilterCost(info, chunkLength, sample.Share()).FindAndKeep() + cost::Steps(3),
+                            sample.Cycles(info)};
+  const auto kept = static_cast<uint64_t>(sample.Share() * ToDouble(round.length));
+  best.Consider(sized(chunkLength), segment.OnCores(info, tasks, tiling.cores) + ToDouble(tasks) * kReadCount +
+                                        SortKeptCycles(round, merge, kept, tiling.cores));
 }
 
 }  // namespace
 
 BestCandidate<FirstPassTiling> PlanStreamingSelect(const Round& round, uint64_t segmentLength) {
-  constexpr double kWorthAGuess = 4000;  // Fewer cycles with a safe threshold do not repay a sample.
-  BestCandidate<FirstPassTiling> best;
-  const bool isLong = segmentLength >= 4 * round.k && segmentLength >= 2 * kFewestCandidates;
+  const bool isLong = 2 * segmentLength >= 3 * round.k && segmentLength >= kFewestCandidates;
   if (!isLong || segmentLength > kMaxInt32Length || round.k > kMaxMergeList || !round.forced->Wants("streaming-select"))
-    return best;
-  const uint64_t capacity = CandidateCapacity(round, segmentLength);
-  if (capacity == 0) return best;
-  const uint64_t units = Largest(ScalarMin(segmentLength, kMaxTileLanes) / kChunkUnit, [&](uint64_t count) {
-    return Fits(round.chip, StreamingPass(round, capacity, count * kChunkUnit));
-  });
-  const uint64_t tasks = round.outer * CeilDiv(round.length, segmentLength);
-  const FirstPassTiling first{segmentLength,
-                              ToU32(ScalarMin(tasks, round.chip.cores)),
-                              true,
-                              {},
-                              StreamingPass(round, capacity, units * kChunkUnit)};
-  const SegmentReaderTiling& reader = first.streaming.pass.reader;
-  best.Consider(first, SafeThresholdCycles(round, first.streaming, segmentLength));
-  const uint64_t longestSample = best.cycles > kWorthAGuess ? ScalarMin(reader.chunkLength, segmentLength / 4) : 0;
-  for (uint32_t sample = kChunkUnit; sample <= longestSample; sample *= 2) ConsiderGuess(best, round, first, sample);
-  // The loads overlap the filter, but they run only one chunk ahead of a sort.
-  const double task = std::max(best.cycles + GroupFilterCycles(round.info, segmentLength, reader.chunkLength),
-                               LoadCycles(round.info, segmentLength, first.cores) + best.cycles / 2);
-  best.cycles =
-      cost::Spread(tasks, first.cores, task + cost::Steps(17)) + LoadCycles(round.info, reader.headLength, first.cores);
-  return best;
+    return {};
+  return StreamingChooser(round, segmentLength).Choose();
 }
 
 BestCandidate<SampleSelectTiling> PlanSampleSelect(const Round& round, const MergeTiling& merge) {
-  constexpr uint32_t kShortestSegment = 8192;  // A shorter one is filtered in less time than its sample takes.
   BestCandidate<SampleSelectTiling> best;
   if (round.length > kMaxInt32Length || round.outer > kMaxSampleSelectTasks) return best;
-  SampleSelectTiling tiling{};
-  const uint64_t segments = ScalarMax(ScalarMin(round.chip.cores, kMaxSampleSelectTasks) / round.outer, 1U);
-  tiling.segmentLength = ToU32(ScalarMax(RoundUp(CeilDiv(round.length, segments), kChunkUnit), kShortestSegment));
-  tiling.cores = ToU32(ScalarMin(round.outer * CeilDiv(round.length, tiling.segmentLength), round.chip.cores));
-  for (uint32_t length = 2 * kChunkUnit; length <= ScalarMin(round.length / 4, kMaxTileLanes); length *= 2) {
-    for (SelectShape sample{1, length, 1, 0}; sample.levels <= kMaxLevels && sample.TopLevelOf(length) >= kSortLanes;
-         ++sample.levels) {
-      ConsiderSample(best, round, tiling, merge, sample);
-    }
-  }
+  const double elements = ToDouble(round.outer * round.length);
+  ForEachSample(round, round.length, kSafeMargin, [&](const Sample& sample) {
+    if (sample.Share() > 2.0 / 3) return;
+    const double work = elements * (0.15 + 5 * DigitCount(round.info) * sample.Share());
+    for (const double share : cost::kCoreShares)
+      ConsiderSample(best, round, merge, sample, cost::BestCores(round.chip, work, elements * round.info.bytes, share));
+  });
   return best;
 }
 

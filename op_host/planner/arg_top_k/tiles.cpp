@@ -66,9 +66,7 @@ class TileChooser {
 
   void AddTo(BestCandidate<FirstPassTiling>& best) const {
     constexpr double kFixedSteps = 30;  // Even the smallest tile has so many, and more cores do not share them.
-    constexpr uint32_t kLongRow = 160;  // From here on, one row fewer on each core can repay twice the cores.
-    constexpr double kFallbackRiskFactor =
-        0.88;  // Failed approximate keys triple a row's cost, so fewer rows are safer.
+    constexpr double kEarlyCore = 100;  // The first cores start together, but each should gain 3% of a short launch.
     const uint64_t rows = round_.outer * round_.inner;
     const uint64_t room =
         iterative_ ? kMaxTileLanes / row_.length : ScalarMin(kMaxTileLanes / row_.Pitch(), kMaxRepeats);
@@ -79,14 +77,19 @@ class TileChooser {
     const uint64_t tileRows = fullest.tiles.tile.RowCount();
     const double work =
         TileCycles(fullest.tiles, 1) / ToDouble(tileRows) * ToDouble(rows * segments_) - cost::Steps(kFixedSteps);
-    const uint64_t cores = cost::BestCores(round_.chip, std::max(work, 0.0));
-    BestCandidate<FirstPassTiling> shared = SharedAmong(cores, fullest);
-    const bool isLong = row_.length >= kLongRow;
-    if (cores < round_.chip.cores && rows > cores * (isLong ? 1 : tileRows)) {
-      const BestCandidate<FirstPassTiling> wider = SharedAmong(ScalarMin(2 * cores, round_.chip.cores), fullest);
-      const bool isRisky = isLong && row_.levels == 0 && DigitCount(round_.info) > 1;
-      if (wider.cycles * (isRisky ? kFallbackRiskFactor : kExtraPassPenalty) < shared.cycles) shared = wider;
+    const auto cycles = [&](uint64_t cores) -> double {
+      const BestCandidate<FirstPassTiling> shared = SharedAmong(cores, fullest);
+      return shared.cycles + kEarlyCore * ScalarMin(shared.value.cores, 4U);
+    };
+    BestCandidate<uint64_t> cores;
+    uint64_t before = 1;
+    cores.Consider(1, work < 4 * cost::kLaunch ? cycles(1) : std::numeric_limits<double>::max());
+    for (const double share : cost::kCoreShares) {
+      const uint64_t count = cost::BestCores(round_.chip, std::max(work, 0.0), 0, share);
+      if (count != before) cores.Consider(count, cycles(count));
+      before = count;
     }
+    const BestCandidate<FirstPassTiling> shared = SharedAmong(cores.value, fullest);
     best.Consider(shared.value, shared.cycles);
   }
 
@@ -129,6 +132,14 @@ class TileChooser {
     return cost::CopyOf(padsRows ? tile.outer : 1, burstBytes, burstBytes).CyclesAmong(cores);
   }
 
+  double StoreCycles(const TileReaderTiling& tile) const {
+    const auto write = [&](uint64_t bytes) {
+      return HasGaps(tile) ? cost::Write(tile.outer * row_.k, tile.inner * bytes, round_.inner * bytes)
+                           : cost::Write(1, tile.RowCount() * bytes * row_.k, bytes);
+    };
+    return write(round_.info.bytes) + write(round_.indexBytes);
+  }
+
   // Vector work, loads and stores overlap.
   double TileCycles(const TilePassTiling& pass, uint64_t cores) const {
     const TileReaderTiling& tile = pass.tile;
@@ -136,7 +147,7 @@ class TileChooser {
                                      : SelectCycles(round_.info, {tile.RowCount(), tile.length, row_.k, row_.levels});
     const double moves = RearrangeCycles(round_.info, tile) +
                          (pass.ReordersWinners(row_.k) ? 2 * cost::kGather * pass.ResultCount(row_.k) : 0);
-    return std::max({select + moves, LoadCycles(tile, cores), HasGaps(tile) ? 2 * cost::kBurst * row_.k : 0});
+    return std::max({select + moves, LoadCycles(tile, cores), StoreCycles(tile)});
   }
 
   // Takes the smallest tiles of which each of `cores` cores gets no more than it would of the fullest.
@@ -151,10 +162,10 @@ class TileChooser {
     if (!Fits(pass)) pass = fullest;
     const TileReaderTiling& tile = pass.tiles.tile;
     const uint64_t tiles = CeilDiv(round_.outer, tile.outer) * CeilDiv(round_.inner, tile.inner) * segments_;
-    pass.cores = ToU32(CeilDiv(tiles, CeilDiv(tiles, segments_ > 1 ? round_.chip.cores : cores)));
+    pass.cores = ToU32(CeilDiv(tiles, CeilDiv(tiles, cores)));
     BestCandidate<FirstPassTiling> shared;
-    shared.Consider(pass,
-                    cost::Spread(tiles, pass.cores, TileCycles(pass.tiles, pass.cores)) + LoadCycles(tile, pass.cores));
+    shared.Consider(pass, cost::Spread(tiles, pass.cores, TileCycles(pass.tiles, pass.cores)) +
+                              LoadCycles(tile, pass.cores) + StoreCycles(tile));
     return shared;
   }
 
@@ -194,36 +205,55 @@ uint64_t LongestSortedSegment(const Round& round) {
          });
 }
 
-// A tile is as square as the array allows, so that the bursts are long both ways.
-BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, uint32_t bytes, uint64_t outer, uint64_t length,
-                                                 uint64_t inner, bool contiguous) {
-  const ElementInfo info{NumberKind::kUnsigned, bytes};
+// It tries each length of the bursts that a tile writes, with as many columns as fit and give every core a tile.
+BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, const Transposition& job) {
+  constexpr uint64_t kLongestBurst = 2048;
+  const ElementInfo info{NumberKind::kUnsigned, job.bytes};
   const uint64_t unit = LoadUnit(info);
-  const auto passOf = [&](uint64_t repeats) -> TransposePassTiling {
-    const uint64_t lanes = repeats * kRepeatWords;
-    const uint64_t side = RoundUp(ScalarMin(length, static_cast<uint64_t>(std::sqrt(ToDouble(lanes)))), unit);
-    const uint64_t columns = ScalarMin(inner, EvenPiece(inner, ScalarMax(lanes / side, unit), unit));
-    const uint64_t loadPitch =
-        contiguous && columns == inner && inner * bytes < kPaddedRunBytes ? inner : RoundUp(columns, unit);
-    const uint64_t pitchUnit = ScalarMax(unit, bytes == 8 ? 0 : kStrips);
-    const uint64_t pitch = EvenPiece(length, ScalarMax(lanes / loadPitch, pitchUnit), pitchUnit);
-    TransposePassTiling pass{ColumnsToRows(info, 1, ScalarMin(pitch, length), columns, loadPitch, pitch), {}, {}};
-    SizeTransposePass(info, pass);
-    return pass;
-  };
-  const uint64_t share = ScalarMin(ScalarMax(CeilDiv(outer * length * inner, chip.cores), unit * unit), kMaxTileLanes);
-  const TransposePassTiling pass =
-      passOf(Largest(CeilDiv(share, kRepeatWords), [&](uint64_t repeats) { return Fits(chip, passOf(repeats)); }));
-  const TileReaderTiling& tile = pass.tile;
-  const uint64_t tiles = outer * CeilDiv(length, tile.pitch) * CeilDiv(inner, tile.inner);
-  const uint64_t bursts = tile.loadPitch == inner ? 1 : tile.pitch;
-  const uint64_t burstBytes = uint64_t{tile.pitch} / bursts * tile.inner * bytes;
-  const double store =
-      std::max(cost::kBurst * tile.inner, ToDouble(tile.pitch) * tile.inner * bytes / cost::kCoreWriteRate);
-  const cost::Task task{1, cost::CopyOf(ToDouble(bursts), burstBytes, burstBytes),
-                        std::max(RearrangeCycles(info, tile), store), 0, 0};
+  const uint64_t pitchUnit = ScalarMax(unit, job.bytes == 8 ? 0 : kStrips);
+  const uint64_t lengthUnit = ScalarMax(pitchUnit, job.burstUnit);
   BestCandidate<TransposePassTiling> best;
-  best.Consider(pass, task.OnAllCores(tiles, ScalarMin(tiles, chip.cores)) - cost::Start(ScalarMin(tiles, chip.cores)));
+  for (uint64_t longest = lengthUnit; longest <= kLongestBurst && longest < 2 * RoundUp(job.length, lengthUnit);
+       longest = RoundUp(longest + longest / 4, lengthUnit)) {
+    const uint64_t length = ScalarMin(EvenPiece(job.length, longest, lengthUnit), job.length);
+    const uint64_t pitch = RoundUpToOdd(RoundUp(length, job.burstUnit), pitchUnit);
+    const auto passOf = [&](uint64_t units) -> TransposePassTiling {
+      const uint64_t columns = ScalarMin(job.inner, EvenPiece(job.inner, units * unit, unit));
+      const bool inOnePiece = columns == job.srcPitch && (columns * job.bytes < kPaddedRunBytes || columns % unit == 0);
+      TransposePassTiling pass{
+          ColumnsToRows(info, 1, length, columns, inOnePiece ? columns : RoundUpToOdd(columns, unit), pitch),
+          job.burstUnit,
+          {},
+          {}};
+      SizeTransposePass(info, job.dstBytes, pass);
+      return pass;
+    };
+    const uint64_t strips = job.outer * CeilDiv(job.length, length);
+    const uint64_t shared = CeilDiv(job.inner, ScalarMax(chip.cores / strips, 1U) * unit);
+    const uint64_t units =
+        Largest(ScalarMin(shared, kMaxRepeats), [&](uint64_t count) { return Fits(chip, passOf(count)); });
+    if (units == 0) break;
+    const TransposePassTiling pass = passOf(units);
+    const TileReaderTiling& tile = pass.tile;
+    const uint64_t tiles = strips * CeilDiv(job.inner, tile.inner);
+    const uint64_t cores = ScalarMin(tiles, chip.cores);
+    const uint64_t runBytes = uint64_t{tile.inner} * job.bytes;
+    const double load =
+        (tile.loadPitch == job.srcPitch ? cost::CopyOf(1, length * runBytes, length * runBytes)
+                                        : cost::CopyOf(ToDouble(length), runBytes, job.srcPitch * job.bytes | runBytes))
+            .CyclesAmong(cores);
+    const double vector = RearrangeCycles(info, tile);
+    const auto storeOf = [&](uint64_t positions) {
+      return cost::Write(tile.inner, RoundUp(positions, job.burstUnit) * job.dstBytes, job.dstPitch * job.dstBytes);
+    };
+    const double store = storeOf(length);
+    const double step = std::max({load, vector, store});
+    // The last strip may be so short that it writes only parts of sectors. One core gets several of its tiles.
+    const double shortStrip = std::max(storeOf((job.length - 1) % length + 1) - step, 0.0);
+    const uint64_t coreTiles = CeilDiv(tiles, cores);
+    best.Consider(pass, cost::kCopyLatency + load + vector + store + ToDouble(coreTiles - 1) * step +
+                            ToDouble(ScalarMin(tiles / strips, coreTiles)) * shortStrip);
+  }
   return best;
 }
 

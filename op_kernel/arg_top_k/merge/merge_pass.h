@@ -170,7 +170,7 @@ class MergePass {
     SYNC_PIPES(MTE2_V);
     const Bytes widened = WidenBytes(info, samples_, count * spacing, scratch);
     GatherElements(packed, widened, byteOffsets, count, WidenedBytes(info), scratch);
-    topK_.Select(ranked, packed, {1, count, k, 0}, scratch, Precision::kExact, lists);
+    topK_.Select(ranked, packed, {1, count, k, 0}, scratch, lists);
     SYNC_PIPES(V_S);
   }
 
@@ -209,7 +209,7 @@ class MergePass {
     Scratch scratch = scratch_;
     const Bytes elements = WidenBytes(context_.info, values_, length, scratch, shape.Lanes());
     const Ints winners = scratch.Take<int32_t>(WinnerPitch(end));
-    topK_.Select(winners, elements, shape, scratch, Precision::kExact, lists);
+    topK_.Select(winners, elements, shape, scratch, lists);
     GatherValues(output_, context_.info, elements, winners[begin], end - begin, scratch);
     GatherIndices(output_, indices_, src_.indexBytes, winners[begin], end - begin, scratch);
     output_.Store(at, end - begin);

@@ -57,10 +57,10 @@ class NetworkPass {
   __aicore__ void Load(const Tile& tile) {
     const uint32_t bytes = info_.bytes;
     const uint32_t length = pass_.length;
-    input_.Load(source_.data + (tile.firstOuter * length * source_.innerPitch + tile.firstInner) * bytes,
+    input_.Load(source_.data + (tile.firstOuter * source_.outerPitch + tile.firstInner) * bytes,
                 pass_.takesColumns
                     ? Bursts{length, tile.rows * bytes, source_.innerPitch * bytes, pass_.loadPitch * bytes}
-                    : Bursts{tile.rows, length * bytes, length * bytes, pass_.loadPitch * bytes});
+                    : Bursts{tile.rows, length * bytes, source_.outerPitch * bytes, pass_.loadPitch * bytes});
   }
 
   // The row and the rank of result i are the quotient and the remainder of i / resultPitch. For columns it is the other
@@ -77,8 +77,7 @@ class NetworkPass {
     Muls(rowStarts_, rows, static_cast<int32_t>((pass_.takesColumns ? 1 : pass_.loadPitch) * kWordBytes), count);
     MultiplyBy(ranks, ranks, kWordBytes, count);
     ListRankOffsets(keys_);
-    GatherLanes(winnerOffsets_, keys_, ranks, count);
-    PipeBarrier<PIPE_V>();
+    GatherLanes(winnerOffsets_, keys_, ranks, count);  // AddMultiple has a barrier before it reads these.
     AddMultiple(winnerOffsets_, winnerOffsets_, rows, kWordBytes, count, scratch);
   }
 

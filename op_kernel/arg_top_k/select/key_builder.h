@@ -24,7 +24,6 @@ struct TileLayout {
 enum class Precision : uint8_t {
   kExact,        // The keys have all their digits.
   kApproximate,  // They are approximate keys, which never contradict the order of the elements.
-  kNanFirst,     // They are approximate keys, and a NaN key counts as the greatest, whatever its element is.
 };
 
 struct TileKeys {
@@ -45,8 +44,7 @@ class KeyBuilder {
  public:
   __aicore__ KeyBuilder(ElementInfo info, Order order) : info_(info), order_(order) {}
 
-  // The keys are in scratch. They are exact if that costs no more than what is `wanted`. If approximate keys are wanted
-  // and one is NaN, their precision is kNanFirst and they must not be sorted.
+  // The keys are in scratch. They are exact if that costs no more than what is `wanted`.
   __aicore__ TileKeys Build(const Bytes& elements, const TileLayout& layout, uint32_t levels, Precision wanted,
                             Scratch& scratch) {
     TileKeys keys = MakeDigits(elements, layout, wanted, scratch);
@@ -63,13 +61,13 @@ class KeyBuilder {
     const uint32_t topLanes = layout.Lanes() >> (kGroupShift * levels);
     const int32_t greatest = ReduceToScalar(MaxOrder(), keys.levels[levels].digits[0], topLanes, scratch);
     if ((greatest & INT32_MAX) <= kInfinityBits) return keys;
-    if (keys.precision == Precision::kApproximate) {
-      keys.precision = Precision::kNanFirst;
+    if (info_.IsDouble()) {
+      ReplaceHugeDoubles(keys.editable, elements, layout.Lanes(), scratch);
     } else {
       ReplaceNans(keys.editable, keys.levels[0].digits[0], layout.Lanes(), scratch);
-      keys.levels[0].digits[0] = keys.editable;
-      PadAndGroup(keys, layout, levels, scratch);
     }
+    keys.levels[0].digits[0] = keys.editable;
+    PadAndGroup(keys, layout, levels, scratch);
     return keys;
   }
 
@@ -90,7 +88,7 @@ class KeyBuilder {
     if (info_.IsDouble() && exact) return {{ToDoubleDigits(elements, count, scratch)}, {}, wanted};
     const Floats first = ToApproximateKeys(info_, elements, count, scratch);
     TileKeys keys{{{{first}, 1}}, {}, DigitCount(info_) == 1 ? Precision::kExact : wanted};
-    const bool mayBeSmall = exact || (wanted == Precision::kApproximate && !sawLargeIntegers_);
+    const bool mayBeSmall = exact || !sawLargeIntegers_;
     if (DigitCount(info_) == 1 || info_.IsDouble() || !mayBeSmall) return keys;
     // Most wide integers are small, and then their approximate keys are exact.
     Scratch temporary = scratch;
@@ -105,6 +103,23 @@ class KeyBuilder {
       AddLowerDigits(info_, keys.levels[0], elements, count, scratch);
     }
     return keys;
+  }
+
+  // Writes the approximate keys of doubles without NaN. A huge or infinite double gets an infinite key, and NaN +inf.
+  __aicore__ static void ReplaceHugeDoubles(const Floats& dst, const Bytes& elements, uint32_t count, Scratch scratch) {
+    constexpr uint32_t kFractionBits = 23;
+    const Planes<int32_t> words = ToWords(elements, count, scratch);
+    const Floats keys = As<float>(words[1]);
+    const Bytes hasKey = scratch.TakeMask(count);
+    const Bytes isNumber = scratch.TakeMask(count);
+    CompareLanes(hasKey, keys, CMPMODE::EQ, keys, count);
+    FlipTopBit(words[0], words[0], count);
+    ShiftDown(As<int32_t>(dst), words[1], kFractionBits, count);
+    ShiftUp(As<int32_t>(dst), As<int32_t>(dst), kFractionBits, count);
+    SelectLanes(dst, hasKey, keys, dst, count);
+    MarkDoubleNumbers(isNumber, words[0], words[1], count, scratch);
+    SelectOrBits(dst, isNumber, dst, kInfinityBits, count);
+    PipeBarrier<PIPE_V>();
   }
 
   // The sorts cannot take NaN, so NaN becomes +inf. To make room, this finds a large float that is not among the keys.

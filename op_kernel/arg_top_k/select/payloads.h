@@ -96,4 +96,11 @@ __aicore__ inline void GatherAtOffsets(const Bytes& dst, const Bytes& src, const
   GatherElements(dst, src, byteOffsets, count, elementBytes, scratch);
 }
 
+// The same for the elements at `positions`, which it overwrites.
+__aicore__ inline void GatherAtPositions(const Bytes& dst, const Bytes& src, const Ints& positions, uint32_t count,
+                                         uint32_t elementBytes, Scratch scratch) {
+  MultiplyBy(positions, positions, static_cast<int32_t>(elementBytes), count);
+  GatherElements(dst, src, positions, count, elementBytes, scratch);
+}
+
 }  // namespace ascend_reduce::kernel::top_k

@@ -16,9 +16,9 @@ HOST_DEVICE uint32_t GatherAtOffsetsScratch(uint32_t count, uint32_t elementByte
 
 HOST_DEVICE uint32_t SortBuffersBytes(uint32_t records) { return 2 * RoundUp(records, kRepeatWords) * sizeof(int64_t); }
 
-// For KeyBuilder. `digits` is 1 where only approximate keys are wanted.
-HOST_DEVICE void CountBuildKeys(ScratchCount& scratch, ElementInfo info, uint32_t digits, uint32_t lanes,
-                                uint32_t levels) {
+// For KeyBuilder.
+HOST_DEVICE void CountBuildKeys(ScratchCount& scratch, ElementInfo info, uint32_t lanes, uint32_t levels) {
+  const uint32_t digits = DigitCount(info);
   const uint32_t keyBytes = Padded(lanes * kWordBytes);
   if (digits == 1) {
     CountToApproximateKeys(scratch, info, lanes);
@@ -28,6 +28,8 @@ HOST_DEVICE void CountBuildKeys(ScratchCount& scratch, ElementInfo info, uint32_
     CountRadixKeys(scratch, info, lanes);
   }
   for (uint32_t level = 1; level <= levels; ++level) scratch.Take(digits * Padded(keyBytes >> (kGroupShift * level)));
+  // A try has as much in scratch as the exact keys have, when it calls ReplaceHugeDoubles.
+  if (info.IsDouble()) scratch.Borrow(PlanesBytes(2, lanes, kWordBytes) + SplitWordsScratch(lanes));
   if (levels > 0 && digits > 1) scratch.Borrow(MaskBytes(lanes) + 2 * keyBytes);
   if (!info.IsInteger()) {
     scratch.Borrow(MaskBytes(lanes) +
@@ -36,17 +38,19 @@ HOST_DEVICE void CountBuildKeys(ScratchCount& scratch, ElementInfo info, uint32_
 }
 
 // For TileTopK's Select, with the winners that its caller takes first.
-HOST_DEVICE void CountSelect(ScratchCount& scratch, ElementInfo info, const SelectShape& shape, bool exact = true) {
-  const uint32_t digits = exact ? DigitCount(info) : 1;
+HOST_DEVICE void CountSelect(ScratchCount& scratch, ElementInfo info, const SelectShape& shape) {
+  const uint32_t digits = DigitCount(info);
   const uint32_t topLanes = shape.TopLevelOf(shape.Lanes());
-  const uint32_t keep = RecordsKept(shape.k + (exact && shape.TriesApproximateKeys(info) ? 1 : 0));
+  const uint32_t keep = RecordsKept(shape.k + (shape.TriesApproximateKeys(info) ? 1 : 0));
   scratch.Take(shape.rows * WinnerPitch(shape.k) * kWordBytes);
   ScratchCount inner;
-  CountBuildKeys(inner, info, digits, shape.Lanes(), shape.levels);
+  CountBuildKeys(inner, info, shape.Lanes(), shape.levels);
   if (digits > 1) {
     // A try uses one digit, so its extra offsets fit in the place of the others.
     const uint32_t compared = shape.rows * WinnerPitch(ScalarMin(shape.k + 1, kMaxGroupsKept));
-    inner.Borrow(4 * Padded((compared + 1) * kWordBytes) + ReduceKeysToScalarScratch(compared));
+    inner.Borrow(4 * Padded((compared + 1) * kWordBytes) + Padded(RoundUpToOdd(shape.rows, kStrips) * kWordBytes) +
+                 ScalarMax(ReduceKeysToScalarScratch(compared),
+                           ReduceRowsScratch({NumberKind::kFloat, kWordBytes}, shape.rows, compared / shape.rows)));
     if (info.IsDouble()) inner.Take(compared * kWordBytes);
   }
   if (shape.levels > 0) {

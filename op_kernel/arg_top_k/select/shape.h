@@ -21,6 +21,12 @@ HOST_DEVICE uint32_t WinnerPitch(uint32_t k) { return RoundUp(k, kBlockWords); }
 // The records that a sort keeps of each row to find its best `k`. The members of so many groups fill whole sorts.
 HOST_DEVICE uint32_t RecordsKept(uint32_t k) { return RoundUp(k, kSortLanes / kGroupLanes); }
 
+// Whether a row of `pitch` records, in sorted lists that start `listPitch` apart, is finished by MergeTailFirst.
+HOST_DEVICE bool MergesTailFirst(uint32_t pitch, uint32_t listPitch) {
+  const uint32_t lists = CeilDiv(pitch, listPitch);
+  return lists > kMergeWays && lists < 2 * kMergeWays && kMergeWays * listPitch <= kMaxMergeList;
+}
+
 // The best `k` of each of `rows` rows of `length` elements, found through `levels` levels of groups.
 struct SelectShape {
   uint32_t rows;

@@ -89,6 +89,25 @@ __aicore__ inline uint32_t CloseGaps(const Records& dst, const Records& src, uin
   return closed;
 }
 
+// Five to seven lists would take two whole rounds of merges. It costs less to merge all but the first three, and then
+// those with the result. The records end in `dst`.
+__aicore__ inline void MergeTailFirst(const Records& dst, const Records& src, uint32_t rows, uint32_t pitch,
+                                      uint32_t listPitch, uint32_t keep) {
+  const uint32_t tailStart = (kMergeWays - 1) * listPitch;
+  const uint32_t tailKept = ScalarMin(pitch - tailStart, keep);
+  SortedLists last;
+  SortedLists tail;
+  for (uint32_t at = 0; at < pitch; at += listPitch)
+    (at < tailStart ? last : tail).Add(at, ScalarMin(ScalarMin(listPitch, keep), pitch - at));
+  last.Add(tailStart, tailKept);
+  for (uint32_t row = 0; row < rows; ++row) MergeLists(dst[row * pitch], src[row * pitch], tail, 1);
+  PipeBarrier<PIPE_V>();
+  CopyRecords({src[tailStart], pitch}, {dst, pitch}, rows, tailKept);
+  PipeBarrier<PIPE_V>();
+  for (uint32_t row = 0; row < rows; ++row) MergeLists(dst[row * pitch], src[row * pitch], last, 1);
+  PipeBarrier<PIPE_V>();
+}
+
 // The two buffers between which a sort goes back and forth.
 struct SortBuffers {
   Records ping;
@@ -115,6 +134,10 @@ __aicore__ inline Rows<int64_t> SortRows(SortBuffers buffers, const Floats& keys
       pitch = closed;
       listPitch = keep;
       buffers = {buffers.pong, buffers.ping};
+    }
+    if (MergesTailFirst(pitch, listPitch)) {
+      MergeTailFirst(buffers.pong, buffers.ping, rows, pitch, listPitch, keep);
+      return {buffers.pong, pitch};
     }
     MergeInFours(buffers.pong, buffers.ping, rows, pitch, listPitch, keep);
     buffers = {buffers.pong, buffers.ping};

@@ -9,7 +9,9 @@
 // Ties: every sort is stable, and gets its keys in the order of their positions.
 #pragma once
 
+#include "../../common/cores.h"
 #include "key_builder.h"
+#include "shortcut_budget.h"
 
 namespace ascend_reduce::kernel::top_k {
 
@@ -21,50 +23,42 @@ class TileTopK {
   // The rows of `winners` are WinnerPitch(shape.k) apart. If the tile is one row of sorted `lists`, they are only
   // merged.
   __aicore__ void Select(const Ints& winners, const Bytes& elements, const SelectShape& shape, Scratch scratch,
-                         Precision precision = Precision::kExact, const SortedLists& lists = {}) {
-    const TileLayout layout{shape.rows, shape.Pitch(), shape.length, lists};
-    const bool tries =
-        precision == Precision::kExact && lists.count == 0 && fastPathBudget_ > 0 && shape.TriesApproximateKeys(info_);
-    Scratch rest = scratch;
-    TileKeys keys = builder_.Build(elements, layout, shape.levels, tries ? Precision::kApproximate : precision, rest);
-    if (tries && keys.precision != Precision::kExact) {
-      const bool succeeded =
-          keys.precision == Precision::kApproximate && TryApproximateKeys(winners, keys, shape, rest);
-      fastPathBudget_ = ScalarMin(fastPathBudget_ + (succeeded ? 1 : -kFailureCost), kMaxBudget);
-      if (succeeded) return;
-      rest = scratch;
-      keys = builder_.Build(elements, layout, shape.levels, Precision::kExact, rest);
-    }
-    const uint32_t keep = RecordsKept(shape.k);
-    const bool merges = lists.count > 0 && keys.levels[0].count == 1;
-    const Rows<int64_t> sorted =
-        merges ? Merge(keys.levels[0].digits[0], layout, rest) : SortBest(keys, shape, keep, rest);
-    ExtractOffsets(winners, sorted, shape.rows, keep);
-  }
-
-  // Sorts only the top level of groups of one row, and gives about the approximate key of rank `rank`, counted from 1.
-  // Sync: the scalar pipe waits for the answer.
-  __aicore__ float GroupKeyAtRank(const Bytes& elements, const SelectShape& shape, uint32_t rank, Scratch scratch) {
-    const TileKeys keys =
-        builder_.Build(elements, {1, shape.Pitch(), shape.length}, shape.levels, Precision::kNanFirst, scratch);
-    const Rows<int64_t> sorted =
-        SortDigits(keys.levels[shape.levels], {1, shape.TopLevelOf(shape.Pitch()), RecordsKept(rank)}, scratch);
-    SYNC_PIPES(V_S);
-    const float key = As<float>(sorted.data).GetValue(2 * (rank - 1));
-    SYNC_PIPES(S_V);
-    return order_.max ? key : -key;
+                         const SortedLists& lists = {}) {
+    const bool tries = lists.count == 0 && approximation_.IsWorthTrying() && shape.TriesApproximateKeys(info_);
+    const Range undecided =
+        SelectBy(tries ? Precision::kApproximate : Precision::kExact, winners, elements, shape, lists, scratch);
+    if (tries) approximation_.Note(2 * (undecided.end - undecided.begin) <= shape.rows);
+    if (undecided.IsEmpty()) return;
+    // Two rows are whole repeats.
+    const auto first = static_cast<uint32_t>(RoundDown(undecided.begin, 2U));
+    const SelectShape part{static_cast<uint32_t>(undecided.end) - first, shape.length, shape.k, shape.levels};
+    const Ints theirs = winners[first * WinnerPitch(shape.k)];
+    const uint32_t start = first * shape.Pitch();
+    SelectBy(Precision::kExact, theirs, elements[start * info_.bytes], part, lists, scratch);
+    if (first > 0)
+      AddScalar(theirs, theirs, static_cast<int32_t>(start << kOffsetShift), part.rows * WinnerPitch(shape.k));
   }
 
  private:
-  // A failed try costs a whole selection, so data with many ties soon uses up the budget and ends the tries.
-  static constexpr int32_t kFailureCost = 2;
-  static constexpr int32_t kMaxBudget = 8;
-
   struct SortShape {
     uint32_t rows;
     uint32_t pitch;
     uint32_t keep;
   };
+
+  // Returns the rows from the first to the last that approximate keys could not decide.
+  __aicore__ Range SelectBy(Precision precision, const Ints& winners, const Bytes& elements, const SelectShape& shape,
+                            const SortedLists& lists, Scratch scratch) {
+    const TileLayout layout{shape.rows, shape.Pitch(), shape.length, lists};
+    const TileKeys keys = builder_.Build(elements, layout, shape.levels, precision, scratch);
+    if (keys.precision == Precision::kApproximate) return TryApproximateKeys(winners, keys, shape, scratch);
+    const uint32_t keep = RecordsKept(shape.k);
+    const bool merges = lists.count > 0 && keys.levels[0].count == 1;
+    const Rows<int64_t> sorted =
+        merges ? Merge(keys.levels[0].digits[0], layout, scratch) : SortBest(keys, shape, keep, scratch);
+    ExtractOffsets(winners, sorted, shape.rows, keep);
+    return {0, 0};
+  }
 
   // The best `keep` records of each row, in scratch.
   __aicore__ Rows<int64_t> SortBest(const TileKeys& keys, const SelectShape& shape, uint32_t keep,
@@ -102,9 +96,9 @@ class TileTopK {
     payloads_.ListMembers(members, members, kFloatPayloadBase, sort.rows, sort.keep, scratch);
   }
 
-  // Selects by approximate keys. That is exact if each of the best k keys differs from the next, which this returns.
-  __aicore__ bool TryApproximateKeys(const Ints& winners, const TileKeys& keys, const SelectShape& shape,
-                                     Scratch scratch) const {
+  // Selects by approximate keys. That is exact for a row if each of its best k keys differs from the next.
+  __aicore__ Range TryApproximateKeys(const Ints& winners, const TileKeys& keys, const SelectShape& shape,
+                                      Scratch scratch) const {
     const uint32_t pitch = WinnerPitch(shape.k + 1);
     const uint32_t count = shape.rows * pitch;
     const bool samePitch = pitch == WinnerPitch(shape.k);
@@ -124,7 +118,15 @@ class TileTopK {
     PipeBarrier<PIPE_V>();
     FillLanes({As<int32_t>(next), pitch}, shape.rows, shape.k, pitch, MaxOrder().Identity<float>());
     PipeBarrier<PIPE_V>();
-    return FloatFromBits(ReduceToScalar(MaxOrder(), next, count, scratch)) < 0;
+    if (FloatFromBits(ReduceToScalar(MaxOrder(), next, count, scratch)) < 0) return {0, 0};
+    const Floats leastSteps = scratch.Take<float>(RoundUpToOdd(shape.rows, kStrips));
+    ReduceRows<float>(MaxOrder(), leastSteps, {next, pitch}, shape.rows, pitch, scratch);
+    SYNC_PIPES(V_S);
+    Range undecided{0, shape.rows};
+    while (leastSteps.GetValue(undecided.begin) < 0) ++undecided.begin;
+    while (leastSteps.GetValue(undecided.end - 1) < 0) --undecided.end;
+    SYNC_PIPES(S_V);
+    return undecided;
   }
 
   __aicore__ bool KeysAreSortable() const { return order_.max && info_.IsInteger(); }
@@ -189,7 +191,7 @@ class TileTopK {
   Order order_;
   const PayloadTable& payloads_;
   KeyBuilder builder_;
-  int32_t fastPathBudget_ = kFailureCost;
+  ShortcutBudget approximation_;
 };
 
 }  // namespace ascend_reduce::kernel::top_k

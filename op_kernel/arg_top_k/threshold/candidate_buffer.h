@@ -19,19 +19,16 @@ class CandidateBuffer {
   __aicore__ const Bytes& Elements() const { return elements_; }
   __aicore__ const Bytes& Positions() const { return positions_; }
   __aicore__ uint32_t Size() const { return size_; }
-  __aicore__ bool HasRoomFor(uint32_t count) const { return RoundUp(size_, kCandidateUnit) + count <= capacity_; }
+  __aicore__ uint32_t Room() const { return capacity_ - RoundUp(size_, kCandidateUnit); }
   __aicore__ void Clear() { size_ = 0; }
 
-  // Adds the elements of `chunk` at `offsets`. The chunk starts at position `start`. The new elements begin on a block,
-  // and the gap before them gets copies of `filler`, which must not end up among the best.
-  // Sync: no barrier follows the positions.
-  __aicore__ void Add(const Bytes& chunk, uint32_t start, const Ints& offsets, uint32_t count, uint64_t filler,
+  // Adds the elements of `chunk` at `positions`, which it overwrites. The chunk starts at position `start`. The new
+  // elements begin on a block, and the gap before them gets copies of `filler`, which must not end up among the best.
+  __aicore__ void Add(const Bytes& chunk, uint32_t start, const Ints& positions, uint32_t count, uint64_t filler,
                       Scratch scratch) {
     bytes_ == 2 ? FillGap<uint16_t>(filler) : FillGap<uint32_t>(filler);
-    const Ints positions = As<int32_t>(positions_)[size_];
-    GatherAtOffsets(elements_[size_ * bytes_], chunk, offsets, count, bytes_, scratch);
-    ShiftDown(positions, offsets, kOffsetShift, count);
-    Adds(positions, positions, static_cast<int32_t>(start), count);
+    AddScalar(As<int32_t>(positions_)[size_], positions, static_cast<int32_t>(start), count);
+    GatherAtPositions(elements_[size_ * bytes_], chunk, positions, count, bytes_, scratch);
     size_ += count;
   }
 

@@ -1,4 +1,4 @@
-// Reads a core's share of the segments of long rows, chunk by chunk. A *task* is one segment of one row. It starts with
+// Reads some segments of long rows, chunk by chunk. A *task* is one segment of one row. It starts with
 // a sample, if it has one, and then with its *head*, which is its first chunk.
 #pragma once
 
@@ -21,14 +21,14 @@ enum class SampleOf : uint8_t { kSegment, kRow };
 class SegmentReader {
  public:
   __aicore__ SegmentReader(const PassContext& context, const Source& source, const SegmentReaderTiling& tiling,
-                           uint32_t cores, SampleOf sampleOf)
+                           SampleOf sampleOf, Range tasks)
       : info_(context.info),
         source_(source),
         tiling_(tiling),
         sampleOf_(sampleOf),
         segments_{source.length, context.segments.segmentLength, 0},
         rowTasks_(segments_.Count()),
-        tasks_(CoreShare(source.outer * rowTasks_, cores)),
+        tasks_(tasks),
         input_(context.pipe, tiling.input),
         current_(FirstOf(tasks_.begin)),
         next_(current_) {
@@ -40,9 +40,9 @@ class SegmentReader {
 
   // If it can, the head ends on a cache line, because the chunks after it then load faster.
   __aicore__ Chunk HeadOf(uint64_t task) const {
-    const uint32_t head = tiling_.headLength;
+    const uint32_t head = tiling_.chunkLength;
     const auto excess = static_cast<uint32_t>((StartOf(task) + head) % (kLineBytes / info_.bytes));
-    const bool aligns = LengthOf(task) > head + tiling_.chunkLength && head >= tiling_.shortestHead + excess;
+    const bool aligns = LengthOf(task) > 2 * head && head >= tiling_.shortestHead + excess;
     return {task, 0, aligns ? head - excess : ScalarMin(LengthOf(task), head), false};
   }
 
@@ -58,7 +58,7 @@ class SegmentReader {
   __aicore__ Bytes Begin(Scratch& scratch) {
     next_ = After(current_);
     Load(next_);
-    return WidenBytes(info_, input_.BeginConsume(), current_.length, scratch, WithSpareRepeat(tiling_.chunkLength));
+    return WidenBytes(info_, input_.BeginConsume(), current_.length, scratch, tiling_.chunkLength);
   }
 
   // Returns whether the chunk was the last of its task.
@@ -81,7 +81,7 @@ class SegmentReader {
     return static_cast<uint32_t>(segments_.LengthOf(task % rowTasks_));
   }
   __aicore__ uint64_t StartOf(uint64_t task) const {
-    return RowOf(task) * source_.length + task % rowTasks_ * segments_.segmentLength;
+    return RowOf(task) * source_.outerPitch + task % rowTasks_ * segments_.segmentLength;
   }
 
   __aicore__ Chunk After(const Chunk& chunk) const {
@@ -91,18 +91,28 @@ class SegmentReader {
     return left == 0 ? FirstOf(chunk.task + 1) : Chunk{chunk.task, start, ScalarMin(left, tiling_.chunkLength), false};
   }
 
-  // A sample is one burst from the middle of each of many equal parts, so that a trend in the data does not mislead it.
   __aicore__ void Load(const Chunk& chunk) {
     if (chunk.task >= tasks_.end) return;
     const uint32_t bytes = info_.bytes;
-    if (!chunk.isSample)
-      return input_.Load(source_.data + (StartOf(chunk.task) + chunk.start) * bytes, Contiguous(chunk.length * bytes));
+    if (chunk.isSample) return LoadSample(chunk.task);
+    input_.Load(source_.data + (StartOf(chunk.task) + chunk.start) * bytes, Contiguous(chunk.length * bytes));
+  }
+
+  // The bursts of a sample are spread evenly, so that a trend in the data does not mislead it. Its two halves have
+  // different steps, so that a period in the data does not either. One half includes both ends, and the other neither.
+  __aicore__ void LoadSample(uint64_t task) {
     const bool ofRow = sampleOf_ == SampleOf::kRow;
-    const uint32_t burst = kSampleBurstBytes / bytes;
-    const uint64_t part = (ofRow ? source_.length : LengthOf(chunk.task)) / (chunk.length / burst);
-    const uint64_t first = (ofRow ? RowOf(chunk.task) * source_.length : StartOf(chunk.task)) + (part - burst) / 2;
-    input_.Load(source_.data + first * bytes,
-                {chunk.length / burst, kSampleBurstBytes, part * bytes, kSampleBurstBytes});
+    const uint32_t bytes = info_.bytes;
+    const uint32_t bursts = tiling_.sampleBursts / 2;
+    const uint32_t burstLength = tiling_.sampleLength / tiling_.sampleBursts;
+    const uint32_t burstBytes = burstLength * bytes;
+    const uint64_t span = (ofRow ? source_.length : LengthOf(task)) - burstLength;
+    GM_ADDR first = source_.data + (ofRow ? RowOf(task) * source_.outerPitch : StartOf(task)) * bytes;
+    const Bytes slot = input_.BeginProduce();
+    CopyIn(slot, first, {bursts, burstBytes, span / (bursts - 1) * bytes, burstBytes});
+    const uint64_t step = span / (bursts + 1) * bytes;
+    CopyIn(slot[bursts * burstBytes], first + step, {bursts, burstBytes, step, burstBytes});
+    input_.EndProduce();
   }
 
   ElementInfo info_;

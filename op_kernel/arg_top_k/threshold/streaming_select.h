@@ -1,13 +1,15 @@
-// The first pass for rows that are much longer than k. Only the elements that may beat a threshold become candidates.
-// Whenever the buffer of candidates is full, it shrinks to the best k, and the k-th becomes the threshold.
+// The first pass for rows that are longer than k. Only the elements that pass a threshold become candidates, and only
+// those are sorted. The threshold comes from four places:
 //
-// The safe first threshold is the k-th of the segment's head. A threshold that is guessed from a sample lets far fewer
-// elements pass. It was right if k elements beat it in the end. Otherwise the segment is read again, with a safe one.
+// - A segment of several chunks starts with a guess from a sample of the whole segment. The guess was right if k
+//   elements pass. Otherwise the segment is read again, without one.
+// - A segment without a sample first tries the threshold of the segment before, as long as that mostly works.
+// - If far more than k elements of one chunk pass, a sample of that chunk gives a better threshold.
+// - Whenever the buffer of candidates is full, it shrinks to the best k, and the k-th becomes the threshold.
 #pragma once
 
 #include "candidate_buffer.h"
-#include "segment_reader.h"
-#include "threshold_filter.h"
+#include "threshold_pass.h"
 
 namespace ascend_reduce::kernel::top_k {
 
@@ -17,137 +19,139 @@ class StreamingSelectPass {
                                  const StreamingSelectTiling& tiling, uint32_t cores)
       : context_(context),
         tiling_(tiling),
-        pass_(tiling.pass),
-        reader_(context, source, pass_.reader, cores, SampleOf::kSegment),
-        scratch_(context.pipe, pass_.scratch),
-        payloads_(context.pipe, pass_.payloads),
-        topK_(context.info, context.order, payloads_),
-        output_(context.pipe, pass_.output, dst),
+        parts_(context, source, dst, tiling.pass, SampleOf::kSegment,
+               CoreShare(source.outer * CeilDiv(source.length, context.segments.segmentLength), cores)),
+        topK_(context.info, context.order, parts_.payloads),
         candidates_(context, tiling.candidates),
-        filter_(context, payloads_, pass_.filter) {}
+        guess_(parts_.sampler.LetAllPass()) {}
 
   __aicore__ void Run() {
-    for (; reader_.HasMore(); reader_.Advance()) {
-      const Chunk chunk = reader_.Current();
-      Scratch scratch = scratch_;
-      const Bytes elements = reader_.Begin(scratch);
-      if (chunk.start == 0) {
-        k_ = static_cast<uint32_t>(context_.segments.ListLength(reader_.SegmentOf(chunk.task)));
+    for (SegmentReader& reader = parts_.reader; reader.HasMore(); reader.Advance()) {
+      chunk_ = reader.Current();
+      Scratch scratch = parts_.scratch;
+      elements_ = reader.Begin(scratch);
+      if (chunk_.start == 0) {
+        k_ = missing_ = static_cast<uint32_t>(context_.segments.ListLength(reader.SegmentOf(chunk_.task)));
         candidates_.Clear();
       }
-      if (chunk.isSample) {
-        GuessThreshold(elements, scratch);
-      } else if (chunk.start > 0 || guessed_) {
-        Filter(elements, chunk, scratch);
+      if (chunk_.isSample) {
+        guess_ = parts_.sampler.FromBursts(elements_, tiling_.pass, scratch);
       } else {
-        AddBestOf(elements, 0, chunk.length, scratch);
+        Filter(scratch);
       }
-      if (reader_.End() && !Finish(chunk.task, scratch_)) reader_.RestartAt(reader_.HeadOf(chunk.task));
+      if (!reader.End()) continue;
+      missing_ == 0 ? Store(parts_.scratch) : reader.RestartAt(reader.HeadOf(chunk_.task));
+      guess_ = parts_.sampler.LetAllPass();
     }
-    output_.Close();
-    reader_.Close();
+    parts_.Close();
   }
 
  private:
-  // The offsets of the best of one row, in scratch.
-  __aicore__ Ints SelectBest(const Bytes& elements, uint32_t length, uint32_t k, uint32_t levels, Scratch& scratch,
-                             Precision precision = Precision::kExact) {
-    const Ints winners = scratch.Take<int32_t>(WinnerPitch(k));
-    topK_.Select(winners, elements, {1, length, k, levels}, scratch, precision);
-    return winners;
+  __aicore__ uint32_t Find(const Threshold& threshold, Scratch scratch) const {
+    return parts_.filter.Find(elements_, chunk_.length, threshold, scratch);
   }
 
-  // The winner of rank `rank`, counted from 1.
-  __aicore__ Threshold AtRank(const Bytes& elements, const Ints& winners, uint32_t rank, Scratch scratch) const {
-    SYNC_PIPES(V_S);
-    return ReadThreshold(context_.info, elements, winners.GetValue(rank - 1) >> kOffsetShift, scratch);
+  // The ties come first. If they are the worst element, the fillers equal them, but the first chunk then has all the
+  // ties that are needed.
+  __aicore__ void Filter(Scratch scratch) {
+    if (guess_.HasManyTies() && missing_ > 0) Add(ScalarMin(Find(guess_.Ties(), scratch), missing_), scratch);
+    const bool allPass = guess_.threshold.passing == Passing::kAll;
+    const bool searches = allPass && chunk_.length > tiling_.tooMany;
+    uint32_t count = searches ? TryLastThreshold(scratch) : Find(guess_.threshold, scratch);
+    if (count > tiling_.tooMany) count = RaiseThreshold(count, scratch);
+    if (searches) last_ = guess_;
+    Add(count, scratch);
   }
 
-  // Among many ties the k-th would hardly beat the guess, and the safe threshold lets few elements pass anyway. But if
-  // the ties all come from the sample's last burst, the row is rising, and the safe threshold would let all of it pass.
-  __aicore__ void GuessThreshold(const Bytes& sample, Scratch scratch) {
-    const uint32_t length = pass_.reader.sampleLength;
-    const Ints winners =
-        SelectBest(sample, length, pass_.sampleRank, pass_.sampleLevels, scratch, Precision::kNanFirst);
-    filter_.SetThreshold(AtRank(sample, winners, pass_.sampleRank, scratch));
-    guess_ = filter_.GetThreshold().key;
-    guessed_ = context_.order.Beats(AtRank(sample, winners, tiling_.expectedRank, scratch).key, guess_);
-    if (guessed_) return;
-    const uint32_t lastBurst = length - kSampleBurstBytes / context_.info.bytes;
-    guessed_ = static_cast<uint32_t>(winners.GetValue(tiling_.expectedRank - 1)) >> kOffsetShift >= lastBurst;
-    SYNC_PIPES(S_V);
+  // Rows are often alike. Returns the number of candidates that the filter has, or else the length of the chunk.
+  __aicore__ uint32_t TryLastThreshold(Scratch scratch) {
+    if (last_.threshold.passing == Passing::kAll || !reuse_.IsWorthTrying()) return chunk_.length;
+    const uint32_t count = Find(last_.threshold, scratch);
+    const bool works = count >= k_ && count <= ScalarMin(tiling_.tooMany, candidates_.Room());
+    reuse_.Note(works);
+    if (!works) return chunk_.length;
+    guess_ = last_;
+    missing_ = 0;
+    return count;
   }
 
-  // Where most of a batch passes, as in a rising row, the candidates would be sorted again and again. So the part of
-  // the chunk that starts with such a batch is ranked by groups, like the head.
-  __aicore__ void Filter(const Bytes& elements, const Chunk& chunk, Scratch scratch) {
-    for (filter_.Start(elements, chunk.length, Ties::kFail, scratch); filter_.HasMore();) {
-      const uint32_t from = filter_.Position();
-      const uint32_t length = RoundDown(ScalarMin(chunk.length - from, pass_.reader.headLength), kChunkUnit);
-      const uint32_t count = filter_.Next(scratch);
-      if (tiling_.headLevels > 0 && 2 * count > pass_.filter.batch && length >= k_ * kGroupLanes) {
-        AddBestOf(elements[from * WidenedBytes(context_.info)], chunk.start + from, length, scratch);
-        filter_.SkipTo(from + length);
-      } else if (count > 0) {
-        MakeRoomFor(count, scratch);
-        Add(elements, chunk.start, filter_.Candidates(), count, scratch);
+  // Looks for a threshold that fewer than `passing` elements of the chunk pass, but at least k with the ties. Returns
+  // the number of candidates that the filter then has.
+  __aicore__ uint32_t RaiseThreshold(uint32_t passing, Scratch scratch) {
+    const uint32_t size = tiling_.searchLength;
+    const uint32_t margin = tiling_.searchMargin;
+    uint32_t rank = k_ * size / chunk_.length + margin;
+    Scratch rest = scratch;
+    const RankedSample sample =
+        parts_.sampler.RankSpread(elements_, chunk_.length, size, RankBeyond(rank + 2 * margin), rest);
+    while (rank <= sample.count) {
+      const Guess guess = parts_.sampler.At(sample, rank, rest);
+      const uint32_t count = Find(guess.threshold, rest);
+      if (count >= passing) break;
+      if (count >= k_ || (guess.HasManyTies() && count + Find(guess.Ties(), rest) >= k_)) {
+        guess_ = guess;
+        missing_ = 0;
+        if (count >= k_) return count;
+        Add(k_ - count, scratch);
+        break;
       }
+      rank += (k_ - count) * size / chunk_.length + margin;
+    }
+    return Find(guess_.threshold, scratch);
+  }
+
+  // Adds the first `count` candidates that the filter has.
+  __aicore__ void Add(uint32_t count, Scratch scratch) {
+    for (uint32_t done = 0; done < count;) {
+      if (candidates_.Room() < count - done && candidates_.Size() > k_) Shrink(scratch);
+      const uint32_t batch = ScalarMin(count - done, candidates_.Room());
+      Scratch rest = scratch;
+      const Ints positions = parts_.filter.Positions(done, batch, rest);
+      candidates_.Add(elements_, chunk_.start, positions, batch, guess_.filler, rest);
+      missing_ -= ScalarMin(missing_, batch);
+      done += batch;
     }
   }
 
-  // Gaps can hold copies of the threshold. A safe one comes after the k-th, and a right guess is worse than the k-th.
-  __aicore__ void Add(const Bytes& elements, uint32_t start, const Ints& offsets, uint32_t count, Scratch scratch) {
-    candidates_.Add(elements, start, offsets, count, filter_.GetThreshold().bits, scratch);
+  // The offsets of the best k candidates, in scratch.
+  __aicore__ Ints SelectBest(Scratch& scratch) {
+    const Ints winners = scratch.Take<int32_t>(WinnerPitch(k_));
+    topK_.Select(winners, candidates_.Elements(), {1, candidates_.Size(), k_, 0}, scratch);
+    return winners;
   }
 
-  __aicore__ void RaiseThresholdToLast(Scratch scratch) {
-    filter_.SetThreshold(ReadThreshold(context_.info, candidates_.Elements(), candidates_.Size() - 1, scratch));
-  }
-
-  __aicore__ void MakeRoomFor(uint32_t count, Scratch scratch) {
-    if (candidates_.HasRoomFor(count)) return;
-    const Ints winners = SelectBest(candidates_.Elements(), candidates_.Size(), k_, 0, scratch);
+  // While candidates are missing, the k-th is a filler.
+  __aicore__ void Shrink(Scratch scratch) {
+    const Ints winners = SelectBest(scratch);
     candidates_.ShrinkTo(winners, k_, scratch);
-    RaiseThresholdToLast(scratch);
+    if (missing_ > 0) return;
+    const int64_t level = ReadElement(context_.info, candidates_.Elements(), k_ - 1, scratch).level;
+    const Threshold& old = guess_.threshold;
+    if (old.passing == Passing::kAll || !context_.order.Beats(old.level, level))
+      guess_.threshold = {level, Passing::kBetter, old.rounds};
   }
 
-  // Adds the best k of these elements. The last of them is a safe threshold.
-  __aicore__ void AddBestOf(const Bytes& elements, uint32_t start, uint32_t length, Scratch scratch) {
-    MakeRoomFor(k_, scratch);
-    const Ints winners = SelectBest(elements, length, k_, tiling_.headLevels, scratch);
-    Add(elements, start, winners, k_, scratch);
-    RaiseThresholdToLast(scratch);
-  }
-
-  // Stores the results of a task. It returns false instead if the guess was wrong.
-  __aicore__ bool Finish(uint64_t task, Scratch scratch) {
-    const bool guessed = guessed_;
-    guessed_ = false;
-    if (candidates_.Size() < k_) return false;
-    const Bytes& elements = candidates_.Elements();
-    const Ints winners = SelectBest(elements, candidates_.Size(), k_, 0, scratch);
-    if (guessed && !context_.order.Beats(AtRank(elements, winners, k_, scratch).key, guess_)) return false;
-    const uint64_t segment = reader_.SegmentOf(task);
-    GatherValues(output_, context_.info, elements, winners, k_, scratch);
-    GatherIndices(output_, candidates_.Positions(), kWordBytes, winners, k_, scratch,
+  __aicore__ void Store(Scratch scratch) {
+    const Ints winners = SelectBest(scratch);
+    const uint64_t segment = parts_.reader.SegmentOf(chunk_.task);
+    GatherValues(parts_.output, context_.info, candidates_.Elements(), winners, k_, scratch);
+    GatherIndices(parts_.output, candidates_.Positions(), kWordBytes, winners, k_, scratch,
                   segment * context_.segments.segmentLength);
-    output_.Store(context_.segments.ListStart(reader_.RowOf(task), segment), k_);
-    return true;
+    parts_.output.Store(context_.segments.ListStart(parts_.reader.RowOf(chunk_.task), segment), k_);
   }
 
   PassContext context_;
   const StreamingSelectTiling& tiling_;
-  const ThresholdPassTiling& pass_;
-  SegmentReader reader_;
-  Scratch scratch_;
-  PayloadTable payloads_;
+  ThresholdParts parts_;
   TileTopK topK_;
-  IndexedOutput output_;
   CandidateBuffer candidates_;
-  ThresholdFilter filter_;
+  Guess guess_;
+  Guess last_{};  // This is the threshold that the last search has found.
+  ShortcutBudget reuse_;
+  Chunk chunk_{};
+  Bytes elements_;        // These are the chunk's widened elements.
   uint32_t k_ = 0;        // The last segment of a row may have fewer elements than the operator's k.
-  bool guessed_ = false;  // The current task started with a guessed threshold, whose key is `guess_`.
-  float guess_ = 0;
+  uint32_t missing_ = 0;  // So many more candidates would prove the threshold right.
 };
 
 }  // namespace ascend_reduce::kernel::top_k

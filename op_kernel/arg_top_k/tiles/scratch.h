@@ -23,7 +23,7 @@ HOST_DEVICE void CountIterativeArgMax(ScratchCount& scratch, ElementInfo info, c
   const uint32_t lanes = tile.Lanes(info);
   scratch.Take(k * tile.pitch * kWordBytes);
   ScratchCount inner;
-  CountBuildKeys(inner, info, DigitCount(info), lanes, 0);
+  CountBuildKeys(inner, info, lanes, 0);
   inner.Borrow(MaskBytes(lanes) + 3 * Padded(lanes * kWordBytes));
   scratch.Borrow(inner.peak);
 }
@@ -47,12 +47,12 @@ HOST_DEVICE void SizeTilePass(ElementInfo info, uint32_t indexBytes, uint32_t k,
   pass.scratch = {scratch.peak};
 }
 
-HOST_DEVICE void SizeTransposePass(ElementInfo info, TransposePassTiling& pass) {
+HOST_DEVICE void SizeTransposePass(ElementInfo info, uint32_t dstBytes, TransposePassTiling& pass) {
   ScratchCount scratch;
-  CountWidenBytes(scratch, info, pass.tile.Lanes(info));
+  if (dstBytes != WidenedBytes(info)) scratch.Take(pass.tile.ArrangedBytes(info));
   SizeTileReader(scratch, info, pass.tile);
-  pass.scratch = {scratch.peak};
-  pass.output = {Padded(pass.tile.Lanes(info) * info.bytes)};
+  pass.scratch = {ScalarMax(scratch.peak, kRepeatBytes)};
+  pass.output = {Padded(pass.tile.Lanes(info) * dstBytes)};
 }
 
 }  // namespace ascend_reduce

@@ -75,10 +75,10 @@ class TileReader {
   __aicore__ void Load(uint64_t index) {
     const TileCoord at = CoordOf(index);
     const uint32_t bytes = info_.bytes;
-    const uint64_t position = at.firstOuter * source_.length + at.segment * tile_.length;
-    const Bursts rows{at.outer, at.length * bytes, source_.length * bytes, tile_.pitch * bytes};
+    const uint64_t first = at.firstOuter * source_.outerPitch + at.segment * tile_.length * source_.innerPitch;
+    const Bursts rows{at.outer, at.length * bytes, source_.outerPitch * bytes, tile_.pitch * bytes};
     const Bursts positions{at.outer * at.length, at.inner * bytes, source_.innerPitch * bytes, tile_.loadPitch * bytes};
-    input_.Load(source_.data + (position * source_.innerPitch + at.firstInner) * bytes,
+    input_.Load(source_.data + (first + at.firstInner) * bytes,
                 tile_.arrangement == TileArrangement::kLoadedRows ? rows : positions);
   }
 

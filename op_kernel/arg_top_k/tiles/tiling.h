@@ -68,6 +68,7 @@ struct TilePassTiling {
 
 struct TransposePassTiling {
   TILING_FIELD(TileReaderTiling, tile, "");
+  TILING_FIELD(uint32_t, burstUnit, "each row is written in multiples of this, so it may end in padding");
   TILING_FIELD(BufferSize, scratch, "temporary results");
   TILING_FIELD(DoubleBufferSize, output, "a transposed tile");
 };
