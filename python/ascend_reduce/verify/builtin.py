@@ -31,8 +31,8 @@ _RAGGED = (
 _ROUND = ((1, 64, 4096), (2, 4, 8, 16, 32, 64, 256, 4096), (1, 8, 64, 512))
 _K = (1, 2, 9, 70, 300, 700, 1001, 1500, 2201, 6001)
 _MOST_ELEMENTS = 1 << 22
-_LONG_ROWS = ((1, 6_000_011, 1), (1, 16_000_057, 1))  # beyond that limit, but worth it for a strategy of their own
-_LONG_SELECTIONS = [(shape, {"k": 700, "axis": 1}) for shape in ((10, 2_000_003, 1), (1, 2_000_003, 7))]  # likewise
+_LONG_ROWS = ((1, 6_000_011, 1), (1, 38_000_057, 1))  # beyond that limit, but worth it for a strategy of their own
+_LONG_SELECTIONS = [(shape, {"k": 700, "axis": 1}) for shape in ((10, 2_000_003, 1), (1, 2_000_003, 13))]  # likewise
 _CHEAP_ELEMENTS = 1 << 17
 
 # These reach the branches within a strategy that the shapes of the search miss.
