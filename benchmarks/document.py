@@ -16,7 +16,7 @@ from .tables import Table
 from .wall_time import report
 from .wall_time.libraries import LIBRARIES
 from .wall_time.measure import OURS, Bench, Measurement
-from .wall_time.suites import SUITES, peers
+from .wall_time.suites import SEED, SUITES, peers
 
 ROUNDS = 3
 SLOWEST_LISTED = 8
@@ -49,7 +49,7 @@ def _slowdown(slow: str, fast: str) -> Callable[[Sequence[Measurement]], str]:
     return lambda cases: _mean(case.seconds(slow) / case.seconds(fast) for case in cases)
 
 
-def summary_table(models: Results) -> Table:
+def summary_table(results: Results) -> Table:
     def speedup(library: str) -> Callable[[Sequence[Measurement]], str]:
         def cell(cases: Sequence[Measurement]) -> str:
             values = [case.speedup(library) for case in cases]
@@ -61,13 +61,13 @@ def summary_table(models: Results) -> Table:
         return f"{max(case.extra_bytes for case in cases) / report.MIB:.0f} MiB"
 
     rows = [
-        _row("Speedup with `check=False`", models, speedup("unchecked")),
-        _row("Speedup with checks", models, speedup("checked")),
-        _row("Time with checks over time without", models, _slowdown("checked", "unchecked")),
-        _row("Unchecked time over that of only reading the input", models, _slowdown("unchecked", "stream")),
-        _row("Most memory beyond input and output", models, most_memory),
+        _row("Speedup with `check=False`", results, speedup("unchecked")),
+        _row("Speedup with checks", results, speedup("checked")),
+        _row("Time with checks over time without", results, _slowdown("checked", "unchecked")),
+        _row("Unchecked time over that of only reading the input", results, _slowdown("unchecked", "stream")),
+        _row("Most memory beyond input and output", results, most_memory),
     ]
-    return Table(["Cases from real models", *(TITLES[family] for family in FAMILIES)], rows)
+    return Table([f"Random shapes, `BENCHMARK_SEED={SEED}`", *(TITLES[family] for family in FAMILIES)], rows)
 
 
 def suites_table(suites: dict[str, Results]) -> Table:
@@ -87,14 +87,14 @@ def cases_table(cases: Iterable[Measurement]) -> Table:
 def measure() -> dict[str, Table]:
     sets = _core.instruction_sets()
     suites = {suite: run_suite(suite, sets[0]) for suite in SUITES}
-    others = {f"`{suite}`": results for suite, results in suites.items() if suite != "models"}
+    others = {f"`{suite}`": results for suite, results in suites.items() if suite != "fresh"}
     if "avx2" in sets[1:]:
         others["`models` with AVX2"] = run_suite("models", "avx2")
     large = [
         case for suite, results in suites.items() if suite != "small" for cases in results.values() for case in cases
     ]
     return {
-        "wall-time": summary_table(suites["models"]),
+        "wall-time": summary_table(suites["fresh"]),
         "wall-suites": suites_table(others),
         "wall-cases": cases_table(case for cases in suites["models"].values() for case in cases),
         "wall-slowest": cases_table(sorted(large, key=lambda case: case.speedup("checked"))[:SLOWEST_LISTED]),

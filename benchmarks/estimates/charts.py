@@ -14,7 +14,7 @@ OURS, THEIRS, THIRD, GREY = "#0072b2", "#d55e00", "#009e73", "#a5abb3"
 
 def against_vendor(estimates: Sequence[Estimate]) -> Figure:
     groups = {name: group for name, group in results.by_group(estimates).items() if name != "integer TopK"}
-    figure = Figure(figsize=(10, 9), dpi=110, layout="constrained")
+    figure = Figure(figsize=(10, 13), dpi=110, layout="constrained")
     panels = figure.subplots(len(groups), sharex=True, height_ratios=[len(group) for group in groups.values()])
     for axes, (name, group) in zip(panels, groups.items(), strict=True):
         group.sort(key=lambda found: found.floor_us)

@@ -7,7 +7,7 @@ from ascend_reduce.samples import random_array
 
 from .. import pages
 from ..tables import Table, grouped
-from . import calibration, results, top_k_top_p, workloads
+from . import calibration, ordinary, results, top_k_top_p, workloads
 from .results import Conditions, Estimate
 
 HEADLINE_SETTINGS = {
@@ -23,8 +23,8 @@ CLIFFS_LISTED = 8
 def _headline(title: str, runs: list[list[Estimate]]) -> Table:
     """Each cell is a geometric mean, with the worst case in brackets."""
     table = Table([title, "Cases", *list(HEADLINE_SETTINGS)[: len(runs)]], [])
-    for group, members in results.by_group(runs[0]).items():
-        figures = (results.mean_and_worst(results.by_group(run)[group]) for run in runs)
+    for group, members in results.by_group_and_part(runs[0]).items():
+        figures = (results.mean_and_worst(results.by_group_and_part(run)[group]) for run in runs)
         cells = [f"{mean:,.2f}x ({worst:,.2f}x)" for mean, worst in figures]
         table.rows.append([group, str(len(members)), *cells])
     return table
@@ -77,6 +77,7 @@ def rewrite() -> None:
         "sampling": _sampling(cold, warm, ""),
         "sampling-masked": _sampling(cold, warm, "masked"),
         "top-k-top-p": top_k_top_p.measure()[0],
+        "ordinary": ordinary.measure()[0],
         "sweep": results.group_table(sweep),
         "cliffs": results.case_table(results.worst_first(sweep)[:CLIFFS_LISTED]),
         "error": calibration.summary_table(comparisons),

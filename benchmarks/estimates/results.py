@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import ascend_reduce as ar
 from ascend_reduce import _core
+from ascend_reduce.dtypes import is_float, to_dtype
 from ascend_reduce.profiling import Scale
 
 from ..tables import Table, grouped
-from .workloads import Workload
+from .workloads import ARG_MAX, GATING, Workload
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,6 +69,24 @@ def by_group(estimates: Iterable[Estimate]) -> dict[str, list[Estimate]]:
     return grouped(estimates, lambda found: found.workload.group)
 
 
+def _is_like_logits(call: Workload) -> bool:
+    return len(call.shape) > 1 and call.arguments["axis"] == -1 and is_float(to_dtype(call.dtype))
+
+
+def by_group_and_part(estimates: Iterable[Estimate]) -> dict[str, list[Estimate]]:
+    """The groups, each followed by the part of it that its mean would hide."""
+    groups = {}
+    for name, members in by_group(estimates).items():
+        groups[name] = members
+        if name == ARG_MAX:
+            groups[f"{name}, only float rows, like logits"] = [
+                each for each in members if _is_like_logits(each.workload)
+            ]
+        if name == GATING:
+            groups[f"{name}, only above 50 µs"] = [each for each in members if each.time_us * each.speed_up > 50]
+    return {name: members for name, members in groups.items() if members}
+
+
 def worst_first(estimates: Iterable[Estimate]) -> list[Estimate]:
     return sorted(estimates, key=lambda found: -found.over_floor)
 
@@ -104,6 +123,6 @@ def case_table(estimates: Sequence[Estimate], *, explain: bool = False) -> Table
 def group_table(estimates: Sequence[Estimate]) -> Table:
     what = "Vendor's measurement over our estimate" if against_vendor(estimates) else "Estimate over floor"
     table = Table([what, "Cases", "Geometric mean", "Worst"], [])
-    for group, members in by_group(estimates).items():
+    for group, members in by_group_and_part(estimates).items():
         table.rows.append([group, str(len(members)), *(f"{figure:.2f}x" for figure in mean_and_worst(members))])
     return table

@@ -19,6 +19,9 @@ from ..cases import FAMILIES as CASES
 
 FAMILIES = {"reduce": ("reduce_max", "reduce_min"), "arg": ("argmax", "argmin"), "top_k": ("topk",)}
 
+ARG_MAX = "ArgMax"
+GATING = "MoeGatingTopKSoftmax"
+
 BATCHES = (1, 4, 16, 64, 256)
 VOCABULARIES = (18_992, 151_936)  # Qwen's, split eight ways and whole
 SAMPLING_KS = (1, 8, 50, 1024, None)  # None is the whole row
@@ -74,19 +77,29 @@ def _in_range(shape: tuple[int, ...], dtype: str, low: float, high: float) -> Ar
     return x.astype(to_dtype(dtype), copy=False).reshape(shape)
 
 
+def _vendors_call(row: dict[str, str]) -> tuple[str, dict[str, Any]]:
+    """The group of a row of vendor.csv, and the arguments of its call."""
+    if row["op"] == "softmax_topk":
+        return GATING, {"k": int(row["k"]), "index_dtype": "int32"}
+    if row["op"] == "argmax":
+        return ARG_MAX, {"axis": int(row["axis"])}
+    arguments = {"axis": int(row["axis"]), "k": int(row["k"])} | (
+        {} if row["largest"] == "true" else {"largest": False}
+    )
+    return "floating-point TopK" if to_dtype(row["dtype"]) in FLOATS else "integer TopK", arguments
+
+
 def vendor() -> Iterator[Workload]:
     """The cases for which the vendor has published its own operators' times on a 910B2."""
     with (Path(__file__).parent / "data" / "vendor.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     for row in rows:
         shape = tuple(map(int, row["shape"].split("x")))
-        arguments: dict[str, Any] = {"axis": int(row["axis"])}
-        group = "ArgMax"
-        if row["op"] == "topk":
-            arguments |= {"k": int(row["k"])} | ({} if row["largest"] == "true" else {"largest": False})
-            group = "floating-point TopK" if to_dtype(row["dtype"]) in FLOATS else "integer TopK"
+        group, arguments = _vendors_call(row)
         make = functools.partial(_in_range, shape, row["dtype"], float(row["low"]), float(row["high"]))
         note = {"nan": "half NaN", "-inf": "with infinities"}.get(row["low"], "zeros" if row["high"] == "0" else "")
+        if group == GATING:  # Some of its cases differ only in an input that our operator does not have.
+            note = f"(case {row['case']})"
         yield Workload(group, row["op"], shape, row["dtype"], arguments, make, note, float(row["measured_us"]))
 
 

@@ -1,4 +1,4 @@
-// Calls the four operators through aclnn, on a device or on the simulator.
+// Calls the reductions, the arg search and top-k through aclnn, on a device or on the simulator.
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>

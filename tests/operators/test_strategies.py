@@ -63,4 +63,6 @@ def test_a_strategy_that_cannot_serve_is_refused_and_then_forgotten(capfd):
 def test_the_manual_lists_exactly_the_passes_in_these_names():
     page = (Path(__file__).parents[2] / "docs" / "strategies.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE))
-    assert documented == {part for names in STRATEGIES.values() for name in names for part in name.split("+")}
+    parts = {part for names in STRATEGIES.values() for name in names for part in name.split("+")}
+    softmaxes = (ar.plan("softmax_topk", shape, "float32", k=2) for shape in [(64, 64), (1, 10**7)])
+    assert documented == parts | {plan.strategy.rpartition("+")[2] for plan in softmaxes}
