@@ -125,8 +125,9 @@ class RowPropagation {
     }
   }
 
-  // Handles the operations that are tracked bit by bit. bitsOf(a, b) returns the result's garbage bits for source
-  // blocks a and b. `movesBytes` says that a byte which is garbage in both sources is garbage in the result.
+  // Handles the operations that are tracked bit by bit. bitsOf(a, b, enabled) returns the result's garbage bits for
+  // source blocks a and b. Only the `enabled` bytes count. `movesBytes` says that a byte which is garbage in both
+  // sources is garbage in the result.
   template <class Bits>
   void PutWords(bool movesBytes, Bits&& bitsOf) {
     const Region& first = instruction_.reads[0];
@@ -147,7 +148,7 @@ class RowPropagation {
           shadow_.PutBlock(to, enabled[i], left, origin_);
           continue;
         }
-        bits.Set(bitsOf(a, b), reuse_);
+        bits.Set(bitsOf(a, b, enabled[i]), reuse_);
         shadow_.PutBits(to * kBlockBytes, enabled[i], bits, origin_);
       }
     });
@@ -168,7 +169,7 @@ class RowPropagation {
   }
 
   void Copy() {
-    PutWords(true, [&](uint64_t a, uint64_t /*b*/) { return shadow_.Words(a); });
+    PutWords(true, [&](uint64_t a, uint64_t /*b*/, uint32_t /*enabled*/) { return shadow_.Words(a); });
   }
 
   // If one bit is a known 0, the result of And is 0 whatever the other bit is. The same holds for a known 1 and Or. So
@@ -176,12 +177,17 @@ class RowPropagation {
   void Logic() {
     const uint64_t deciding = instruction_.op == Op::kAnd ? 0 : ~uint64_t{0};
     for (const Region& read : instruction_.reads) values_.Load(read);
-    PutWords(true, [&](uint64_t a, uint64_t b) {
+    PutWords(true, [&](uint64_t a, uint64_t b, uint32_t enabled) {
       BlockWords words = shadow_.Words(a);
       const BlockWords right = shadow_.Words(b);
 #pragma GCC unroll 4
       for (size_t i = 0; i < words.size(); ++i) {
+        // A value in a disabled lane must not be used, or cores that differ there could not share their checks.
+        uint64_t counted = 0;
+        for (size_t byte = 0; byte < 8; ++byte)
+          counted |= uint64_t{enabled >> ((8 * i) + byte) & 1U} * 0xFF << (8 * byte);
         const auto passes = [&](uint64_t block, uint64_t mask) {
+          mask &= counted;
           return (values_.Bits((block * kBlockBytes) + (8 * i), mask) ^ deciding) & mask;
         };
         const uint64_t fromLeft = passes(b, words[i] & ~right[i]);
@@ -201,7 +207,7 @@ class RowPropagation {
     const uint64_t signs = IsSignedInteger(instruction_.type) ? ones << (width - 1) : 0;
     const bool left = instruction_.op == Op::kShiftLeft;
     const uint64_t kept = ones * (left ? lane << by & lane : lane >> by);
-    PutWords(false, [=](uint64_t a, uint64_t /*b*/) {
+    PutWords(false, [=](uint64_t a, uint64_t /*b*/, uint32_t /*enabled*/) {
       BlockWords words = shadow_.Words(a);
 #pragma GCC unroll 4
       for (uint64_t& bits : words) {
