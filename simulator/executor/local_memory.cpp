@@ -81,6 +81,30 @@ void LocalMemory::AddDeferred(const DeferredCopy& copy) {
   spanBegin_ = deferred_ == 0 ? copy.begin : std::min<uint64_t>(spanBegin_, copy.begin);
   spanEnd_ = std::max<uint64_t>(deferred_ == 0 ? 0 : spanEnd_, copy.end);
   copies_[deferred_++] = copy;
+  converts_ = converts_ || copy.Converts();
+}
+
+// Handles a conversion that runs across the bursts of a copy whose repeats do not line up with those bursts. Returns
+// false if its source is not such a copy.
+bool LocalMemory::ConvertBursts(const Region& dst, const Region& src, const Conversion& conversion) {
+  const auto* const found =
+      std::find_if(copies_, copies_ + deferred_, [&](const auto& copy) { return copy.begin == src.address; });
+  if (found == copies_ + deferred_ || found->pitch == 0 || found->Converts()) return false;
+  const DeferredCopy copy = *found;
+  const bool linesUp = copy.dataBytes == copy.pitch && copy.pitch % src.pitch == 0;
+  const auto end = static_cast<uint32_t>(src.end);
+  if (linesUp || copy.dataBytes < kMinDeferredBytes || end < copy.begin + copy.dataBytes) return false;
+  const uint32_t bursts = std::min(copy.Bursts(), ((end - copy.begin - copy.dataBytes) / copy.pitch) + 1);
+  const uint32_t rest = copy.begin + ((bursts - 1) * copy.pitch) + copy.paddedBytes;
+  if (rest < end) Materialized(rest, end);
+  const DeferredCopy converted =
+      copy.ConvertGapsNow(bytes_, conversion, bursts, end, static_cast<uint32_t>(dst.address));
+  if (defersConversions_ && deferred_ < kMaxDeferred) {
+    AddDeferred(converted);
+  } else {
+    converted.CopyNow(bytes_, converted.begin, converted.end);
+  }
+  return true;
 }
 
 uint32_t LocalMemory::DeferConversion(const Instruction& instruction, Routine routine) {
@@ -89,17 +113,20 @@ uint32_t LocalMemory::DeferConversion(const Instruction& instruction, Routine ro
   const uint32_t growth = dst.laneBytes > src.laneBytes ? 1 : 0;
   const bool flat = dst.dense && dst.rowBytes == kRepeatBytes && dst.pitch == kRepeatBytes && src.dense &&
                     src.rowBytes == kRepeatBytes >> growth && src.pitch == src.rowBytes;
-  if (!flat || !defersConversions_ || !OverlapsDeferred(src.address, src.address + 1) || BoundsOverlap(dst, src))
+  if (!flat || !fastPaths_.deferredConversions || !OverlapsDeferred(src.address, src.address + 1) ||
+      BoundsOverlap(dst, src))
     return 0;
   PrepareWrite(dst, {});
+  const Conversion conversion = Conversion::Of(instruction, routine, fastPaths_.simdShortcuts);
+  if (ConvertBursts(dst, src, conversion)) return dst.rows;
+  if (!defersConversions_) return 0;
   View view;
   Segment segment;
   Resolve(src, 0, view, segment, false);
   if (Contains(view) || deferred_ == kMaxDeferred) return 0;
-  const DeferredCopy copy = DeferredCopy::OfConversion(instruction, routine, view, segment, fastPaths_.simdShortcuts);
+  const DeferredCopy copy = DeferredCopy::OfConversion(instruction, conversion, view, segment);
   if (copy.end - copy.begin < kMinDeferredConversionBytes) return 0;
   AddDeferred(copy);
-  converts_ = true;
   return (copy.end - copy.begin) / kRepeatBytes;
 }
 

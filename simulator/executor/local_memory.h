@@ -99,7 +99,7 @@ class LocalMemory {
   uint64_t Element(const Region& region);
   void CopyIn(const Instruction& instruction);
   // Defers the first rows of a conversion, if its source is a deferred copy and it is large enough. Returns the number
-  // of rows that it has deferred.
+  // of rows that it has deferred or done.
   uint32_t DeferConversion(const Instruction& instruction, Routine routine);
   // Returns false only if no conversion is deferred.
   bool MayConvert() const { return converts_; }
@@ -121,6 +121,7 @@ class LocalMemory {
   void Materialize(uint64_t begin, uint64_t end);
   void InvalidateForWrite(const Region& region, Slice<Region> reads);
   void ResolveDeferred(const Region& region, uint32_t row, View& view, Segment& segment, bool mayConvert);
+  bool ConvertBursts(const Region& dst, const Region& src, const Conversion& conversion);
   void AddDeferred(const DeferredCopy& copy);
   void RemoveDeferred(uint32_t index) { copies_[index] = copies_[--deferred_]; }
 

@@ -19,7 +19,7 @@ ALL = tuple(_core.fast_paths())
 each_switch = pytest.mark.parametrize("off", [*((name,) for name in ALL), ALL], ids=[*ALL, "all"])
 
 # Long rows, short rows of odd lengths and columns. On two cores, each core repeats its calls for several large tiles.
-SHAPES = [((6, 40_001), 1), ((2_003, 91), 1), ((3_001, 8), 1), ((331, 793), 0)]
+SHAPES = [((6, 40_001), 1), ((300, 1_003), 1), ((2_003, 91), 1), ((3_001, 8), 1), ((331, 793), 0)]
 CALLS = [
     (op, shape, dtype, {"axes" if op == "reduce_max" else "axis": axis, **more})
     for op, more in [("reduce_max", {}), ("argmin", {}), ("topk", {"k": 5})]

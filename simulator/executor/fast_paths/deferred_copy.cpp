@@ -21,6 +21,28 @@ bool IsMonotonicCast(const Instruction& instruction) {
 
 }  // namespace
 
+Conversion Conversion::Of(const Instruction& instruction, Routine routine, bool shortcuts) {
+  const uint8_t laneBytes = instruction.writes[0].laneBytes;
+  return {routine,
+          instruction.scalar,
+          instruction.mode,
+          laneBytes,
+          static_cast<uint8_t>(laneBytes > instruction.reads[0].laneBytes),
+          instruction.sourceType,
+          instruction.type,
+          IsMonotonicCast(instruction),
+          shortcuts};
+}
+
+void Conversion::ApplyToRun(const uint8_t* from, ptrdiff_t ahead, uint32_t bytes, uint8_t* into) const {
+  const ptrdiff_t step = kRepeatBytes >> growth;
+  const uint32_t rows = bytes / kRepeatBytes;
+  View view{const_cast<uint8_t*>(from), step, kBlockBytes, from + ahead, step};
+  if (rows != 0) Apply(view, rows, kRepeatBytes, into);
+  view.data += rows * step;
+  if (bytes % kRepeatBytes != 0) Apply(view, 1, bytes % kRepeatBytes, into + (size_t{rows} * kRepeatBytes));
+}
+
 DeferredCopy DeferredCopy::OfCopy(const Instruction& copy) {
   const Region& to = copy.writes[0];
   const Region& from = copy.reads[0];
@@ -40,8 +62,8 @@ DeferredCopy DeferredCopy::OfCopy(const Instruction& copy) {
   return result;
 }
 
-DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                                        const Segment& segment, bool shortcuts) {
+DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, const Conversion& conversion, const View& view,
+                                        const Segment& segment) {
   const Region& dst = instruction.writes[0];
   const Region& src = instruction.reads[0];
   const uint32_t whole = dst.rows - (dst.lastRowBytes == kRepeatBytes ? 0 : 1);
@@ -59,15 +81,27 @@ DeferredCopy DeferredCopy::OfConversion(const Instruction& instruction, Routine 
     result.sourcePitch = (rows * src.pitch) + segment.skip;
   }
   result.dataBytes = result.paddedBytes = result.pitch != 0 ? result.pitch : rows * kRepeatBytes;
-  result.conversion = {routine,
-                       instruction.scalar,
-                       instruction.mode,
-                       dst.laneBytes,
-                       static_cast<uint8_t>(dst.laneBytes > src.laneBytes),
-                       instruction.sourceType,
-                       instruction.type,
-                       IsMonotonicCast(instruction),
-                       shortcuts};
+  result.conversion = conversion;
+  return result;
+}
+
+DeferredCopy DeferredCopy::ConvertGapsNow(uint8_t* bytes, const Conversion& by, uint32_t bursts, uint32_t sourceEnd,
+                                          uint32_t dst) const {
+  const uint32_t wholeBlocks = dataBytes / kBlockBytes * kBlockBytes;
+  for (uint32_t burst = 0; burst < bursts; ++burst) {
+    const uint32_t from = begin + (burst * pitch) + wholeBlocks;
+    const uint32_t to = burst + 1 < bursts ? begin + ((burst + 1) * pitch) : sourceEnd;
+    for (uint32_t at = wholeBlocks; at < paddedBytes; at += kBlockBytes) CopyPieceNow(bytes, from + at - wholeBlocks);
+    by.ApplyToRun(bytes + from, 0, (to - from) << by.growth, bytes + dst + ((from - begin) << by.growth));
+  }
+  DeferredCopy result;
+  result.source = source;
+  result.sourcePitch = sourcePitch;
+  result.pitch = pitch << by.growth;
+  result.dataBytes = result.paddedBytes = dataBytes << by.growth;
+  result.begin = dst;
+  result.end = dst + ((bursts - 1) * result.pitch) + result.dataBytes;
+  result.conversion = by;
   return result;
 }
 
@@ -139,11 +173,8 @@ void DeferredCopy::CopyNow(uint8_t* bytes, uint32_t from, uint32_t to) const {
   if (!part.KeepFrom(from) || (to < end && !part.KeepBefore(to))) return;
   const ptrdiff_t ahead = PrefetchDistance();
   if (Converts()) {
-    const ptrdiff_t step = kRepeatBytes >> conversion.growth;
-    for (uint32_t at = part.begin; at < part.end; at += part.dataBytes, part.source += sourcePitch) {
-      conversion.Apply({const_cast<uint8_t*>(part.source), step, kBlockBytes, part.source + ahead, step},
-                       part.dataBytes / kRepeatBytes, kRepeatBytes, bytes + at);
-    }
+    for (uint32_t at = part.begin; at < part.end; at += std::max(pitch, part.dataBytes), part.source += sourcePitch)
+      conversion.ApplyToRun(part.source, ahead, part.dataBytes, bytes + at);
     return;
   }
   BurstWork work = {bytes + part.begin,
@@ -198,9 +229,9 @@ void DeferredCopy::CopyBlocksNow(uint8_t* bytes, uint64_t base, const uint8_t* o
     const uint64_t within = offset - (burst * is.pitch);
     if (within + kBlockBytes <= plainBytes) {
       std::memcpy(bytes + address, is.source + (burst * is.sourcePitch) + within, kBlockBytes);
-    } else if (offset / pieceBytes != lastPiece) {
+    } else if (const uint64_t piece = offset - (within % pieceBytes); piece != lastPiece) {
       CopyPieceNow(bytes, static_cast<uint32_t>(address));
-      lastPiece = offset / pieceBytes;
+      lastPiece = piece;
     }
   }
 }

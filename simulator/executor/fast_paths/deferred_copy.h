@@ -22,6 +22,8 @@ struct Conversion {
   bool monotonic = false;  // Converting the maximum of some elements gives the maximum of the converted elements.
   bool shortcuts = false;  // for Work::shortcuts
 
+  static Conversion Of(const Instruction& instruction, Routine routine, bool shortcuts);
+
   // Converts `rows` repeats and stores them contiguously at `into`. Only the first `bytes` bytes of each result are
   // computed.
   void Apply(const View& from, uint32_t rows, uint32_t bytes, uint8_t* into) const {
@@ -37,6 +39,9 @@ struct Conversion {
     work.shortcuts = shortcuts;
     routine(work);
   }
+  // Converts contiguous elements, whose results take `bytes` bytes. It prefetches `ahead` bytes beyond each source
+  // byte.
+  void ApplyToRun(const uint8_t* from, ptrdiff_t ahead, uint32_t bytes, uint8_t* into) const;
 };
 
 constexpr uint32_t kPrefetchBytes = 8192;
@@ -75,13 +80,17 @@ struct DeferredCopy {
   uint8_t leftPadBytes = 0;
   uint8_t padBytes = 0;
   Padding padding = Padding::kNone;
-  Conversion conversion;  // If there is one, the bursts are whole repeats, with no gaps in the unified buffer.
+  Conversion conversion;  // If there is one, the bursts have no padding.
 
   static DeferredCopy OfCopy(const Instruction& copy);
   // Describes the first rows of a conversion with contiguous operands. `view` and `segment` describe its source, and
   // only the whole bursts that they cover are included.
-  static DeferredCopy OfConversion(const Instruction& instruction, Routine routine, const View& view,
-                                   const Segment& segment, bool shortcuts);
+  static DeferredCopy OfConversion(const Instruction& instruction, const Conversion& conversion, const View& view,
+                                   const Segment& segment);
+  // Describes the conversion of the data of the first `bursts` bursts, whose results start at `dst`. It converts all
+  // other bytes up to `sourceEnd` at once: the padding, the gaps, and what follows those bursts.
+  DeferredCopy ConvertGapsNow(uint8_t* bytes, const Conversion& by, uint32_t bursts, uint32_t sourceEnd,
+                              uint32_t dst) const;
 
   bool Converts() const { return conversion.routine != nullptr; }
   uint32_t Bursts() const { return pitch == 0 ? 1 : ((end - begin - 1) / pitch) + 1; }
