@@ -36,7 +36,7 @@ def jobs() -> dict[Path, list[str]]:
         *(f"simulator/{name}" for name in ("include", "cann/include", "cann/api")),
     ]
     as_a_user = ["--", "-std=c++17", *(f"-I{ROOT / folder}" for folder in headers)]
-    # The other exceptions need the headers of torch_npu, or those that `simulate` generates.
+    # The other exceptions need the headers of torch_npu, or those that `simulate` generates. See .ci/npu.
     exceptions = (":!*op_kernel/*", ":!*/torch/*", ":!*/call_echo.cpp")
     others = [ROOT / name for name in output("git", "ls-files", "*.cpp", *exceptions).splitlines()]
     return dict.fromkeys(others, as_a_user) | built

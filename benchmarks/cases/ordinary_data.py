@@ -56,8 +56,8 @@ class Rows:
         """About a minute: in nanoseconds for 64-bit integers, and otherwise in seconds. Narrow types count from 60."""
         seconds = 60 + 10 * self._noise.clip(-5, 5)
         if self._dtype.itemsize == 8 and not is_float(self._dtype):
-            return (seconds * 1e9).astype(self._dtype) + self._dtype.type(EPOCH_SECONDS * 1e9)
-        return (seconds + (EPOCH_SECONDS if self._dtype.itemsize >= 4 else 0)).astype(self._dtype)
+            return np.asarray((seconds * 1e9).astype(self._dtype) + self._dtype.type(EPOCH_SECONDS * 1e9))
+        return np.asarray(seconds + (EPOCH_SECONDS if self._dtype.itemsize >= 4 else 0)).astype(self._dtype)
 
     def sorted_timestamps(self) -> Array:
         x = self.timestamps()

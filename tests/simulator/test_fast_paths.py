@@ -46,7 +46,9 @@ def with_fast_paths():
     return values_and_estimates()
 
 
-@each_switch
+@pytest.mark.parametrize(
+    "off", [ALL, *(pytest.param((name,), marks=pytest.mark.slow) for name in ALL)], ids=["all", *ALL]
+)
 def test_operators_give_the_same_values_and_estimates(with_fast_paths, off):
     with override(disabled_fast_paths=off):
         assert values_and_estimates() == with_fast_paths

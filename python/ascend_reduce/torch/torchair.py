@@ -19,13 +19,17 @@ def _reshape(tensor: Any, shape: list[int]) -> Any:
     return ge.custom_op("Reshape", inputs=inputs, outputs=["y"])
 
 
+def _describe(node: Any) -> Any:
+    return shape_and_dtype(node.meta)
+
+
 def _convert(rules: Rules, x: Any, arguments: tuple[Any, ...], result_rank: int) -> Any:
     """A tensor, and an integer that is known only when the graph runs, are both a ``ge.Tensor``."""
     at_run_time = [
         value for at, value in enumerate(arguments) if isinstance(value, ge.Tensor) and at not in rules.tensor_positions
     ]
     known = tuple(0 if any(value is each for each in at_run_time) else value for value in arguments)
-    given = rules.for_binding(known, lambda tensor: shape_and_dtype(tensor.meta))
+    given = rules.for_binding(known, _describe)
     operator, inputs, attributes, outputs = _core.lower(rules.core_name, [-1] * x.rank, to_numpy(x.meta.dtype), given)
     definition = op_def(operator)
 

@@ -152,7 +152,8 @@ AclnnSource WriteAclnn(const ops::OpDef::Fields& definition, const std::string& 
   std::set<uint32_t> versions = {0};
   for (const FunctionParameter& parameter : parameters) versions.insert(parameter.version);
 
-  AclnnSource source{{}, "#include \"ascend_sim/aclnn.h\"\n"};
+  // One file may hold the definitions of several operators.
+  AclnnSource source{{}, "#include \"ascend_sim/aclnn.h\"  // NOLINT(readability-duplicate-include)\n"};
   for (const uint32_t version : versions) {
     Functions functions(definition.type, name, version);
     functions.AddFirstPhase("", parameters, prepare);

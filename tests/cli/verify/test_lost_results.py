@@ -62,6 +62,7 @@ def hang(_):
     ar.sim.build("endless.cpp").launch(2, 1000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("argmin", "cause"),
     [
@@ -102,6 +103,7 @@ def wait_for_first_case(name):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("send", "number", "status"),
     [

@@ -51,7 +51,8 @@ def random_calls(count):
         yield op, shape, DTYPES[turn % len(DTYPES)], arguments
 
 
-@pytest.mark.parametrize("soc", ["Ascend910B2", pytest.param("Ascend910B4", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("soc", ["Ascend910B2", "Ascend910B4"])
 def test_the_built_in_cases_reach_what_a_random_search_does(soc):
     with ar.config(soc=soc):
         cases = builtin.cases()

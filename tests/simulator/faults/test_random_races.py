@@ -9,7 +9,7 @@ from simulator.faults.interpreter import Operand, enabled, fault_in, random_mask
 
 S, V, MTE2, MTE3 = range(4)
 GLOBAL = 1 << 17  # where the model puts global memory
-SEEDS = [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 60))]
+SEEDS = [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 60))]
 
 
 def as_set(addresses):

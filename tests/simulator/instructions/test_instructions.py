@@ -9,6 +9,8 @@ import pytest
 
 from ascend_reduce.sim.compiler import INCLUDE_DIR, LIBRARY_DIR, run_compiler
 
+TRIALS = 150
+
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
@@ -26,10 +28,10 @@ def program(tmp_path_factory):
     return folder / "instructions"
 
 
-@pytest.mark.parametrize("trials", [20, pytest.param(150, marks=pytest.mark.slow)])
-def test_every_instruction_matches_its_reference_on_every_instruction_set(program, trials):
+@pytest.mark.slow
+def test_every_instruction_matches_its_reference_on_every_instruction_set(program):
     sets = subprocess.run([program], capture_output=True, text=True, check=True).stdout.split()
     assert sets
     for name in sets:
-        result = subprocess.run([program, name, str(trials)], capture_output=True, text=True, check=False)
+        result = subprocess.run([program, name, str(TRIALS)], capture_output=True, text=True, check=False)
         assert re.fullmatch(r"[1-9]\d+ tests, 0 failed\n", result.stdout), f"{name}: {result.stdout}{result.stderr}"

@@ -94,6 +94,7 @@ def test_what_goes_wrong_ends_in_a_report(program, capfd, how, words):
     assert [word for word in words if word not in err] == [], err
 
 
+@pytest.mark.slow
 def test_a_reader_that_has_gone_costs_no_trace(endless, tmp_path):
     command = [sys.executable, "-m", "ascend_reduce", "exec", endless, "--profile", "--trace", tmp_path / "t.json"]
     with closed_pipe() as pipe:
@@ -108,6 +109,7 @@ def endless(tmp_path_factory):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("send", "number", "how", "status"),
     [
@@ -126,6 +128,7 @@ def test_an_endless_kernel_ends_with_the_command(endless, send, number, how, sta
         assert command.returncode == status
 
 
+@pytest.mark.slow
 def test_the_programs_own_timeout_ends_an_endless_kernel(endless, capfd):
     assert main(["exec", endless, "--args", "timeout"]) == 1
     assert "error: the kernel timed out after 1 s" in capfd.readouterr().err

@@ -56,6 +56,7 @@ def test_one_run_reports_every_mistake_once(run):
     assert_reported(OTHERS, err)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FATAL)
 def test_an_access_to_device_memory_ends_the_program(run, name):
     status, out, err = run([name])
