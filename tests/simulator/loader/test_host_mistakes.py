@@ -9,8 +9,11 @@ from pathlib import Path
 import pytest
 
 from ascend_reduce.cli import main
+from helpers import SANITIZERS
 
 SOURCE = Path(__file__).with_name("host_mistakes.asc")
+
+needs_exact_lines = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer adds its own frame to a backtrace")
 
 
 def read_cases():
@@ -50,6 +53,7 @@ def assert_reported(names, err):
         assert "also" not in CASES[name] or headline.strip().endswith(f".asc:{CASES[name]['also']}"), name
 
 
+@needs_exact_lines
 def test_one_run_reports_every_mistake_once(run):
     status, out, err = run([*OTHERS, *OTHERS])
     assert (status, out) == (1, "ended\n")
@@ -68,6 +72,7 @@ def test_the_corrected_programs_pass_in_silence(run):
     assert run(CASES, fixed=True) == (0, "ended\n", "")
 
 
+@needs_exact_lines
 def test_a_known_fault_can_be_ignored(run):
     rules = f"leak,core-race:{SOURCE.name}:{CASES['ReadACopyEarly']['core-race']}"
     status, out, err = run(["AKernelLeaks", "ReadACopyEarly", "FreeBeforeTheWait"], "--ignore", rules)
