@@ -176,6 +176,49 @@ class TileChooser {
   uint64_t segments_;
 };
 
+// For tiles of `length` positions that become rows of `pitch`, with as many columns as fit and give every core a tile.
+void ConsiderTransposition(BestCandidate<TransposePassTiling>& best, const Chip& chip, const Transposition& job,
+                           uint64_t length, uint64_t pitch) {
+  const ElementInfo info{NumberKind::kUnsigned, job.bytes};
+  const uint64_t unit = LoadUnit(info);
+  const auto passOf = [&](uint64_t units) -> TransposePassTiling {
+    const uint64_t columns = ScalarMin(job.inner, EvenPiece(job.inner, units * unit, unit));
+    const bool inOnePiece = columns == job.srcPitch && (columns * job.bytes < kPaddedRunBytes || columns % unit == 0);
+    const uint64_t loadPitch = inOnePiece ? columns : RoundUpToOdd(columns, unit);
+    TransposePassTiling pass{ColumnsToRows(info, 1, length, columns, loadPitch, pitch), job.burstUnit, {}, {}};
+    SizeTransposePass(info, job.dstBytes, pass);
+    return pass;
+  };
+  const uint64_t strips = job.outer * CeilDiv(job.length, length);
+  const uint64_t shared = CeilDiv(job.inner, ScalarMax(chip.cores / strips, 1U) * unit);
+  const uint64_t units =
+      Largest(ScalarMin(shared, kMaxRepeats), [&](uint64_t count) { return Fits(chip, passOf(count)); });
+  if (units == 0) return;
+  const TransposePassTiling pass = passOf(units);
+  const TileReaderTiling& tile = pass.tile;
+  const uint64_t tiles = strips * CeilDiv(job.inner, tile.inner);
+  const uint64_t cores = ScalarMin(tiles, chip.cores);
+  const uint64_t runBytes = uint64_t{tile.inner} * job.bytes;
+  const double load =
+      (tile.loadPitch == job.srcPitch ? cost::CopyOf(1, length * runBytes, length * runBytes)
+                                      : cost::CopyOf(ToDouble(length), runBytes, job.srcPitch * job.bytes | runBytes))
+          .CyclesAmong(cores);
+  const double vector = RearrangeCycles(info, tile);
+  const auto storeOf = [&](uint64_t positions) -> double {
+    const uint64_t burstBytes = RoundUp(positions, job.burstUnit) * job.dstBytes;
+    const bool inOneBurst = positions == pitch && pitch == job.dstPitch;
+    return cost::Write(inOneBurst ? 1 : tile.inner, (inOneBurst ? tile.inner : 1) * burstBytes,
+                       job.dstPitch * job.dstBytes);
+  };
+  const double store = storeOf(length);
+  const double step = std::max({load, vector, store});
+  // The last strip may be so short that it writes only parts of sectors. One core gets several of its tiles.
+  const double shortStrip = std::max(storeOf((job.length - 1) % length + 1) - step, 0.0);
+  const uint64_t coreTiles = CeilDiv(tiles, cores);
+  best.Consider(pass, cost::kCopyLatency + load + vector + store + ToDouble(coreTiles - 1) * step +
+                          ToDouble(ScalarMin(tiles / strips, coreTiles)) * shortStrip);
+}
+
 SelectShape RowOf(const Round& round, uint64_t length, uint32_t levels) {
   return {1, ToU32(length), ToU32(ScalarMin(round.k, length)), levels};
 }
@@ -205,55 +248,19 @@ uint64_t LongestSortedSegment(const Round& round) {
          });
 }
 
-// It tries each length of the bursts that a tile writes, with as many columns as fit and give every core a tile.
+// It tries each length of the bursts that a tile writes. Short rows may also be packed, and then leave in one burst.
 BestCandidate<TransposePassTiling> PlanTranspose(const Chip& chip, const Transposition& job) {
   constexpr uint64_t kLongestBurst = 2048;
-  const ElementInfo info{NumberKind::kUnsigned, job.bytes};
-  const uint64_t unit = LoadUnit(info);
-  const uint64_t pitchUnit = ScalarMax(unit, job.bytes == 8 ? 0 : kStrips);
+  const uint64_t pitchUnit = ScalarMax(LoadUnit({NumberKind::kUnsigned, job.bytes}), job.bytes == 8 ? 0 : kStrips);
   const uint64_t lengthUnit = ScalarMax(pitchUnit, job.burstUnit);
   BestCandidate<TransposePassTiling> best;
   for (uint64_t longest = lengthUnit; longest <= kLongestBurst && longest < 2 * RoundUp(job.length, lengthUnit);
        longest = RoundUp(longest + longest / 4, lengthUnit)) {
     const uint64_t length = ScalarMin(EvenPiece(job.length, longest, lengthUnit), job.length);
-    const uint64_t pitch = RoundUpToOdd(RoundUp(length, job.burstUnit), pitchUnit);
-    const auto passOf = [&](uint64_t units) -> TransposePassTiling {
-      const uint64_t columns = ScalarMin(job.inner, EvenPiece(job.inner, units * unit, unit));
-      const bool inOnePiece = columns == job.srcPitch && (columns * job.bytes < kPaddedRunBytes || columns % unit == 0);
-      TransposePassTiling pass{
-          ColumnsToRows(info, 1, length, columns, inOnePiece ? columns : RoundUpToOdd(columns, unit), pitch),
-          job.burstUnit,
-          {},
-          {}};
-      SizeTransposePass(info, job.dstBytes, pass);
-      return pass;
-    };
-    const uint64_t strips = job.outer * CeilDiv(job.length, length);
-    const uint64_t shared = CeilDiv(job.inner, ScalarMax(chip.cores / strips, 1U) * unit);
-    const uint64_t units =
-        Largest(ScalarMin(shared, kMaxRepeats), [&](uint64_t count) { return Fits(chip, passOf(count)); });
-    if (units == 0) break;
-    const TransposePassTiling pass = passOf(units);
-    const TileReaderTiling& tile = pass.tile;
-    const uint64_t tiles = strips * CeilDiv(job.inner, tile.inner);
-    const uint64_t cores = ScalarMin(tiles, chip.cores);
-    const uint64_t runBytes = uint64_t{tile.inner} * job.bytes;
-    const double load =
-        (tile.loadPitch == job.srcPitch ? cost::CopyOf(1, length * runBytes, length * runBytes)
-                                        : cost::CopyOf(ToDouble(length), runBytes, job.srcPitch * job.bytes | runBytes))
-            .CyclesAmong(cores);
-    const double vector = RearrangeCycles(info, tile);
-    const auto storeOf = [&](uint64_t positions) {
-      return cost::Write(tile.inner, RoundUp(positions, job.burstUnit) * job.dstBytes, job.dstPitch * job.dstBytes);
-    };
-    const double store = storeOf(length);
-    const double step = std::max({load, vector, store});
-    // The last strip may be so short that it writes only parts of sectors. One core gets several of its tiles.
-    const double shortStrip = std::max(storeOf((job.length - 1) % length + 1) - step, 0.0);
-    const uint64_t coreTiles = CeilDiv(tiles, cores);
-    best.Consider(pass, cost::kCopyLatency + load + vector + store + ToDouble(coreTiles - 1) * step +
-                            ToDouble(ScalarMin(tiles / strips, coreTiles)) * shortStrip);
+    ConsiderTransposition(best, chip, job, length, RoundUpToOdd(RoundUp(length, job.burstUnit), pitchUnit));
   }
+  if (job.length == job.dstPitch && job.length * job.dstBytes < kLineBytes && job.burstUnit == 1)
+    ConsiderTransposition(best, chip, job, job.length, job.length);
   return best;
 }
 

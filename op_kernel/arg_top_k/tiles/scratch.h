@@ -12,7 +12,7 @@ HOST_DEVICE void SizeTileReader(ScratchCount& scratch, ElementInfo info, TileRea
   tile.input = {Padded(uint64_t{loaded} * info.bytes)};
   tile.gatherOffsets = {tile.IsGathered() ? Padded(tile.Lanes(info) * kWordBytes) : 0};
   ScratchCount inner;
-  if (tile.IsGathered()) inner.Borrow(2 * Padded(tile.pitch * kWordBytes));
+  if (tile.IsGathered()) inner.Borrow(2 * Padded(tile.FirstOffsets() * kWordBytes));
   if (tile.IsRearranged()) CountWidenBytes(inner, info, loaded);
   if (tile.IsGathered()) inner.Borrow(GatherElementsScratch(tile.Lanes(info), info.bytes));
   scratch.Borrow(inner.peak);

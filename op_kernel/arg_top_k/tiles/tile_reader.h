@@ -88,12 +88,26 @@ class TileReader {
                         {at.outer, tile_.inner * tile_.pitch, tile_.length * tile_.loadPitch});
   }
 
-  // This makes the offsets of the first `pitch` lanes, and continues them. Padding repeats the last real lane.
+  // Turns `count` numbers i into the offsets (i % run) x step + (i / run) x jump.
+  __aicore__ static void NumbersToOffsets(const Ints& table, uint32_t count, uint32_t run, uint32_t step, uint32_t jump,
+                                          Scratch scratch) {
+    const Ints runs = scratch.Take<int32_t>(count);
+    DivideBy(runs, table, run, count);
+    Muls(table, table, static_cast<int32_t>(step), count);
+    AddMultiple(table, table, runs, static_cast<int32_t>(jump - run * step), count, scratch);
+  }
+
+  // This makes the offsets of the first lanes, and continues them. Padding repeats the last real lane.
   __aicore__ void MakeGatherOffsets(Scratch scratch) const {
     const Ints& table = gatherOffsets_;
     const uint32_t bytes = WidenedBytes(info_);
     const uint32_t pitch = tile_.pitch;
     const uint32_t positionBytes = tile_.loadPitch * bytes;
+    if (tile_.HasPackedRows()) {
+      Iota(table, tile_.FirstOffsets());
+      NumbersToOffsets(table, tile_.FirstOffsets(), pitch, positionBytes, bytes, scratch);
+      return ExtendTable(table, tile_.FirstOffsets(), pitch * tile_.inner, kBlockWords * bytes);
+    }
     const bool lanePerRow = tile_.HasLanePerRow();
     const uint32_t step = lanePerRow ? 1 : positionBytes;
     const uint32_t used = lanePerRow ? tile_.RowCount() : tile_.length;
@@ -101,10 +115,7 @@ class TileReader {
     if (used < pitch) LimitTo(table, table, (used - 1) * step, pitch);
     if (lanePerRow) {
       // The columns of each outer position start after all positions of the one before.
-      const Ints outers = scratch.Take<int32_t>(pitch);
-      DivideBy(outers, table, tile_.inner, pitch);
-      Muls(table, table, static_cast<int32_t>(bytes), pitch);
-      AddMultiple(table, table, outers, tile_.length * positionBytes - tile_.inner * bytes, pitch, scratch);
+      NumbersToOffsets(table, pitch, tile_.inner, bytes, tile_.length * positionBytes, scratch);
       ExtendTable(table, pitch, pitch * tile_.length, positionBytes);
     } else {
       ExtendTable(table, pitch, pitch * tile_.inner, bytes);

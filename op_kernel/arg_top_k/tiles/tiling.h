@@ -33,6 +33,10 @@ struct TileReaderTiling {
   }
   HOST_DEVICE bool IsRearranged() const { return IsGathered() || arrangement == TileArrangement::kTransposedRows; }
   HOST_DEVICE uint32_t RowCount() const { return outer * inner; }
+  // Whether gathered rows follow each other without padding, and so do not start on blocks. `outer` is then 1.
+  HOST_DEVICE bool HasPackedRows() const { return IsGathered() && pitch % kBlockWords != 0; }
+  // The offsets of a Gather that are computed. The others repeat their pattern.
+  HOST_DEVICE uint32_t FirstOffsets() const { return HasPackedRows() ? pitch * ScalarMin(inner, kBlockWords) : pitch; }
 
   // The lanes that the reader may write of an arranged tile. A transposition writes whole blocks of columns.
   HOST_DEVICE uint32_t Lanes(ElementInfo info) const {
