@@ -30,6 +30,22 @@ double RadixSortCycles(uint32_t digits, uint32_t pitch, uint32_t keep) {
          (digits == 1 ? 0 : (digits - 1) * (SortCycles(pitch, pitch) + cost::kGather * pitch));
 }
 
+// With `tries`, the selection goes by approximate keys.
+double CyclesBy(bool tries, ElementInfo info, const SelectShape& shape) {
+  constexpr double kRow = 3;  // Some instructions take a repeat for each row, however short it is.
+  const uint32_t digits = tries ? 1 : DigitCount(info);
+  const uint32_t keep = RecordsKept(shape.k + (tries ? 1 : 0));
+  const uint32_t members = keep * kGroupLanes;
+  const double keys = KeyCycles(info) / (tries ? 2 * DigitCount(info) : 1) + 0.04 * digits;
+  double row = keys * shape.Pitch() + RadixSortCycles(digits, shape.TopLevelOf(shape.Pitch()), keep) +
+               (tries ? 5 : 3) * cost::kGather * shape.k + (tries ? 2 : 1) * kRow;
+  if (shape.levels > 0) {
+    row += shape.levels * (SortCycles(RoundUp(keep, kSortLanes), keep) + RadixSortCycles(digits, members, keep) +
+                           (cost::kGather + 0.1) * members);
+  }
+  return row * shape.rows + cost::Steps((tries ? 22 : 12) + 8 * digits + shape.levels * (10 + 8 * digits));
+}
+
 }  // namespace
 
 // These are the cycles for all digits of one element.
@@ -46,20 +62,11 @@ bool GroupingHelps(const SelectShape& shape) {
 
 // A try with approximate keys mostly succeeds. With three digits a failure costs so much that it gets some weight.
 double SelectCycles(ElementInfo info, const SelectShape& shape) {
-  constexpr double kRow = 3;  // Some instructions take a repeat for each row, however short it is.
+  constexpr double kFailureWeight = 0.2;
   const bool tries = shape.TriesApproximateKeys(info);
-  const uint32_t digits = tries ? 1 : DigitCount(info);
-  const uint32_t keep = RecordsKept(shape.k + (tries ? 1 : 0));
-  const uint32_t members = keep * kGroupLanes;
-  const double keys = KeyCycles(info) / (tries ? 2 * DigitCount(info) : 1) + 0.04 * digits;
-  double row = keys * shape.Pitch() + RadixSortCycles(digits, shape.TopLevelOf(shape.Pitch()), keep) +
-               (tries ? 5 : 3) * cost::kGather * shape.k + (tries ? 2 : 1) * kRow;
-  if (shape.levels > 0) {
-    row += shape.levels * (SortCycles(RoundUp(keep, kSortLanes), keep) + RadixSortCycles(digits, members, keep) +
-                           (cost::kGather + 0.1) * members);
-  }
-  if (tries && DigitCount(info) == kMaxDigits) row *= 1.2;
-  return row * shape.rows + cost::Steps((tries ? 22 : 12) + 8 * digits + shape.levels * (10 + 8 * digits));
+  const double usual = CyclesBy(tries, info, shape);
+  return tries && DigitCount(info) == kMaxDigits ? usual + kFailureWeight * (CyclesBy(false, info, shape) - usual)
+                                                 : usual;
 }
 
 }  // namespace top_k
