@@ -107,16 +107,17 @@ template <class Mode = uint8_t, class T, class U>
 [[gnu::always_inline]] inline VectorCall Strided(Op op, const LocalTensor<T>& dst, const Strides& dstStrides,
                                                  const LocalTensor<U>& src, const Strides& srcStrides, uint64_t scalar,
                                                  const Extent& extent, const Site& site, Mode mode = {}) {
-  VectorCall call{op,
-                  TypeOf<T>(),
-                  TypeOf<U>(),
-                  static_cast<uint8_t>(mode),
-                  1,
-                  OperandOf(dst, dstStrides),
-                  {OperandOf(src, srcStrides), {}},
-                  scalar,
-                  {extent.form, extent.repeats, extent.low, extent.high},
-                  {site.file, site.line}};
+  VectorCall call;  // NOLINT(*-member-init): with braces, g++ would first clear the whole struct, which is slow
+  call.op = op;
+  call.type = TypeOf<T>();
+  call.sourceType = TypeOf<U>();
+  call.mode = static_cast<uint8_t>(mode);
+  call.sources = 1;
+  call.dst = OperandOf(dst, dstStrides);
+  call.src[0] = OperandOf(src, srcStrides);
+  call.scalar = scalar;
+  call.extent = {extent.form, extent.repeats, extent.low, extent.high};
+  call.site = {site.file, site.line};
   RequireStrides(call, "dst", dstStrides.block, dstStrides.repeat);
   RequireStrides(call, "src0", srcStrides.block, srcStrides.repeat);
   return call;
