@@ -33,9 +33,11 @@ def run_command(command: Sequence[str], operators: Sequence[Operator], verbose: 
         faults, socket = Path(folder, "faults"), Path(folder, "socket")
         faults.touch()
         variables = environment(home, faults, socket, verbose)
-        with Server(socket, operators) as server:
-            child = subprocess.Popen(command, env=variables, preexec_fn=_end_with_parent, close_fds=False)
-            with signals.passed_on(child.send_signal), server.serving():
-                status = child.wait()
+
+        def start() -> subprocess.Popen[bytes]:
+            return subprocess.Popen(command, env=variables, preexec_fn=_end_with_parent, close_fds=False)
+
+        with Server(socket, operators) as server, signals.passed_on(start) as child, server.serving():
+            status = child.wait()
         marks = faults.read_text()  # The runtime adds "!" for each fault, and "." when its report is read.
     return Outcome(status, marks.count("!") - marks.count("."))

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,10 @@ class Stopped(KeyboardInterrupt):
 
     def __init__(self, number: int) -> None:
         self.number = number
+
+
+def _not_ignored() -> list[int]:
+    return [number for number in STOP_SIGNALS if signal.getsignal(number) not in (signal.SIG_IGN, None)]
 
 
 @contextlib.contextmanager
@@ -53,9 +58,8 @@ def cleanup_first() -> Iterator[None]:
 def deferred() -> Iterator[None]:
     """Ctrl-C and the other stop signals take effect only after the block."""
     received: list[int] = []
-    handled = [number for number in STOP_SIGNALS if signal.getsignal(number) not in (signal.SIG_IGN, None)]
     try:
-        with _handled(handled, lambda number, _frame: received.append(number)):
+        with _handled(_not_ignored(), lambda number, _frame: received.append(number)):
             yield
     finally:
         if received:
@@ -63,18 +67,25 @@ def deferred() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def passed_on(send: Callable[[int], None]) -> Iterator[None]:
-    """In the block, a stop signal goes to ``send``, which gives it to a child process.
+def passed_on(start: Callable[[], subprocess.Popen[bytes]]) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts a child process. The stop signals go to that process, from before its start to the end of the block.
 
-    A terminal sends Ctrl-C to the child itself, so that signal is passed on only if there is no terminal.
+    A terminal sends Ctrl-C to a running child itself, so that signal is passed on only if there is no terminal.
     """
+    child: subprocess.Popen[bytes] | None = None
+    early: list[int] = []
 
     def handle(number: int, _frame: object) -> None:
-        if number != signal.SIGINT or not any(map(os.isatty, range(3))):
-            send(number)
+        if child is None:
+            early.append(number)
+        elif number != signal.SIGINT or not any(map(os.isatty, range(3))):
+            child.send_signal(number)
 
-    with _handled(STOP_SIGNALS, handle):
-        yield
+    with _handled(_not_ignored(), handle):
+        child = start()
+        for number in early:
+            child.send_signal(number)
+        yield child
 
 
 @contextlib.contextmanager

@@ -3,12 +3,14 @@
 import json
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from ascend_reduce.cli import main
+from ascend_reduce.support import signals
 from helpers import ODD_NAME, SANITIZERS
 from processes import started
 
@@ -101,6 +103,15 @@ def test_the_command_ends_with_simulate(number, monkeypatch, tmp_path):
         process.communicate(timeout=30)  # The pipes close only when sleep has ended too.
     if number != signal.SIGKILL:
         assert (process.returncode, list(tmp_path.iterdir())) == (128 + number, [])
+
+
+def test_a_signal_that_comes_while_the_command_starts_is_passed_on():
+    def start():
+        signal.raise_signal(signal.SIGTERM)
+        return subprocess.Popen(["sleep", "60"])
+
+    with signals.passed_on(start) as child:
+        assert child.wait(30) == -signal.SIGTERM
 
 
 @pytest.mark.slow
