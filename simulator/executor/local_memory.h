@@ -92,7 +92,7 @@ class LocalMemory {
   // Lets a routine prefetch the next tile while it reads `view`. If the view is in the input, it prefetches as many
   // bytes as it reads. Otherwise it prefetches half as many, so that the arithmetic is not delayed.
   [[gnu::always_inline]] void AddPrefetch(View& view, uint32_t rows, uint32_t rowBytes) {
-    if (prefetcher_.HasWork()) prefetcher_.Assign(view, rows, rowBytes / (Contains(view) ? 2 : 1));
+    if (prefetcher_.HasWork()) prefetcher_.Assign(view, rows, rowBytes);
   }
 
   bool Contains(const View& view) const { return view.data >= bytes_ && view.data < bytes_ + kUbBytes; }
