@@ -38,7 +38,6 @@ void TransposeTiles(const Instruction& instruction, LocalMemory& memory) {
   work.dstPitch = static_cast<ptrdiff_t>(instruction.writes[0].pitch);
   work.srcPitch = static_cast<ptrdiff_t>(instruction.reads[0].pitch);
   work.rows = instruction.writes[0].rows;
-  // Transposes are slow enough to prefetch the next tile at the full rate.
   View ahead = {nullptr, 0, 0, work.dst[0], 0};
   memory.AddPrefetch(ahead, work.rows, 2 * kRepeatBytes);
   work.streams = !memory.Contains(src);

@@ -89,8 +89,7 @@ class LocalMemory {
     return true;
   }
 
-  // Lets a routine prefetch the next tile while it reads `view`. If the view is in the input, it prefetches as many
-  // bytes as it reads. Otherwise it prefetches half as many, so that the arithmetic is not delayed.
+  // Lets a routine prefetch the next tile while it reads `view`. It prefetches as many bytes as it reads.
   [[gnu::always_inline]] void AddPrefetch(View& view, uint32_t rows, uint32_t rowBytes) {
     if (prefetcher_.HasWork()) prefetcher_.Assign(view, rows, rowBytes);
   }

@@ -20,8 +20,9 @@ inline void Advance(View& view, uint32_t rows) {
   view.prefetch += rows * view.prefetchPitch;
 }
 
+// An operand with a pitch of 0 prefetches nothing, because a routine may read it only once.
 [[gnu::always_inline]] inline void AddPrefetch(uint32_t rowBytes, uint32_t rows, LocalMemory& memory, View& view) {
-  memory.AddPrefetch(view, rows, std::min(rowBytes, kRepeatBytes));
+  if (view.pitch != 0) memory.AddPrefetch(view, rows, std::min(rowBytes, kRepeatBytes));
 }
 
 // Whether the region's rows are wide enough, or far enough apart, to be converted one by one.

@@ -11,17 +11,17 @@ using Bytes = Vec<int8_t>;
 // The stores between the first and the last are aligned, so none of them crosses a cache line.
 ASCEND_SIM_INLINE void CopyBurst(uint8_t* dst, const uint8_t* src, uint32_t bytes, ptrdiff_t ahead) {
   if (bytes < kWidth) {
-    __builtin_prefetch(src + ahead, 0, 2);
+    PrefetchLine(src + ahead);
     return CopyFew(dst, src, bytes);
   }
   const uint32_t last = bytes - kWidth;
-  __builtin_prefetch(src + ahead, 0, 2);
+  PrefetchLine(src + ahead);
   Store(dst, Load<Bytes>(src));
   for (auto at = static_cast<uint32_t>(kWidth - (reinterpret_cast<uintptr_t>(dst) % kWidth)); at < last; at += kWidth) {
-    __builtin_prefetch(src + ahead + at, 0, 2);
+    PrefetchLine(src + ahead + at);
     Store(dst + at, Load<Bytes>(src + at));
   }
-  __builtin_prefetch(src + ahead + last, 0, 2);
+  PrefetchLine(src + ahead + last);
   Store(dst + last, Load<Bytes>(src + last));
 }
 

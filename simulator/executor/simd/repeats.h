@@ -50,13 +50,13 @@ class Cursor {
 
   ASCEND_SIM_INLINE void Prefetch(int bytes) const {
 #pragma GCC unroll 8
-    for (int line = 0; line < bytes; line += 64) __builtin_prefetch(prefetch_ + line, 0, 2);
+    for (int line = 0; line < bytes; line += 64) PrefetchLine(prefetch_ + line);
   }
 
   // Returns vector `index` of the row, and prefetches. Only the lanes in `lanes` are certain to be right.
   template <class V>
   ASCEND_SIM_INLINE V Read(int index, uint64_t lanes) const {
-    if (index * sizeof(V) % 64 == 0) __builtin_prefetch(prefetch_ + (index * sizeof(V)), 0, 2);
+    if (index * sizeof(V) % 64 == 0) PrefetchLine(prefetch_ + (index * sizeof(V)));
     return Reread<V>(index, lanes);
   }
 

@@ -55,6 +55,10 @@ using SignedOf = Vec<Int<sizeof(LaneOf<V>)>, kLanesOf<V>>;
 template <class V>
 using UnsignedOf = Vec<std::make_unsigned_t<Int<sizeof(LaneOf<V>)>>, kLanesOf<V>>;
 
+// Prefetches into the host's second cache. A tile is larger than the first one, and that one allows fewer misses at
+// once.
+ASCEND_SIM_INLINE void PrefetchLine(const void* at) { __builtin_prefetch(at, 0, 2); }
+
 template <class To, class From>
 ASCEND_SIM_INLINE To As(From from) {
   static_assert(sizeof(To) == sizeof(From));
