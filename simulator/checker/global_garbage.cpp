@@ -47,6 +47,7 @@ void CoreCheckerImpl::LoadFromWorkspace(const Instruction& instruction, const Re
   for (uint32_t row = 0; row < host.rows; ++row) {
     const uint8_t* const bits = workspace_->BitsAt(AddressOf(host, row, 0));
     for (uint32_t offset = 0; offset < host.rowBytes; ++offset) {
+      while (offset + 8 < host.rowBytes && LoadWord(bits + offset) == 0) offset += 8;
       if (bits[offset] == 0) continue;
       if (instruction.op != Op::kCopyIn) return RecordGlobalGarbage(access, BoundsOf(access.region), true);
       OwnGarbage().AddStored(instruction, row, offset, bits[offset]);
