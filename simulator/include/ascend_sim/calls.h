@@ -60,7 +60,7 @@ struct VectorCall {
   Type sourceType;
   uint8_t mode;
   uint32_t sources;  // With this width, the first five fields are stored and compared as one word.
-  Operand dst;  // For a reduction, the repeat stride is counted in results, not in blocks.
+  Operand dst;       // For a reduction, the repeat stride is counted in results, not in blocks.
   Operand src[2];
   uint64_t scalar;
   Extent extent;
