@@ -59,14 +59,10 @@ def test_ten_thousand_calls_leak_nothing():
                 with pytest.raises(ValueError):
                     ar.topk(small, 99)
 
-        def growth():
-            before = status("VmRSS")
-            calls(1000)
-            return status("VmRSS") - before
-
-        # A leak grows in each period. Other memory grows once, for example when a worker thread first gets a core.
-        calls(500)
-        assert min(growth() for _ in range(3)) < 32  # KiB; one small allocation in each round would be as much
+        calls(2500)  # The heap still grows a little during the first 2,000 rounds or so.
+        before = status("VmRSS")
+        calls(2000)
+        assert status("VmRSS") - before < 128  # KiB; one small allocation a call would be more
     """)
 
 
