@@ -89,10 +89,9 @@ class PipeOrder {
   void Barrier(Pipe pipe, uint64_t number) { known_[static_cast<int>(pipe)][pipe] = number; }
 
   void Drain(uint64_t number) {
-    for (VectorClock& clock : known_) {
-#pragma GCC unroll 4
-      for (const Pipe pipe : kAllPipes) clock[pipe] = number;
-    }
+    VectorClock all;
+    for (const Pipe pipe : kAllPipes) all[pipe] = number;
+    known_.fill(all);
   }
 
   // Adds the ordering of a flag that the vendor's compiler would insert after instruction `number`.
