@@ -3,11 +3,13 @@
 import contextlib
 import os
 import signal
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -67,12 +69,12 @@ def deferred() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def passed_on(start: Callable[[], subprocess.Popen[bytes]]) -> Iterator[subprocess.Popen[bytes]]:
+def passed_on(start: Callable[[], "Popen[bytes]"]) -> Iterator["Popen[bytes]"]:
     """Starts a child process. The stop signals go to that process, from before its start to the end of the block.
 
     A terminal sends Ctrl-C to a running child itself, so that signal is passed on only if there is no terminal.
     """
-    child: subprocess.Popen[bytes] | None = None
+    child: Popen[bytes] | None = None
     early: list[int] = []
 
     def handle(number: int, _frame: object) -> None:
