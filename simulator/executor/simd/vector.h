@@ -55,8 +55,7 @@ using SignedOf = Vec<Int<sizeof(LaneOf<V>)>, kLanesOf<V>>;
 template <class V>
 using UnsignedOf = Vec<std::make_unsigned_t<Int<sizeof(LaneOf<V>)>>, kLanesOf<V>>;
 
-// Prefetches into the host's second cache. A tile is larger than the first one, and that one allows fewer misses at
-// once.
+// Prefetches into the host's L2 cache, because a tile is larger than its L1 cache.
 ASCEND_SIM_INLINE void PrefetchLine(const void* at) { __builtin_prefetch(at, 0, 2); }
 
 template <class To, class From>
